@@ -1,0 +1,35 @@
+# Gives one of our own targets the project's warnings and its floating-point rules.
+function(rotorgas_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # A trajectory must not depend on the CPU: no fused multiply-add, no width-dependent sums.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-fast-math -fno-math-errno
+                                           -Wall -Wextra -Wpedantic -Wshadow
+                                           -Wno-missing-field-initializers)
+  target_compile_definitions(${target} PRIVATE EIGEN_DONT_VECTORIZE
+                                               ROTORGAS_VERSION="${PROJECT_VERSION}")
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  if(ROTORGAS_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(ROTORGAS_SANITIZE)
+    target_compile_options(${target} PRIVATE -fsanitize=${ROTORGAS_SANITIZE}
+                                             -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PUBLIC -fsanitize=${ROTORGAS_SANITIZE})
+  endif()
+endfunction()
+
+# Makes the library rotorgas_<name> of every source in the current folder. USES names the modules
+# that it may call, LINKS the outside libraries that only its own sources see.
+function(rotorgas_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LINKS")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(rotorgas_${name} STATIC ${sources})
+  rotorgas_options(rotorgas_${name})
+  set_target_properties(rotorgas_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(rotorgas_${name} PRIVATE -fno-semantic-interposition)
+  target_include_directories(rotorgas_${name} PUBLIC
+                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  list(TRANSFORM arg_USES PREPEND rotorgas_)
+  target_link_libraries(rotorgas_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_LINKS})
+  target_link_libraries(rotorgas_library INTERFACE rotorgas_${name})
+endfunction()

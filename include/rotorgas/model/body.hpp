@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "rotorgas/model/physics.hpp"
+#include "rotorgas/model/vec3.hpp"
+
+namespace rotorgas {
+
+/// A body at one instant, in the world frame.
+struct Body {
+  Vec3 position;                        ///< the centre of mass, inside the box
+  std::array<std::int64_t, 3> image{};  ///< position + image * size is unwrapped
+  Vec3 velocity;
+  Vec3 angular_velocity;
+  Vec3 axis{0, 0, 1};  ///< rotors: the unit vector from end 1 to end 0
+  Vec3 roll_axis;      ///< rotors: a unit vector across the rod; if zero, the engine picks one
+  std::uint32_t id = 0;
+  std::uint32_t species = 0;
+
+  bool operator==(const Body&) const = default;
+};
+
+double translational_energy(const Species& species, const Body& body);
+double rotational_energy(const Species& species, const Body& body);
+
+/// The centre of one end. It may lie outside a periodic box.
+inline Vec3 end_position(const Species& species, const Body& body, int end) {
+  return body.position + body.axis * species.arm(end);
+}
+
+/// The bodies of a gas at one instant.
+class BodySource {
+ public:
+  using Visitor = std::function<void(std::span<const Body>)>;
+
+  virtual ~BodySource() = default;
+  virtual std::size_t body_count() const = 0;
+  /// Shows every body once, in batches, in no fixed order and from several threads at a time.
+  virtual void visit(const Visitor& visitor) const = 0;
+  /// A copy of all the bodies, in order of id.
+  std::vector<Body> bodies() const;
+};
+
+/// One event of the true history: an impact between bodies or on a wall, or a thermostat's kick.
+struct Impact {
+  enum class Kind : std::uint8_t { bodies, wall, kick };
+
+  double time = 0;
+  Vec3 impulse;              ///< given to body 0; body 1 gets the opposite
+  Vec3 separation;           ///< centre of body 0 less centre of body 1; zero without a body 1
+  double energy_change = 0;  ///< exactly 0 under an elastic law
+  double overlap = 0;        ///< of the two surfaces, in units of Physics::diameter()
+  std::array<std::uint32_t, 2> body{};  ///< ids, the lower first; only body 0 unless Kind::bodies
+  std::array<std::uint32_t, 2> species{};
+  std::uint32_t depth = 0;  ///< orders impacts that share a time: a cause is shallower
+  Kind kind = Kind::bodies;
+  std::uint8_t face = 0;   ///< Kind::wall: an index into face_names
+  bool from_bath = false;  ///< a thermal wall or a kick
+  bool guarded = false;    ///< the collapse guard raised the restitution
+};
+
+/// Receives each impact once, in batches, in no fixed order and from several threads at a time.
+using ImpactObserver = std::function<void(std::span<const Impact>)>;
+
+}  // namespace rotorgas

@@ -1,0 +1,65 @@
+#pragma once
+
+// Elementary functions built from +, -, * and /. The C library picks its versions by CPU, and they
+// differ in the last bit, so anything that a trajectory or a stored result depends on calls these.
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <numbers>
+
+namespace rotorgas::elementary {
+
+/// Adding this and taking it away again rounds a double below 2^51 to the nearest integer, which
+/// meanwhile sits in the low bits of the sum.
+inline constexpr double rounding_shift = 0x1.8p52;
+
+inline double nearest_integer(double x) { return (x + rounding_shift) - rounding_shift; }
+
+/// Taylor coefficients in x^2 of cos(x) for `power` 0, and of sin(x)/x for 1: enough of them for
+/// full precision up to |x| = pi/2.
+constexpr std::array<double, 11> taylor_series(int power) {
+  std::array<double, 11> terms{};
+  double factorial = 1;
+  for (std::size_t k = 0; k < terms.size(); ++k, power += 2) {
+    terms[k] = (k % 2 == 0 ? 1 : -1) / factorial;
+    factorial *= (power + 1) * (power + 2);
+  }
+  return terms;
+}
+
+inline constexpr auto cosine_series = taylor_series(0);
+inline constexpr auto sine_series = taylor_series(1);
+
+struct SineCosine {
+  double sine;
+  double cosine;
+};
+
+/// The sine and cosine of `half_turns` * pi. In this unit, whole turns come off without error.
+inline SineCosine sin_cos_pi(double half_turns) {
+  const double shifted = half_turns + rounding_shift;
+  const double x = (half_turns - (shifted - rounding_shift)) * std::numbers::pi;
+  const double q = x * x;
+  const double q2 = q * q;
+  const double q4 = q2 * q2;
+  const auto sum = [&](const std::array<double, 11>& c) {
+    const double middle = (c[3] + c[4] * q) + (c[5] + c[6] * q) * q2;
+    const double tail = (c[7] + c[8] * q) + (c[9] + c[10] * q) * q2;
+    return (c[0] + c[1] * q) + (c[2] * q2 + (middle + tail * q4) * (q2 * q));
+  };
+  const auto flip = [&](double value) {
+    const std::uint64_t odd = std::bit_cast<std::uint64_t>(shifted) << 63U;
+    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) ^ odd);
+  };
+  return {flip(x * sum(sine_series)), flip(sum(cosine_series))};
+}
+
+/// The natural logarithm of a positive number.
+double log(double x);
+double exp(double x);
+/// The cube root of a number that is not negative.
+double cbrt(double x);
+
+}  // namespace rotorgas::elementary

@@ -1,0 +1,1 @@
+rotorgas_module(spatial USES model LINKS hwy::hwy TBB::tbb)

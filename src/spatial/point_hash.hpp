@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "spatial/grid.hpp"
+
+namespace rotorgas {
+
+/// Points sorted into the spatial hash, to find those near a place. Searches only read, so any
+/// number may run at a time, and they report in an order that depends on the points alone.
+class PointHash {
+ public:
+  /// `points` may lie outside the box, and must outlive the hash. Searches are fastest for ranges
+  /// near `typical_range`.
+  PointHash(const Box& box, std::span<const Vec3> points, double typical_range);
+
+  /// Calls `found(index, separation)` for each point, and each periodic image of it, nearer to
+  /// `place` than `range`. `separation` is the image less `place`.
+  template <class Found>
+  void for_each_near(Vec3 place, double range, Found&& found) const {
+    std::array<CellRange, 3> cells;
+    for (std::size_t k = 0; k < 3; ++k) {
+      cells[k] = grid_.range(k, place[k] - range, place[k] + range);
+    }
+    const auto visit = [&](std::uint32_t slot) {
+      const std::uint32_t index = order_[slot];
+      for_each_image(points_[index] - place, range, [&](Vec3 image) { found(index, image); });
+    };
+    for_each_run(grid_, starts_.data(), cells, [&](std::uint32_t begin, std::uint32_t end) {
+      for (std::uint32_t slot = begin; slot < end; ++slot) visit(slot);
+    });
+  }
+
+ private:
+  template <class Found>
+  void for_each_image(Vec3 separation, double range, Found&& found) const {
+    std::array<int, 3> extra{};
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (!box_.periodic[k]) continue;
+      const double size = box_.size[k];
+      if (2 * std::abs(separation[k]) > size) {
+        separation[k] -= size * elementary::nearest_integer(separation[k] / size);
+      }
+      if (2 * range > size) extra[k] = static_cast<int>(range / size + 0.5);
+    }
+    for (int x = -extra[0]; x <= extra[0]; ++x) {
+      for (int y = -extra[1]; y <= extra[1]; ++y) {
+        for (int z = -extra[2]; z <= extra[2]; ++z) {
+          const Vec3 image = separation + Vec3{x * box_.size.x, y * box_.size.y, z * box_.size.z};
+          if (dot(image, image) < range * range) found(image);
+        }
+      }
+    }
+  }
+
+  Box box_;
+  std::span<const Vec3> points_;
+  Grid grid_;
+  std::vector<std::uint32_t> starts_;  ///< where each slice begins in order_
+  std::vector<std::uint32_t> order_;
+};
+
+}  // namespace rotorgas
