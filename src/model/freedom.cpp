@@ -1,0 +1,24 @@
+#include "model/freedom.hpp"
+
+namespace rotorgas {
+
+Freedom::Freedom(const Physics& physics) {
+  bool free = !physics.thermostat && physics.body_count() > 1;
+  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
+    if (physics.has_wall(face) && physics.walls[face].law.grips()) free = false;
+  }
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    conserved[axis] = free && physics.box.periodic[axis];
+    conserved_axes += conserved[axis] ? 1 : 0;
+  }
+  for (const Species& kind : physics.species) mass += static_cast<double>(kind.count) * kind.mass();
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const auto count = static_cast<double>(physics.species[s].count);
+    const double mass_share = count > 0 ? count * physics.species[s].mass() / mass : 0;
+    translational.push_back(3 * count - conserved_axes * mass_share);
+    rotational.push_back(count * physics.spin_freedom(s));
+    total += translational.back() + rotational.back();
+  }
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "rotorgas/model/physics.hpp"
+
+namespace rotorgas {
+
+/// The degrees of freedom that a gas can reach, which turn its energies into temperatures.
+struct Freedom {
+  explicit Freedom(const Physics& physics);
+
+  /// The axes along which nothing changes the total momentum. Each takes one degree of freedom,
+  /// shared among the bodies by mass. A lone body keeps all three.
+  std::array<bool, 3> conserved{};
+  int conserved_axes = 0;
+  double mass = 0;                    ///< of the whole gas
+  std::vector<double> translational;  ///< for each species, of all its bodies together
+  std::vector<double> rotational;
+  double total = 0;
+};
+
+}  // namespace rotorgas

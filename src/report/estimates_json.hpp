@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "observe/estimate.hpp"
+
+namespace rotorgas {
+
+/// The estimates as nested objects, one level for each part of a path, with the species under
+/// their own names: {"species": {"rotor": {"impact_rate": {"mean": 1.2, "error": 0.1}}}}.
+nlohmann::ordered_json estimates_json(const Physics& physics, const Estimates& estimates);
+
+}  // namespace rotorgas
