@@ -1,0 +1,61 @@
+"""Fixtures for tests that use the built program, which $ROTORGAS names, as a user would."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class Program:
+    """The program, working in one folder."""
+
+    def __init__(self, folder):
+        self.path = Path(os.environ.get("ROTORGAS", ROOT / "build" / "rotorgas")).resolve()
+        self.folder = Path(folder)
+
+    def __call__(self, *arguments, status=0, timeout=600, **options):
+        """Runs it to the end, checks its exit status (unless None), and returns the process."""
+        done = subprocess.run([self.path, *map(str, arguments)], cwd=self.folder, text=True,
+                              capture_output=True, timeout=timeout, check=False, **options)
+        assert status is None or done.returncode == status, (done.returncode, done.stderr)
+        return done
+
+    def start(self, *arguments, **options):
+        """Starts it, and returns at once."""
+        return subprocess.Popen([self.path, *map(str, arguments)], cwd=self.folder, text=True,
+                                stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
+
+    def json(self, *arguments):
+        """What a command prints, parsed."""
+        return json.loads(self(*arguments).stdout)
+
+    def write(self, name, text):
+        """Saves a text in the folder, and returns its path."""
+        path = self.folder / name
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def simulate(self, config, *settings, name="run", threads=1):
+        """Runs a config (a Path, or the text of one) with KEY=VALUE settings; returns the file."""
+        if not isinstance(config, Path):
+            config = self.write(f"{name}.toml", config)
+        output = self.folder / f"{name}.h5md"
+        overrides = [word for setting in settings for word in ("--set", setting)]
+        self("run", config, "-o", output, "--quiet", "--threads", threads, *overrides)
+        return output
+
+
+@pytest.fixture
+def rotorgas(tmp_path):
+    """The program, in a folder of the test's own."""
+    return Program(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_rotorgas(tmp_path_factory):
+    """The program, in a folder for runs that the tests of one file share."""
+    return Program(tmp_path_factory.mktemp("module"))
