@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -18,7 +19,12 @@ struct InitialConfig {
   std::vector<double> rotational_temperature;  ///< for each species
   bool equal_speeds = false;
   std::optional<std::filesystem::path> from;  ///< an earlier run, or a table
-  std::vector<Body> bodies;                   ///< given by hand, species by species
+  std::uint64_t from_digest = 0;              ///< of the bodies that `from` held
+  std::vector<Body> bodies;        ///< given by hand or read from `from`, species by species
+  bool redraw_velocities = false;  ///< given bodies keep only their places
+
+  /// Whether the start has the temperatures above, rather than velocities that were given.
+  bool thermal() const { return redraw_velocities || (!from && bodies.empty()); }
 };
 
 /// The observables that cost enough to be off unless named.
@@ -36,7 +42,7 @@ struct Config {
   double time = 0;
   double equilibration = 0;
   Tuning tuning;
-  double snapshot_interval = 0;
+  double snapshot_interval = 0;  ///< 0 keeps the last frame alone
   double sample_interval = 0;
   double checkpoint_seconds = 60;
   ObserveConfig observe;
@@ -59,7 +65,18 @@ std::string resolved_text(const Config& config);
 /// from `initial.from` are counted but absent.
 Config parse_stored_config(std::string_view text);
 
-/// The bodies at time 0, ready for the engine.
+/// A key that has one value in one config and another in a second.
+struct Difference {
+  std::string key;     ///< dotted, as in "impact.restitution"
+  std::string first;   ///< as TOML, or "not set"
+  std::string second;  ///< likewise
+  bool physical;       ///< whether the trajectory depends on it
+};
+
+/// Every key of the resolved configs that differs, causes before the defaults that follow them.
+std::vector<Difference> differences(const Config& first, const Config& second);
+
+/// The bodies at time 0, ready for the engine. Throws InputError if they cannot be packed.
 std::vector<Body> initial_bodies(const Config& config);
 
 }  // namespace rotorgas
