@@ -21,4 +21,29 @@ Freedom::Freedom(const Physics& physics) {
   }
 }
 
+std::vector<Law> athermal_laws(const Physics& physics) {
+  std::vector<Law> laws;
+  for (std::size_t a = 0; a < physics.species.size(); ++a) {
+    if (physics.species[a].count == 0) continue;
+    for (std::size_t b = a; b < physics.species.size(); ++b) {
+      if (physics.species[b].count > (a == b ? 1 : 0)) laws.push_back(physics.law_between(a, b));
+    }
+  }
+  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
+    const Wall& wall = physics.walls[face];
+    if (physics.has_wall(face) && !wall.temperature) laws.push_back(wall.law);
+  }
+  return laws;
+}
+
+std::vector<double> bath_temperatures(const Physics& physics) {
+  std::vector<double> temperatures;
+  if (physics.thermostat) temperatures.push_back(physics.thermostat->temperature);
+  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
+    const auto& temperature = physics.walls[face].temperature;
+    if (physics.has_wall(face) && temperature) temperatures.push_back(*temperature);
+  }
+  return temperatures;
+}
+
 }  // namespace rotorgas

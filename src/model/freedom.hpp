@@ -22,4 +22,10 @@ struct Freedom {
   double total = 0;
 };
 
+/// The laws that can act, between bodies or on a wall without a temperature.
+std::vector<Law> athermal_laws(const Physics& physics);
+
+/// The temperatures of the thermal walls and the thermostat.
+std::vector<double> bath_temperatures(const Physics& physics);
+
 }  // namespace rotorgas

@@ -8,10 +8,27 @@
 namespace rotorgas {
 
 /// The datasets that share a group with the folders of the species.
-inline constexpr auto reserved_names = std::to_array<std::string_view>(
-    {"compressibility", "contact_density", "created", "deepest_overlap", "dissipated", "energy",
-     "guarded_impacts", "heat", "impacts", "kicks", "pair_impacts", "pressure", "pressure_tensor",
-     "step", "supplied", "temperature", "time", "wall_impacts", "wall_pressure"});
+inline constexpr auto reserved_names = std::to_array<std::string_view>({"compressibility",
+                                                                        "contact_density",
+                                                                        "created",
+                                                                        "deepest_overlap",
+                                                                        "dissipated",
+                                                                        "edges",
+                                                                        "energy",
+                                                                        "lag_time",
+                                                                        "guarded_impacts",
+                                                                        "heat",
+                                                                        "impacts",
+                                                                        "kicks",
+                                                                        "pair_impacts",
+                                                                        "pressure",
+                                                                        "pressure_tensor",
+                                                                        "step",
+                                                                        "supplied",
+                                                                        "temperature",
+                                                                        "time",
+                                                                        "wall_impacts",
+                                                                        "wall_pressure"});
 
 /// A species' name as one part of a path in a run's file. It is the name itself, but for what a
 /// path would misread, which is percent-encoded as in a URL: "a/b" is "a%2Fb", "time" is "%74ime".

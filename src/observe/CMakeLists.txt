@@ -1,0 +1,1 @@
+rotorgas_module(observe USES spatial LINKS TBB::tbb)
