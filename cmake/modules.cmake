@@ -33,3 +33,10 @@ function(rotorgas_module name)
   target_link_libraries(rotorgas_${name} PUBLIC ${arg_USES} PRIVATE fmt::fmt ${arg_LINKS})
   target_link_libraries(rotorgas_library INTERFACE rotorgas_${name})
 endfunction()
+
+# For a module with Highway kernels. They keep vectors in structs, which scalable vectors forbid.
+function(rotorgas_simd name)
+  target_link_libraries(rotorgas_${name} PRIVATE hwy::hwy)
+  target_compile_definitions(rotorgas_${name} PRIVATE
+    "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+endfunction()

@@ -1,1 +1,2 @@
-rotorgas_module(spatial USES model LINKS hwy::hwy TBB::tbb)
+rotorgas_module(spatial USES model LINKS TBB::tbb)
+rotorgas_simd(spatial)

@@ -1,0 +1,34 @@
+#pragma once
+
+// Times are kept relative to the start of an epoch, in which the fastest surface travels a bounded
+// distance. So the rounding of a time moves no body by more than about 1e-13 diameters, however
+// long the run. Each epoch's length follows from the state at its start, and from nothing else.
+
+#include "collision/dynamics.hpp"
+#include "model/exact_sum.hpp"
+
+namespace rotorgas {
+
+struct Epoch {
+  double origin = 0;  ///< the run's time at the epoch's start
+  double length = 0;
+  double contact_duration = 0;  ///< of the collapse guard
+  double energy = 0;            ///< at the epoch's start
+};
+
+/// Restarts a flight at the end of `epoch`, which becomes its time 0.
+void carry_over(const Dynamics& dynamics, const Epoch& epoch, const BodyState& state);
+
+/// Gathers what sets an epoch, from the bodies in any order.
+class EpochSurvey {
+ public:
+  void add(const Dynamics& dynamics, Flight flight);
+  void merge(const EpochSurvey& other);
+  Epoch epoch(const Dynamics& dynamics, double origin) const;
+
+ private:
+  ExactSum energy_;
+  double top_speed_ = 0;
+};
+
+}  // namespace rotorgas

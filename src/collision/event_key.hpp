@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstdint>
+
+#include "rotorgas/model/physics.hpp"
+
+namespace rotorgas {
+
+/// In EventKey::second, these stand for the walls (plus a face) and the thermostat.
+inline constexpr std::uint32_t wall_partner = 0xfffffff0;
+inline constexpr std::uint32_t kick_partner = wall_partner + 6;
+
+/// Names an event, and puts all events in one order, even those at one instant.
+struct EventKey {
+  double time;
+  /// 0, unless a flight that the event ends was born at this very time: then one more than the
+  /// deepest such birth. So an effect always sorts after its cause.
+  std::uint32_t depth;
+  std::uint32_t first;   ///< the lower id
+  std::uint32_t second;  ///< the higher id, a wall or the thermostat
+  std::uint32_t ends;
+  std::array<std::int32_t, 3> image;  ///< by how many boxes the second body is moved
+
+  bool has_two_bodies() const { return second < wall_partner; }
+  auto operator<=>(const EventKey&) const = default;
+};
+
+inline Vec3 image_shift(const Box& box, const std::array<std::int32_t, 3>& image) {
+  return {image[0] * box.size.x, image[1] * box.size.y, image[2] * box.size.z};
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,1 @@
+rotorgas_module(engine USES collision spatial LINKS TBB::tbb)

@@ -1,0 +1,185 @@
+#include "engine/broadphase.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+namespace rotorgas {
+namespace {
+
+/// Replaces each count by the sum of those before it.
+void accumulate_counts(std::uint32_t* counts, std::size_t size, Crew& crew) {
+  const std::size_t shares = crew.share_count(size / 64);
+  const auto bound = [&](std::size_t k) { return counts + size * k / shares; };
+  std::vector<std::uint32_t> totals(shares);
+  if (shares > 1) {
+    crew.each(shares, [&](std::size_t k) { totals[k] = std::reduce(bound(k), bound(k + 1), 0U); });
+    std::exclusive_scan(totals.begin(), totals.end(), totals.begin(), 0U);
+  }
+  crew.each(shares, [&](std::size_t k) {
+    std::exclusive_scan(bound(k), bound(k + 1), bound(k), totals[k]);
+  });
+}
+
+}  // namespace
+
+Broadphase::Broadphase(const Dynamics& dynamics, const Population& population)
+    : homes(population.size),
+      proxies(population.size),
+      dynamics_(dynamics),
+      population_(population),
+      guests_(4 * population.size + 1024) {}
+
+void Broadphase::build(const WindowFrame& window, bool with_ends, Crew& crew) {
+  frame_ = window;
+  follows_ends_ = with_ends;
+  if (with_ends) ends.make_room(2 * population_.size);
+  measure_cells();
+  starts_.make_room(grid().slice_count() + 1);
+  first_guest_.make_room(grid().cell_count());
+  guest_count_ = 0;
+  const std::size_t cells = grid().cell_count();
+  const std::size_t shares = crew.share_count(cells / 16);
+  crew.each(shares, [&](std::size_t k) {
+    const std::size_t begin = cells * k / shares;
+    const std::size_t count = cells * (k + 1) / shares - begin;
+    std::fill_n(&first_guest_[begin], count, none);
+    std::fill_n(&starts_[begin * Grid::slices_per_cell], count * Grid::slices_per_cell, 0);
+  });
+  starts_[grid().slice_count()] = 0;
+  sort(crew);
+}
+
+void Broadphase::measure_cells() {
+  const double unit = dynamics_.diameter();
+  for (std::size_t k = 0; k < 3; ++k) {
+    const double width = grid().cell_width(k);
+    const double home = k == 2 ? width / Grid::slices_per_cell : width;
+    // Along an axis of so few cells, every search covers them all and a resident may roam.
+    const bool roams = grid().cells()[k] < (k == 2 ? 3 : 4);
+    const double rounding = width * 0x1p-12 + grid().period(k) * 0x1p-30;
+    overhang_[k] = roams ? never : width / 2;
+    leash_[k] = roams ? std::numeric_limits<float>::infinity()
+                      : static_cast<float>((home / 2 + width / 2 - 2 * rounding) / unit);
+    slices_per_unit_ = static_cast<float>(unit / home);
+    overhang_slices_ = static_cast<float>((width / 2 - rounding) / home);
+  }
+}
+
+void Broadphase::sort(Crew& crew) {
+  const Grid space = grid();
+  const double middle = frame_.middle;
+  const bool shared = crew.share_count(population_.size) > 1 && !crew.rehearsal;
+  const std::array<double, 3> size{0x1p32 / space.cells()[0], 0x1p32 / space.cells()[1],
+                                   0x1p32 / space.slices_per_column()};
+  // The order within a slice depends on the race between threads, and no result depends on it.
+  crew.split(population_.size, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t body = begin; body < end; ++body) {
+      const Cell slice = space.slice_of(space.point(population_.motions[body].at(middle)));
+      std::uint32_t& count = starts_[space.slice_index(slice)];
+      Home& home = homes[body];
+      for (std::size_t k = 0; k < 3; ++k) {
+        home.centre[k] = static_cast<std::uint32_t>((slice[k] + 0.5) * size[k]);
+      }
+      home.slot = shared ? std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed) : count++;
+    }
+  });
+  accumulate_counts(starts_.data(), space.slice_count() + 1, crew);
+  crew.split(population_.size, [&](std::size_t begin, std::size_t end) {
+    const WindowFrame window = frame_;
+    for (auto body = static_cast<std::uint32_t>(begin); body < end; ++body) {
+      const Motion& motion = population_.motions[body];
+      Home& home = homes[body];
+      home.slot += starts_[space.slice_index(space.slice_of(home.centre))];
+      Proxy proxy = window.proxy(dynamics_.form(motion.species), motion, body);
+      proxy.radius = -proxy.radius;
+      proxies[home.slot] = proxy;
+    }
+  });
+}
+
+void Broadphase::list_residents(Cell home, CellRange slices, std::uint32_t limit,
+                                CandidateList& list) const {
+  const auto& cells = grid().cells();
+  const std::uint32_t per_column = grid().slices_per_column();
+  const auto before = [&](std::size_t k) { return (home[k] == 0 ? cells[k] : home[k]) - 1; };
+  if (cells[0] < 3 || cells[1] < 3) {
+    const Span span{CellRange{before(0), std::min(cells[0], 3U)},
+                    CellRange{before(1), std::min(cells[1], 3U)}, slices};
+    for_each_run(grid(), starts(), span, [&](std::uint32_t begin, std::uint32_t end) {
+      list.append(begin, std::min(end, limit));
+    });
+    return;
+  }
+
+  // The common case has no branch that depends on the bodies: each column writes a fixed stretch of
+  // slots, and the list then grows by as many as are real.
+  constexpr std::uint32_t stretch = 12;
+  using Slots = std::uint32_t __attribute__((vector_size(16)));
+  const std::array xs{before(0), home[0], wrapped(home[0] + 1, cells[0])};
+  const std::array ys{before(1) * per_column, home[1] * per_column,
+                      wrapped(home[1] + 1, cells[1]) * per_column};
+  const auto list_columns = [&](std::uint32_t bottom, std::uint32_t top) {
+    list.reserve(9 * stretch);
+    std::uint32_t* out = list.data() + list.size();
+#pragma GCC unroll 3
+    for (const std::uint32_t x : xs) {
+      const std::uint32_t* plane = starts() + x * cells[1] * per_column;
+#pragma GCC unroll 3
+      for (const std::uint32_t y : ys) {
+        const std::uint32_t begin = plane[y + bottom];
+        const std::uint32_t count = std::max(std::min(plane[y + top], limit), begin) - begin;
+        if (count > stretch) [[unlikely]] {
+          list.resize(out - list.data());
+          list.append(begin, begin + count);
+          out = list.data() + list.size();
+          continue;
+        }
+        for (std::uint32_t k = 0; k < stretch; k += 4) {
+          const Slots slots = Slots{k, k + 1, k + 2, k + 3} + begin;
+          std::memcpy(out + k, &slots, sizeof slots);
+        }
+        out += count;
+      }
+    }
+    list.resize(out - list.data());
+  };
+  const std::uint32_t top = slices.first + slices.count;
+  list_columns(slices.first, std::min(top, per_column));
+  if (top > per_column) list_columns(0, top - per_column);
+}
+
+Span Broadphase::guest_span(const Form& form, const Motion& motion, double from) const {
+  const Vec3 first = motion.at(from);
+  const Vec3 last = motion.at(frame_.end);
+  Span span;
+  for (std::size_t k = 0; k < 3; ++k) {
+    const double reach = form.reach * (1 + 0x1p-14) + overhang_[k];
+    span[k] =
+        grid().range(k, std::min(first[k], last[k]) - reach, std::max(first[k], last[k]) + reach);
+  }
+  return span;
+}
+
+bool Broadphase::sign(std::uint32_t body, const Span& span) {
+  std::size_t unsigned_lists = 0;
+  const auto is_signed = [&](Cell slice) {
+    bool found = false;
+    for_each_guest(slice, [&](std::uint32_t guest) { found |= guest == body; });
+    return found;
+  };
+  for_each_cell(span, [&](Cell slice) { unsigned_lists += is_signed(slice) ? 0 : 1; });
+  if (unsigned_lists == 0) return true;
+  std::size_t entry = guest_count_.fetch_add(unsigned_lists, std::memory_order_relaxed);
+  if (entry + unsigned_lists > std::min<std::size_t>(guests_.size(), none)) return false;
+  for_each_cell(span, [&](Cell slice) {
+    if (is_signed(slice)) return;
+    std::uint32_t& first = first_guest_[grid().slice_index(slice) / Grid::slices_per_cell];
+    guests_[entry] = {body, first};
+    first = static_cast<std::uint32_t>(entry++);
+  });
+  return true;
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <type_traits>
+
+namespace rotorgas {
+
+/// An array that starts uninitialised, so pages that are never used take no memory, and the threads
+/// that use the others touch them first.
+template <class T>
+class Buffer {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  Buffer() = default;
+  explicit Buffer(std::size_t size) : size_(size) {
+    // Searches jump about, and miss the TLB far less on huge pages.
+    constexpr std::size_t huge_page = std::size_t{1} << 21U;
+    const std::size_t wanted = size * sizeof(T) + 1;
+    const std::size_t alignment = wanted >= huge_page ? huge_page : 64;
+    const std::size_t bytes = (wanted + alignment - 1) / alignment * alignment;
+    data_.reset(static_cast<T*>(std::aligned_alloc(alignment, bytes)));
+    if (!data_) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+    // The first stretch is left out: a buffer that is mostly reserve would waste a whole page.
+    if (bytes > huge_page) {
+      madvise(reinterpret_cast<char*>(data_.get()) + huge_page, bytes - huge_page, MADV_HUGEPAGE);
+    }
+#endif
+  }
+
+  /// Makes room for `size` values. If that takes more memory, the old values are lost.
+  void make_room(std::size_t size) {
+    if (size <= size_) return;
+    data_.reset();
+    *this = Buffer(size);
+  }
+
+  std::size_t size() const { return size_; }
+  T* data() const { return data_.get(); }
+  T& operator[](std::size_t index) const { return data_.get()[index]; }
+
+ private:
+  struct Free {
+    void operator()(T* data) const { std::free(data); }
+  };
+
+  std::unique_ptr<T, Free> data_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace rotorgas

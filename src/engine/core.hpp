@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "collision/epoch.hpp"
+#include "engine/planner.hpp"
+#include "engine/solver.hpp"
+#include "rotorgas/engine/engine.hpp"
+
+namespace rotorgas {
+
+/// All that an engine holds. Times are those of the current epoch, but for `time`.
+struct Engine::Core {
+  Core(const Physics& physics, const Tuning& tuning);
+
+  /// Solves and commits one window, which ends at `limit` or before. If the true history cannot go
+  /// on, commits what comes before that and throws RunError.
+  void step(double limit, const ImpactObserver& observer);
+  /// Surveys the gas and starts an epoch at `origin`, carrying the flights over from the last.
+  void begin_epoch(double origin, bool carry);
+
+  Dynamics dynamics;
+  Population population;
+  History history;
+  Broadphase broadphase;
+  Stage stage;
+  Planner planner;
+  Tiling tiling;
+  Crew crew;
+
+  Epoch epoch;
+  double now = 0;
+  double time = 0;
+  EventCounts counts;
+  double starting_energy = 0;
+  ExactSum gained;  ///< energy, in this epoch; kept only if a law can heat the gas
+
+  Effort effort;  ///< of all windows so far
+  std::int64_t windows = 0;
+
+ private:
+  Trouble attempt(const Plan& plan, double end, bool one_tile);
+  Solver& solver();
+  void abandon();
+  void commit(const ImpactObserver& observer);
+  void arrange_by_place();
+
+  std::vector<std::unique_ptr<Solver>> solvers_;  ///< by thread, made on first use
+  std::size_t capacity_;
+  bool keep_pages_ = false;
+  double caution_ = 1;        ///< shortens windows after one had to be abandoned
+  double travelled_ = never;  ///< in windows, since the bodies were last arranged by place
+};
+
+}  // namespace rotorgas

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "spatial/shares.hpp"
+
+namespace rotorgas {
+
+/// The seconds that parallel steps took, for a projection to more cores than there are.
+struct WorkAndSpan {
+  double work = 0;  ///< of all their tasks together
+  double span = 0;  ///< of the longest chain of tasks in each
+};
+
+/// The seconds that `task` takes.
+template <class Task>
+double seconds_for(Task&& task) {
+  const auto began = std::chrono::steady_clock::now();
+  task();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+}
+
+/// The threads that the engine cuts its work for.
+class Crew {
+ public:
+  /// Takes as many threads as the calling thread's arena may use.
+  void muster();
+  /// From now on, cuts work for `threads` but does it on this thread, timing each task.
+  void rehearse(std::size_t threads) {
+    threads_ = threads;
+    rehearsal.emplace();
+  }
+
+  std::size_t threads() const { return threads_; }
+
+  /// Runs `task(k)` for each k below `count`.
+  template <class Task>
+  void each(std::size_t count, Task&& task) {
+    if (rehearsal) {
+      double longest = 0;
+      for (std::size_t k = 0; k < count; ++k) {
+        const double seconds = seconds_for([&] { task(k); });
+        rehearsal->work += seconds;
+        longest = std::max(longest, seconds);
+      }
+      rehearsal->span += longest;
+    } else {
+      for_each_share(count, threads_ == 1 ? 1 : count, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t k = begin; k < end; ++k) task(k);
+      });
+    }
+  }
+
+  /// How many shares a loop over `size` bodies is cut into.
+  std::size_t share_count(std::size_t size) const {
+    if (threads_ == 1) return 1;
+    if (size < 8192 * threads_) return std::clamp<std::size_t>(size / 512, 1, threads_);
+    return std::min(size / 8192 / threads_, std::size_t{8}) * threads_;
+  }
+
+  /// Runs `part(begin, end)` over shares of [0, size).
+  template <class Part>
+  void split(std::size_t size, Part&& part) {
+    const std::size_t count = share_count(size);
+    each(count, [&](std::size_t k) { part(size * k / count, size * (k + 1) / count); });
+  }
+
+  std::optional<WorkAndSpan> rehearsal;
+
+ private:
+  std::size_t threads_ = 1;
+};
+
+}  // namespace rotorgas

@@ -1,0 +1,193 @@
+#include "engine/planner.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace rotorgas {
+namespace {
+
+constexpr std::size_t sample_size = 96;
+
+// Processor cycles, fitted to the benchmarks. Only their ratios matter, and those only roughly.
+constexpr double per_window = 4000;
+constexpr double per_body = 260;
+constexpr double per_rotor = 200;
+constexpr double per_cell = 8;
+constexpr double per_candidate = 4.5;
+constexpr double per_guest = 800;
+constexpr double per_guest_cell = 60;
+constexpr double per_stale_sphere_contact = 120;
+constexpr double per_stale_rotor_contact = 700;
+
+}  // namespace
+
+Planner::Planner(const Dynamics& dynamics, const Population& population, const Tuning& tuning)
+    : dynamics_(dynamics),
+      population_(population),
+      tuning_(tuning),
+      density_(static_cast<double>(population.size) / dynamics.box().volume()) {}
+
+const Plan& Planner::plan(std::size_t threads) {
+  if (due_ || threads != threads_) choose(threads);
+  return plan_;
+}
+
+void Planner::learn(const Broadphase& broadphase, const Effort& effort) {
+  const double lapse = broadphase.frame().end - broadphase.frame().begin;
+  const auto bodies = static_cast<double>(population_.size);
+  ++windows_;
+  lapse_ += lapse;
+  bodies_hit_ += static_cast<double>(effort.bodies_hit);
+  // The share hit, not the count of impacts: one chattering pair must not shorten every window.
+  const double expected = bodies * -std::expm1(-hit_rate_ * lapse);
+  const double surprise = static_cast<double>(effort.bodies_hit) - expected;
+  if (windows_ < patience_ && std::abs(surprise) < 0.3 * expected + 5 * std::sqrt(expected) + 5)
+    return;
+
+  const double share = std::clamp(bodies_hit_ / (bodies * windows_), 0.0, 0.98);
+  hit_rate_ = -std::log1p(-share) * windows_ / lapse_;
+  density_ = std::max(crowding(broadphase), bodies / dynamics_.box().volume());
+  patience_ = std::min(2 * windows_, 4 + 200000 / (bodies + 100));
+  windows_ = lapse_ = bodies_hit_ = 0;
+  due_ = true;
+}
+
+double Planner::crowding(const Broadphase& broadphase) const {
+  const Grid& grid = broadphase.grid();
+  const Region whole = Region::whole(grid);
+  const std::size_t count = std::min(sample_size, population_.size);
+  Span span;
+  double neighbours = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Cell home =
+        broadphase.home_slice(static_cast<std::uint32_t>(i * population_.size / count));
+    for (std::size_t k = 0; k < 3; ++k) {
+      const std::uint32_t cell = k == 2 ? Grid::slices_per_cell : 1;
+      span[k] = {(home[k] + whole.period[k] - cell) % whole.period[k],
+                 std::min(2 * cell + 1, whole.period[k])};
+    }
+    for_each_run(grid, broadphase.starts(), span,
+                 [&](auto begin, auto end) { neighbours += end - begin; });
+  }
+  double volume = 1;
+  for (std::size_t k = 0; k < 3; ++k) {
+    volume *= std::min(grid.period(k) * span[k].count / whole.period[k], dynamics_.box().size[k]);
+  }
+  return (neighbours / static_cast<double>(count) - 1) / volume;
+}
+
+void Planner::take_sample() {
+  const Physics& physics = dynamics_.physics();
+  const double bath = physics.hottest_bath().value_or(0);
+  const std::size_t count = std::min(sample_size, population_.size);
+  const double weight = 1 / static_cast<double>(count);
+  samples_.clear();
+  mean_reach_ = mean_speed_ = rotor_share_ = spin_rate_ = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Flight flight = population_.flight(i * population_.size / count);
+    const Form& form = dynamics_.form(flight.motion.species);
+    // Spin, or a bath, can soon set a body moving that is at rest now.
+    const double latent = 0.3 * std::max(form.longest_arm * flight.rotation.angular_rate(),
+                                         std::sqrt(bath * form.inverse_mass));
+    samples_.push_back({form.reach, std::max(norm(flight.motion.velocity), latent)});
+    mean_reach_ += weight * form.reach;
+    mean_speed_ += weight * samples_.back().speed;
+    rotor_share_ += form.rotor ? weight : 0;
+    spin_rate_ += weight * flight.rotation.angular_rate();
+  }
+  // A few moving bodies among many at rest escape the sample.
+  if (mean_speed_ > 0) return;
+  for (std::size_t body = 0; body < population_.size; ++body) {
+    const Flight flight = population_.flight(body);
+    const double arm = dynamics_.form(flight.motion.species).longest_arm;
+    mean_speed_ =
+        std::max(mean_speed_, norm(flight.motion.velocity) + arm * flight.rotation.angular_rate());
+  }
+}
+
+double Planner::cost(double window, double width) const {
+  const Vec3 size = dynamics_.box().size;
+  const auto bodies_in = [&](double across, double along) {
+    return density_ * std::min(across, size.x) * std::min(across, size.y) * std::min(along, size.z);
+  };
+  const double hits = hit_rate_ * window;
+  const double candidates =
+      bodies_in(3 * width, 2 * mean_reach_ + 0.4 * mean_speed_ * window + 1.25 * width);
+  double guests = 0;
+  for (const Sample& sample : samples_) {
+    const double excess = sample.reach + 0.55 * sample.speed * window - width / 2;
+    if (excess <= 0) continue;
+    const double extent = 2 * (sample.reach + width) + 0.4 * sample.speed * window;
+    const double cells = std::pow(extent / width, 3);
+    const double chance = std::min(1.0, 2 * excess / width + (2 * sample.reach > width ? 0.5 : 0));
+    guests += chance *
+              (per_guest + per_guest_cell * cells + 5 * per_candidate * bodies_in(extent, extent));
+  }
+  const auto bodies = static_cast<double>(population_.size);
+  const double stale = per_stale_sphere_contact + per_stale_rotor_contact * rotor_share_;
+  const double cells = dynamics_.box().volume() / (width * width * width * bodies);
+  return (per_window / bodies + per_body + per_rotor * rotor_share_ + per_cell * cells +
+          per_candidate * candidates * (0.5 + hits) + stale * hits * hits +
+          guests / static_cast<double>(samples_.size()) * (1 + hits)) /
+         window;
+}
+
+void Planner::choose(std::size_t threads) {
+  take_sample();
+  const Box& box = dynamics_.box();
+  const auto bodies = static_cast<double>(population_.size);
+  const double speed = std::max(mean_speed_, std::numeric_limits<double>::min());
+  const double spacing = std::cbrt(box.volume() / bodies);
+  if (threads_ == 0) {
+    const double filled = std::min(dynamics_.physics().packing_fraction(), 0.6);
+    hit_rate_ = 14 * filled * speed / dynamics_.diameter() / std::pow(1 - filled, 3);
+    hit_rate_ = std::min(hit_rate_, 50 * speed / mean_reach_);
+  }
+
+  // Long windows hold more history, which is most of the memory, and waste more work at seams.
+  const double most_hits = threads > 1 || bodies > 2e5 ? 0.7 : 1.5;
+  double longest = std::min(most_hits / hit_rate_, 2 * spacing / speed);
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (box.periodic[k]) longest = std::min(longest, box.size[k] / (3 * speed));
+  }
+  longest = std::min(longest, 1e300);
+  const double narrowest = spacing * std::cbrt(bodies / static_cast<double>(most_cells()));
+
+  // Each size of body suggests cells: just wide enough for it, with more or less room to move.
+  std::vector<double> reaches;
+  for (const Sample& sample : samples_) {
+    if (std::ranges::count(reaches, sample.reach) == 0) reaches.push_back(sample.reach);
+  }
+  double least = never;
+  plan_.window = tuning_.window.value_or(longest);
+  width_ = tuning_.cell.value_or(std::max(2 * mean_reach_, spacing));
+  for (int shorter = 0; shorter < (tuning_.window ? 1 : 12); ++shorter) {
+    const double window = tuning_.window.value_or(longest * std::pow(0.72, shorter));
+    const double best_so_far = least;
+    for (const double reach : reaches) {
+      for (const double room : {0.7, 1.0, 1.4, 1.9, 2.6, 4.0, 8.0}) {
+        const double width =
+            tuning_.cell.value_or(std::max(2.01 * reach + room * speed * window, narrowest));
+        const double cycles = cost(window, width);
+        if (!(cycles < least)) continue;
+        least = cycles;
+        plan_.window = window;
+        width_ = width;
+      }
+    }
+    if (least == best_so_far) break;
+  }
+
+  const Grid grid(box, std::min(width_, norm(box.size)), most_cells());
+  if (grid.cells() != plan_.grid.cells() || threads != threads_) {
+    plan_.cuts = choose_cuts(grid, population_.size, threads, tuning_.tiles);
+  }
+  plan_.grid = grid;
+  // Ends that sweep most of a turn in a window are no better known than the whole body.
+  plan_.end_proxies = dynamics_.has_rotors() &&
+                      tuning_.end_proxies.value_or(spin_rate_ * plan_.window < 2 * rotor_share_);
+  threads_ = threads;
+  due_ = false;
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,239 @@
+#include "engine/solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace rotorgas {
+
+Effort& Effort::operator+=(const Effort& other) {
+  events.impacts += other.events.impacts;
+  events.wall_impacts += other.events.wall_impacts;
+  events.kicks += other.events.kicks;
+  bodies_hit += other.bodies_hit;
+  searches += other.searches;
+  candidates += other.candidates;
+  exact_tests += other.exact_tests;
+  guests += other.guests;
+  undone += other.undone;
+  put_off += other.put_off;
+  return *this;
+}
+
+Solver::Solver(const Stage& stage)
+    : stage_(stage),
+      dynamics_(stage.dynamics),
+      population_(stage.population),
+      history_(stage.history),
+      broadphase_(stage.broadphase),
+      frame_(stage.broadphase.frame()),
+      surrounded_(dynamics_.physics().thermostat.has_value()) {
+  for (std::size_t k = 0; k < 3; ++k) {
+    surrounded_ |= !dynamics_.box().periodic[k];
+    inverse_period_[k] = dynamics_.box().periodic[k] ? 1 / dynamics_.box().size[k] : 0;
+  }
+}
+
+void Solver::begin_window(bool keep_pages) {
+  if (!keep_pages) pages_.clear();
+  recorded_ = 0;
+  trouble = {};
+  effort = {};
+  gains = 0;
+  put_off.clear();
+}
+
+void Solver::enter(const Tile& tile, std::size_t bodies) {
+  tile_ = tile;
+  interior_ = tile.region.interior();
+  sees_the_past_ = !tile.first;
+  now_ = frame_.begin;
+  gained_ = 0;
+  queue_.reset(frame_.begin, frame_.end, bodies);
+}
+
+void Solver::solve(const Tile& tile) {
+  if (trouble) return;
+  const Grid& grid = frame_.grid;
+  const std::uint32_t* starts = broadphase_.starts();
+  std::size_t bodies = 0;
+  for_each_run(grid, starts, tile.own.span, [&](auto begin, auto end) { bodies += end - begin; });
+  enter(tile, bodies);
+
+  // Slots are shown in rising order, so a body need not list the higher ones of its own tile.
+  const Region sheltered = tile.own.interior();
+  for_each_run(grid, starts, tile.own.span, [&](std::uint32_t begin, std::uint32_t end) {
+    for (std::uint32_t slot = begin; slot < end; ++slot) {
+      const bool only_lower =
+          tile.first || sheltered.holds(grid.slice_of(broadphase_.proxies[slot].place));
+      show(slot, only_lower ? slot : none);
+    }
+  });
+  const std::size_t first_event = recorded_;
+  drain();
+  if (!tile.alone && !trouble) leave(first_event);
+}
+
+void Solver::show(std::uint32_t slot, std::uint32_t limit) {
+  Proxy& proxy = broadphase_.proxies[slot];
+  proxy.radius = -proxy.radius;
+  const std::uint32_t body = proxy.owner;
+  history_.latest[body] = none;
+  const Leg leg = history_.last_leg(body);
+  const Form& form = dynamics_.form(leg.motion->species);
+  Proxy* ends = broadphase_.follows_ends() ? &broadphase_.ends[2 * body] : nullptr;
+  if (ends != nullptr) frame_.end_proxies(form, leg.flight(), now_, body, ends);
+  search({body, leg, form, now_, frame_.end}, proxy, ends, limit, none);
+}
+
+void Solver::settle(std::span<const std::uint32_t> bodies) {
+  const Region whole = Region::whole(frame_.grid);
+  enter({whole, whole, false, true}, 4 * bodies.size());
+  for (const std::uint32_t body : bodies) {
+    envelop(body);
+    for (Leg leg = history_.last_leg(body);; leg = history_.leg_before(body, leg)) {
+      search_leg(body, leg, std::max(leg.motion->birth, now_));
+      if (leg.start == none) break;
+    }
+  }
+  drain();
+}
+
+void Solver::drain() {
+  const auto fetch = [&](const Contact& soon) {
+    for (const std::uint32_t body : soon.body) {
+      if (body == none) break;
+      __builtin_prefetch(&population_.motions[body]);
+      __builtin_prefetch(&history_.latest[body]);
+      __builtin_prefetch(&broadphase_.homes[body]);
+      if (!dynamics_.uses_spin_or_memo()) continue;
+      __builtin_prefetch(&population_.rotations[body]);
+      __builtin_prefetch(&population_.memos[body]);
+    }
+  };
+  const auto stands = [&](const Contact& contact, std::size_t side) {
+    const std::uint32_t body = contact.body[side];
+    if (body == none || history_.latest[body] == contact.start[side]) return true;
+    return sees_the_past_ && history_.start_at(body, contact.key) == contact.start[side];
+  };
+  Contact contact;
+  while (!trouble && queue_.pop(contact, fetch)) {
+    if (stands(contact, 0) && stands(contact, 1)) commit(contact);
+  }
+}
+
+void Solver::commit(const Contact& contact) {
+  now_ = contact.key.time;
+  if (contact.key.depth > (1U << 17U) + population_.size) {
+    trouble = {Trouble::Kind::jam, now_};
+    return;
+  }
+  if (recorded_ == pages_.size() * History::page_size) {
+    const auto page = history_.take_page();
+    if (!page) {
+      trouble = {Trouble::Kind::history_full, now_};
+      return;
+    }
+    pages_.push_back(*page);
+  }
+  const auto [a, b] = contact.body;
+  rewound_.clear();
+  const bool in_the_past = history_.latest[a] != contact.start[0] ||
+                           (b != none && history_.latest[b] != contact.start[1]);
+  if (in_the_past && !rewind(contact)) {
+    put_off.push_back(a);
+    return;
+  }
+
+  const auto event = static_cast<std::uint32_t>(pages_[recorded_ / History::page_size] +
+                                                recorded_ % History::page_size);
+  ++recorded_;
+  history_.apply(event, contact.key, contact.body, stage_.contact_duration);
+  count(contact.key, 1);
+  effort.bodies_hit += (contact.start[0] == none) + (b != none && contact.start[1] == none);
+  gained_ += history_[event].outcome.energy_change;
+  gains += std::max(history_[event].outcome.energy_change, 0.0);
+  if (!(gained_ <= stage_.energy_to_spare)) {
+    trouble = {Trouble::Kind::runaway, now_};
+    return;
+  }
+
+  for (const std::uint32_t body : rewound_) envelop(body);
+  // The second search covers the pair itself, by when both proxies are new.
+  search_anew(a, b);
+  if (b != none) search_anew(b, none);
+  for (const std::uint32_t body : rewound_) {
+    const Leg leg = history_.last_leg(body);
+    search_leg(body, leg, std::max(leg.motion->birth, now_));
+  }
+}
+
+bool Solver::rewind(const Contact& contact) {
+  // The cone of consequences is marked first, so that nothing is undone unless all of it can be.
+  cone_.clear();
+  const auto mark_after = [&](std::uint32_t body, const EventKey& key) {
+    if (body == none) return true;
+    for (std::uint32_t index = history_.latest[body]; index != none;) {
+      Event& event = history_[index];
+      if (!(key < event.key)) break;
+      const std::size_t side = event.side_of(body);
+      if (event.body[1] != none && !owns(event.body[1 - side])) return false;
+      if (!event.undone) cone_.push_back(index);
+      event.undone = true;
+      index = event.previous[side];
+    }
+    return true;
+  };
+  bool owned = mark_after(contact.body[0], contact.key) && mark_after(contact.body[1], contact.key);
+  for (std::size_t k = 0; owned && k < cone_.size(); ++k) {  // NOLINT(modernize-loop-convert)
+    const Event& event = history_[cone_[k]];
+    owned = mark_after(event.body[0], event.key) && mark_after(event.body[1], event.key);
+  }
+  if (!owned) {
+    for (const std::uint32_t index : cone_) history_[index].undone = false;
+    return false;
+  }
+
+  for (const std::uint32_t index : cone_) {
+    count(history_[index].key, -1);
+    ++effort.undone;
+    for (const std::uint32_t body : history_[index].body) {
+      const auto is_undone = [&](std::uint32_t event) {
+        return event != none && history_[event].undone;
+      };
+      if (body == none || !is_undone(history_.latest[body])) continue;
+      while (is_undone(history_.latest[body])) history_.step_back(body);
+      effort.bodies_hit -= history_.latest[body] == none;
+      if (body != contact.body[0] && body != contact.body[1]) rewound_.push_back(body);
+    }
+  }
+  return true;
+}
+
+void Solver::count(const EventKey& key, int by) {
+  EventCounts& events = effort.events;
+  (key.has_two_bodies()         ? events.impacts
+   : key.second == kick_partner ? events.kicks
+                                : events.wall_impacts) += by;
+}
+
+void Solver::leave(std::size_t first_event) {
+  // Proxies now hold only last flights, but later tiles search the whole window. Those that they
+  // are likely to meet are renewed while they are in cache, the others if ever they are found.
+  const Region sheltered = tile_.own.interior();
+  for_each_event(first_event, [&](const Event& event) {
+    for (const std::uint32_t body : event.body) {
+      if (body == none || &history_[history_.latest[body]] != &event) continue;
+      if (tile_.own.holds(broadphase_.home_slice(body)) &&
+          !sheltered.holds(broadphase_.home_slice(body))) {
+        envelop(body);
+      } else {
+        Proxy& proxy = broadphase_.proxies[broadphase_.homes[body].slot];
+        proxy.radius = std::numeric_limits<float>::infinity();
+        proxy.owner |= Broadphase::outdated;
+      }
+    }
+  });
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,156 @@
+#pragma once
+
+// Solving a tile. Its bodies are shown to the broadphase one by one, each searching those already
+// visible. Then contacts are taken in the order of their keys, and each new flight searches again.
+//
+// Bodies of neighbours that were solved earlier have lived through the whole window as if this tile
+// were empty. A search sees every flight that they had. When a contact with one of those comes up,
+// the body is rewound: its later events are undone, and so are all their consequences. Each flight
+// that this lengthens searches again. So at every moment the history is right up to the contact in
+// hand, and when none is left it is the serial one, whatever the tiles were.
+//
+// Now and then a search or a rewind would leave the tile's region. The body is then put off. Once
+// all tiles are done, one solver that owns all of space searches for the bodies that were put off.
+
+#include <cstdint>
+#include <vector>
+
+#include "engine/broadphase.hpp"
+#include "engine/contact_queue.hpp"
+#include "engine/history.hpp"
+#include "engine/tiling.hpp"
+#include "rotorgas/engine/engine.hpp"
+
+namespace rotorgas {
+
+/// What all the solvers of a window share.
+struct Stage {
+  const Dynamics& dynamics;
+  Population& population;
+  History& history;
+  Broadphase& broadphase;
+  double contact_duration = 0;
+  double energy_to_spare = never;  ///< a gain beyond this is runaway heating
+};
+
+/// Why a solver gave up. Only with one tile is that a fact about the true history.
+struct Trouble {
+  enum class Kind { absent, guest_lists_full, history_full, jam, runaway };
+
+  Kind kind = Kind::absent;
+  double time = never;
+
+  explicit operator bool() const { return kind != Kind::absent; }
+};
+
+/// What solvers did in a window. Only `events` is independent of the tuning.
+struct Effort {
+  EventCounts events;
+  std::int64_t bodies_hit = 0;
+  std::int64_t searches = 0;
+  std::int64_t candidates = 0;
+  std::int64_t exact_tests = 0;
+  std::int64_t guests = 0;
+  std::int64_t undone = 0;
+  std::int64_t put_off = 0;
+
+  Effort& operator+=(const Effort& other);
+};
+
+/// One thread's tools, and the events that it has recorded in this window.
+class alignas(128) Solver {
+ public:
+  explicit Solver(const Stage& stage);
+
+  /// Forgets the last window. With `keep_pages`, records into the same pages of the history again.
+  void begin_window(bool keep_pages);
+  void solve(const Tile& tile);
+  /// Searches for the bodies that tiles have put off, and solves what that finds.
+  void settle(std::span<const std::uint32_t> bodies);
+
+  std::size_t recorded() const { return recorded_; }
+  /// Calls `each(event)` for those that nobody undid of `count` recorded events, from `first` on.
+  template <class Each>
+  void for_each_event(std::size_t first, Each&& each, std::size_t count = none) const {
+    for (std::size_t k = first; k < std::min(recorded_, first + count); ++k) {
+      const Event& event = history_[pages_[k / History::page_size] + k % History::page_size];
+      if (!event.undone) each(event);
+    }
+  }
+
+  Trouble trouble;
+  Effort effort;
+  double gains = 0;  ///< the energy of those events that added some, undone ones too
+  std::vector<std::uint32_t> put_off;
+
+ private:
+  /// A flight in search of contacts, and the part of the window that it searches.
+  struct Seeker {
+    std::uint32_t body;
+    Leg leg;
+    const Form& form;
+    double from;
+    double horizon;
+  };
+
+  /// Where a body is when one of its flights starts or ends.
+  struct Corner {
+    double time;
+    Vec3 centre;
+    Vec3 axis;
+  };
+
+  // solver.cpp: the order of work.
+  void enter(const Tile& tile, std::size_t bodies);
+  void show(std::uint32_t slot, std::uint32_t limit);
+  void drain();
+  void commit(const Contact& contact);
+  bool rewind(const Contact& contact);
+  void count(const EventKey& key, int by);
+  void leave(std::size_t first_event);
+
+  // search.cpp: from a flight to its contacts.
+  void search_anew(std::uint32_t body, std::uint32_t skip);
+  void search_leg(std::uint32_t body, const Leg& leg, double from);
+  void search(const Seeker& seeker, const Proxy& proxy, const Proxy* ends, std::uint32_t limit,
+              std::uint32_t skip);
+  bool list_candidates(const Seeker& seeker, const Proxy& proxy, std::uint32_t limit);
+  bool list_for_guest(const Seeker& seeker);
+  void test_body(const Seeker& seeker, std::uint32_t other);
+  void test_legs(const Seeker& seeker, std::uint32_t other, const Leg& leg, double horizon);
+  void test_surroundings(const Seeker& seeker);
+  void offer(EventKey key, std::array<std::uint32_t, 2> bodies, std::array<const Leg*, 2> legs);
+  /// The first time that is too late for a contact of `leg`.
+  double horizon_of(const Leg& leg) const;
+
+  // envelope.cpp
+  /// Makes the body's proxies hold every flight that it has had in this window.
+  void envelop(std::uint32_t body);
+
+  bool owns(std::uint32_t body) const { return tile_.region.holds(broadphase_.home_slice(body)); }
+
+  const Stage& stage_;
+  const Dynamics& dynamics_;
+  Population& population_;
+  History& history_;
+  Broadphase& broadphase_;
+  const WindowFrame& frame_;
+  bool surrounded_;      ///< there are walls or a thermostat
+  Vec3 inverse_period_;  ///< 0 along an axis with walls
+
+  Tile tile_{};
+  Region interior_{};           ///< of the region
+  bool sees_the_past_ = false;  ///< some visible bodies may have events later than the one in hand
+  double now_ = 0;
+  double gained_ = 0;
+  ContactQueue queue_;
+  CandidateList slots_;
+  CandidateList found_;
+  std::vector<Corner> corners_;
+  std::vector<std::uint32_t> cone_;
+  std::vector<std::uint32_t> rewound_;
+  std::vector<std::uint32_t> pages_;
+  std::size_t recorded_ = 0;
+};
+
+}  // namespace rotorgas

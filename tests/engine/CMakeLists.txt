@@ -1,0 +1,1 @@
+rotorgas_tests(engine rotorgas_engine hwy::hwy)

@@ -1,0 +1,195 @@
+#pragma once
+
+// Small seeded gases for the engine's tests, made without the setup module.
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "model/random.hpp"
+#include "rotorgas/model/body.hpp"
+
+namespace rotorgas::testing {
+
+struct Gas {
+  Physics physics;
+  std::vector<Body> bodies;
+  double time = 0;  ///< in which each body has a few events
+};
+
+inline std::size_t below(Random& random, std::size_t count) { return random.bits() % count; }
+
+template <class T>
+T one_of(Random& random, std::initializer_list<T> choices) {
+  return choices.begin()[below(random, choices.size())];
+}
+
+/// The deepest that a body's ends reach into those of another.
+inline double overlap(const Physics& physics, const Body& a, const Body& b) {
+  double deepest = -1e300;
+  const Species& kind_a = physics.species[a.species];
+  const Species& kind_b = physics.species[b.species];
+  for (int i = 0; i < kind_a.ends(); ++i) {
+    for (int j = 0; j < kind_b.ends(); ++j) {
+      Vec3 apart = end_position(kind_a, a, i) - end_position(kind_b, b, j);
+      for (std::size_t k = 0; k < 3; ++k) {
+        if (physics.box.periodic[k]) apart[k] = std::remainder(apart[k], physics.box.size[k]);
+      }
+      deepest = std::max(deepest, kind_a.end_radius[i] + kind_b.end_radius[j] - norm(apart));
+    }
+  }
+  return deepest;
+}
+
+/// The deepest that a body reaches into a wall or any of `others`.
+inline double overlap(const Physics& physics, const Body& body, std::span<const Body> others) {
+  double deepest = -1e300;
+  const Species& kind = physics.species[body.species];
+  for (int end = 0; end < kind.ends(); ++end) {
+    const Vec3 place = end_position(kind, body, end);
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (physics.box.periodic[k]) continue;
+      deepest = std::max(deepest,
+                         kind.end_radius[end] - std::min(place[k], physics.box.size[k] - place[k]));
+    }
+  }
+  for (const Body& other : others) deepest = std::max(deepest, overlap(physics, body, other));
+  return deepest;
+}
+
+inline double deepest_overlap(const Physics& physics, std::span<const Body> bodies) {
+  double deepest = 0;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    deepest = std::max(deepest, overlap(physics, bodies[i], bodies.first(i)));
+  }
+  return deepest / physics.diameter();
+}
+
+inline double energy(const Physics& physics, std::span<const Body> bodies) {
+  double sum = 0;
+  for (const Body& body : bodies) {
+    const Species& kind = physics.species[body.species];
+    sum += translational_energy(kind, body) + rotational_energy(kind, body);
+  }
+  return sum;
+}
+
+/// Drops in as many of each species' bodies as fit, at temperature 1, and corrects the counts.
+inline std::vector<Body> scatter(Physics& physics, Random& random) {
+  std::vector<Body> bodies;
+  for (std::uint32_t s = 0; s < physics.species.size(); ++s) {
+    Species& kind = physics.species[s];
+    std::size_t placed = 0;
+    for (std::size_t tries = 0; placed < kind.count && tries < 40 * kind.count; ++tries) {
+      Body body{.velocity = random.normal_vector() / std::sqrt(kind.mass()),
+                .angular_velocity = random.normal_vector() / std::sqrt(kind.inertia()),
+                .axis = random.direction(),
+                .id = static_cast<std::uint32_t>(bodies.size()),
+                .species = s};
+      for (std::size_t k = 0; k < 3; ++k) body.position[k] = random.uniform() * physics.box.size[k];
+      if (overlap(physics, body, bodies) >= 0) continue;
+      bodies.push_back(body);
+      ++placed;
+    }
+    kind.count = placed;
+  }
+  return bodies;
+}
+
+/// `count` each of plain rotors and spheres in a cube.
+inline Gas mixture(std::size_t count, double packing, bool periodic, const Law& law = {}) {
+  Gas gas;
+  gas.physics.species = {Species::rotor("rotor", count), Species::sphere("sphere", count)};
+  gas.physics.law = law;
+  const double side = std::cbrt(static_cast<double>(count) * std::numbers::pi / 2 / packing);
+  gas.physics.box = {{side, side, side}, {periodic, periodic, periodic}};
+  Random random(1, 0, Purpose::test, count);
+  gas.bodies = scatter(gas.physics, random);
+  return gas;
+}
+
+inline Law random_law(Random& random, bool may_grip) {
+  Law law{.restitution = one_of(random, {1.0, 0.9, 0.5, 0.0})};
+  if (!may_grip) return law;
+  law.kind = one_of(random, {LawKind::smooth, LawKind::sticky, LawKind::rough});
+  law.stickiness = 0.3 * random.uniform();
+  law.tangential_restitution = one_of(random, {1.0, 0.4, -0.5});
+  if (below(random, 2) == 0) law.friction = 0.3;
+  return law;
+}
+
+/// Any mixture in any box. With `any_law`, under any laws and baths too.
+inline Gas random_gas(std::uint64_t seed, std::size_t most_bodies, bool any_law) {
+  Random random(seed, 0, Purpose::test, 0);
+  Gas gas;
+  Physics& physics = gas.physics;
+  physics.seed = seed;
+  const bool solid = below(random, 3) != 0;
+  const std::size_t kinds = 1 + below(random, 3);
+  double filled = 0;
+  double longest = 0;
+  for (std::size_t s = 0; s < kinds; ++s) {
+    const std::size_t count = 1 + below(random, most_bodies / kinds);
+    const Species kind =
+        one_of(random, {Species::sphere("ball", count),
+                        Species::rotor("rotor", count, {0.5, 0.5}, {0.5, 0.5}, 1, solid),
+                        Species::sphere("bead", count, 0.25, 0.05),
+                        Species::sphere("boulder", 1 + count / 20, 1.6, 30),
+                        Species::rotor("pear", count, {0.6, 0.35}, {1.2, 0.3}, 0.7, solid),
+                        Species::rotor("long", 1 + count / 2, {0.3, 0.3}, {0.5, 0.5}, 2.4, solid)});
+    physics.species.push_back(kind);
+    filled += static_cast<double>(kind.count) * kind.volume();
+    longest = std::max(longest, 2 * kind.reach());
+  }
+  const double packing = one_of(random, {0.01, 0.05, 0.15, 0.3});
+  Vec3 shape{1, 1, 1};
+  shape[below(random, 3)] = one_of(random, {1.0, 1.0, 0.2, 8.0, 30.0});
+  const double scale = std::cbrt(filled / packing / (shape.x * shape.y * shape.z));
+  for (std::size_t k = 0; k < 3; ++k) {
+    physics.box.size[k] = std::max(scale * shape[k], 1.2 * longest);
+    physics.box.periodic[k] = below(random, 3) != 0;
+  }
+  if (any_law) {
+    physics.law = random_law(random, solid);
+    physics.pair_laws = {{{0, kinds - 1}, random_law(random, solid)}};
+    for (Wall& wall : physics.walls) {
+      wall.law = random_law(random, solid);
+      if (wall.law.kind != LawKind::sticky && below(random, 4) == 0) wall.temperature = 2;
+    }
+    if (below(random, 3) == 0) physics.thermostat = {0.7, 0.5};
+  }
+  gas.bodies = scatter(physics, random);
+  gas.time = std::min(0.25 / packing, 6.0);
+  return gas;
+}
+
+/// Bodies on a lattice with whole-number velocities, so that very many events share a time.
+inline Gas lattice_gas(std::uint64_t seed, std::size_t most_per_side) {
+  Random random(seed, 1, Purpose::test, 0);
+  Gas gas;
+  const bool rotors = below(random, 3) == 0;
+  const double gap = one_of(random, {0.0, 0.25, 1.0});
+  const Vec3 pitch{(rotors ? 2 : 1) + gap, 1 + gap, 1 + gap};
+  std::array<std::size_t, 3> sides{};
+  for (std::size_t k = 0; k < 3; ++k) {
+    sides[k] = 2 + below(random, (k == 0 ? 3 : 1) * most_per_side - 1);
+    // One empty layer, or rows that touch would jam.
+    gas.physics.box.size[k] = pitch[k] * static_cast<double>(sides[k] + 1);
+    gas.physics.box.periodic[k] = below(random, 2) == 0;
+  }
+  for (std::size_t i = 0; i < sides[0] * sides[1] * sides[2]; ++i) {
+    const std::array site{i % sides[0], i / sides[0] % sides[1], i / sides[0] / sides[1]};
+    Body body{.axis = {1, 0, 0}, .id = static_cast<std::uint32_t>(i)};
+    for (std::size_t k = 0; k < 3; ++k)
+      body.position[k] = pitch[k] * (static_cast<double>(site[k]) + 0.5);
+    body.velocity[below(random, 3)] = one_of(random, {-1.0, 0.0, 1.0});
+    gas.bodies.push_back(body);
+    std::swap(gas.bodies.back().position, gas.bodies[below(random, i + 1)].position);
+  }
+  const std::size_t count = gas.bodies.size();
+  gas.physics.species = {rotors ? Species::rotor("rotor", count) : Species::sphere("ball", count)};
+  gas.time = 2.5;
+  return gas;
+}
+
+}  // namespace rotorgas::testing
