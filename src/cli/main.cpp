@@ -10,6 +10,7 @@ namespace {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(check_command());
   return commands;
 }
 
