@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,9 +27,9 @@ struct Summary {
   double time = 0;          ///< of the last sample
   double planned_time = 0;  ///< more than `time` while the run is unfinished
   double equilibration = 0;
-  std::size_t samples = 0;
+  std::size_t samples = 0;  ///< that the averages use
   EventCounts counts;
-  std::uint64_t state_hash = 0;
+  std::string state_hash;
   double energy_drift = 0;
   double deepest_overlap = 0;
   double dissipated = 0;
@@ -40,6 +40,9 @@ struct Summary {
   std::vector<DistributionFit> fits;
 };
 
+/// The temperature of the gas's equilibrium, if it has one: the bath's, or that of its energy.
+std::optional<double> equilibrium_temperature(const Physics& physics, const Estimates& estimates);
+
 /// Sets the theory beside each estimate that it covers. `estimates` may be an ensemble's means.
 void add_theory(const Config& config, Estimates& estimates);
 
@@ -47,7 +50,7 @@ void add_theory(const Config& config, Estimates& estimates);
 std::vector<DistributionFit> fit_distributions(const Config& config, const ArraySource& stored,
                                                const Estimates& estimates);
 
-Summary summarize(const Config& config, const ArraySource& stored, std::uint64_t state_hash);
+Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash);
 
 /// The few lines that end a run.
 std::string brief_text(const Summary& summary);
@@ -57,8 +60,12 @@ std::string summary_json(const Summary& summary);
 /// One row for each quantity: its name, mean, error, theory and warning.
 std::string summary_csv(const Summary& summary);
 
+/// The parts of an estimate's path, with the species under their own names.
+std::vector<std::string> path_parts(const Physics& physics, const std::string& path);
 /// An estimate's path in words, such as "rotor: impact rate".
 std::string estimate_label(const Physics& physics, const std::string& path);
+/// The paths of `estimates` in the order of the table: the whole gas, its walls, each species.
+std::vector<std::string> table_order(const Estimates& estimates);
 /// "3.269 ± 0.012": the mean to the digits that its error supports.
 std::string estimate_text(const Estimate& estimate);
 /// `text` as one cell of a CSV file, which no spreadsheet will take for a formula.

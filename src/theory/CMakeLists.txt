@@ -1,0 +1,1 @@
+rotorgas_module(theory USES model LINKS Eigen3::Eigen)

@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "theory/energy_law.hpp"
+#include "theory/fluid.hpp"
+
+namespace rotorgas {
+namespace {
+
+constexpr double freezing_packing = 0.494;
+constexpr double densest_rotor_fit = 0.45;
+constexpr double densest_scaled_particle = 0.03;
+constexpr std::size_t fewest_bodies = 32;
+
+double equal_volume_diameter(const Species& species) {
+  return std::cbrt(6 / std::numbers::pi * species.volume());
+}
+
+bool same_shape(const Species& a, const Species& b) {
+  return a.shape == b.shape && a.end_radius == b.end_radius && a.bond_length == b.bond_length;
+}
+
+}  // namespace
+
+double hard_sphere_compressibility(double y) {
+  static constexpr std::array<std::pair<int, double>, 11> terms{{{1, 4},
+                                                                 {2, 6},
+                                                                 {3, 2.3647684},
+                                                                 {4, -0.8698551},
+                                                                 {5, 1.1062803},
+                                                                 {6, -1.1014221},
+                                                                 {7, 0.66605866},
+                                                                 {8, -0.03633431},
+                                                                 {10, -0.20965164},
+                                                                 {14, 0.10555569},
+                                                                 {22, -0.00872380}}};
+  double z = 1;
+  for (const auto& [power, coefficient] : terms) z += coefficient * std::pow(y / (1 - y), power);
+  return z;
+}
+
+double rotor_compressibility(double y, double bond) {
+  const double cube = bond * bond * bond;
+  const double u = 1 + 0.37836 * bond + 1.07860 * cube;
+  const double v = 1 + 1.30376 * bond + 1.80010 * cube;
+  const double w = 1 + 2.39803 * bond + 0.35700 * cube;
+  return (1 + y * (u + y * (v - y * w))) / std::pow(1 - y, 3);
+}
+
+Fluid::Fluid(const Physics& physics)
+    : physics_(physics),
+      packing_(physics.packing_fraction()),
+      equilibrium_(has_equilibrium(physics)) {
+  double longest = 0;
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const Species& species = physics.species[s];
+    if (species.count == 0) continue;
+    present_.push_back(s);
+    spheres_ = spheres_ && species.shape == Shape::sphere;
+    longest = std::max(longest, 2 * species.reach());
+    surface_moment_ +=
+        std::numbers::pi / 6 * density(s) * std::pow(equal_volume_diameter(species), 2);
+  }
+  const Vec3 size = physics.box.size;
+  large_ =
+      physics.body_count() >= fewest_bodies && std::min({size.x, size.y, size.z}) >= 3 * longest;
+  bulk_ = large_ && std::ranges::count(physics.box.periodic, false) == 0;
+  if (!large_) return;
+
+  const std::size_t kinds = physics.species.size();
+  integrals_.resize(kinds * kinds);
+  for (const std::size_t a : present_) {
+    for (const std::size_t b : present_) {
+      integrals_[a * kinds + b] =
+          b < a ? integrals(b, a) : pair_integrals(physics.species[a], physics.species[b]);
+    }
+  }
+  state_ = equation_of_state();
+  if (state_) contact_scale_ = (state_->value - 1) / contact_virial();
+}
+
+double Fluid::density(std::size_t species) const {
+  return static_cast<double>(physics_.species[species].count) / physics_.box.volume();
+}
+
+const PairIntegrals& Fluid::integrals(std::size_t a, std::size_t b) const {
+  return integrals_[a * physics_.species.size() + b];
+}
+
+double Fluid::contact_value(std::size_t a, std::size_t b) const {
+  const double first = equal_volume_diameter(physics_.species[a]);
+  const double second = equal_volume_diameter(physics_.species[b]);
+  const double x = first * second / (first + second) * surface_moment_ / (1 - packing_);
+  return (1 + 3 * x + 2 * x * x) / (1 - packing_);
+}
+
+double Fluid::contact_virial() const {
+  const auto bodies = static_cast<double>(physics_.body_count());
+  double sum = 0;
+  for (const std::size_t a : present_) {
+    const double share = static_cast<double>(physics_.species[a].count) / bodies;
+    for (const std::size_t b : present_) {
+      sum += share * density(b) * integrals(a, b).second_virial * contact_value(a, b);
+    }
+  }
+  return sum;
+}
+
+Fluid::Result Fluid::equation_of_state() const {
+  const double y = packing_;
+  if (y > freezing_packing) return std::nullopt;
+  const Species& first = physics_.species[present_[0]];
+  const bool alike = std::ranges::all_of(
+      present_, [&](std::size_t s) { return same_shape(physics_.species[s], first); });
+  if (spheres_ && alike) return {{hard_sphere_compressibility(y), "Kolafa-Labik-Malijevsky"}};
+  if (spheres_) return {{1 + contact_virial(), "BMCSL"}};
+  const double bond = first.bond_length / (2 * first.end_radius[0]);
+  if (alike && first.end_radius[0] == first.end_radius[1] && bond <= 1 + 1e-9 &&
+      y <= densest_rotor_fit * (1 + 1e-9)) {
+    return {{rotor_compressibility(y, bond), "Tildesley-Streett"}};
+  }
+  if (y > densest_scaled_particle * (1 + 1e-9)) return std::nullopt;
+
+  // Scaled-particle theory, with the shape factor that gives the exact second virial coefficient.
+  const auto bodies = static_cast<double>(physics_.body_count());
+  double second_term = 0;
+  for (const std::size_t a : present_) {
+    const double share = static_cast<double>(physics_.species[a].count) / bodies;
+    for (const std::size_t b : present_) {
+      second_term += share * density(b) * integrals(a, b).second_virial;
+    }
+  }
+  const double x = (second_term - y) / (3 * (1 - y));
+  return {{(1 + 3 * x + 3 * x * x) / (1 - y), "scaled particles, exact B2"}};
+}
+
+Fluid::Result Fluid::compressibility() const { return bulk_ && equilibrium_ ? state_ : Result{}; }
+
+}  // namespace rotorgas

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "theory/contact_integrals.hpp"
+
+namespace rotorgas {
+
+/// A value from theory, and the theory's name.
+struct Prediction {
+  double value = 0;
+  std::string source;
+};
+
+/// Z of hard spheres at the packing fraction y, by the Kolafa-Labik-Malijevsky fit.
+double hard_sphere_compressibility(double y);
+/// Z of rotors with equal ends that are `bond` diameters apart, by Tildesley and Streett's fit.
+double rotor_compressibility(double y, double bond);
+
+/// What theory says of a gas. Each function gives nothing outside its theory's range, which
+/// docs/physics.md states.
+class Fluid {
+ public:
+  using Result = std::optional<Prediction>;
+
+  explicit Fluid(const Physics& physics);
+
+  Result compressibility() const;
+  /// How often each body of species a is hit by any of species b.
+  Result impact_rate(std::size_t a, std::size_t b, double temperature) const;
+  Result wall_pressure(std::size_t face, double temperature) const;
+  /// How often each body of a species hits any wall.
+  Result wall_impact_rate(std::size_t species, double temperature) const;
+  Result diffusion(double temperature) const;
+  /// The time in which the gap between the temperatures of rotation and translation falls by e.
+  Result relaxation_time(double temperature) const;
+  /// The t0 of Haff's law, for a gas that starts at `temperature`.
+  Result cooling_time(double temperature) const;
+  /// T_rot / T_tr of a gas that has cooled for long.
+  Result cooling_ratio() const;
+
+ private:
+  Result equation_of_state() const;
+  /// The enhancement of contacts in a mixture of spheres of the bodies' volumes.
+  double contact_value(std::size_t a, std::size_t b) const;
+  /// The second virial term of Z, with each pair's part raised by its contact_value().
+  double contact_virial() const;
+  double bulk_rate(std::size_t a, std::size_t b, double temperature) const;
+  /// Z, if the gas is thin enough that its bodies meet the walls independently.
+  std::optional<double> thin_compressibility() const;
+  /// The law of a bulk fluid of one species of spheres, if this is one.
+  std::optional<Law> sphere_law() const;
+  const PairIntegrals& integrals(std::size_t a, std::size_t b) const;
+  double density(std::size_t species) const;
+
+  Physics physics_;
+  std::vector<std::size_t> present_;  ///< the species that have bodies
+  std::vector<PairIntegrals> integrals_;
+  double packing_ = 0;
+  double surface_moment_ = 0;  ///< zeta_2: pi/6 times the squared diameters in a unit of volume
+  bool spheres_ = true;
+  bool large_ = false;  ///< enough bodies and room for the theory of an infinite gas
+  bool bulk_ = false;   ///< and no wall
+  bool equilibrium_ = false;
+  Result state_;              ///< Z of the infinite gas
+  double contact_scale_ = 1;  ///< makes the contact values agree with it
+};
+
+}  // namespace rotorgas

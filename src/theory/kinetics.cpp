@@ -1,0 +1,110 @@
+// Rates from the kinetic theory of a gas whose impacts are uncorrelated.
+
+#include <cmath>
+
+#include "theory/fluid.hpp"
+
+namespace rotorgas {
+namespace {
+
+// The greatest packing fractions for a theory that takes in crowding only roughly, or not at all.
+constexpr double dilute_packing = 0.05 * (1 + 1e-9);
+constexpr double thin_packing = 0.01 * (1 + 1e-9);
+
+/// The coefficients of dT_tr/dt = (4 nu/3)(B T_rot - A T_tr), dT_rot/dt = (4 nu/3)(B T_tr - C
+/// T_rot) for solid spheres under the rough law.
+struct Exchange {
+  explicit Exchange(const Law& law) {
+    constexpr double k = 0.4;  // I / m R^2
+    const double eta = k * (1 + law.tangential_restitution) / (2 * (1 + k));
+    a = (1 - law.restitution * law.restitution) / 4 + eta * (1 - eta);
+    b = eta * eta / k;
+    c = eta / k * (1 - eta / k);
+  }
+
+  double a, b, c;
+};
+
+}  // namespace
+
+double Fluid::bulk_rate(std::size_t a, std::size_t b, double temperature) const {
+  // A body is not its own partner. For one species the two factors cancel.
+  const auto bodies = static_cast<double>(physics_.body_count());
+  const auto partners = static_cast<double>(physics_.species[b].count - (a == b ? 1 : 0));
+  const double partner_density = partners * bodies / (bodies - 1) / physics_.box.volume();
+  return partner_density * integrals(a, b).rate * std::sqrt(temperature) * contact_value(a, b) *
+         contact_scale_;
+}
+
+Fluid::Result Fluid::impact_rate(std::size_t a, std::size_t b, double temperature) const {
+  if (!compressibility() || (!spheres_ && packing_ > dilute_packing)) return std::nullopt;
+  return {{bulk_rate(a, b, temperature), spheres_ ? "Enskog" : "dilute rate, scaled by Z"}};
+}
+
+std::optional<double> Fluid::thin_compressibility() const {
+  if (!state_ || !equilibrium_ || packing_ > thin_packing) return std::nullopt;
+  return state_->value;
+}
+
+Fluid::Result Fluid::wall_pressure(std::size_t face, double temperature) const {
+  const auto z = thin_compressibility();
+  if (!z) return std::nullopt;
+  const double size = physics_.box.size[face / 2];
+  double contact_density = 0;
+  for (const std::size_t s : present_) {
+    contact_density +=
+        density(s) * size / (size - 2 * wall_integrals(physics_.species[s]).clearance);
+  }
+  return {{*z * contact_density * temperature, "dilute gas"}};
+}
+
+Fluid::Result Fluid::wall_impact_rate(std::size_t species, double temperature) const {
+  const auto z = thin_compressibility();
+  if (!z) return std::nullopt;
+  const WallIntegrals wall = wall_integrals(physics_.species[species]);
+  double area_per_volume = 0;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (!physics_.box.periodic[k])
+      area_per_volume += 2 / (physics_.box.size[k] - 2 * wall.clearance);
+  }
+  return {{*z * wall.rate * std::sqrt(temperature) * area_per_volume, "dilute gas"}};
+}
+
+std::optional<Law> Fluid::sphere_law() const {
+  if (!bulk_ || !spheres_ || !state_ || present_.size() != 1 || physics_.thermostat) {
+    return std::nullopt;
+  }
+  return physics_.law_between(present_[0], present_[0]);
+}
+
+Fluid::Result Fluid::diffusion(double temperature) const {
+  const auto law = sphere_law();
+  if (!law || law->grips() || !law->elastic() || packing_ > dilute_packing) return std::nullopt;
+  const std::size_t s = present_[0];
+  const double square_speed = temperature / physics_.species[s].mass();
+  return {{1.01895 * 1.5 * square_speed / bulk_rate(s, s, temperature), "Enskog"}};
+}
+
+Fluid::Result Fluid::relaxation_time(double temperature) const {
+  const auto law = sphere_law();
+  if (!law || !law->grips() || !law->elastic()) return std::nullopt;
+  const double rate = bulk_rate(present_[0], present_[0], temperature);
+  return {{3 / (8 * rate * Exchange(*law).b), "Maxwellian rough spheres"}};
+}
+
+Fluid::Result Fluid::cooling_time(double temperature) const {
+  const auto law = sphere_law();
+  if (!law || law->grips() || law->elastic()) return std::nullopt;
+  const double rate = bulk_rate(present_[0], present_[0], temperature);
+  return {{6 / ((1 - law->restitution * law->restitution) * rate), "Haff"}};
+}
+
+Fluid::Result Fluid::cooling_ratio() const {
+  const auto law = sphere_law();
+  if (!law || law->kind != LawKind::rough || !law->grips() || law->friction) return std::nullopt;
+  const Exchange exchange(*law);
+  const double h = (exchange.a - exchange.c) / (2 * exchange.b);
+  return {{h + std::hypot(1.0, h), "Maxwellian rough spheres"}};
+}
+
+}  // namespace rotorgas

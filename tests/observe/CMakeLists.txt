@@ -1,0 +1,1 @@
+rotorgas_tests(observe rotorgas_observe)

@@ -1,0 +1,300 @@
+// The observables on made-up gases, whose answers are known without an engine.
+
+#include <gtest/gtest.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+
+#include <cmath>
+#include <memory>
+#include <numeric>
+
+#include "model/random.hpp"
+#include "observe/estimate.hpp"
+#include "observe/recording.hpp"
+
+namespace rotorgas {
+namespace {
+
+Config config_of(Box box, std::vector<Species> species, ObserveConfig observe = {}) {
+  return {.physics = {.box = box, .species = std::move(species)},
+          .time = 1e9,
+          .sample_interval = 1,
+          .observe = observe};
+}
+
+/// Bodies at independent places, which may overlap, with thermal velocities at temperature 1.
+BodyList ideal_gas(const Physics& physics, std::uint64_t seed) {
+  Random random(seed, 0, Purpose::test, 0);
+  BodyList gas;
+  for (std::uint32_t s = 0; s < physics.species.size(); ++s) {
+    const Species& species = physics.species[s];
+    for (std::size_t k = 0; k < species.count; ++k) {
+      Body body{.velocity = random.normal_vector() / std::sqrt(species.mass()),
+                .id = static_cast<std::uint32_t>(gas.list.size()),
+                .species = s};
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double margin = physics.box.periodic[axis] ? 0 : 0.5;
+        body.position[axis] = margin + random.uniform() * (physics.box.size[axis] - 2 * margin);
+      }
+      if (species.shape == Shape::rotor) {
+        body.axis = random.direction();
+        body.angular_velocity =
+            cross(body.axis, random.normal_vector()) / std::sqrt(species.inertia());
+      }
+      gas.list.push_back(body);
+    }
+  }
+  return gas;
+}
+
+/// Samples `gas_at(k)` at the times 0 to `last`.
+template <class GasAt>
+Recording record(const Config& config, int last, GasAt gas_at) {
+  Observables observables(config, gas_at(0));
+  Recording recording;
+  for (int k = 0; k <= last; ++k) recording.append(observables.sample(k, gas_at(k)));
+  recording.replace(observables.totals());
+  return recording;
+}
+
+/// Events of every kind in order of time, in ties of three, between `start` and `start` + 1.
+std::vector<Impact> made_up_events(const BodyList& gas, int start, int count) {
+  Random random(start, 1, Purpose::test, 0);
+  std::vector<Impact> events;
+  for (int k = 0; k < count; ++k) {
+    const std::size_t a = random.bits() % (gas.list.size() - 1);
+    const std::size_t b = a + 1 + random.bits() % (gas.list.size() - 1 - a);
+    const auto kind = static_cast<Impact::Kind>(random.bits() % 3);
+    events.push_back({.time = start + static_cast<double>(k - k % 3) / count,
+                      .impulse = random.normal_vector() * std::exp(9 * random.normal()),
+                      .separation = random.normal_vector(),
+                      .energy_change = random.normal(),
+                      .overlap = random.uniform(),
+                      .body = {gas.list[a].id, gas.list[b].id},
+                      .species = {gas.list[a].species, gas.list[b].species},
+                      .kind = kind,
+                      .face = static_cast<std::uint8_t>(random.bits() % 2),
+                      .from_bath = kind == Impact::Kind::kick,
+                      .guarded = k % 7 == 0});
+  }
+  return events;
+}
+
+/// Everything stored and saved, when the same history comes in `windows` for each sample.
+NamedArrays history(int threads, int windows, bool restart, double planned_time) {
+  Config config =
+      config_of({{9, 10, 11}, {false, true, true}},
+                {Species::rotor("a/b", 70), Species::sphere("time", 50)}, {true, true, true, true});
+  config.physics.thermostat = Thermostat{};
+  config.time = planned_time;
+  config.equilibration = 1.5;
+  Recording recording;
+  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(threads).execute([&] {
+    BodyList gas = ideal_gas(config.physics, 0);
+    auto observables = std::make_unique<Observables>(config, gas);
+    NamedArrays saved;
+    for (int k = 0; k < 40; ++k) {
+      const std::vector<Impact> events = made_up_events(gas, k, k % 19 == 1 ? 40000 : 300);
+      gas = ideal_gas(config.physics, k);
+      gas.batch = 1 + windows;
+      if (restart) std::ranges::reverse(gas.list);
+      recording.append(observables->sample(k, gas));
+      gas = ideal_gas(config.physics, k);
+      for (int window = 0; window < windows; ++window) {
+        const std::size_t end = events.size() * (window + 1) / windows;
+        tbb::parallel_for(events.size() * window / windows, end, std::size_t{50}, [&](auto first) {
+          observables->accept(
+              std::span(events).subspan(first, std::min<std::size_t>(end - first, 50)));
+        });
+        if (observables->wants_drain()) recording.append(observables->drain());
+        if (window != 1 || !restart) continue;
+        observables->save(saved);
+        observables = std::make_unique<Observables>(config, saved);
+      }
+    }
+    recording.replace(observables->totals());
+    observables->save(saved);
+    recording.replace(saved);
+  });
+  recording.replace(estimate_results(config, recording));
+  return recording.all;
+}
+
+TEST(Observables, DoNotDependOnThreadsWindowsRestartsOrTheRunsLength) {
+  const NamedArrays plain = history(1, 1, false, 50);
+  ASSERT_GT(plain.at("impact_log/time").shape[0], 100000);
+  EXPECT_TRUE(std::ranges::is_sorted(plain.at("impact_log/time").as<double>()));
+  EXPECT_TRUE(plain.arrays.contains("series/a%2Fb/rotational_temperature"));
+  EXPECT_TRUE(plain.arrays.contains("series/%74ime/translational_temperature"));
+  for (const NamedArrays& other : {history(4, 7, false, 50), history(3, 4, true, 5000)}) {
+    ASSERT_EQ(other.arrays.size(), plain.arrays.size());
+    for (const auto& [path, array] : plain.arrays) EXPECT_TRUE(other.at(path) == array) << path;
+  }
+  for (const auto& [path, array] : plain.arrays) {
+    EXPECT_TRUE(path.starts_with("observe/") || !array.description.empty()) << path;
+  }
+}
+
+TEST(Observables, MeasureTwoSpheresAsByHand) {
+  const Config config =
+      config_of({{10, 5, 4}, {true, true, false}}, {Species::sphere("s", 2, 0.5, 2)});
+  BodyList gas;  // drifting at 3 along x, which is not heat
+  gas.list = {{.position = {1, 1, 1}, .velocity = {4, 0, 0}},
+              {.position = {5, 1, 1}, .velocity = {2, 0, 0}, .id = 1}};
+  Observables observables(config, gas);
+  Recording recording;
+  recording.append(observables.sample(0, gas));
+  observables.accept(std::array{
+      Impact{.impulse = {-4, 0, 0}, .separation = {-1, 0, 0}, .energy_change = -3, .body = {0, 1}},
+      Impact{.impulse = {1, 0, -6}, .kind = Impact::Kind::wall, .face = 5, .guarded = true}});
+  recording.append(observables.sample(2, gas));
+
+  const Estimates estimates = estimate_averages(config, recording);
+  const auto mean = [&](const char* path) { return estimates.at(path).mean; };
+  EXPECT_DOUBLE_EQ(mean("species/s/translational_temperature"), 1);  // 4 over 6 - 2 terms
+  EXPECT_DOUBLE_EQ(mean("compressibility"), 1 + 4.0 / (3 * 2 * 2));
+  EXPECT_DOUBLE_EQ(mean("pressure_tensor/xx"), (4 + 1 + 4.0 / 2) / 200);
+  EXPECT_DOUBLE_EQ(mean("wall_pressure/z_high"), 6.0 / (2 * 50));
+  EXPECT_DOUBLE_EQ(mean("species/s/impact_rate"), 0.5);
+  EXPECT_DOUBLE_EQ(mean("species/s/wall_impact_rate"), 0.25);
+  EXPECT_EQ(recording.integers("series/guarded_impacts").back(), 1);
+  EXPECT_DOUBLE_EQ(energy_drift(recording), 3.0 / 20);  // the bodies never lost it
+}
+
+TEST(Observables, LeaveSpinThatNoLawReachesOutOfTheTemperature) {
+  Config config = config_of({{9, 9, 9}}, {Species::rotor("r", 1)});
+  BodyList gas;
+  gas.list = {{.position = {4, 4, 4}, .angular_velocity = {2, 0, 3}}};
+  const auto temperature = [&] {
+    const Recording recording = record(config, 0, [&](int) { return gas; });
+    EXPECT_DOUBLE_EQ(recording.reals("series/energy")[0], (0.35 * 4 + 0.1 * 9) / 2);
+    return recording.reals("series/r/rotational_temperature")[0];
+  };
+  EXPECT_DOUBLE_EQ(temperature(), 0.35 * 4 / 2);
+  config.physics.walls[0].law.kind = LawKind::rough;
+  EXPECT_DOUBLE_EQ(temperature(), (0.35 * 4 + 0.1 * 9) / 3);
+}
+
+TEST(Observables, FindAnOverlapThatNoImpactReported) {
+  Config config =
+      config_of({{10, 10, 10}, {true, false, false}},
+                {Species::rotor("r", 1, {0.5, 0.25}, {0.5, 0.5}, 0.5), Species::sphere("s", 1, 2)});
+  config.time = 1;
+  const auto overlap = [&](Vec3 rotor, Vec3 sphere) {
+    BodyList gas;
+    gas.list = {{.position = rotor, .axis = {1, 0, 0}},
+                {.position = sphere, .id = 1, .species = 1}};
+    return deepest_overlap(record(config, 1, [&](int) { return gas; }));
+  };
+  EXPECT_EQ(overlap({1, 5, 5}, {5, 5, 5}), 0);
+  EXPECT_NEAR(overlap({9, 5, 5}, {1.7, 5, 5}), 0.05 / 0.5, 1e-12);  // across the boundary
+  EXPECT_NEAR(overlap({1, 5, 5}, {5, 8.1, 5}), 0.1 / 0.5, 1e-12);   // in a wall
+}
+
+TEST(Observables, HistogramsFollowAGasThatCoolsByTwentyDecades) {
+  Config config = config_of({{9, 9, 9}}, {Species::sphere("s", 500)});
+  config.physics.law.restitution = 0.5;
+  const Recording recording = record(config, 1, [&](int k) {
+    BodyList gas = ideal_gas(config.physics, 0);
+    for (Body& body : gas.list) body.velocity = body.velocity * (k == 0 ? 1 : 1e-10);
+    return gas;
+  });
+  const auto& edges = recording.reals("distributions/s/speed/edges");
+  const auto& counts = recording.integers("distributions/s/speed/counts");
+  const std::size_t bins = edges.size() - 1;
+  double squares = 0;
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    squares += static_cast<double>(counts[bins + bin]) * edges[bin] * edges[bin + 1];
+  }
+  EXPECT_NEAR(squares / 2 / recording.reals("series/energy")[1], 1, 0.01);
+}
+
+/// Checks that a curve is flat at `value` from the point `first` on, by its own errors.
+void expect_flat(const Recording& recording, const std::string& path, double value,
+                 std::size_t first, std::size_t spare = 0) {
+  const auto& means = recording.reals(path);
+  const auto& errors = recording.reals(path + "_error");
+  double pulls = 0;
+  double squares = 0;
+  for (std::size_t k = first; k < means.size() - spare; ++k) {
+    pulls += (means[k] - value) / errors[k];
+    squares += std::pow((means[k] - value) / errors[k], 2);
+  }
+  const auto points = static_cast<double>(means.size() - spare - first);
+  EXPECT_NEAR(pulls / points, 0, 0.6) << path;
+  EXPECT_NEAR(squares / points, 1.1, 0.6) << path;
+}
+
+TEST(Observables, AnIdealGasHasNoStructure) {
+  const ObserveConfig structure{.pair_distribution = true, .profiles = true};
+  Config config = config_of({{8, 9, 7}, {true, true, true}},
+                            {Species::rotor("r", 80), Species::sphere("s", 40)}, structure);
+  const auto gas_at = [&](int k) { return ideal_gas(config.physics, k); };
+  const Recording periodic = record(config, 127, gas_at);
+  expect_flat(periodic, "pair_distribution/centres", 1, 20);
+  expect_flat(periodic, "pair_distribution/ends", 1, 20);
+
+  config.physics.box.periodic = {};
+  const Recording walled = record(config, 511, gas_at);
+  expect_flat(walled, "pair_distribution/centres", 1, 20);
+  expect_flat(walled, "profiles/y/r/density", 80.0 / (8 * 8 * 7), 5, 5);
+  expect_flat(walled, "profiles/y/r/alignment", 0, 5, 5);
+  expect_flat(walled, "profiles/y/r/rotational_temperature", 1, 5, 5);
+  expect_flat(walled, "profiles/x/s/translational_temperature", 1, 5, 5);
+}
+
+TEST(Observables, CorrelationsOfRandomWalksAndSteadySpin) {
+  const Config config = config_of({{5, 5, 5}, {true, true, true}}, {Species::rotor("r", 200)},
+                                  {.correlations = true});
+  BodyList gas = ideal_gas(config.physics, 0);
+  Random random(2, 0, Purpose::test, 0);
+  const Recording recording = record(config, 1000, [&](int k) {
+    for (Body& body : gas.list) {
+      body.velocity = random.normal_vector() * std::min(k, 1);
+      body.axis = {std::cos(0.1 * k + body.id), std::sin(0.1 * k + body.id), 0};
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double place = body.position[axis] + body.velocity[axis];
+        body.image[axis] += static_cast<std::int64_t>(std::floor(place / 5));
+        body.position[axis] = place - 5 * std::floor(place / 5);
+      }
+    }
+    return gas;
+  });
+  const auto& lags = recording.reals("correlations/lag_time");
+  ASSERT_EQ(lags.back(), 896);
+  for (std::size_t k = 0; k < lags.size(); ++k) {
+    const double cosine = std::cos(0.1 * lags[k]);
+    EXPECT_NEAR(recording.reals("correlations/r/orientation_p1")[k], cosine, 1e-9);
+    EXPECT_NEAR(recording.reals("correlations/r/orientation_p2")[k], 1.5 * cosine * cosine - 0.5,
+                1e-9);
+  }
+  EXPECT_NEAR(recording.reals("correlations/r/velocity")[0], 3, 0.03);
+  EXPECT_NEAR(recording.reals("correlations/r/velocity")[1], 0, 0.03);
+  const Estimate diffusion = estimate_averages(config, recording).at("species/r/diffusion");
+  EXPECT_NEAR(diffusion.mean, 0.5, 4 * diffusion.error);
+  EXPECT_LT(diffusion.error, 0.01);
+}
+
+TEST(Observables, CountFreeFlightsBetweenABodysOwnEvents) {
+  const Config config = config_of({{9, 9, 9}}, {Species::sphere("s", 3)}, {.impact_log = true});
+  const BodyList gas = ideal_gas(config.physics, 0);
+  Observables observables(config, gas);
+  observables.accept(std::array{Impact{.time = 0.8, .body = {1, 2}},
+                                Impact{.time = 0.6, .kind = Impact::Kind::wall, .face = 3},
+                                Impact{.time = 0.1, .body = {0, 1}}});
+  Recording recording;
+  recording.append(observables.sample(1, gas));
+  recording.replace(observables.totals());
+  EXPECT_EQ(recording.integers("impact_log/bodies"),
+            (std::vector<std::int64_t>{0, 1, 0, -1, 1, 2}));
+  const auto& edges = recording.reals("free_flight/s/edges");
+  const auto& counts = recording.integers("free_flight/s/counts");
+  EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), std::int64_t{0}), 2);
+  for (const double flight : {0.6 - 0.1, 0.8 - 0.1}) {
+    EXPECT_EQ(counts[std::ranges::upper_bound(edges, flight) - edges.begin() - 1], 1);
+  }
+}
+
+}  // namespace
+}  // namespace rotorgas

@@ -1,0 +1,1 @@
+rotorgas_tests(theory rotorgas_theory)
