@@ -37,7 +37,8 @@ inline std::string stored_name(std::string_view name) {
   const bool taken = name == "." || name == ".." || std::ranges::count(reserved_names, name) > 0;
   std::string stored;
   for (const char letter : name) {
-    if (letter == '/' || letter == '%' || letter == '\0' || (taken && stored.empty())) {
+    if (letter == '/' || letter == '%' || letter == '\0' || letter == '\n' ||
+        (taken && stored.empty())) {
       stored += {'%', digits[letter / 16], digits[letter % 16]};
     } else {
       stored += letter;

@@ -11,6 +11,10 @@
 
 namespace rotorgas {
 
+namespace storage {
+class ArrayFile;
+}
+
 /// The version of the layout in docs/output.md. Every release reads all earlier versions.
 inline constexpr std::int64_t format_version = 1;
 
@@ -53,12 +57,8 @@ class StoredRun final : public ArraySource {
   Array read(const std::string& path) const override;
   Array read_rows(const std::string& path, std::size_t first, std::size_t count) const override;
 
-  /// Where the arrays come from; private to storage.
-  struct Origin;
-  explicit StoredRun(std::unique_ptr<Origin> origin);
-
  private:
-  std::unique_ptr<Origin> origin_;
+  std::unique_ptr<storage::ArrayFile> file_;
 };
 
 }  // namespace rotorgas

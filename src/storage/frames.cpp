@@ -1,0 +1,259 @@
+#include "storage/frames.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "model/stored_name.hpp"
+
+namespace rotorgas::storage {
+namespace {
+
+struct VectorField {
+  const char* name;
+  Vec3 Body::*member;
+  bool rotors_only;
+  const char* description;
+};
+
+constexpr std::array vector_fields{
+    VectorField{"position", &Body::position, false, "Centre of mass, inside the box"},
+    VectorField{"velocity", &Body::velocity, false, "Velocity of the centre of mass"},
+    VectorField{"angular_velocity", &Body::angular_velocity, false,
+                "Angular velocity, in the world frame"},
+    VectorField{"axis", &Body::axis, true, "Unit vector from the second end to the first"},
+    VectorField{"roll_axis", &Body::roll_axis, true,
+                "Unit vector across the rod, which turns with the body"}};
+
+const std::string trajectory = "particles/trajectory/";
+
+std::string folder_of(const Species& species) {
+  return "bodies/" + stored_name(species.name) + "/";
+}
+
+std::size_t end_count(const Physics& physics) {
+  std::size_t count = 0;
+  for (const Species& species : physics.species) count += species.count * species.ends();
+  return count;
+}
+
+bool has_images(const Physics& physics) {
+  return std::ranges::count(physics.box.periodic, true) > 0;
+}
+
+/// Adds a row of three zeros for each of `count` bodies, and returns where they are.
+template <class T>
+T* add_row(NamedArrays& frame, const std::string& path, std::size_t count,
+           const char* description) {
+  frame.put(path, std::vector<T>(3 * count), {1, count, 3}, description);
+  return std::get<std::vector<T>>(frame.arrays.at(path).values).data();
+}
+
+/// One species' vectors in a frame; all zero if the frame lacks them.
+struct Vectors {
+  const double* values = nullptr;
+
+  Vectors(const NamedArrays& frame, const std::string& path) {
+    if (frame.arrays.contains(path)) values = frame.at(path).as<double>().data();
+  }
+  Vec3 operator[](std::size_t body) const {
+    if (values == nullptr) return {};
+    return {values[3 * body], values[3 * body + 1], values[3 * body + 2]};
+  }
+};
+
+/// One row of H5MD: the position of every end, or its velocity.
+Array end_vectors(const Physics& physics, const NamedArrays& frame, bool velocities) {
+  std::vector<float> values;
+  values.reserve(3 * end_count(physics));
+  for (const Species& species : physics.species) {
+    const std::string folder = folder_of(species);
+    const Vectors centres(frame, folder + (velocities ? "velocity" : "position"));
+    const Vectors axes(frame, folder + "axis");
+    const Vectors spins(frame, folder + "angular_velocity");
+    const std::array arms{species.arm(0), species.ends() == 2 ? species.arm(1) : 0};
+    for (std::size_t body = 0; body < species.count; ++body) {
+      const Vec3 along = velocities ? cross(spins[body], axes[body]) : axes[body];
+      for (int end = 0; end < species.ends(); ++end) {
+        const Vec3 value = centres[body] + along * arms[end];
+        for (std::size_t k = 0; k < 3; ++k) values.push_back(static_cast<float>(value[k]));
+      }
+    }
+  }
+  return {std::move(values),
+          {1, end_count(physics), 3},
+          velocities ? "Velocity of the centre of each sphere or rotor end"
+                     : "Centre of each sphere or rotor end. A rotor is kept whole, so an end may "
+                       "lie outside a periodic box"};
+}
+
+Array end_images(const Physics& physics, const NamedArrays& frame) {
+  std::vector<std::int64_t> values;
+  values.reserve(3 * end_count(physics));
+  for (const Species& species : physics.species) {
+    const auto& images = frame.at(folder_of(species) + "image").as<std::int64_t>();
+    for (auto image = images.begin(); image != images.end(); image += 3) {
+      for (int end = 0; end < species.ends(); ++end) values.insert(values.end(), image, image + 3);
+    }
+  }
+  return {std::move(values), {1, end_count(physics), 3}, "Periodic image of each end's body"};
+}
+
+/// Adds a dataset of one value for each end.
+template <class T, class Value>
+void add_per_end(const Physics& physics, FileWriter& file, const std::string& name,
+                 const std::string& description, Value value) {
+  std::vector<T> values;
+  values.reserve(end_count(physics));
+  for (std::size_t index = 0; index < physics.species.size(); ++index) {
+    const Species& species = physics.species[index];
+    for (std::size_t end = 0; end < species.count * species.ends(); ++end) {
+      values.push_back(static_cast<T>(value(index, end % species.ends())));
+    }
+  }
+  file.add(trajectory + name, {std::move(values), {end_count(physics)}, description});
+}
+
+}  // namespace
+
+NamedArrays capture_frame(const Physics& physics, double time, const BodySource& gas) {
+  struct Targets {
+    std::size_t first_body;
+    std::int64_t* images;
+    std::array<double*, vector_fields.size()> vectors{};
+  };
+  NamedArrays frame;
+  frame.put<double>("bodies/time", {time}, {1}, "Time of each frame");
+  std::vector<Targets> targets;
+  for (const Species& species : physics.species) {
+    const std::string folder = folder_of(species);
+    Targets target{physics.first_body(targets.size()),
+                   add_row<std::int64_t>(frame, folder + "image", species.count,
+                                         "Periodic image: position + image * size is unwrapped")};
+    for (std::size_t f = 0; f < vector_fields.size(); ++f) {
+      const VectorField& field = vector_fields[f];
+      if (field.rotors_only && species.shape != Shape::rotor) continue;
+      target.vectors[f] =
+          add_row<double>(frame, folder + field.name, species.count, field.description);
+    }
+    targets.push_back(target);
+  }
+  gas.visit([&](std::span<const Body> bodies) {
+    for (const Body& body : bodies) {
+      const Targets& target = targets[body.species];
+      const std::size_t place = 3 * (body.id - target.first_body);
+      std::ranges::copy(body.image, target.images + place);
+      for (std::size_t f = 0; f < vector_fields.size(); ++f) {
+        if (target.vectors[f] == nullptr) continue;
+        const Vec3& value = body.*vector_fields[f].member;
+        for (std::size_t k = 0; k < 3; ++k) target.vectors[f][place + k] = value[k];
+      }
+    }
+  });
+  return frame;
+}
+
+void store_frame(const Physics& physics, std::int64_t step, NamedArrays frame,
+                 const std::function<void(const std::string&, const Array&)>& take) {
+  const auto drop = [&](std::string_view name) {
+    std::erase_if(frame.arrays, [&](const auto& entry) { return entry.first.ends_with(name); });
+  };
+  for (const auto& [path, array] : frame.arrays) take(path, array);
+  drop("/roll_axis");
+  take(trajectory + "position/value", end_vectors(physics, frame, false));
+  drop("/position");
+  take(trajectory + "velocity/value", end_vectors(physics, frame, true));
+  drop("velocity");
+  if (has_images(physics)) take(trajectory + "image/value", end_images(physics, frame));
+
+  const Vec3 size = physics.box.size;
+  take(trajectory + "box/edges/value",
+       {std::vector{size.x, 0.0, 0.0, 0.0, size.y, 0.0, 0.0, 0.0, size.z},
+        {1, 3, 3},
+        "The three edges of the box"});
+  take(trajectory + "position/step", {std::vector{step}, {1}, "Number of each frame"});
+  take(trajectory + "position/time", frame.at("bodies/time"));
+}
+
+void add_h5md_topology(const Physics& physics, FileWriter& file) {
+  const auto& all = physics.species;
+  add_per_end<std::int64_t>(physics, file, "species",
+                            "Species of each end: a line of /parameters/species, counted from 0",
+                            [](std::size_t species, std::size_t) { return species; });
+  add_per_end<double>(
+      physics, file, "mass", "Mass of each sphere or rotor end",
+      [&](std::size_t species, std::size_t end) { return all[species].end_mass[end]; });
+  add_per_end<double>(
+      physics, file, "radius", "Radius of each sphere or rotor end",
+      [&](std::size_t species, std::size_t end) { return all[species].end_radius[end]; });
+  std::vector<std::int64_t> bonds;
+  std::int64_t end = 0;
+  for (const Species& species : all) {
+    for (std::size_t k = 0; k < species.count * species.ends(); ++k, ++end) {
+      if (species.ends() == 2) bonds.push_back(end);
+    }
+  }
+  const std::size_t count = bonds.size() / 2;
+  file.add("connectivity/bonds", {std::move(bonds), {count, 2}, "The two ends of each rotor"});
+}
+
+void annotate_h5md(const std::array<bool, 3>& periodic, FileWriter& file) {
+  const bool has_frames = file.contains(trajectory + "position/value");
+  FixedText boundary;
+  for (const bool wraps : periodic) boundary.strings.emplace_back(wraps ? "periodic" : "none");
+  Annotations& notes = file.annotations();
+  using Version = std::vector<std::int64_t>;
+  notes.attributes.insert(
+      notes.attributes.end(),
+      {{"h5md", "version", Version{1, 1}},
+       {"h5md/author", "name", FixedText{{"unknown"}}},
+       {"h5md/creator", "name", FixedText{{"rotorgas"}}},
+       {"h5md/creator", "version", FixedText{{ROTORGAS_VERSION}}},
+       {"h5md/modules/units", "version", Version{1, 0}},
+       {"h5md/modules/units", "description",
+        std::string("The unit labels are nominal: every number is in the units of the config")},
+       {trajectory + "box", "dimension", std::int64_t{3}},
+       {trajectory + "box", "boundary", boundary},
+       {"connectivity/bonds", "particles_group", Reference{"particles/trajectory"}}});
+  if (!has_frames) return;
+
+  // MDAnalysis needs labels that it knows, and leaves numbers with these as they are.
+  for (const auto& [path, unit] : {std::pair{"position/value", "Angstrom"},
+                                   {"box/edges/value", "Angstrom"},
+                                   {"velocity/value", "Angstrom ps-1"},
+                                   {"position/time", "ps"}}) {
+    notes.attributes.push_back({trajectory + path, "unit", std::string(unit)});
+  }
+  for (const char* const element : {"velocity", "image", "box/edges"}) {
+    const std::string group = trajectory + element;
+    if (!file.contains(group + "/value")) continue;
+    notes.links.push_back({group + "/step", trajectory + "position/step"});
+    notes.links.push_back({group + "/time", trajectory + "position/time"});
+  }
+}
+
+std::vector<Body> load_frame(const ArraySource& file, const std::vector<std::string>& species,
+                             std::size_t frame) {
+  std::vector<Body> bodies;
+  for (std::uint32_t index = 0; index < species.size(); ++index) {
+    const std::string folder = "bodies/" + species[index] + "/";
+    const Array images = file.read_rows(folder + "image", frame, 1);
+    const std::size_t first = bodies.size();
+    for (std::size_t k = 0; k + 2 < images.as<std::int64_t>().size(); k += 3) {
+      const std::int64_t* const image = &images.as<std::int64_t>()[k];
+      bodies.push_back({.image = {image[0], image[1], image[2]},
+                        .id = static_cast<std::uint32_t>(bodies.size()),
+                        .species = index});
+    }
+    for (const VectorField& field : vector_fields) {
+      if (field.rotors_only && !file.contains(folder + "axis")) continue;
+      NamedArrays row{{{field.name, file.read_rows(folder + field.name, frame, 1)}}};
+      row.get<double>(field.name, 3 * (bodies.size() - first));
+      const Vectors vectors(row, field.name);
+      for (std::size_t k = first; k < bodies.size(); ++k)
+        bodies[k].*field.member = vectors[k - first];
+    }
+  }
+  return bodies;
+}
+
+}  // namespace rotorgas::storage

@@ -1,0 +1,84 @@
+#pragma once
+
+// An unfinished run is a folder OUTPUT.parts. The rows of each stretch between two checkpoints are
+// one segment there, and state.h5 holds the latest checkpoint and says which segments count. Each
+// file is written once and sealed by renaming, the state last, so that whenever the program is
+// killed, the folder holds a whole run up to some checkpoint.
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "storage/file_writer.hpp"
+
+namespace rotorgas::storage {
+
+inline const std::string checkpoint_group = "checkpoint/";
+
+std::filesystem::path parts_folder(const std::filesystem::path& output);
+std::filesystem::path state_file(const std::filesystem::path& folder);
+std::filesystem::path segment_file(const std::filesystem::path& folder, std::int64_t number);
+/// Removes the parts of `output`, if it has any.
+void remove_parts(const std::filesystem::path& output);
+
+/// The segments from `first` up to `end`. Number 0 is the earlier file of an extended run.
+struct SegmentRange {
+  std::int64_t first = 1;
+  std::int64_t end = 1;
+
+  void store(FileWriter& state) const;
+  static SegmentRange of(const ArrayFile& state);
+};
+
+/// The rows of each growing array that a file's checkpoint covers.
+using RowCounts = std::map<std::string, std::size_t>;
+void store_row_counts(const RowCounts& counts, FileWriter& file);
+RowCounts row_counts_of(const ArrayFile& file);
+
+/// Adds the rows of a segment to `file` and to `counts`. Returns false if `stop` cuts that short.
+bool join_segment(const FileReader& segment, FileWriter& file, RowCounts& counts,
+                  const std::function<bool()>& stop = {});
+
+/// The parts of an unfinished run, read as if they were one file.
+class RunParts final : public ArrayFile {
+ public:
+  explicit RunParts(std::filesystem::path folder);
+
+  const std::filesystem::path& name() const override { return folder_; }
+  const FileHeader& header() const override { return state_.header(); }
+  std::vector<std::string> paths(const std::string& group) const override;
+  std::string description(const std::string& path) const override;
+  bool contains(const std::string& path) const override;
+  Layout layout(const std::string& path) const override;
+  void fetch(const std::string& path, std::size_t first,
+             std::span<unsigned char> values) const override;
+
+  /// Adds all arrays to `file`, but for those that only parts have.
+  void copy_to(FileWriter& file) const;
+
+ private:
+  struct Segment {
+    std::filesystem::path file;
+    RowCounts rows;
+    // A process may open only so many files, so the later segments keep their small arrays instead.
+    std::shared_ptr<const FileReader> kept_open;
+    NamedArrays kept_arrays;
+
+    std::shared_ptr<const FileReader> open() const;
+  };
+
+  std::filesystem::path folder_;
+  FileReader state_;
+  std::vector<Segment> segments_;
+  std::map<std::string, Layout> streams_;
+};
+
+/// Opens the run that `path` stands for: the file, or its parts if there is no file yet or they
+/// extend it. `path` may also be the folder of parts.
+std::unique_ptr<ArrayFile> open_run(const std::filesystem::path& path,
+                                    Stencils* stencils = nullptr);
+
+}  // namespace rotorgas::storage
