@@ -113,10 +113,10 @@ void RunWriter::checkpoint(const NamedArrays& state, const Moment& moment) {
   file.seal(header("state"), state_file(folder));
 }
 
-bool RunWriter::last_checkpoint(const NamedArrays& state, const Moment& moment,
+bool RunWriter::last_checkpoint(const NamedArrays& state, const std::function<Moment()>& moment,
                                 const std::function<bool()>& stop) {
   if (segments_.first < segments_.end) {
-    checkpoint(state, moment);
+    checkpoint(state, moment());
     for (std::int64_t number = segments_.first; number < segments_.end; ++number) {
       const FileReader segment(segment_file(parts_folder(output_), number));
       if (!join_segment(segment, *file_, rows_, stop)) return false;

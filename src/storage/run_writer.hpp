@@ -38,7 +38,7 @@ class RunWriter {
   void checkpoint(const NamedArrays& state, const Moment& moment);
   /// Starts the finished file, with `state` for an extension, which drops the rows added after
   /// this. Returns false if `stop` interrupts the joining of segments; `state` is then safe.
-  bool last_checkpoint(const NamedArrays& state, const Moment& moment,
+  bool last_checkpoint(const NamedArrays& state, const std::function<Moment()>& moment,
                        const std::function<bool()>& stop);
   /// Completes the file with the `results` of all that it holds.
   void finish(const Moment& moment, const std::function<NamedArrays(const ArraySource&)>& results);

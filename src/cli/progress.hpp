@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace rotorgas::cli {
+
+/// "45 s", "3 min 20 s" or "2 h 05 min".
+std::string duration_text(double seconds);
+/// "950", "412 k" or "1.25 M".
+std::string amount_text(double amount);
+
+/// A job's progress on standard error: one line that is redrawn on a terminal, and elsewhere plain
+/// lines at growing intervals. It is for one thread at a time.
+class ProgressLine {
+ public:
+  explicit ProgressLine(bool quiet);
+  ~ProgressLine() { clear(); }
+
+  /// Takes the share of the job that is `done`, and the `impacts` so far. Asks for `place`, the
+  /// job's own words for where it is, only when a line is due.
+  void update(double done, double impacts, const std::function<std::string()>& place);
+  /// Makes way for other output.
+  void clear();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Mark {
+    Clock::time_point when;
+    double done;
+    double impacts;
+  };
+
+  bool quiet_;
+  bool terminal_;
+  bool drawn_ = false;
+  std::optional<Mark> first_;
+  // Rates are taken since `older_`, so that they follow a gas that cools or clusters.
+  Mark older_{};
+  Mark newer_{};
+  Clock::time_point due_;
+};
+
+}  // namespace rotorgas::cli

@@ -1,0 +1,111 @@
+#include "rotorgas/run/run.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cstdio>
+
+#include "cli/command.hpp"
+#include "cli/job.hpp"
+#include "cli/progress.hpp"
+#include "report/summary.hpp"
+#include "rotorgas/storage/stored_run.hpp"
+
+namespace rotorgas::cli {
+namespace {
+
+std::filesystem::path output_of(const Arguments& arguments) {
+  const std::filesystem::path config = arguments.text("CONFIG");
+  const std::filesystem::path output =
+      arguments.text("--output", config.filename().replace_extension(".h5md"));
+  std::error_code different;
+  if (std::filesystem::equivalent(config, output, different)) {
+    throw InputError("the output would replace the config; name another file with -o");
+  }
+  return output;
+}
+
+IfExists if_exists(const Arguments& arguments) {
+  if (arguments.has("--resume") && arguments.has("--force")) {
+    throw InputError("--resume carries a run on and --force starts it again; choose one");
+  }
+  if (arguments.has("--resume")) return IfExists::resume;
+  return arguments.has("--force") ? IfExists::replace : IfExists::refuse;
+}
+
+void print_summary(const std::filesystem::path& output) {
+  const StoredRun stored(output);
+  const Config config = parse_stored_config(stored.config_text());
+  const std::uint64_t hash = std::stoull(stored.state_hash(), nullptr, 16);
+  fmt::print("{}", brief_text(summarize(config, stored, hash)));
+}
+
+Status run_one(const Arguments& arguments) {
+  const auto began = std::chrono::steady_clock::now();
+  const bool quiet = arguments.has("--quiet");
+  RunOptions options{.if_exists = if_exists(arguments)};
+  StopRequest request(arguments);
+  const Config config = load_config(arguments.text("CONFIG"), arguments.list("--set"));
+  const std::filesystem::path output = output_of(arguments);
+  for (const std::string& warning : config.warnings) print_warning(warning);
+
+  ProgressLine line(quiet);
+  RunProgress first;
+  RunProgress latest;
+  const std::function<std::string()> place = [&] {
+    return fmt::format("time {:.6g} of {:g}", latest.time, config.time);
+  };
+  options.warn = print_warning;
+  options.stop = [&] { return request.wanted(latest.time > first.time); };
+  options.progress = [&](const RunProgress& now) {
+    if (!request.has_work_to_save) {
+      request.has_work_to_save = true;
+      first = now;
+    }
+    latest = now;
+    line.update(now.time > 0 ? now.time / config.time : 0, static_cast<double>(now.impacts), place);
+  };
+  RunStatus status{};
+  on_threads(arguments, [&] { status = run(config, output, options); });
+  request.has_work_to_save = true;
+  line.clear();
+
+  if (status == RunStatus::stopped) {
+    std::fprintf(stderr, "Stopped by %s at %s. The same command with --resume%s carries on.\n",
+                 StopRequest::reason().c_str(), place().c_str(),
+                 arguments.has("--force") ? " for --force" : "");
+    return Status::stopped;
+  }
+  if (quiet) return Status::done;
+  const double seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  print_summary(output);
+  if (status == RunStatus::already_finished) {
+    fmt::print("{} was already finished; a larger run.time extends it.\n", output.string());
+  } else {
+    fmt::print("Wrote {} in {}, at {} impacts/s.\n", output.string(), duration_text(seconds),
+               amount_text(static_cast<double>(latest.impacts - first.impacts) / seconds));
+  }
+  return Status::done;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run",
+          "Simulate one config, and write its frames, series and results to an HDF5 file",
+          {"rotorgas run configs/mixture.toml",
+           "rotorgas run configs/mixture.toml -o small.h5md --set species.rotor.count=500",
+           "rotorgas run long.toml --resume --walltime 3500",
+           "rotorgas run long.toml --resume --set run.time=2000"},
+          with_job_options(
+              {{"CONFIG", Option::Kind::required, "The TOML config"},
+               {"-o,--output", Option::Kind::value,
+                "By default the config's name with .h5md, in the current folder", "FILE"},
+               {"--resume", Option::Kind::flag,
+                "Carry on from the last checkpoint, if any; a larger run.time extends a run"}},
+              "Replace an existing output, once the new one is whole"),
+          run_one};
+}
+
+}  // namespace rotorgas::cli

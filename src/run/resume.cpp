@@ -1,0 +1,49 @@
+#include "run/resume.hpp"
+
+#include <fmt/core.h>
+
+#include "run/timetable.hpp"
+#include "storage/disk.hpp"
+#include "storage/run_parts.hpp"
+
+namespace rotorgas {
+
+std::unique_ptr<storage::ArrayFile> open_checkpoint(const std::filesystem::path& output,
+                                                    storage::Stencils* stencils) {
+  const auto state = storage::state_file(storage::parts_folder(output));
+  if (storage::is_present(state)) return std::make_unique<storage::FileReader>(state);
+  return storage::is_present(output) ? storage::open_run(output, stencils) : nullptr;
+}
+
+bool is_finished(const storage::ArrayFile& run) {
+  return run.value<std::int64_t>("parameters/finished") != 0;
+}
+
+Config continued_config(Config wanted, const Config& stored, double reached,
+                        const std::string& name,
+                        const std::function<void(const std::string&)>& warn) {
+  const auto refuse = [&](const std::string& reason) {
+    throw InputError(fmt::format("cannot carry on {}: {}", name, reason));
+  };
+  for (const Difference& difference : differences(stored, wanted)) {
+    const std::string& key = difference.key;
+    // What was averaged so far cannot be averaged again in another way.
+    if (difference.physical || key == "run.equilibration" || key.starts_with("observe.")) {
+      refuse(fmt::format("it was run with {} = {}, and the config now has {}", key,
+                         difference.first, difference.second));
+    }
+    if (key.ends_with("_interval") && warn) {
+      warn(fmt::format("{} keeps its {} of {}", name, key, difference.first));
+    }
+  }
+  if (wanted.time != stored.time && wanted.time * (1 - end_tolerance) <= reached) {
+    refuse(fmt::format("run.time is {}, and the run has already reached {}", wanted.time, reached));
+  }
+  wanted.snapshot_interval = stored.snapshot_interval;
+  wanted.sample_interval = stored.sample_interval;
+  // The stored intervals may give more frames or samples than a config may ask for.
+  if (wanted.time > stored.time) parse_stored_config(resolved_text(wanted));
+  return wanted;
+}
+
+}  // namespace rotorgas

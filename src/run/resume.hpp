@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "rotorgas/setup/config.hpp"
+#include "storage/stencil.hpp"
+
+namespace rotorgas {
+
+/// The file with the latest checkpoint of `output`, or null if there is none.
+std::unique_ptr<storage::ArrayFile> open_checkpoint(const std::filesystem::path& output,
+                                                    storage::Stencils* stencils);
+
+bool is_finished(const storage::ArrayFile& run);
+
+/// `wanted`, with the intervals of the `stored` run that it is to carry on, which has `reached` a
+/// time. Throws InputError, naming the key, if no unbroken run could give such a result.
+Config continued_config(Config wanted, const Config& stored, double reached,
+                        const std::string& name,
+                        const std::function<void(const std::string&)>& warn = {});
+
+}  // namespace rotorgas

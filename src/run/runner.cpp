@@ -1,0 +1,186 @@
+#include "run/runner.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "observe/estimate.hpp"
+#include "storage/frames.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// In an ensemble every core is busy, so a writing thread pays only for runs at least this large.
+constexpr std::size_t least_bodies_for_writing_thread = 20000;
+constexpr std::size_t state_bytes_per_body = 200;
+constexpr std::chrono::milliseconds longest_stretch(500);
+
+std::size_t memory_of(const NamedArrays& arrays) {
+  constexpr std::size_t bytes_per_entry = 400;
+  std::size_t bytes = 0;
+  for (const auto& [path, array] : arrays.arrays) {
+    bytes += bytes_per_entry + storage::bytes_of(array).size();
+  }
+  return bytes;
+}
+
+std::chrono::steady_clock::time_point seconds_from_now(double seconds) {
+  return std::chrono::steady_clock::now() +
+         std::chrono::nanoseconds(static_cast<std::int64_t>(std::min(seconds, 1e9) * 1e9));
+}
+
+}  // namespace
+
+Runner::Runner(const Config& config, const std::filesystem::path& output,
+               std::unique_ptr<storage::ArrayFile> earlier, const RunOptions& options,
+               const Host& host)
+    : config_(config),
+      options_(options),
+      host_(host),
+      frames_{config.snapshot_interval, config.time},
+      samples_{config.sample_interval, config.time},
+      writer_(output, config.physics, resolved_text(config), host.stencils),
+      queue_(host.stencils == nullptr ||
+             config.physics.body_count() >= least_bodies_for_writing_thread) {
+  host_.execute([&] { earlier ? restore(*earlier) : start(); });
+  checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
+  if (options_.progress) {
+    options_.progress(
+        {engine_->time(), engine_->counts().impacts + engine_->counts().wall_impacts});
+  }
+}
+
+void Runner::start() {
+  engine_.emplace(config_.physics, initial_bodies(config_), config_.tuning);
+  observables_.emplace(config_, *engine_);
+}
+
+void Runner::restore(const storage::ArrayFile& earlier) {
+  writer_.carry_on(earlier);
+  const NamedArrays state = storage::load_checkpoint(earlier);
+  engine_.emplace(config_.physics, state, config_.tuning);
+  observables_.emplace(config_, state);
+  const auto& taken = state.get<std::int64_t>("run/taken", 2);
+  frames_.taken = taken[0];
+  samples_.taken = taken[1];
+}
+
+RunStatus Runner::run() {
+  std::optional<RunStatus> status;
+  while (!status) host_.execute([&] { status = step(); });
+  return *status;
+}
+
+std::optional<RunStatus> Runner::step() {
+  const Clock::time_point stretch_end = Clock::now() + longest_stretch;
+  const std::function<bool()> pause = [&] { return needs_attention(stretch_end); };
+  do {
+    // A multiple that rounding puts just short of the end is where an extension must take over.
+    const double target = std::min({frames_.next(), samples_.next(), config_.time});
+    if (advance_to(target, pause)) {
+      if (!frames_.has_regular() && !samples_.has_regular()) return finish();
+      if (samples_.is_due(target)) take_sample();
+      if (frames_.is_due(target)) take_frame();
+    }
+  } while (!pause());
+
+  if (queue_.failed()) queue_.wait();
+  if (observables_->wants_drain()) write_rows(observables_->drain());
+  if (stopping_ || Clock::now() >= checkpoint_due_.load()) checkpoint();
+  if (!stopping_) return std::nullopt;
+  queue_.wait();
+  return RunStatus::stopped;
+}
+
+bool Runner::advance_to(double time, const std::function<bool()>& pause) {
+  try {
+    return engine_->advance_to(
+        std::max(time, engine_->time()),
+        [this](std::span<const Impact> impacts) { observables_->accept(impacts); }, pause);
+  } catch (const RunError&) {
+    // The engine stands at the last good time, and users will want to see what led there.
+    checkpoint();
+    queue_.wait();
+    throw;
+  }
+}
+
+bool Runner::needs_attention(Clock::time_point stretch_end) {
+  if (options_.progress) {
+    const EventCounts counts = engine_->counts();
+    options_.progress({engine_->time(), counts.impacts + counts.wall_impacts});
+  }
+  stopping_ = stopping_ || (options_.stop && options_.stop());
+  return stopping_ || queue_.failed() || observables_->wants_drain() ||
+         Clock::now() >= std::min(stretch_end, checkpoint_due_.load());
+}
+
+void Runner::write_rows(NamedArrays rows) {
+  queue_.add(WriteQueue::Load::rows, memory_of(rows),
+             [&] { return [this, kept = std::move(rows)] { writer_.add_rows(kept); }; });
+}
+
+void Runner::take_sample() {
+  write_rows(observables_->sample(engine_->time(), *engine_));
+  ++samples_.taken;
+}
+
+void Runner::take_frame() {
+  constexpr std::size_t overhead = 4096;
+  const std::size_t bytes = overhead + storage::frame_bytes_per_body * engine_->body_count();
+  queue_.add(WriteQueue::Load::bodies, bytes, [&] {
+    return [this, step = frames_.taken++,
+            frame = storage::capture_frame(config_.physics, engine_->time(), *engine_)]() mutable {
+      writer_.add_frame(step, std::move(frame));
+    };
+  });
+}
+
+NamedArrays Runner::saved_state() {
+  NamedArrays state;
+  engine_->save(state);
+  observables_->save(state);
+  state.put("run/taken", std::vector{frames_.taken, samples_.taken}, {},
+            "How many frames and samples had been taken");
+  return state;
+}
+
+storage::Moment Runner::moment() const {
+  return {engine_->time(), engine_->state_hash(), observables_->totals()};
+}
+
+void Runner::checkpoint() {
+  if (observables_->wants_drain()) write_rows(observables_->drain());
+  checkpoint_due_ = Clock::time_point::max();
+  queue_.add(WriteQueue::Load::bodies, state_bytes_per_body * engine_->body_count(), [&] {
+    return [this, state = saved_state(), now = moment()] {
+      writer_.checkpoint(state, now);
+      checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
+    };
+  });
+}
+
+RunStatus Runner::finish() {
+  if (observables_->wants_drain()) write_rows(observables_->drain());
+  queue_.wait();
+  if (!writer_.last_checkpoint(
+          saved_state(), [this] { return moment(); }, options_.stop)) {
+    return RunStatus::stopped;
+  }
+  engine_->advance_to(config_.time,
+                      [this](std::span<const Impact> impacts) { observables_->accept(impacts); });
+  take_sample();
+  take_frame();
+  queue_.wait();
+  writer_.finish(moment(), [this](const ArraySource& stored) {
+    Estimates estimates = estimate_averages(config_, stored);
+    // An ensemble's errors come from its replicas, whose files are cheapest when all alike.
+    if (host_.stencils != nullptr) {
+      for (auto& [path, estimate] : estimates) estimate.warning.clear();
+    }
+    return result_arrays(estimates);
+  });
+  needs_attention({});
+  return RunStatus::finished;
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "observe/observables.hpp"
+#include "rotorgas/engine/engine.hpp"
+#include "rotorgas/run/run.hpp"
+#include "run/timetable.hpp"
+#include "run/write_queue.hpp"
+#include "storage/run_writer.hpp"
+
+namespace rotorgas {
+
+/// How a run fits in with others. The default is a run that has the machine to itself.
+struct Host {
+  storage::Stencils* stencils = nullptr;  ///< set for the runs of an ensemble
+  /// Does each stretch of the work, at most about a second of it, on threads of its choice.
+  std::function<void(const std::function<void()>&)> execute = [](const auto& work) { work(); };
+};
+
+/// run(), for a `host` that has made sure of memory and disk.
+RunStatus run_hosted(const Config& config, const std::filesystem::path& output,
+                     const RunOptions& options, const Host& host);
+
+/// Takes one run from its start, or from a checkpoint, to its end or a stop.
+class Runner {
+ public:
+  /// Carries on from `earlier` unless that is null. The caller holds the output's lock.
+  Runner(const Config& config, const std::filesystem::path& output,
+         std::unique_ptr<storage::ArrayFile> earlier, const RunOptions& options, const Host& host);
+
+  RunStatus run();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void start();
+  void restore(const storage::ArrayFile& earlier);
+  /// Goes on for a stretch, and says how the run ended if it has.
+  std::optional<RunStatus> step();
+  bool advance_to(double time, const std::function<bool()>& pause);
+  /// Reports progress, and says whether the loop has something to do.
+  bool needs_attention(Clock::time_point stretch_end);
+  void write_rows(NamedArrays rows);
+  void take_sample();
+  void take_frame();
+  NamedArrays saved_state();
+  storage::Moment moment() const;
+  void checkpoint();
+  RunStatus finish();
+
+  const Config& config_;
+  const RunOptions& options_;
+  const Host& host_;
+  std::optional<Engine> engine_;
+  std::optional<Observables> observables_;
+  Timetable frames_;
+  Timetable samples_;
+  bool stopping_ = false;
+  /// Counted from the end of the last one, so that a slow disk cannot starve the run.
+  std::atomic<Clock::time_point> checkpoint_due_;
+  storage::RunWriter writer_;
+  WriteQueue queue_;  // last, since its jobs use the members above
+};
+
+}  // namespace rotorgas
