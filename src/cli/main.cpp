@@ -10,7 +10,9 @@ namespace {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(run_command());
   commands.push_back(check_command());
+  commands.push_back(copy_command());
   return commands;
 }
 

@@ -67,7 +67,7 @@ void ProgressLine::update(double done, double impacts, const std::function<std::
     line += fmt::format("  {} left", duration_text(span * (1 - done) / (done - older_.done)));
   }
   if (seconds_since(newer_) > std::max(5.0, elapsed / 10)) older_ = std::exchange(newer_, now);
-  if (terminal_) line = "\r" + line.substr(0, terminal_width() - 1) + "\033[K";
+  if (terminal_) line = fmt::format("\r{}\033[K", line.substr(0, terminal_width() - 1));
   std::fputs((terminal_ ? line : line + "\n").c_str(), stderr);
   drawn_ = terminal_;
 }

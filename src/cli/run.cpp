@@ -36,8 +36,7 @@ IfExists if_exists(const Arguments& arguments) {
 void print_summary(const std::filesystem::path& output) {
   const StoredRun stored(output);
   const Config config = parse_stored_config(stored.config_text());
-  const std::uint64_t hash = std::stoull(stored.state_hash(), nullptr, 16);
-  fmt::print("{}", brief_text(summarize(config, stored, hash)));
+  fmt::print("{}", brief_text(summarize(config, stored, stored.state_hash())));
 }
 
 Status run_one(const Arguments& arguments) {
