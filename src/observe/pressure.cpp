@@ -5,8 +5,11 @@
 // with centres of mass for x and v. The first sum is the mean of its values at the two ends of the
 // interval. The tensor is made symmetric, as its long-time average is.
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
+#include "model/elementary.hpp"
 #include "observe/observable.hpp"
 #include "observe/tally.hpp"
 
@@ -16,14 +19,40 @@ namespace {
 constexpr std::array<std::array<std::size_t, 2>, 6> tensor_parts{
     {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}};
 
-/// Adds the symmetric part of the outer product of `a` and `b`.
-inline void add_outer(ExactSum* sums, Vec3 a, Vec3 b) {
-  sums[0].add(a.x * b.x);
-  sums[1].add(a.y * b.y);
-  sums[2].add(a.z * b.z);
-  sums[3].add(0.5 * (a.x * b.y + a.y * b.x));
-  sums[4].add(0.5 * (a.x * b.z + a.z * b.x));
-  sums[5].add(0.5 * (a.y * b.z + a.z * b.y));
+/// The symmetric part of the outer product of `a` and `b`.
+inline std::array<double, 6> outer(Vec3 a, Vec3 b) {
+  return {a.x * b.x,
+          a.y * b.y,
+          a.z * b.z,
+          0.5 * (a.x * b.y + a.y * b.x),
+          0.5 * (a.x * b.z + a.z * b.x),
+          0.5 * (a.y * b.z + a.z * b.y)};
+}
+
+/// Adds the virial of `impacts` to six exact sums, which would be slow to take each term
+/// themselves. A product within a factor of 2^10 of `typical` is rounded to a multiple of
+/// 2^-30 `typical`, and up to 2^12 of those add up in doubles without error. Whether and how a
+/// product is rounded depends on itself alone, so the order still cannot matter.
+void add_virial(std::span<const Impact> impacts, double typical, std::vector<ExactSum>& sums) {
+  const double unit = typical > 0 ? std::ldexp(1.0, std::ilogb(typical)) : 0;
+  const double shift = 0x1p-30 * unit * elementary::rounding_shift;
+  const auto size = [](Vec3 v) { return std::abs(v.x) + std::abs(v.y) + std::abs(v.z); };
+  while (!impacts.empty()) {
+    const auto part = impacts.first(std::min<std::size_t>(4096, impacts.size()));
+    impacts = impacts.subspan(part.size());
+    std::array<double, 6> rounded{};
+    for (const Impact& impact : part) {
+      // An event without a second body has no separation, and adds nothing.
+      const std::array<double, 6> terms = outer(impact.impulse, impact.separation);
+      const double bound = size(impact.impulse) * size(impact.separation);
+      if (bound < 0x1p10 * unit && (bound > 0x1p-10 * unit || bound == 0)) {
+        for (std::size_t k = 0; k < terms.size(); ++k) rounded[k] += (terms[k] + shift) - shift;
+      } else {
+        for (std::size_t k = 0; k < terms.size(); ++k) sums[k].add(terms[k]);
+      }
+    }
+    for (std::size_t k = 0; k < rounded.size(); ++k) sums[k].add(rounded[k]);
+  }
 }
 
 class Pressure final : public Observable {
@@ -31,17 +60,16 @@ class Pressure final : public Observable {
   explicit Pressure(const Setting& setting) : setting_(setting) {}
 
   void accept(std::span<const Impact> impacts) override {
-    ExactSum* sums = virial_.local().sums.data();
-    for (const Impact& impact : impacts) {
-      if (impact.kind == Impact::Kind::bodies) add_outer(sums, impact.impulse, impact.separation);
-    }
+    const double momentum = std::sqrt(setting_.freedom.mass * earlier_[0]) / bodies_;
+    add_virial(impacts, momentum * diameter_, virial_.local().sums);
   }
 
   void look(std::span<const Body> bodies) override {
-    ExactSum* sums = kinetic_.local().sums.data();
+    auto& sums = kinetic_.local().sums;
     for (const Body& body : bodies) {
       const Vec3 velocity = body.velocity - setting_.drift;
-      add_outer(sums, velocity * setting_.kinds[body.species].mass, velocity);
+      const auto terms = outer(velocity * setting_.kinds[body.species].mass, velocity);
+      for (std::size_t k = 0; k < terms.size(); ++k) sums[k].add(terms[k]);
     }
   }
 
@@ -84,8 +112,7 @@ class Pressure final : public Observable {
     for (const ExactSum& sum : tally.sums) sums.push_back(sum.value());
     tally.clear();
     const Freedom& freedom = setting_.freedom;
-    const double terms =
-        3 * static_cast<double>(setting_.physics.body_count()) - freedom.conserved_axes;
+    const double terms = 3 * bodies_ - freedom.conserved_axes;
     const double trace = sums[0] + sums[1] + sums[2];
     for (std::size_t axis = 0; axis < 3; ++axis) {
       if (freedom.conserved[axis]) sums[axis] += trace / terms;
@@ -94,6 +121,8 @@ class Pressure final : public Observable {
   }
 
   const Setting& setting_;
+  double bodies_ = static_cast<double>(setting_.physics.body_count());
+  double diameter_ = setting_.physics.diameter();
   SharedTally virial_{tensor_parts.size(), 0};
   SharedTally kinetic_{tensor_parts.size(), 0};
   std::vector<double> earlier_ = std::vector<double>(tensor_parts.size());
