@@ -11,12 +11,6 @@
 namespace rotorgas {
 namespace {
 
-std::vector<std::string> law_keys_and(std::vector<std::string> keys) {
-  keys.insert(keys.begin(),
-              {"law", "restitution", "stickiness", "tangential_restitution", "friction"});
-  return keys;
-}
-
 /// The keys of a law so far, as a table inherits them from the one above.
 struct LawKeys {
   Law law{.stickiness = 0.3};
@@ -151,6 +145,18 @@ void read_walls(const Section& top, Physics& physics) {
 }
 
 }  // namespace
+
+std::vector<std::string> law_keys_and(std::vector<std::string> keys) {
+  keys.insert(keys.begin(),
+              {"law", "restitution", "stickiness", "tangential_restitution", "friction"});
+  return keys;
+}
+
+Law read_single_law(const Section& table) {
+  const LawKeys keys = read_law_keys(table, {});
+  refuse_idle_keys(table, keys);
+  return keys.used();
+}
 
 void read_laws(const Section& top, Physics& physics) {
   read_impact(top, physics);

@@ -39,6 +39,10 @@ bool read_box(const Section& top, Physics& physics);
 void check_box(const Section& top, const Physics& physics, bool random_start);
 /// [impact], [walls] and [thermostat].
 void read_laws(const Section& top, Physics& physics);
+/// The keys of a law, and then `keys`.
+std::vector<std::string> law_keys_and(std::vector<std::string> keys);
+/// A law that inherits nothing.
+Law read_single_law(const Section& table);
 /// Refuses friction on point ends.
 void check_laws(const Section& top, const Physics& physics);
 

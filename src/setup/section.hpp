@@ -52,6 +52,8 @@ class Section {
   Place place(std::string_view key = {}) const;
 
   std::optional<double> number(std::string_view key, Range range) const;
+  /// The same for one value inside that of `key`.
+  std::optional<double> number_in(std::string_view key, const Node& value, Range range) const;
   std::optional<std::int64_t> integer(std::string_view key, std::int64_t least,
                                       std::int64_t most) const;
   std::optional<bool> flag(std::string_view key) const;
@@ -75,7 +77,6 @@ class Section {
  private:
   std::string path_to(std::string_view key) const;
   void mismatch(std::string_view key, const Node& value, const std::string& expected) const;
-  std::optional<double> number_in(std::string_view key, const Node& value, Range range) const;
   std::optional<std::size_t> choice_in(std::string_view key, const Node& value,
                                        const std::vector<std::string>& words) const;
   std::vector<const Node*> items(std::string_view key, std::size_t size, bool or_one) const;
