@@ -103,9 +103,18 @@ void refuse_deep_keys(std::string_view text, Faults& faults) {
   for (const std::string_view line : split(text, '\n')) {
     ++number;
     int dots = 0;
-    for (const char letter : line) dots += letter == '.' ? 1 : 0;
-    if (dots <= 1000) continue;
-    faults.error({number}, "", "this line is too long; break it up");
+    char quote = 0;
+    for (std::size_t i = 0; i < line.size() && dots < 24 && (quote != 0 || line[i] != '#'); ++i) {
+      if (quote == '"' && line[i] == '\\') {
+        ++i;
+      } else if (quote != 0 ? line[i] == quote : line[i] == '"' || line[i] == '\'') {
+        quote = quote != 0 ? '\0' : line[i];
+      } else if (quote == 0) {
+        dots = line[i] == ',' ? 0 : dots + (line[i] == '.' ? 1 : 0);
+      }
+    }
+    if (dots < 24) continue;
+    faults.error({number}, "", "this line has more dots than any key");
     faults.raise();
   }
 }

@@ -28,7 +28,8 @@ CaseResult solve_with(ImpactCase& impact, std::size_t spin_columns) {
   CaseResult result;
   for (const CaseBody& given : impact.bodies) {
     const Eigen::MatrixXd spin = as_matrix(given.angular_velocity, spin_columns);
-    if (spin_columns > 1 && (spin + spin.transpose()).norm() > detail::input_tolerance * spin.norm()) {
+    if (spin_columns > 1 &&
+        (spin + spin.transpose()).norm() > detail::input_tolerance * spin.norm()) {
       throw InputError("angular_velocity must be an antisymmetric matrix");
     }
     bodies.push_back({given.mass, as_matrix(given.tensor, d), as_matrix(given.position, 1),
@@ -37,8 +38,9 @@ CaseResult solve_with(ImpactCase& impact, std::size_t spin_columns) {
   }
   const typename Body::Vector point = as_matrix(impact.point, 1);
   const typename Body::Vector normal = as_matrix(impact.normal, 1);
-  result.impulse = as_list(bodies.size() == 2 ? collide(impact.law, bodies[0], bodies[1], point, normal)
-                                              : collide_with_wall(impact.law, bodies[0], point, normal));
+  result.impulse =
+      as_list(bodies.size() == 2 ? collide(impact.law, bodies[0], bodies[1], point, normal)
+                                 : collide_with_wall(impact.law, bodies[0], point, normal));
   for (std::size_t k = 0; k < bodies.size(); ++k) {
     impact.bodies[k].velocity = as_list(bodies[k].velocity);
     impact.bodies[k].angular_velocity = as_list(bodies[k].angular_velocity);

@@ -38,9 +38,11 @@ class JsonScreen final : public Json::json_sax_t {
   }
   bool key(string_t& name) override {
     if (keys_.back().size() >= 1000) return refuse("an object has more than 1000 keys");
-    return keys_.back().insert(name).second || refuse("the key " + excerpt(name) + " is there twice");
+    return keys_.back().insert(name).second ||
+           refuse("the key " + excerpt(name) + " is there twice");
   }
-  bool parse_error(std::size_t /*at*/, const std::string& /*token*/, const Json::exception& error) override {
+  bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
+                   const Json::exception& error) override {
     const std::string message = error.what();
     return refuse(message.substr(message.find("] ") + 2, 300));
   }
@@ -86,7 +88,8 @@ Section open_object(const Node* node, const std::string& path, const std::vector
 }
 
 /// A d by d matrix. With `or_diagonal`, d numbers are its diagonal, and one number is all of them.
-std::vector<double> read_matrix(const Section& table, const char* key, std::size_t d, bool or_diagonal) {
+std::vector<double> read_matrix(const Section& table, const char* key, std::size_t d,
+                                bool or_diagonal) {
   std::vector<double> matrix(d * d);
   const Node* rows = table.find(key);
   if (rows == nullptr) return matrix;
@@ -95,13 +98,16 @@ std::vector<double> read_matrix(const Section& table, const char* key, std::size
     for (std::size_t k = 0; diagonal && k < d; ++k) matrix[k * d + k] = (*diagonal)[k];
     return matrix;
   }
-  const auto is_row = [&](const Node& row) { return row.kind == Node::Kind::list && row.children.size() == d; };
+  const auto is_row = [&](const Node& row) {
+    return row.kind == Node::Kind::list && row.children.size() == d;
+  };
   if (!is_row(*rows) || !std::ranges::all_of(rows->children, is_row)) {
     table.error(key, fmt::format("must be {0} rows of {0} numbers", d));
     return matrix;
   }
   for (std::size_t k = 0; k < d * d; ++k) {
-    matrix[k] = table.number_in(key, rows->children[k / d].children[k % d], any_component).value_or(0);
+    matrix[k] =
+        table.number_in(key, rows->children[k / d].children[k % d], any_component).value_or(0);
   }
   return matrix;
 }
@@ -126,7 +132,8 @@ CaseBody read_case_body(const Section& table, std::size_t d, bool any_dimension)
 
 ImpactCase read_case(const Json& json, const std::string& path, Faults& faults) {
   const Node root = as_node(json);
-  const Section table = open_object(&root, path, law_keys_and({"point", "normal", "a", "b"}), faults);
+  const Section table =
+      open_object(&root, path, law_keys_and({"point", "normal", "a", "b"}), faults);
   ImpactCase impact{.law = read_single_law(table)};
   table.require("point", "give the point of contact");
   table.require("normal", "give the direction from b to a");
@@ -213,7 +220,8 @@ void print_json(const Json& json, const std::string& indent, std::string& text) 
 std::string solve_json_cases(std::string_view bytes, const std::string& origin) {
   const std::string text = plain_text(bytes, origin);
   constexpr bool allow_comments = true;
-  if (JsonScreen screen; !Json::sax_parse(text, &screen, Json::input_format_t::json, true, allow_comments)) {
+  if (JsonScreen screen;
+      !Json::sax_parse(text, &screen, Json::input_format_t::json, true, allow_comments)) {
     throw InputError(fmt::format("{} is not usable JSON: {}", origin, screen.fault));
   }
   Json json = Json::parse(text, nullptr, true, allow_comments);
