@@ -1,4 +1,4 @@
-rotorgas_module(setup USES collision model spatial
+rotorgas_module(setup USES collision model spatial storage
                 LINKS nlohmann_json::nlohmann_json TBB::tbb tomlplusplus::tomlplusplus)
 # Only placing bodies is hot. The readers compile much faster lightly optimised.
 set(readers body_table config cost csv document faults given_bodies last_frame overrides read_laws
