@@ -155,12 +155,12 @@ class Relaxation {
   }
 
   /// The force of a spring across `gap`, whose ends have at least `radius`.
-  double spring(double gap, double radius, Sums& sums) const {
-    const double push = margin_ * radius - gap;
+  static double spring(double gap, double margin, double radius, Sums& sums) {
+    const double push = margin - gap;
     if (push <= 0) return 0;
     sums.energy += (push / radius) * (push / radius);
     sums.springs += 1;
-    sums.overlaps += gap < 0.02 * margin_ * radius ? 1 : 0;
+    sums.overlaps += gap < 0.02 * margin ? 1 : 0;
     return push;
   }
 
@@ -179,13 +179,14 @@ class Relaxation {
       const double range = contact + margin_ * smaller;
       if (dot(apart, apart) >= range * range) continue;
       const double distance = norm(apart);
-      const double push = spring(distance - contact, smaller, chunk.sums);
+      const double push = spring(distance - contact, margin_ * smaller, smaller, chunk.sums);
       if (distance > 0) force += apart * (push / distance);
     }
     for (std::size_t k = 0; k < 3; ++k) {
       if (box.periodic[k]) continue;
-      force[k] += spring(centre[k] - radius, radius, chunk.sums) -
-                  spring(box.size[k] - centre[k] - radius, radius, chunk.sums);
+      const double margin = std::min(margin_ * radius, (box.size[k] - 2 * radius) / 2);
+      force[k] += spring(centre[k] - radius, margin, radius, chunk.sums) -
+                  spring(box.size[k] - centre[k] - radius, margin, radius, chunk.sums);
     }
     return force;
   }

@@ -1,0 +1,1 @@
+rotorgas_tests(impact rotorgas_collision)

@@ -1,0 +1,1 @@
+rotorgas_tests(setup rotorgas_setup)
