@@ -19,6 +19,11 @@ bool is_finished(const storage::ArrayFile& run) {
   return run.value<std::int64_t>("parameters/finished") != 0;
 }
 
+bool bars_resuming(const Difference& difference) {
+  // What was averaged so far cannot be averaged again in another way.
+  return difference.physical || difference.key == "run.equilibration" || difference.key.starts_with("observe.");
+}
+
 Config continued_config(Config wanted, const Config& stored, double reached,
                         const std::string& name,
                         const std::function<void(const std::string&)>& warn) {
@@ -27,8 +32,7 @@ Config continued_config(Config wanted, const Config& stored, double reached,
   };
   for (const Difference& difference : differences(stored, wanted)) {
     const std::string& key = difference.key;
-    // What was averaged so far cannot be averaged again in another way.
-    if (difference.physical || key == "run.equilibration" || key.starts_with("observe.")) {
+    if (bars_resuming(difference)) {
       refuse(fmt::format("it was run with {} = {}, and the config now has {}", key,
                          difference.first, difference.second));
     }

@@ -16,6 +16,9 @@ std::unique_ptr<storage::ArrayFile> open_checkpoint(const std::filesystem::path&
 
 bool is_finished(const storage::ArrayFile& run);
 
+/// Whether a run cannot be carried on under a config that differs in this way.
+bool bars_resuming(const Difference& difference);
+
 /// `wanted`, with the intervals of the `stored` run that it is to carry on, which has `reached` a
 /// time. Throws InputError, naming the key, if no unbroken run could give such a result.
 Config continued_config(Config wanted, const Config& stored, double reached,

@@ -22,6 +22,7 @@ void require_signature(const std::filesystem::path& file) {
   const Bytes start = read_bytes(file, 64);
   const std::string text(start.begin(), start.end());
   if (text.empty()) throw DamagedFile(file.string() + " is empty");
+  if (text == std::string(64, '\0')) damaged(file, "it starts with zeros, as after a power cut");
   if (!signature.starts_with(text.substr(0, signature.size()))) {
     throw InputError(file.string() + " is not a rotorgas result: it is not an HDF5 file");
   }

@@ -132,6 +132,7 @@ void FileWriter::add(const std::string& path, const Array& array, const std::str
     return;
   }
   column.held.assign(values.begin(), values.end());
+  checksums_.push_back(value_checksum(path, values));
   if (column.layout.element == Element::text) {
     // Texts of nearly one length then take the same room, and so the same stencil.
     column.held.resize((values.size() / 256 + 1) * 256);
@@ -232,17 +233,18 @@ Array FileWriter::read_rows(const std::string& path, std::size_t first, std::siz
   return array;
 }
 
-void FileWriter::write_rest() {
+void FileWriter::flush() {
   if (!file_) file_ = std::make_unique<NewFile>(temporary_);
   for (auto& [path, column] : columns_) {
     if (column.rows_in_file > 0) {
       write_rows(path, column, column.held);
+      file_->close(path);
     } else {
       const std::vector<Bytes> pieces = encode_whole(column.layout, column.held, false);
       write_whole(*file_, path, column.layout, column.description, pieces);
     }
   }
-  file_->close(annotations_);
+  columns_.clear();
 }
 
 void FileWriter::write_small_file() {
@@ -277,14 +279,8 @@ void FileWriter::write_small_file() {
 }
 
 void FileWriter::seal(const FileHeader& header, const std::filesystem::path& file, bool durable) {
-  std::vector<std::int64_t> checksums;
-  for (const auto& [path, column] : columns_) {
-    if (column.layout.shape.empty()) checksums.push_back(value_checksum(path, column.held));
-  }
-  std::ranges::sort(checksums);
-  add(checksums_path, {checksums,
-                       {checksums.size()},
-                       "Checksums of the lone numbers and texts; every other dataset has its own"});
+  std::ranges::sort(checksums_);
+  add(checksums_path, {checksums_, {checksums_.size()}, "Checksums of the lone numbers and texts; every other dataset has its own"});
   auto& attributes = annotations_.attributes;
   attributes.push_back({"parameters", "format_version", format_version});
   attributes.push_back({"parameters", "program_version", FixedText{{header.program_version}}});
@@ -293,7 +289,12 @@ void FileWriter::seal(const FileHeader& header, const std::filesystem::path& fil
     attributes.push_back({"parameters", "box_size", std::vector<double>{size.x, size.y, size.z}});
   }
 
-  stencils_ != nullptr && !file_ ? write_small_file() : write_rest();
+  if (stencils_ != nullptr && !file_) {
+    write_small_file();
+  } else {
+    flush();
+    file_->close(annotations_);
+  }
   replace_file(temporary_, file, durable);
   sealed_ = true;
 }

@@ -30,6 +30,8 @@ class FileWriter final : public ArraySource {
   /// Returns false, part of the way, if `stop` says so.
   bool add_from(const FileReader& source, const std::string& path, std::size_t rows,
                 const std::function<bool()>& stop = {});
+  /// Writes out all arrays and forgets them, for a file with too many to keep.
+  void flush();
   Annotations& annotations() { return annotations_; }
   /// Completes the file, and puts it in the place of `file`.
   void seal(const FileHeader& header, const std::filesystem::path& file, bool durable = true);
@@ -53,7 +55,6 @@ class FileWriter final : public ArraySource {
   /// Makes room in the file for `count` more rows, and returns the index of their first chunk.
   std::size_t grow(const std::string& path, Column& column, std::size_t count);
   void write_rows(const std::string& path, Column& column, ByteSpan rows);
-  void write_rest();
   void write_small_file();
 
   std::filesystem::path temporary_;
@@ -61,6 +62,7 @@ class FileWriter final : public ArraySource {
   std::unique_ptr<NewFile> file_;  ///< null while everything is held
   std::map<std::string, Column> columns_;
   Annotations annotations_;
+  std::vector<std::int64_t> checksums_;
   std::size_t held_bytes_ = 0;
   bool sealed_ = false;
 };
