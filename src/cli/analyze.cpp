@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "report/ensemble_summary.hpp"
 #include "report/summary.hpp"
 #include "rotorgas/setup/config.hpp"
 #include "rotorgas/storage/stored_run.hpp"
@@ -12,6 +13,12 @@ Status analyze(const Arguments& arguments) {
   const bool json = arguments.has("--json");
   const bool csv = arguments.has("--csv");
   if (json && csv) throw InputError("give one of --json and --csv, not both");
+  if (const std::string path = arguments.text("FILE_OR_DIR"); is_ensemble(path)) {
+    const EnsembleSummary points = summarize_ensemble(path);
+    fmt::print("{}", (json ? ensemble_json : csv ? ensemble_csv : ensemble_text)(points));
+    if (json || csv) fmt::print(stderr, "{}", absent_runs_text(points));
+    return Status::done;
+  }
   const StoredRun run(arguments.text("FILE_OR_DIR"));
   const Summary summary = summarize(parse_stored_config(run.config_text()), run, run.state_hash());
   fmt::print("{}", (json ? summary_json : csv ? summary_csv : summary_text)(summary));

@@ -12,6 +12,7 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(run_command());
   commands.push_back(check_command());
+  commands.push_back(ensemble_command());
   commands.push_back(analyze_command());
   commands.push_back(copy_command());
   commands.push_back(impact_command());

@@ -5,60 +5,10 @@
 
 #include "model/stored_name.hpp"
 #include "report/summary.hpp"
+#include "report/text_table.hpp"
 
 namespace rotorgas {
 namespace {
-
-using TextRow = std::vector<std::string>;
-
-/// Characters rather than bytes.
-std::size_t text_width(const std::string& text) {
-  return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; });
-}
-
-std::string aligned(const std::vector<TextRow>& rows) {
-  std::vector<std::size_t> widths;
-  for (const TextRow& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t k = 0; k < row.size(); ++k)
-      widths[k] = std::max(widths[k], text_width(row[k]));
-  }
-  std::string text;
-  for (const TextRow& row : rows) {
-    std::string line;
-    for (std::size_t k = 0; k < row.size(); ++k) {
-      line += row[k] + std::string(widths[k] - text_width(row[k]) + 2, ' ');
-    }
-    line.erase(line.find_last_not_of(' ') + 1);
-    // A species' name must not steer the terminal.
-    std::ranges::replace_if(
-        line, [](unsigned char byte) { return byte < ' '; }, '?');
-    text += line + "\n";
-  }
-  return text;
-}
-
-/// Numbers each warning once, for a list under the table.
-class Footnotes {
- public:
-  std::string mark(const std::string& warning) {
-    if (warning.empty()) return "";
-    const auto place = std::ranges::find(warnings_, warning) - warnings_.begin();
-    if (place == std::ssize(warnings_)) warnings_.push_back(warning);
-    return fmt::format(" [{}]", place + 1);
-  }
-
-  std::string text() const {
-    std::string text = warnings_.empty() ? "" : "\n";
-    for (std::size_t k = 0; k < warnings_.size(); ++k) {
-      text += fmt::format("[{}] {}\n", k + 1, warnings_[k]);
-    }
-    return text;
-  }
-
- private:
-  std::vector<std::string> warnings_;
-};
 
 std::string facts_of(const Summary& summary) {
   std::string time = fmt::format("{:g}", summary.time);

@@ -81,7 +81,8 @@ class Scheduler {
     }
     tasks_.wait();
     if (disk_full_) {
-      throw RunError(full_disk_message_ + "\nThe same command finishes the rest once there is room.");
+      throw RunError(full_disk_message_ +
+                     "\nThe same command finishes the rest once there is room.");
     }
     return progress_;
   }
@@ -121,8 +122,8 @@ class Scheduler {
     using State = Replica::State;
     if (replica.state == State::finished && !options_.replace) return RunStatus::already_finished;
     if (replica.state == State::damaged) warn(replica.damage + "; it is run again");
-    const bool fresh = options_.replace || replica.state == State::damaged ||
-                       replica.state == State::outdated;
+    const bool fresh =
+        options_.replace || replica.state == State::damaged || replica.state == State::outdated;
     RunProgress latest;
     const auto report = [&](const RunProgress& now) {
       latest = now;
@@ -163,7 +164,8 @@ class Scheduler {
     if (failure) ++progress_.failed;
     if (status != RunStatus::stopped) ++progress_.finished;
     if (status == RunStatus::already_finished) ++progress_.reused;
-    if (failure || status != RunStatus::stopped) work_to_do_ -= account.seconds * (1 - account.done);
+    if (failure || status != RunStatus::stopped)
+      work_to_do_ -= account.seconds * (1 - account.done);
     publish();
     --in_flight_;
     memory_taken_ -= memory_of(run);
@@ -241,8 +243,8 @@ EnsembleProgress run_ensemble(const Sweep& sweep, const std::filesystem::path& f
                               const EnsembleOptions& options) {
   const Shard shard = options.shard;
   if (shard.index >= shard.count) {
-    throw InputError(fmt::format("there is no shard {} of {}: they count from 0", shard.index,
-                                 shard.count));
+    throw InputError(
+        fmt::format("there is no shard {} of {}: they count from 0", shard.index, shard.count));
   }
   require_room_for(sweep, folder, shard);
   const auto share = folder / fmt::format("shard-{}-of-{}", shard.index, shard.count);

@@ -37,7 +37,8 @@ void write_point(const PointResults& point, const std::string& group, storage::F
   NamedArrays facts;
   for (const Parameter& parameter : point.parameters) {
     Array value{parameter.toml, {}, "The value of a swept key"};
-    if (const auto* number = std::get_if<double>(&parameter.value)) value.values = std::vector{*number};
+    if (const auto* number = std::get_if<double>(&parameter.value))
+      value.values = std::vector{*number};
     if (const auto* text = std::get_if<std::string>(&parameter.value)) value.values = *text;
     facts.arrays["parameters/" + stored_name(parameter.key)] = value;
   }
@@ -59,7 +60,8 @@ void write_point(const PointResults& point, const std::string& group, storage::F
        {"impacts", lone(point.impacts, "Impacts between bodies, in all replicas together")},
        {"wall_impacts", lone(point.wall_impacts, "Impacts on walls, likewise")},
        {"energy_drift", lone(point.energy_drift, "The greatest of any replica")},
-       {"deepest_overlap", lone(point.deepest_overlap, "The greatest of any replica, in diameters")}});
+       {"deepest_overlap",
+        lone(point.deepest_overlap, "The greatest of any replica, in diameters")}});
   file.add(facts, group);
   file.add(result_arrays(point.estimates), group);
   file.add(point.arrays, group);
@@ -112,8 +114,9 @@ class PointTable {
       }
     }
     for (const auto& [path, estimate] : point.estimates) {
-      auto& pairs = column("results/" + path, 2,
-                           "The mean and its standard error at each point; NaN where there is none");
+      auto& pairs =
+          column("results/" + path, 2,
+                 "The mean and its standard error at each point; NaN where there is none");
       pairs[2 * index] = estimate.mean;
       pairs[2 * index + 1] = estimate.error;
     }
@@ -169,8 +172,8 @@ void for_each_point(const std::filesystem::path& ensemble,
     }
     return;
   }
-  const storage::FileReader file(storage::is_present(averages_file(ensemble)) ? averages_file(ensemble)
-                                                                              : ensemble);
+  const storage::FileReader file(
+      storage::is_present(averages_file(ensemble)) ? averages_file(ensemble) : ensemble);
   const Plan plan = parse_plan(file.text("parameters/plan"), file.name());
   for (std::size_t index = 0; index < plan.points.size(); ++index) {
     visit(read_point(file, plan.points[index], group_of_point(index)));
@@ -182,7 +185,8 @@ bool has_ended(const std::filesystem::path& folder) {
   for (const SweepPoint& point : plan.points) {
     for (std::size_t number = plan.replicas; number-- > 0;) {
       const auto file = replica_file(folder, point, number);
-      const bool whole = storage::is_present(file) && !storage::is_present(storage::parts_folder(file));
+      const bool whole =
+          storage::is_present(file) && !storage::is_present(storage::parts_folder(file));
       if (!whole && !storage::is_present(failure_note(file))) return false;
     }
   }

@@ -49,7 +49,8 @@ std::vector<SweepPoint> points_from(const PlanJson& list) {
     point.physics_digest = std::stoull(checked_id(entry.at("physics_digest")), nullptr, 16);
     point.config = parse_stored_config(entry.at("config").get<std::string>());
     for (const PlanJson& stored : entry.at("parameters")) {
-      Parameter parameter{stored.at("key").get<std::string>(), stored.at("toml").get<std::string>()};
+      Parameter parameter{stored.at("key").get<std::string>(),
+                          stored.at("toml").get<std::string>()};
       const PlanJson& value = stored.at("value");
       parameter.value = value.is_string() ? value.get<std::string>() : parameter.toml;
       if (value.is_number()) parameter.value = value.get<double>();
@@ -128,7 +129,8 @@ std::string plan_text(const Plan& plan) {
 Plan parse_plan(const std::string& text, const std::filesystem::path& origin) {
   try {
     const PlanJson all = PlanJson::parse(text);
-    if (const auto version = all.at("format_version").get<std::int64_t>(); version > format_version) {
+    if (const auto version = all.at("format_version").get<std::int64_t>();
+        version > format_version) {
       throw InputError(fmt::format(
           "{} has format version {}, which is newer than the version {} that this rotorgas reads",
           origin.string(), version, format_version));

@@ -13,8 +13,9 @@ namespace rotorgas {
 struct Plan {
   std::size_t replicas = 0;
   std::vector<SweepPoint> points;
-  std::vector<SweepPoint> retired;    ///< no longer swept; their runs stay, in case they return
-  std::vector<std::string> replaced;  ///< the ids of points whose runs go once the new ones are whole
+  std::vector<SweepPoint> retired;  ///< no longer swept; their runs stay, in case they return
+  std::vector<std::string>
+      replaced;  ///< the ids of points whose runs go once the new ones are whole
 };
 
 std::filesystem::path plan_file(const std::filesystem::path& folder);

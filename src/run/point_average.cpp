@@ -23,8 +23,8 @@ namespace {
 const std::string results_group = "results/";
 
 /// Groups that tell of single bodies or events, or of the file itself.
-constexpr std::array unaveraged_groups{"bodies",       "checkpoint", "checks",     "connectivity",
-                                       "impact_log",   "parameters", "particles"};
+constexpr std::array unaveraged_groups{"bodies",     "checkpoint", "checks",   "connectivity",
+                                       "impact_log", "parameters", "particles"};
 
 enum class Combine { copy, sum, mean };
 

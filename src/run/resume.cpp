@@ -21,7 +21,8 @@ bool is_finished(const storage::ArrayFile& run) {
 
 bool bars_resuming(const Difference& difference) {
   // What was averaged so far cannot be averaged again in another way.
-  return difference.physical || difference.key == "run.equilibration" || difference.key.starts_with("observe.");
+  return difference.physical || difference.key == "run.equilibration" ||
+         difference.key.starts_with("observe.");
 }
 
 Config continued_config(Config wanted, const Config& stored, double reached,

@@ -280,7 +280,9 @@ void FileWriter::write_small_file() {
 
 void FileWriter::seal(const FileHeader& header, const std::filesystem::path& file, bool durable) {
   std::ranges::sort(checksums_);
-  add(checksums_path, {checksums_, {checksums_.size()}, "Checksums of the lone numbers and texts; every other dataset has its own"});
+  add(checksums_path, {checksums_,
+                       {checksums_.size()},
+                       "Checksums of the lone numbers and texts; every other dataset has its own"});
   auto& attributes = annotations_.attributes;
   attributes.push_back({"parameters", "format_version", format_version});
   attributes.push_back({"parameters", "program_version", FixedText{{header.program_version}}});

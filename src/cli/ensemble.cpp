@@ -1,0 +1,167 @@
+#include "rotorgas/run/ensemble.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cstdio>
+
+#include "cli/command.hpp"
+#include "cli/job.hpp"
+#include "cli/progress.hpp"
+#include "report/ensemble_summary.hpp"
+#include "run/plan.hpp"
+#include "run/slurm.hpp"
+#include "storage/disk.hpp"
+
+namespace rotorgas::cli {
+namespace {
+
+Shard shard_of(const Arguments& arguments) {
+  const std::string text = arguments.text("--shard", "0/1");
+  const char* const end = text.data() + text.size();
+  Shard shard;
+  const auto index = std::from_chars(text.data(), end, shard.index);
+  if (index.ec == std::errc{} && *index.ptr == '/') {
+    const auto count = std::from_chars(index.ptr + 1, end, shard.count);
+    if (count.ec == std::errc{} && count.ptr == end && shard.index < shard.count) return shard;
+  }
+  throw InputError(fmt::format("--shard needs I/N with I from 0 to N - 1, not '{}'", text));
+}
+
+Status write_slurm_script(const Arguments& arguments, const Sweep& sweep) {
+  namespace fs = std::filesystem;
+  const fs::path folder = arguments.text("--output");
+  const auto asked = static_cast<std::size_t>(*arguments.integer("--slurm", 1, 1'000'000'000));
+  SlurmJob job{{fs::read_symlink("/proc/self/exe"), "ensemble",
+                fs::absolute(arguments.text("CONFIG")), "-o", fs::absolute(folder)},
+               fs::current_path(),
+               std::min(asked, most_slurm_tasks),
+               static_cast<std::size_t>(arguments.integer("--threads", 1, 4096).value_or(1)),
+               arguments.number("--walltime", 0)};
+  for (const std::string& setting : arguments.list("--set")) {
+    job.command.insert(job.command.end(), {"--set", setting});
+  }
+  if (job.tasks < asked) {
+    print_warning(fmt::format("Slurm allows {0} tasks in an array, so the runs go into {0} shards",
+                              most_slurm_tasks));
+  }
+  if (const std::size_t runs = sweep.points().size() * sweep.replicas(); runs < job.tasks) {
+    print_warning(fmt::format("there are only {} runs, so some tasks will have none", runs));
+  }
+  plan_ensemble(sweep, folder, arguments.has("--force"));
+  const fs::path script = folder / "slurm.sh";
+  storage::replace_text(script, slurm_script(job));
+  fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
+  fmt::print("{}\n", script.string());
+  if (!arguments.has("--quiet")) {
+    fmt::print(stderr, "Submit it with: sbatch {}\n", shell_quoted(script.string()));
+  }
+  return Status::done;
+}
+
+Status status_of(const EnsembleProgress& counts, const std::string& folder) {
+  const std::size_t missing = counts.runs - counts.finished - counts.failed;
+  if (counts.failed > 0) {
+    fmt::print(stderr, "rotorgas: error: {} of {} runs failed; 'rotorgas analyze {}' names them\n",
+               counts.failed, counts.runs, shell_quoted(folder));
+  }
+  if (missing > 0) {
+    fmt::print(stderr, "{} of {} runs are unfinished. Running the ensemble again finishes them.\n",
+               missing, counts.runs);
+  }
+  return missing > 0 ? Status::stopped : counts.failed > 0 ? Status::failed : Status::done;
+}
+
+EnsembleProgress merge(const Arguments& arguments) {
+  const std::string folder = arguments.text("--output");
+  if (!storage::is_present(plan_file(folder))) throw InputError(folder + " holds no ensemble");
+  const EnsembleProgress counts = merge_ensemble(folder);
+  if (!arguments.has("--quiet")) {
+    fmt::print("{}\nWrote {}.\n", ensemble_text(summarize_ensemble(averages_file(folder))),
+               averages_file(folder).string());
+  }
+  return counts;
+}
+
+Status run_share(const Arguments& arguments, const Sweep& sweep, StopRequest& request) {
+  const auto began = std::chrono::steady_clock::now();
+  const std::string folder = arguments.text("--output");
+  EnsembleOptions options{.shard = shard_of(arguments), .replace = arguments.has("--force")};
+  ProgressLine line(arguments.has("--quiet"));
+  std::atomic<bool> gained = false;
+  options.stop = [&] { return request.wanted(gained); };
+  options.warn = [&](const std::string& warning) {
+    line.clear();
+    print_warning(warning);
+  };
+  options.progress = [&](const EnsembleProgress& now) {
+    gained = now.done > 0;
+    request.has_work_to_save = now.running > 0;
+    line.update(now.done, static_cast<double>(now.impacts), [&] {
+      return fmt::format("{} of {} runs{}", now.finished, now.runs,
+                         now.failed > 0 ? fmt::format(", {} failed", now.failed) : "");
+    });
+  };
+  const EnsembleProgress share = run_ensemble(sweep, folder, options);
+  line.clear();
+
+  if (share.finished + share.failed < share.runs) {
+    if (request.wanted(true)) fmt::print(stderr, "Stopped by {}.\n", StopRequest::reason());
+    return status_of(share, folder);
+  }
+  const bool whole = options.shard.count == 1;
+  const EnsembleProgress all = whole || has_ended(folder) ? merge(arguments) : share;
+  if (!arguments.has("--quiet")) {
+    const double seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    fmt::print("Ran {} and reused {} of {} runs in {}, at {} impacts/s.\n",
+               share.finished - share.reused, share.reused, share.runs, duration_text(seconds),
+               amount_text(static_cast<double>(share.impacts) / seconds));
+  }
+  return status_of(whole && all.failed >= share.failed ? all : share, folder);
+}
+
+Status ensemble(const Arguments& arguments) {
+  const auto& given = arguments.given;
+  if (given.count("--shard") + given.count("--slurm") + given.count("--merge") > 1) {
+    throw InputError("give only one of --shard, --slurm and --merge");
+  }
+  const auto load = [&] {
+    Sweep sweep = Sweep::load(arguments.text("CONFIG"), arguments.list("--set"));
+    for (const std::string& warning : sweep.warnings()) print_warning(warning);
+    return sweep;
+  };
+  if (arguments.has("--slurm")) return write_slurm_script(arguments, load());
+  StopRequest request(arguments);
+  Status status{};
+  on_threads(arguments, [&] {
+    status = arguments.has("--merge") ? status_of(merge(arguments), arguments.text("--output"))
+                                      : run_share(arguments, load(), request);
+  });
+  return status;
+}
+
+}  // namespace
+
+Command ensemble_command() {
+  return {
+      "ensemble",
+      "Run the replicas of every point of a sweep, and average them; run again to finish",
+      {"rotorgas ensemble configs/equation-of-state.toml -o sweep",
+       "rotorgas ensemble configs/relaxation.toml -o relax --set ensemble.replicas=1000",
+       "rotorgas ensemble big.toml -o big --shard 0/4",
+       "rotorgas ensemble big.toml -o big --slurm 100 --threads 8 --walltime 3600"},
+      with_job_options(
+          {{"CONFIG", Option::Kind::required, "The TOML config, with [ensemble] and [sweep]"},
+           {"-o,--output", Option::Kind::required, "The folder for all results", "DIR"},
+           {"--shard", Option::Kind::value, "Run only share I of N, counting from 0", "I/N"},
+           {"--slurm", Option::Kind::value,
+            "Run nothing; write DIR/slurm.sh, a job array of N shards", "N"},
+           {"--merge", Option::Kind::flag, "Run nothing; average what DIR has into ensemble.h5"}},
+          "Do finished runs again, and replace an ensemble of other physics"),
+      ensemble};
+}
+
+}  // namespace rotorgas::cli
