@@ -2,7 +2,7 @@
 
 // Contact times. Each is a pure function of the flights: a search starts from the later birth,
 // never from the present, and a horizon may stop it but does not alter its steps. That is why any
-// schedule of searches finds the same bits.
+// schedule of searches finds the same bits. Exchanging the two bodies changes none either.
 //
 // Rounding leaves surfaces overlapped by a hair now and then. Nothing is ever moved to mend that.
 // Instead, surfaces that touch or overlap collide at once if they close faster than the resolution
@@ -10,17 +10,20 @@
 
 #include <cmath>
 #include <cstdint>
+#include <span>
 
 #include "model/flight.hpp"
 
 namespace rotorgas {
 
-/// When two ends, or an end and a wall, touch.
+/// When an end touches a wall.
 struct Touch {
   double time = never;
-  std::uint32_t ends = 0;  ///< the first body's end, plus twice the second's
+  std::uint32_t end = 0;
 };
 
+/// Speeds closer than this share of their sum cannot be told apart.
+inline constexpr double speed_rounding = 0x1p-46;
 /// A search ends once the gap is known to be below this share of the contact distance.
 inline constexpr double gap_tolerance = 1e-13;
 /// How deep, in contact distances, surfaces that rest on each other may sink in one step.
@@ -30,35 +33,54 @@ inline constexpr double resting_depth = 1e-12;
 inline double speed_resolution(const Form& form, Flight flight) {
   const Vec3 v = flight.motion.velocity;
   const double arm_speed = form.rotor ? form.longest_arm * flight.rotation.angular_rate() : 0;
-  return 0x1p-46 * (std::abs(v.x) + std::abs(v.y) + std::abs(v.z) + arm_speed);
+  return speed_rounding * (std::abs(v.x) + std::abs(v.y) + std::abs(v.z) + arm_speed);
 }
 
-/// The first contact before `horizon` of two bodies of which one at least is a rotor.
-Touch rotor_contact(const Form& form_a, Flight a, const Form& form_b, Flight b, const Vec3& shift,
-                    double horizon);
-
-/// The first contact before `horizon` of body a with body b moved by `shift`. Body a has the lower
-/// id.
-inline Touch pair_contact(const Form& form_a, Flight a, const Form& form_b, Flight b, Vec3 shift,
-                          double horizon) {
-  if (form_a.rotor || form_b.rotor) return rotor_contact(form_a, a, form_b, b, shift, horizon);
+/// The time at which sphere a touches sphere b moved by `shift`, or `never`.
+inline double sphere_contact(const Form& form_a, Flight a, const Form& form_b, Flight b,
+                             Vec3 shift) {
   const double start = std::max(a.motion.birth, b.motion.birth);
   const Vec3 d = a.motion.at(start) - b.motion.at(start) - shift;
   const Vec3 w = a.motion.velocity - b.motion.velocity;
   const double closing = -dot(d, w);
-  if (closing <= 0) return {};
+  if (closing <= 0) return never;
   const double distance = form_a.radius[0] + form_b.radius[0];
   const double excess = dot(d, d) - distance * distance;
-  double time = start;
-  if (excess > 0) {
-    const double discriminant = closing * closing - dot(w, w) * excess;
-    if (discriminant <= 0) return {};
-    time += excess / (closing + std::sqrt(discriminant));
-  } else if (closing <= distance * (speed_resolution(form_a, a) + speed_resolution(form_b, b))) {
-    return {};
+  if (excess <= 0) [[unlikely]] {
+    const double resolution = speed_resolution(form_a, a) + speed_resolution(form_b, b);
+    return closing > distance * resolution ? start : never;
   }
-  return time < horizon ? Touch{time, 0} : Touch{};
+  const double discriminant = closing * closing - dot(w, w) * excess;
+  return discriminant > 0 ? start + excess / (closing + std::sqrt(discriminant)) : never;
 }
+
+/// One end each of two bodies, of which one at least is a rotor.
+struct alignas(16) EndPair {
+  /// `which` is a's end plus twice b's, and b is moved by `offset`.
+  EndPair(const Form& form_a, Flight a, const Form& form_b, Flight b, std::uint32_t which,
+          Vec3 offset, double until, std::size_t number)
+      : arm{form_a.arm[which % 2], form_b.arm[which / 2]},
+        distance(form_a.radius[which % 2] + form_b.radius[which / 2]),
+        horizon(until),
+        shift(offset),
+        ends(which),
+        group(static_cast<std::uint32_t>(number)),
+        motion{&a.motion, &b.motion},
+        rotation{&a.rotation, &b.rotation} {}
+
+  std::array<double, 2> arm;
+  double distance;
+  double horizon;
+  Vec3 shift;
+  std::uint32_t ends;
+  std::uint32_t group;  ///< shared by neighbours in a list that have the same flights and shift
+  std::array<const Motion*, 2> motion;
+  std::array<const Rotation*, 2> rotation;
+};
+
+/// Writes the time of each pair's first contact before its horizon, or `never`. A contact later
+/// than another of its group may be left out. `times` has room for three more values.
+void end_contacts(std::span<const EndPair> pairs, double* times);
 
 /// The first contact before `horizon` with a face of the box.
 Touch wall_contact(const Form& form, Flight flight, const Box& box, std::size_t face,

@@ -5,8 +5,10 @@
 // pass a contact, and such steps converge quadratically on an ordinary one. Ends that are not
 // closing may sink by `resting_depth`, or two rotors lying on each other would never move on.
 //
-// The four pairs of ends are four independent searches, one in each SIMD lane. Lanes use only
-// IEEE arithmetic and never mix, so every vector width gives the same bits.
+// Each SIMD lane runs a search of its own. Lanes use only IEEE arithmetic and never mix, so neither
+// the vector width nor the company that a search keeps can change its bits.
+
+#include <cstddef>
 
 #include "collision/contact.hpp"
 
@@ -20,150 +22,222 @@ namespace rotorgas::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Pairs = hn::CappedTag<double, 4>;
-using Lanes = hn::Vec<Pairs>;
+using Doubles = hn::CappedTag<double, 4>;
+using Lanes = hn::Vec<Doubles>;
+constexpr std::size_t lane_count = hn::MaxLanes(Doubles());
 
-HWY_INLINE Lanes all(double value) { return hn::Set(Pairs(), value); }
+HWY_INLINE Lanes all(double value) { return hn::Set(Doubles(), value); }
 
 struct Lanes3 {
   Lanes x, y, z;
 };
 
-HWY_INLINE Lanes3 all(Vec3 a) { return {all(a.x), all(a.y), all(a.z)}; }
 HWY_INLINE Lanes3 operator+(const Lanes3& a, const Lanes3& b) {
   return {a.x + b.x, a.y + b.y, a.z + b.z};
 }
+HWY_INLINE Lanes3 operator-(const Lanes3& a, const Lanes3& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
 HWY_INLINE Lanes3 operator*(const Lanes3& a, Lanes s) { return {a.x * s, a.y * s, a.z * s}; }
 HWY_INLINE Lanes dot(const Lanes3& a, const Lanes3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+HWY_INLINE Lanes3 cross(const Lanes3& a, const Lanes3& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 
-/// One rotor's axis, as the search follows it.
-struct Swing {
-  Orbit orbit{};
-  double half_turn_rate = 0;
-  double age = 0;   ///< at the start of the search
-  double pull = 0;  ///< the acceleration of the tip of the axis
+/// The first eight doubles of one record for each lane, as a vector for each field.
+struct Record {
+  Lanes field[8];
 
-  Swing(const Form& form, Flight flight, double start) {
-    if (!form.rotor) return;
-    const double rate = flight.rotation.angular_rate();
-    orbit = flight.rotation.orbit(flight.rotation.axis);
-    half_turn_rate = flight.rotation.half_turn_rate;
-    age = start - flight.motion.birth;
-    pull = norm(orbit.start) * rate * rate;
+  template <class Tag, class Address>
+  HWY_INLINE Record(Tag tag, Address&& address) {
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < 8; k += 2) {
+      const auto at = [&](std::size_t lane) {
+        return reinterpret_cast<const double*>(address(lane)) + k;
+      };
+#if HWY_TARGET == HWY_SCALAR
+      field[k] = hn::Load(tag, at(0));
+      field[k + 1] = hn::Load(tag, at(0) + 1);
+#else
+      Lanes rows[2];
+      for (std::size_t row = 0; row < 2; ++row) {
+        if constexpr (hn::MaxLanes(Tag()) == 4) {
+          const hn::Half<Tag> half;
+          rows[row] = hn::Combine(tag, hn::Load(half, at(row + 2)), hn::Load(half, at(row)));
+        } else {
+          rows[row] = hn::Load(tag, at(row));
+        }
+      }
+      field[k] = hn::InterleaveLower(tag, rows[0], rows[1]);
+      field[k + 1] = hn::InterleaveUpper(tag, rows[0], rows[1]);
+#endif
+    }
   }
 
-  /// Adds the place and velocity of an end `arm` along the axis, `lapse` into the search.
-  HWY_INLINE void add_end(Lanes arm, Lanes lapse, Lanes3& place, Lanes3& velocity) const {
-    const Lanes half_turns = (lapse + all(age)) * all(half_turn_rate);
-    const Lanes shifted = half_turns + all(elementary::rounding_shift);
-    const Lanes x =
-        (half_turns - (shifted - all(elementary::rounding_shift))) * all(std::numbers::pi);
-    const hn::RebindToUnsigned<Pairs> bits;
-    const Lanes odd = hn::BitCast(Pairs(), hn::ShiftLeft<63>(hn::BitCast(bits, shifted)));
-    const Lanes signed_arm = hn::Xor(arm, odd);
-    const Lanes q = x * x;
-    const Lanes sine = series(elementary::sine_series, q) * (x * signed_arm);
-    const Lanes cosine = series(elementary::cosine_series, q) * signed_arm;
-    const Lanes3 start = all(orbit.start);
-    const Lanes3 quarter = all(orbit.quarter);
-    const Lanes rate = all(half_turn_rate * std::numbers::pi);
-    place = place + (start * cosine + quarter * sine);
-    velocity = velocity + (quarter * (cosine * rate) + start * hn::Neg(sine * rate));
-  }
-
-  static HWY_INLINE Lanes series(const std::array<double, 11>& c, Lanes q) {
-    const Lanes q2 = q * q;
-    const Lanes q4 = q2 * q2;
-    const Lanes head = (all(c[0]) + all(c[1]) * q) + (all(c[2]) + all(c[3]) * q) * q2;
-    const Lanes middle = (all(c[4]) + all(c[5]) * q) + (all(c[6]) + all(c[7]) * q) * q2;
-    const Lanes tail = (all(c[8]) + all(c[9]) * q) + all(c[10]) * q2;
-    return (head + middle * q4) + tail * (q4 * q4);
+  HWY_INLINE Lanes number(std::size_t offset) const { return field[offset / 8]; }
+  HWY_INLINE Lanes3 vector(std::size_t offset) const {
+    return {field[offset / 8], field[offset / 8 + 1], field[offset / 8 + 2]};
   }
 };
 
-}  // namespace
+HWY_INLINE Lanes series(const std::array<double, 11>& c, Lanes q) {
+  const Lanes q2 = q * q;
+  const Lanes q4 = q2 * q2;
+  const Lanes head = (all(c[0]) + all(c[1]) * q) + (all(c[2]) + all(c[3]) * q) * q2;
+  const Lanes middle = (all(c[4]) + all(c[5]) * q) + (all(c[6]) + all(c[7]) * q) * q2;
+  const Lanes tail = (all(c[8]) + all(c[9]) * q) + all(c[10]) * q2;
+  return (head + middle * q4) + tail * (q4 * q4);
+}
 
-Touch search_ends(const Form& form_a, Flight a, const Form& form_b, Flight b, const Vec3& shift,
-                  double horizon) {
-  const double start = std::max(a.motion.birth, b.motion.birth);
-  const Vec3 d = a.motion.at(start) - b.motion.at(start) - shift;
-  const Vec3 w = a.motion.velocity - b.motion.velocity;
+/// An end: a point in straight flight, and a circle about that point.
+struct Path {
+  Lanes3 centre;  ///< at the start of the search
+  Lanes3 drift;
+  Lanes3 start;
+  Lanes3 quarter;
+  Lanes age;
+  Lanes half_turn_rate;
+  Lanes rate;
+  Lanes radius;
 
-  // Ends can only touch while the spheres that bound the two bodies overlap.
-  const double bound = (form_a.reach + form_b.reach) * (1 + 0x1p-30);
-  const double approach = -rotorgas::dot(d, w);
-  const double speed_squared = rotorgas::dot(w, w);
-  const double excess = rotorgas::dot(d, d) - bound * bound;
-  const double discriminant = approach * approach - speed_squared * excess;
-  if (excess > 0 && (approach <= 0 || discriminant <= 0)) return {};
-  const double root = std::sqrt(discriminant);
-  const double entry = excess > 0 ? excess / (approach + root) : 0;
-  const double exit = speed_squared > 0 ? (approach + root) / speed_squared : never;
-  if (start + entry >= horizon) return {};
-
-  const Swing swing_a(form_a, a, start);
-  const Swing swing_b(form_b, b, start);
-  const double resolution = speed_resolution(form_a, a) + speed_resolution(form_b, b);
-
-  const Pairs pairs;
-  const Lanes zero = hn::Zero(pairs);
-  alignas(32) static constexpr double second_end_of_a[4] = {0, 1, 0, 1};
-  alignas(32) static constexpr double second_end_of_b[4] = {0, 0, 1, 1};
-  alignas(32) double found[4];
-  for (std::size_t lane = 0; lane < 4; lane += hn::Lanes(pairs)) {
-    const auto end_a = hn::Load(pairs, second_end_of_a + lane) > zero;
-    const auto end_b = hn::Load(pairs, second_end_of_b + lane) > zero;
-    const Lanes arm_a = hn::IfThenElse(end_a, all(form_a.arm[1]), all(form_a.arm[0]));
-    const Lanes arm_b = hn::Neg(hn::IfThenElse(end_b, all(form_b.arm[1]), all(form_b.arm[0])));
-    const Lanes distance = hn::IfThenElse(end_a, all(form_a.radius[1]), all(form_a.radius[0])) +
-                           hn::IfThenElse(end_b, all(form_b.radius[1]), all(form_b.radius[0]));
-    const Lanes3 offset =
-        all(d) + (all(swing_a.orbit.centre) * arm_a + all(swing_b.orbit.centre) * arm_b);
-    const Lanes pull = hn::Abs(arm_a) * all(swing_a.pull) + hn::Abs(arm_b) * all(swing_b.pull);
-    const Lanes sink = distance * all(resting_depth);
-    const Lanes least_root = hn::Sqrt((pull + pull) * sink);
-
-    Lanes lapse = all(entry);
-    Lanes contact = all(never);
-    Lanes limit = all(exit);
-    auto searching = lapse <= limit;
-    while (!hn::AllFalse(pairs, searching)) {
-      Lanes3 place = offset + all(w) * lapse;
-      Lanes3 velocity = all(w);
-      if (form_a.rotor) swing_a.add_end(arm_a, lapse, place, velocity);
-      if (form_b.rotor) swing_b.add_end(arm_b, lapse, place, velocity);
-
-      // Gap, rate and pull are all multiplied by the separation, which saves a division.
-      const Lanes separation = hn::Sqrt(dot(place, place));
-      const Lanes opening = dot(place, velocity);
-      const auto closing = opening < distance * all(-resolution);
-      const Lanes gap = separation - distance;
-      const Lanes room = separation * hn::IfThenElse(closing, hn::Max(gap, zero), gap + sink);
-      const Lanes bend = separation * pull;
-      const Lanes reach = hn::Sqrt(hn::Max(opening * opening + (bend + bend) * room, zero));
-      const Lanes step =
-          hn::IfThenElse(closing, room + room, hn::Max(opening + reach, separation * least_root)) /
-          hn::IfThenElse(closing, reach - opening, bend);
-      lapse = lapse + step;
-
-      const Lanes doubt = (pull * distance + dot(velocity, velocity)) * (step * step);
-      const auto converged = doubt <= distance * distance * all(gap_tolerance);
-      const auto arrived = hn::And(searching, hn::And(closing, converged));
-      if (!hn::AllFalse(pairs, arrived)) {
-        contact = hn::IfThenElse(arrived, lapse, contact);
-        limit = hn::Min(limit, hn::MinOfLanes(pairs, contact));
-        searching = hn::AndNot(arrived, searching);
-      }
-      // Ends that neither turn nor close get an infinite or undefined step, and drop out here.
-      searching = hn::And(searching, hn::And(lapse <= limit, lapse + all(start) < all(horizon)));
-    }
-    hn::Store(contact, pairs, found + lane);
+  HWY_INLINE Path(const Record& motion, const Record& rotation, Lanes arm, Lanes time)
+      : drift(motion.vector(offsetof(Motion, velocity))),
+        age(time - motion.number(offsetof(Motion, birth))),
+        half_turn_rate(rotation.number(offsetof(Rotation, half_turn_rate))),
+        rate(half_turn_rate * all(std::numbers::pi)) {
+    const Lanes3 rod = rotation.vector(offsetof(Rotation, axis)) * arm;
+    const Lanes3 pole = rotation.vector(offsetof(Rotation, momentum)) *
+                        rotation.number(offsetof(Rotation, inverse_momentum));
+    const Lanes3 along = pole * dot(pole, rod);
+    centre = motion.vector(offsetof(Motion, position)) + drift * age + along;
+    start = rod - along;
+    quarter = cross(pole, rod);
+    radius = hn::Sqrt(dot(start, start));
   }
 
-  std::uint32_t ends = 0;
-  for (std::uint32_t lane = 1; lane < 4; ++lane) ends = found[lane] < found[ends] ? lane : ends;
-  const double time = start + found[ends];
-  return time < horizon ? Touch{time, ends} : Touch{};
+  HWY_INLINE Lanes speed() const {
+    return hn::Abs(drift.x) + hn::Abs(drift.y) + hn::Abs(drift.z) + radius * rate;
+  }
+
+  /// The place and velocity on the circle, `lapse` into the search.
+  HWY_INLINE void circle(Lanes lapse, Lanes3& place, Lanes3& velocity) const {
+    const Lanes half_turns = (lapse + age) * half_turn_rate;
+    const Lanes shifted = half_turns + all(elementary::rounding_shift);
+    const Lanes x =
+        (half_turns - (shifted - all(elementary::rounding_shift))) * all(std::numbers::pi);
+    const hn::RebindToUnsigned<Doubles> bits;
+    const Lanes odd = hn::BitCast(Doubles(), hn::ShiftLeft<63>(hn::BitCast(bits, shifted)));
+    const Lanes q = x * x;
+    const Lanes sine = series(elementary::sine_series, q) * hn::Xor(x, odd);
+    const Lanes cosine = hn::Xor(series(elementary::cosine_series, q), odd);
+    place = start * cosine + quarter * sine;
+    velocity = quarter * (cosine * rate) - start * (sine * rate);
+  }
+};
+
+/// A safe step for ends that linger at one distance, where the parabola allows only tiny ones. It
+/// takes half their squared separation to second order, and bounds the third derivative. `room` is
+/// how far that may fall, `opening` its rate and `curvature` its second derivative.
+HWY_INLINE Lanes lingering_step(const Path& a, const Path& b, Lanes separation, Lanes room,
+                                Lanes opening, Lanes curvature) {
+  const Lanes3 drift = a.drift - b.drift;
+  const Lanes speed = hn::Sqrt(dot(drift, drift)) + (a.radius * a.rate + b.radius * b.rate);
+  const Lanes pull_a = a.radius * a.rate * a.rate;
+  const Lanes pull_b = b.radius * b.rate * b.rate;
+  const Lanes jerk = all(3) * speed * (pull_a + pull_b) +
+                     all(1.1) * separation * (pull_a * a.rate + pull_b * b.rate);
+  const Lanes longest = all(0x1p-11) / (speed / separation + (a.rate + b.rate));
+  const Lanes bend = hn::Max(hn::Neg(curvature), all(0)) + jerk * longest * all(1.0 / 3);
+  const Lanes reach = hn::Sqrt(hn::Max(opening * opening + (bend + bend) * room, all(0)));
+  return hn::IfThenElseZero(bend > all(0), hn::Min((opening + reach) / bend, longest));
+}
+
+HWY_INLINE Lanes search_lanes(const EndPair* const* pairs) {
+  const Doubles tag;
+  const Lanes zero = hn::Zero(tag);
+  const Record pair(tag, [&](std::size_t k) { return pairs[k]; });
+  const Record motion_a(tag, [&](std::size_t k) { return pairs[k]->motion[0]; });
+  const Record motion_b(tag, [&](std::size_t k) { return pairs[k]->motion[1]; });
+  const Record rotation_a(tag, [&](std::size_t k) { return pairs[k]->rotation[0]; });
+  const Record rotation_b(tag, [&](std::size_t k) { return pairs[k]->rotation[1]; });
+  const Lanes start =
+      hn::Max(motion_a.number(offsetof(Motion, birth)), motion_b.number(offsetof(Motion, birth)));
+  const Path a(motion_a, rotation_a, pair.number(offsetof(EndPair, arm)), start);
+  const Path b(motion_b, rotation_b, pair.number(offsetof(EndPair, arm) + 8), start);
+  const Lanes distance = pair.number(offsetof(EndPair, distance));
+  const Lanes3 d = a.centre - b.centre - pair.vector(offsetof(EndPair, shift));
+  const Lanes3 w = a.drift - b.drift;
+
+  // Ends can only touch while the spheres that bound their circles overlap.
+  const Lanes bound = (distance + (a.radius + b.radius)) * all(1 + 0x1p-30);
+  const Lanes approach = hn::Neg(dot(d, w));
+  const Lanes speed_squared = dot(w, w);
+  const Lanes excess = dot(d, d) - bound * bound;
+  const Lanes discriminant = approach * approach - speed_squared * excess;
+  const Lanes far_root = approach + hn::Sqrt(hn::Max(discriminant, zero));
+  const auto outside = excess > zero;
+  Lanes lapse = zero;
+  if (!hn::AllFalse(tag, outside)) lapse = hn::IfThenElseZero(outside, excess / far_root);
+  const Lanes exit = hn::IfThenElse(speed_squared > zero, far_root / speed_squared, all(never));
+  Lanes horizon = pair.number(offsetof(EndPair, horizon));
+  auto searching = hn::Or(hn::Not(outside), hn::And(approach > zero, discriminant > zero));
+  searching = hn::And(searching, lapse + start < horizon);
+
+  const Lanes pull = a.radius * a.rate * a.rate + b.radius * b.rate * b.rate;
+  const Lanes sink = distance * all(resting_depth);
+  const Lanes least_root = hn::Sqrt((pull + pull) * sink);
+  const Lanes resolution = (a.speed() + b.speed()) * distance * all(-speed_rounding);
+  Lanes contact = all(never);
+  for (std::size_t steps = 0; !hn::AllFalse(tag, searching); ++steps) {
+    Lanes3 place_a{}, place_b{}, velocity_a{}, velocity_b{};
+    a.circle(lapse, place_a, velocity_a);
+    b.circle(lapse, place_b, velocity_b);
+    const Lanes3 place = (d + w * lapse) + (place_a - place_b);
+    const Lanes3 velocity = w + (velocity_a - velocity_b);
+
+    // Gap, rate and pull are all multiplied by the separation, which saves a division.
+    const Lanes separation = hn::Sqrt(dot(place, place));
+    const Lanes opening = dot(place, velocity);
+    const auto closing = opening < resolution;
+    const Lanes gap = separation - distance;
+    const Lanes room = separation * hn::IfThenElse(closing, hn::Max(gap, zero), gap + sink);
+    const Lanes bend = separation * pull;
+    const Lanes reach = hn::Sqrt(hn::Max(opening * opening + (bend + bend) * room, zero));
+    Lanes step =
+        hn::IfThenElse(closing, room + room, hn::Max(opening + reach, separation * least_root)) /
+        hn::IfThenElse(closing, reach - opening, bend);
+    const Lanes doubt = (pull * distance + dot(velocity, velocity)) * (step * step);
+    const auto converged = hn::And(closing, doubt <= distance * distance * all(gap_tolerance));
+    if (HWY_UNLIKELY(steps >= 24)) {
+      const Lanes3 pulled = place_b * (b.rate * b.rate) - place_a * (a.rate * a.rate);
+      const Lanes longer = lingering_step(a, b, separation, room * all(0.5), opening,
+                                          dot(velocity, velocity) + dot(place, pulled));
+      step = hn::IfThenElse(hn::AndNot(converged, longer > step), longer, step);
+    }
+    lapse = lapse + step;
+
+    // Ends that neither turn nor close get an infinite or undefined step, and drop out here.
+    const Lanes time = lapse + start;
+    searching = hn::And(searching, time < horizon);
+    contact = hn::IfThenElse(hn::And(searching, converged), time, contact);
+    searching = hn::AndNot(converged, hn::And(searching, lapse <= exit));
+    if (pairs[0]->group == pairs[lane_count - 1]->group) {
+      searching = hn::And(searching, time <= hn::MinOfLanes(tag, contact));
+    }
+  }
+  return contact;
+}
+
+}  // namespace
+
+void search_pairs(std::span<const EndPair> pairs, double* times) {
+  for (std::size_t first = 0; first < pairs.size(); first += lane_count) {
+    const EndPair* lanes[lane_count];
+    for (std::size_t k = 0; k < lane_count; ++k) {
+      lanes[k] = &pairs[std::min(first + k, pairs.size() - 1)];
+    }
+    hn::StoreU(search_lanes(lanes), Doubles(), times + first);
+  }
 }
 
 }  // namespace rotorgas::HWY_NAMESPACE
@@ -172,11 +246,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rotorgas {
 
-HWY_EXPORT(search_ends);
+HWY_EXPORT(search_pairs);
 
-Touch rotor_contact(const Form& form_a, Flight a, const Form& form_b, Flight b, const Vec3& shift,
-                    double horizon) {
-  return HWY_DYNAMIC_DISPATCH(search_ends)(form_a, a, form_b, b, shift, horizon);
+void end_contacts(std::span<const EndPair> pairs, double* times) {
+  HWY_DYNAMIC_DISPATCH(search_pairs)(pairs, times);
 }
 
 }  // namespace rotorgas

@@ -1,7 +1,6 @@
 #include "engine/broadphase.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 #include <numeric>
 
@@ -53,6 +52,7 @@ void Broadphase::build(const WindowFrame& window, bool with_ends, Crew& crew) {
 
 void Broadphase::measure_cells() {
   const double unit = dynamics_.diameter();
+  leash_[3] = std::numeric_limits<float>::infinity();
   for (std::size_t k = 0; k < 3; ++k) {
     const double width = grid().cell_width(k);
     const double home = k == 2 ? width / Grid::slices_per_cell : width;
@@ -99,55 +99,15 @@ void Broadphase::sort(Crew& crew) {
   });
 }
 
-void Broadphase::list_residents(Cell home, CellRange slices, std::uint32_t limit,
-                                CandidateList& list) const {
-  const auto& cells = grid().cells();
-  const std::uint32_t per_column = grid().slices_per_column();
-  const auto before = [&](std::size_t k) { return (home[k] == 0 ? cells[k] : home[k]) - 1; };
-  if (cells[0] < 3 || cells[1] < 3) {
-    const Span span{CellRange{before(0), std::min(cells[0], 3U)},
-                    CellRange{before(1), std::min(cells[1], 3U)}, slices};
-    for_each_run(grid(), starts(), span, [&](std::uint32_t begin, std::uint32_t end) {
-      list.append(begin, std::min(end, limit));
-    });
-    return;
-  }
-
-  // The common case has no branch that depends on the bodies: each column writes a fixed stretch of
-  // slots, and the list then grows by as many as are real.
-  constexpr std::uint32_t stretch = 12;
-  using Slots = std::uint32_t __attribute__((vector_size(16)));
-  const std::array xs{before(0), home[0], wrapped(home[0] + 1, cells[0])};
-  const std::array ys{before(1) * per_column, home[1] * per_column,
-                      wrapped(home[1] + 1, cells[1]) * per_column};
-  const auto list_columns = [&](std::uint32_t bottom, std::uint32_t top) {
-    list.reserve(9 * stretch);
-    std::uint32_t* out = list.data() + list.size();
-#pragma GCC unroll 3
-    for (const std::uint32_t x : xs) {
-      const std::uint32_t* plane = starts() + x * cells[1] * per_column;
-#pragma GCC unroll 3
-      for (const std::uint32_t y : ys) {
-        const std::uint32_t begin = plane[y + bottom];
-        const std::uint32_t count = std::max(std::min(plane[y + top], limit), begin) - begin;
-        if (count > stretch) [[unlikely]] {
-          list.resize(out - list.data());
-          list.append(begin, begin + count);
-          out = list.data() + list.size();
-          continue;
-        }
-        for (std::uint32_t k = 0; k < stretch; k += 4) {
-          const Slots slots = Slots{k, k + 1, k + 2, k + 3} + begin;
-          std::memcpy(out + k, &slots, sizeof slots);
-        }
-        out += count;
-      }
-    }
-    list.resize(out - list.data());
+void Broadphase::list_in_narrow_grid(Cell home, CellRange slices, std::uint32_t limit,
+                                     CandidateList& list) const {
+  const auto around = [&](std::size_t k) {
+    const std::uint32_t cells = grid().cells()[k];
+    return CellRange{(home[k] + cells - 1) % cells, std::min(cells, 3U)};
   };
-  const std::uint32_t top = slices.first + slices.count;
-  list_columns(slices.first, std::min(top, per_column));
-  if (top > per_column) list_columns(0, top - per_column);
+  for_each_run(
+      grid(), starts(), {around(0), around(1), slices},
+      [&](std::uint32_t begin, std::uint32_t end) { list.append(begin, std::min(end, limit)); });
 }
 
 Span Broadphase::guest_span(const Form& form, const Motion& motion, double from) const {

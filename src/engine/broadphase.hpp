@@ -10,11 +10,13 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstdint>
-#include <optional>
-#include <vector>
+#include <cstring>
+#include <limits>
 
 #include "engine/buffer.hpp"
+#include "engine/candidate_list.hpp"
 #include "engine/history.hpp"
 #include "engine/population.hpp"
 #include "engine/window_frame.hpp"
@@ -28,38 +30,6 @@ struct Home {
 
 /// Cells along x and y, and slices along z.
 using Span = std::array<CellRange, 3>;
-
-/// A growing list of slots or bodies, with the slack that the filters need.
-class CandidateList {
- public:
-  void clear() { size_ = 0; }
-  std::size_t size() const { return size_; }
-  std::uint32_t* data() { return values_.data(); }
-
-  /// Makes room for `more` values, and the slack after them.
-  void reserve(std::size_t more) {
-    if (size_ + more + slack > values_.size()) values_.resize(2 * (size_ + more + slack));
-  }
-  void resize(std::size_t size) { size_ = size; }
-  void push(std::uint32_t value) { append(value, value + 1); }
-  /// Adds `begin` to `end`, or nothing if `end` is the lower.
-  void append(std::uint32_t begin, std::uint32_t end) {
-    const std::uint32_t count = end > begin ? end - begin : 0;
-    reserve(count);
-    for (std::uint32_t k = 0; k < count; ++k) values_[size_ + k] = begin + k;
-    size_ += count;
-  }
-  /// Fills the slack after the last value.
-  void pad(std::uint32_t value) {
-    for (std::size_t k = 0; k < filter_slack; ++k) values_[size_ + k] = value;
-  }
-
- private:
-  static constexpr std::size_t slack = 256;
-
-  std::vector<std::uint32_t> values_ = std::vector<std::uint32_t>(2 * slack);
-  std::size_t size_ = 0;
-};
 
 class Broadphase {
  public:
@@ -78,10 +48,29 @@ class Broadphase {
   const std::uint32_t* starts() const { return starts_.data(); }
   Cell home_slice(std::uint32_t body) const { return grid().slice_of(homes[body].centre); }
 
-  /// If `proxy` is a resident of `home` from `from` on, the slices that hold all residents it could
-  /// touch.
-  std::optional<CellRange> resident_slices(const Proxy& proxy, const Home& home,
-                                           std::uint32_t slice, float from) const;
+  /// Lets searches see these proxies of the body in `slot`.
+  void publish(std::uint32_t slot, const Probe& probe) const {
+    proxies[slot] = probe.body;
+    if (!follows_ends_) return;
+    proxies[slot].radius = probe.swept_radius;
+    ends[2 * slot] = probe.ends[0];
+    ends[2 * slot + 1] = probe.ends[1];
+  }
+  /// Makes every search near the body in `slot` find it, marked as outdated.
+  void outdate(std::uint32_t slot) const {
+    const auto mark = [](Proxy& proxy) {
+      proxy.radius = std::numeric_limits<float>::infinity();
+      proxy.owner |= outdated;
+    };
+    mark(proxies[slot]);
+    if (!follows_ends_) return;
+    mark(ends[2 * slot]);
+    mark(ends[2 * slot + 1]);
+  }
+
+  /// If `probe` is a resident of `home`, which lies in `slice`, the slices that hold all residents
+  /// that it could touch. If not, no slices.
+  CellRange resident_slices(const Probe& probe, const Home& home, std::uint32_t slice) const;
   /// Adds to `list` the slots below `limit` in those slices of the columns around `home`.
   void list_residents(Cell home, CellRange slices, std::uint32_t limit, CandidateList& list) const;
 
@@ -119,7 +108,7 @@ class Broadphase {
 
   Buffer<Home> homes;     ///< by body
   Buffer<Proxy> proxies;  ///< by slot
-  Buffer<Proxy> ends;     ///< two by body, if follows_ends()
+  Buffer<Proxy> ends;     ///< two by slot, if follows_ends()
 
  private:
   struct Guest {
@@ -128,6 +117,8 @@ class Broadphase {
   };
 
   void measure_cells();
+  void list_in_narrow_grid(Cell home, CellRange slices, std::uint32_t limit,
+                           CandidateList& list) const;
   void sort(Crew& crew);
 
   const Dynamics& dynamics_;
@@ -138,36 +129,82 @@ class Broadphase {
   Buffer<std::uint32_t> first_guest_;  ///< by cell
   Buffer<Guest> guests_;
 
-  Vec3 overhang_;                 ///< how far a resident may reach out of its home
-  std::array<float, 3> leash_{};  ///< the same from the home's centre, in the proxies' unit
+  Vec3 overhang_;   ///< how far a resident may reach out of its home
+  Floats leash_{};  ///< the same from the home's centre, in the proxies' unit
   float slices_per_unit_ = 0;
   float overhang_slices_ = 0;
   alignas(64) std::atomic<std::size_t> guest_count_ = 0;
 };
 
-inline std::optional<CellRange> Broadphase::resident_slices(const Proxy& proxy, const Home& home,
-                                                            std::uint32_t slice, float from) const {
-  float low = 0;
-  float high = 0;
-  bool inside = true;
-  for (std::size_t k = 0; k < 3; ++k) {
-    const auto steps = static_cast<std::int32_t>(proxy.place[k] - home.centre[k]);
-    const float offset = static_cast<float>(steps) * frame_.step[k];
-    const float first = offset + proxy.travel[k] * from;
-    const float last = offset + proxy.travel[k] * 0.5F;
-    low = std::min(first, last) - proxy.radius;
-    high = std::max(first, last) + proxy.radius;
-    inside &= std::max(-low, high) <= leash_[k];
-  }
-  if (!inside) return std::nullopt;
+inline CellRange Broadphase::resident_slices(const Probe& probe, const Home& home,
+                                             std::uint32_t slice) const {
+  const Proxy& proxy = probe.body;
+  const auto steps = std::bit_cast<Integers>(place_of(proxy) - std::bit_cast<Words>(home));
+  const Floats offset = __builtin_convertvector(steps, Floats) * frame_.step;
+  const Floats travel = travel_of(proxy);
+  const Floats first = offset + travel * probe.from;
+  const Floats last = offset + travel * 0.5F;
+  const Floats low = (first < last ? first : last) - proxy.radius;
+  const Floats high = (first > last ? first : last) + proxy.radius;
+  const auto strays =
+      std::bit_cast<std::array<std::uint64_t, 2>>((-low > leash_) | (high > leash_));
+  if ((strays[0] | strays[1]) != 0) return {};
   const std::uint32_t slices = grid().slices_per_column();
-  if (grid().cells()[2] < 3) return CellRange{0, slices};
+  if (grid().cells()[2] < 3) return {0, slices};
   // Counted from 8 slices below the home, so that truncation rounds down.
   const auto bottom =
-      static_cast<std::uint32_t>(low * slices_per_unit_ + (8.5F - overhang_slices_));
-  const auto top = static_cast<std::uint32_t>(high * slices_per_unit_ + (8.5F + overhang_slices_));
-  const std::uint32_t first = slice + bottom + (slice + bottom < 8 ? slices : 0) - 8;
-  return CellRange{wrapped(first, slices), top - bottom + 1};
+      static_cast<std::uint32_t>(low[2] * slices_per_unit_ + (8.5F - overhang_slices_));
+  const auto top =
+      static_cast<std::uint32_t>(high[2] * slices_per_unit_ + (8.5F + overhang_slices_));
+  const std::uint32_t lowest = slice + bottom - 8;
+  return {std::min(std::min(lowest, lowest + slices), lowest - slices), top - bottom + 1};
+}
+
+inline void Broadphase::list_residents(Cell home, CellRange slices, std::uint32_t limit,
+                                       CandidateList& list) const {
+  const Cell cells = grid().cells();
+  if (cells[0] < 3 || cells[1] < 3) return list_in_narrow_grid(home, slices, limit, list);
+  const std::uint32_t per_column = grid().slices_per_column();
+  const auto around = [&](std::size_t k, std::uint32_t stride) {
+    return std::array{(std::min(home[k] - 1, cells[k] - 1)) * stride, home[k] * stride,
+                      std::min(home[k] + 1, home[k] + 1 - cells[k]) * stride};
+  };
+  const std::array xs = around(0, cells[1] * per_column);
+  const std::array ys = around(1, per_column);
+  // Away from the grid's edges, the last four columns have only higher slots than the home's.
+  const bool half = limit != none && xs[2] != 0 && ys[2] != 0;
+
+  // No branch depends on the bodies: each column writes a fixed stretch of slots, and the list then
+  // grows by as many as are real.
+  constexpr std::uint32_t stretch = 12;
+  std::uint32_t bottom = slices.first;
+  std::uint32_t top = std::min(slices.first + slices.count, per_column);
+  std::uint32_t* out = list.end();
+  for (;;) {
+    const std::uint32_t* bottoms = starts() + bottom;
+    const std::uint32_t* tops = starts() + top;
+#pragma GCC unroll 9
+    for (std::size_t k = 0; k < 9; ++k) {
+      if (k == 5 && half) break;
+      const std::uint32_t begin = bottoms[xs[k / 3] + ys[k % 3]];
+      const std::uint32_t end = std::max(std::min(tops[xs[k / 3] + ys[k % 3]], limit), begin);
+      if (end - begin > stretch) [[unlikely]] {
+        list.set_end(out);
+        list.append(begin, end);
+        out = list.end();
+        continue;
+      }
+      for (std::uint32_t i = 0; i < stretch; i += 4) {
+        const Words slots = Words{i, i + 1, i + 2, i + 3} + begin;
+        std::memcpy(out + i, &slots, sizeof slots);
+      }
+      out += end - begin;
+    }
+    if (top != per_column || slices.first + slices.count <= per_column) break;
+    bottom = 0;
+    top = slices.first + slices.count - per_column;
+  }
+  list.set_end(out);
 }
 
 }  // namespace rotorgas

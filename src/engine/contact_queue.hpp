@@ -11,95 +11,122 @@
 namespace rotorgas {
 
 /// An event that will happen unless one of its flights ends first.
-struct Contact {
+struct alignas(64) Contact {
   EventKey key;
   std::array<std::uint32_t, 2> body;
   std::array<std::uint32_t, 2> start;  ///< names each flight by the event that began it
+  std::uint32_t tick;                  ///< the time, as a 32-bit share of the window
   std::uint32_t next;                  ///< in its bucket
 };
 
 /// Contacts in order of their keys. All lie in one window, so they go into buckets of time at a
-/// constant cost, and only those of the current bucket are ever compared.
+/// constant cost. A bucket is sorted by tick when its turn comes, without branches. Whatever that
+/// cannot order (equal ticks, late arrivals, crowded buckets) goes through a heap of whole keys.
 class ContactQueue {
  public:
   /// Empties the queue, and prepares for about `expected` contacts from `begin` to `end`.
   void reset(double begin, double end, std::size_t expected) {
     contacts_.clear();
-    due_.clear();
-    buckets_.assign(expected / 2 + 1, none);
+    heap_.clear();
+    buckets_.assign(expected / 12 + 1, none);
     begin_ = begin;
     length_ = end - begin;
     opened_ = 0;
-    free_ = none;
+    sorted_count_ = 0;
   }
 
-  void push(const Contact& contact) {
-    std::uint32_t index = free_;
-    if (index == none) {
-      index = static_cast<std::uint32_t>(contacts_.size());
-      contacts_.push_back(contact);
-    } else {
-      free_ = contacts_[index].next;
-      contacts_[index] = contact;
-    }
-    const double share = (contact.key.time - begin_) / length_;
-    const auto last = static_cast<std::int64_t>(buckets_.size()) - 1;
-    const auto bucket =
-        std::min(static_cast<std::int64_t>(share * static_cast<double>(last + 1)), last);
-    if (bucket < opened_) return make_due(index);
-    contacts_[index].next = buckets_[bucket];
+  /// Adds a contact, whose key, bodies and starts `fill` sets.
+  template <class Fill>
+  void push(Fill&& fill) {
+    const auto index = static_cast<std::uint32_t>(contacts_.size());
+    Contact& contact = contacts_.emplace_back();
+    fill(contact);
+    contact.tick = static_cast<std::uint32_t>((contact.key.time - begin_) / length_ * 0xffffffff);
+    const std::size_t bucket = (std::uint64_t{contact.tick} * buckets_.size()) >> 32U;
+    if (bucket < opened_) return push_to_heap(index);
+    contact.next = buckets_[bucket];
     buckets_[bucket] = index;
   }
 
-  /// Moves the earliest contact to `earliest`, unless there is none. `soon(contact)` is called for
-  /// most contacts a little before their turn.
-  template <class Soon>
-  bool pop(Contact& earliest, Soon&& soon) {
-    while (due_.size() < 2 && opened_ < static_cast<std::int64_t>(buckets_.size())) {
-      for (std::uint32_t index = buckets_[opened_++]; index != none;
-           index = contacts_[index].next) {
-        soon(contacts_[index]);
-        make_due(index);
-      }
+  /// Takes the earliest contact, which stays valid until the next push; null if there is none.
+  /// `stands(contact)` is asked of most contacts a little before their turn, and may drop them.
+  template <class Stands>
+  const Contact* pop(Stands&& stands) {
+    while (sorted_count_ == 0 && heap_.empty()) {
+      if (opened_ == buckets_.size()) return nullptr;
+      open_bucket(stands);
     }
-    if (due_.empty()) return false;
-    std::pop_heap(due_.begin(), due_.end(), Later{contacts_.data()});
-    const std::uint32_t index = due_.back().index;
-    due_.pop_back();
-    earliest = contacts_[index];
-    contacts_[index].next = free_;
-    free_ = index;
-    return true;
+    if (heap_.empty() && (sorted_count_ == 1 || tick_at(1) != tick_at(2))) [[likely]] {
+      return &contacts_[static_cast<std::uint32_t>(sorted_[--sorted_count_])];
+    }
+    const std::uint32_t tick = heap_.empty() ? tick_at(1) : contacts_[heap_.front()].tick;
+    if (sorted_count_ > 1 && tick_at(1) < std::min(tick, tick_at(2))) {
+      return &contacts_[static_cast<std::uint32_t>(sorted_[--sorted_count_])];
+    }
+    while (sorted_count_ > 0 && tick_at(1) <= tick) {
+      push_to_heap(static_cast<std::uint32_t>(sorted_[--sorted_count_]));
+    }
+    std::pop_heap(heap_.begin(), heap_.end(), Later{contacts_.data()});
+    const std::uint32_t index = heap_.back();
+    heap_.pop_back();
+    return &contacts_[index];
+  }
+
+  /// A contact that is probably the next, or null.
+  const Contact* peek() const {
+    if (sorted_count_ == 0) return nullptr;
+    return &contacts_[static_cast<std::uint32_t>(sorted_[sorted_count_ - 1])];
   }
 
  private:
-  struct Due {
-    double time;
-    std::uint32_t index;
-  };
-
   struct Later {
     const Contact* contacts;
 
-    bool operator()(const Due& a, const Due& b) const {
-      if (a.time != b.time) [[likely]]
-        return a.time > b.time;
-      return contacts[b.index].key < contacts[a.index].key;
+    bool operator()(std::uint32_t a, std::uint32_t b) const {
+      return contacts[b].key < contacts[a].key;
     }
   };
 
-  void make_due(std::uint32_t index) {
-    due_.push_back({contacts_[index].key.time, index});
-    std::push_heap(due_.begin(), due_.end(), Later{contacts_.data()});
+  /// The tick of the `place`th earliest sorted contact.
+  std::uint32_t tick_at(std::size_t place) const { return sorted_[sorted_count_ - place] >> 32U; }
+
+  void push_to_heap(std::uint32_t index) {
+    heap_.push_back(index);
+    std::push_heap(heap_.begin(), heap_.end(), Later{contacts_.data()});
+  }
+
+  template <class Stands>
+  void open_bucket(Stands&& stands) {
+    std::size_t count = 0;
+    for (std::uint32_t index = buckets_[opened_++]; index != none; index = contacts_[index].next) {
+      if (count == sorted_.size()) [[unlikely]] {
+        push_to_heap(index);
+        continue;
+      }
+      sorted_[count] = std::uint64_t{contacts_[index].tick} << 32U | index;
+      count += stands(contacts_[index]) ? 1 : 0;
+    }
+    for (std::size_t k = 1; k < count; ++k) {
+      std::uint64_t carried = sorted_[k];
+      for (std::size_t i = 0; i < k; ++i) {
+        const std::uint64_t other = sorted_[i];
+        const std::uint64_t exchange = (other ^ carried) & -std::uint64_t{other < carried};
+        sorted_[i] = other ^ exchange;
+        carried ^= exchange;
+      }
+      sorted_[k] = carried;
+    }
+    sorted_count_ = count;
   }
 
   std::vector<Contact> contacts_;
-  std::vector<std::uint32_t> buckets_;  ///< the head of each one's list
-  std::vector<Due> due_;                ///< a heap of what the opened buckets held
+  std::vector<std::uint32_t> buckets_;      ///< the head of each one's list
+  std::array<std::uint64_t, 32> sorted_{};  ///< tick and index, the earliest last
+  std::size_t sorted_count_ = 0;
+  std::vector<std::uint32_t> heap_;
   double begin_ = 0;
   double length_ = 1;
-  std::int64_t opened_ = 0;
-  std::uint32_t free_ = none;
+  std::size_t opened_ = 0;
 };
 
 }  // namespace rotorgas

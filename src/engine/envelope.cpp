@@ -49,12 +49,14 @@ void Solver::envelop(std::uint32_t body) {
     return frame_.proxy(origin + velocity * (frame_.middle - frame_.begin), velocity,
                         radius + std::sqrt(furthest) + sag * std::abs(arm), body);
   };
-  const Proxy whole = around(0, form.reach);
-  broadphase_.proxies[broadphase_.homes[body].slot] = whole;
-  if (!broadphase_.follows_ends()) return;
-  for (std::size_t k = 0; k < 2; ++k) {
-    broadphase_.ends[2 * body + k] = form.rotor ? around(form.arm[k], form.radius[k]) : whole;
+  Probe envelope{.body = around(0, form.reach)};
+  if (broadphase_.follows_ends()) {
+    envelope.swept_radius = WindowFrame::swept_radius(envelope.body);
+    for (std::size_t k = 0; k < 2; ++k) {
+      envelope.ends[k] = form.rotor ? around(form.arm[k], form.radius[k]) : envelope.body;
+    }
   }
+  broadphase_.publish(broadphase_.homes[body].slot, envelope);
 }
 
 }  // namespace rotorgas

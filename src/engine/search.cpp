@@ -1,81 +1,98 @@
-// From a flight to its contacts: the spatial hash lists candidates, the float filters thin them
-// out, and the exact functions decide. Only those last affect the result.
+// From flights to the bodies that they may touch: the spatial hash lists candidates, and the float
+// filters thin them out. Flights go through each stage as a batch, so that the processor can
+// overlap their chains of loads and is seldom stopped by a branch.
 
 #include <algorithm>
-#include <cmath>
 
-#include "collision/contact.hpp"
 #include "engine/solver.hpp"
 
 namespace rotorgas {
 
-double Solver::horizon_of(const Leg& leg) const {
-  // A contact at the very time that the leg ends may still come first, by the rest of its key.
-  return leg.end == none ? frame_.end : std::nextafter(history_[leg.end].key.time, never);
-}
-
-void Solver::search_anew(std::uint32_t body, std::uint32_t skip) {
-  const Leg leg = history_.last_leg(body);
+inline Probe& Solver::enlist(std::uint32_t body, const Leg& leg, double from, const Proxy* proxy) {
+  if (batch_size_ == seekers_.size()) search();
   const Form& form = dynamics_.form(leg.motion->species);
-  const Proxy proxy = frame_.proxy(form, *leg.motion, body);
-  broadphase_.proxies[broadphase_.homes[body].slot] = proxy;
-  Proxy* ends = broadphase_.follows_ends() ? &broadphase_.ends[2 * body] : nullptr;
-  if (ends != nullptr) frame_.end_proxies(form, leg.flight(), now_, body, ends);
-  search({body, leg, form, now_, frame_.end}, proxy, ends, none, skip);
+  seekers_[batch_size_] = {body, false, leg, &form, from, horizon_of(leg)};
+  Probe& probe = probes_[batch_size_++];
+  probe.body = proxy != nullptr ? *proxy : frame_.proxy(form, *leg.motion, body);
+  probe.from = frame_.moment(from);
+  probe.until = leg.end == none ? 0.5F : frame_.moment(horizon_of(leg));
+  probe.entry = broadphase_.homes[body].slot;
+  probe.skip = body;
+  if (broadphase_.follows_ends()) frame_.follow_ends(form, leg.flight(), from, probe);
+  return probe;
 }
 
-void Solver::search_leg(std::uint32_t body, const Leg& leg, double from) {
-  const Form& form = dynamics_.form(leg.motion->species);
-  std::array<Proxy, 2> ends;
-  if (broadphase_.follows_ends()) frame_.end_proxies(form, leg.flight(), from, body, ends.data());
-  search({body, leg, form, from, horizon_of(leg)}, frame_.proxy(form, *leg.motion, body),
-         broadphase_.follows_ends() ? ends.data() : nullptr, none, none);
+void Solver::enlist_first(std::uint32_t slot, bool only_lower) {
+  ProxyHalves halves = std::bit_cast<ProxyHalves>(broadphase_.proxies[slot]);
+  halves.place ^= Words{0, 0, 0, 0x80000000};  // the sign of the radius
+  const auto proxy = std::bit_cast<Proxy>(halves);
+  history_.latest[proxy.owner] = none;
+  broadphase_.publish(slot, enlist(proxy.owner, history_.last_leg(proxy.owner), now_, &proxy));
+  seekers_[batch_size_ - 1].only_lower = only_lower;
 }
 
-void Solver::search(const Seeker& seeker, const Proxy& proxy, const Proxy* ends,
-                    std::uint32_t limit, std::uint32_t skip) {
-  if (surrounded_) test_surroundings(seeker);
-  if (!list_candidates(seeker, proxy, limit)) {
-    put_off.push_back(seeker.body);
-    return;
+void Solver::enlist_new(std::uint32_t body, std::uint32_t skip) {
+  Probe& probe = enlist(body, history_.last_leg(body), now_, nullptr);
+  probe.skip = skip;
+  broadphase_.publish(probe.entry, probe);
+}
+
+void Solver::enlist_again(std::uint32_t body, const Leg& leg) {
+  enlist(body, leg, std::max(leg.motion->birth, now_), nullptr);
+}
+
+void Solver::search() {
+  slots_.clear();
+  for (std::size_t k = 0; k < batch_size_; ++k) {
+    const Seeker& seeker = seekers_[k];
+    slots_.reserve(0);
+    if (!list_candidates(seeker, probes_[k])) [[unlikely]] {
+      slots_.set_end(slots_.begin());
+      put_off.push_back(seeker.body);
+    }
+    slots_.close(static_cast<std::uint8_t>(k), probes_[k].entry);
   }
-  ++effort.searches;
+  effort.searches += static_cast<std::int64_t>(batch_size_);
   effort.candidates += static_cast<std::int64_t>(slots_.size());
 
-  const Sweep sweep = frame_.sweep(seeker.from, seeker.horizon);
-  slots_.pad(broadphase_.homes[seeker.body].slot);
-  found_.clear();
-  found_.reserve(slots_.size());
-  std::uint32_t* found = found_.data();
-  std::size_t count =
-      filter_proxies(broadphase_.proxies.data(), slots_.data(), slots_.size(), proxy, sweep, found);
-  if (sees_the_past_) {
-    for (std::uint32_t& owner : std::span(found, count)) {
-      if ((owner & Broadphase::outdated) == 0) continue;
-      owner &= ~Broadphase::outdated;
-      envelop(owner);
-    }
+  const std::size_t room = slots_.size() + 2 * block_size;
+  if (owners_.size() < room) {
+    owners_.resize(2 * room);
+    notes_.resize(2 * room);
   }
-  if (ends != nullptr) {
-    found_.resize(count);
-    found_.pad(seeker.body);
-    count = filter_proxy_pairs(broadphase_.ends.data(), found, count, ends, sweep, found);
+  const Filter filter{probes_.data(), {frame_.step[0], frame_.step[1], frame_.step[2]}};
+  const Meetings met{owners_.data(), notes_.data()};
+  std::size_t count = 0;
+  if (broadphase_.follows_ends()) {
+    sifted_.reserve(room);
+    Blocks sifted = sifted_.blocks();
+    sifted.count = sift_bodies(filter, broadphase_.proxies.data(), slots_.blocks(), sifted);
+    count = meet_ends(filter, broadphase_.ends.data(), sifted, met);
+  } else {
+    count = meet_bodies(filter, broadphase_.proxies.data(), slots_.blocks(), met);
   }
-  for (const std::uint32_t other : std::span(found, count)) {
-    if (other != skip) test_body(seeker, other);
+  if (sees_the_past_) renew({met.owners, count});
+  test(met, count);
+  batch_size_ = 0;
+}
+
+void Solver::renew(std::span<std::uint32_t> owners) {
+  for (std::uint32_t& owner : owners) {
+    if ((owner & Broadphase::outdated) == 0) continue;
+    owner &= ~Broadphase::outdated;
+    envelop(owner);
   }
 }
 
-bool Solver::list_candidates(const Seeker& seeker, const Proxy& proxy, std::uint32_t limit) {
-  slots_.clear();
+inline bool Solver::list_candidates(const Seeker& seeker, const Probe& probe) {
   const Home& home = broadphase_.homes[seeker.body];
   const Cell slice = frame_.grid.slice_of(home.centre);
-  const auto slices =
-      broadphase_.resident_slices(proxy, home, slice[2], frame_.moment(seeker.from));
-  if (!slices) return list_for_guest(seeker);
+  const CellRange slices = broadphase_.resident_slices(probe, home, slice[2]);
+  if (slices.count == 0) [[unlikely]]
+    return list_for_guest(seeker);
   // Around a tile of the first colour, nothing is visible yet and nobody writes.
   if (sees_the_past_ && !interior_.holds(slice)) return false;
-  broadphase_.list_residents(slice, *slices, limit, slots_);
+  broadphase_.list_residents(slice, slices, seeker.only_lower ? home.slot : none, slots_);
   bool owned = true;
   broadphase_.for_each_guest(slice, [&](std::uint32_t guest) {
     owned &= tile_.alone || owns(guest);
@@ -86,7 +103,7 @@ bool Solver::list_candidates(const Seeker& seeker, const Proxy& proxy, std::uint
 
 bool Solver::list_for_guest(const Seeker& seeker) {
   ++effort.guests;
-  const Span span = broadphase_.guest_span(seeker.form, *seeker.leg.motion, seeker.from);
+  const Span span = broadphase_.guest_span(*seeker.form, *seeker.leg.motion, seeker.from);
   if (!tile_.region.holds(span)) return false;
   if (!broadphase_.sign(seeker.body, span)) trouble = {Trouble::Kind::guest_lists_full, now_};
 
@@ -96,110 +113,18 @@ bool Solver::list_for_guest(const Seeker& seeker) {
   bool owned = true;
   broadphase_.for_each_cell(span, [&](Cell slice) {
     broadphase_.for_each_guest(slice, [&](std::uint32_t guest) {
+      if (guest == seeker.body) return;
       const Cell home = broadphase_.home_slice(guest);
       if (listed.holds(home)) return;
       owned &= tile_.region.holds(home);
       slots_.push(broadphase_.homes[guest].slot);
     });
   });
-  std::sort(slots_.data(), slots_.data() + slots_.size());
-  slots_.resize(std::unique(slots_.data(), slots_.data() + slots_.size()) - slots_.data());
+  std::sort(slots_.begin(), slots_.end());
+  slots_.set_end(std::unique(slots_.begin(), slots_.end()));
   for_each_run(frame_.grid, broadphase_.starts(), span,
                [&](std::uint32_t begin, std::uint32_t end) { slots_.append(begin, end); });
   return owned;
-}
-
-void Solver::test_body(const Seeker& seeker, std::uint32_t other) {
-  Leg leg = history_.last_leg(other);
-  if (!sees_the_past_) return test_legs(seeker, other, leg, seeker.horizon);
-  for (;; leg = history_.leg_before(other, leg)) {
-    if (leg.motion->birth < seeker.horizon) {
-      test_legs(seeker, other, leg, std::min(seeker.horizon, horizon_of(leg)));
-    }
-    if (leg.start == none || leg.start == seeker.leg.start || leg.motion->birth < seeker.from)
-      break;
-  }
-}
-
-void Solver::test_legs(const Seeker& seeker, std::uint32_t other, const Leg& leg, double horizon) {
-  const bool seeker_first = seeker.leg.motion->id < leg.motion->id;
-  const Leg& a = seeker_first ? seeker.leg : leg;
-  const Leg& b = seeker_first ? leg : seeker.leg;
-  const Form& form_a = dynamics_.form(a.motion->species);
-  const Form& form_b = dynamics_.form(b.motion->species);
-  const Box& box = dynamics_.box();
-  const auto test_image = [&](Vec3 boxes) {
-    ++effort.exact_tests;
-    const Vec3 shift{boxes.x * box.size.x, boxes.y * box.size.y, boxes.z * box.size.z};
-    const Touch touch = pair_contact(form_a, a.flight(), form_b, b.flight(), shift, horizon);
-    if (touch.time == never || touch.time < seeker.from) return;
-    const std::array image{static_cast<std::int32_t>(boxes.x), static_cast<std::int32_t>(boxes.y),
-                           static_cast<std::int32_t>(boxes.z)};
-    offer({touch.time, 0, a.motion->id, b.motion->id, touch.ends, image},
-          {seeker_first ? seeker.body : other, seeker_first ? other : seeker.body}, {&a, &b});
-  };
-
-  // The images in reach, in boxes: nearly always just the nearest.
-  const double half = (horizon - seeker.from) / 2;
-  const Vec3 apart = a.motion->at(seeker.from + half) - b.motion->at(seeker.from + half);
-  const Vec3 closing = a.motion->velocity - b.motion->velocity;
-  const double contact = (form_a.reach + form_b.reach) * (1 + 0x1p-14);
-  Vec3 centre;
-  Vec3 reach;
-  for (std::size_t k = 0; k < 3; ++k) {
-    centre[k] = apart[k] * inverse_period_[k];
-    reach[k] = (contact + std::abs(closing[k]) * half) * inverse_period_[k];
-  }
-  using elementary::nearest_integer;
-  if (std::max(reach.x, std::max(reach.y, reach.z)) < 0.5) [[likely]] {
-    return test_image(
-        {nearest_integer(centre.x), nearest_integer(centre.y), nearest_integer(centre.z)});
-  }
-  const auto lowest = [&](std::size_t k) {
-    return static_cast<int>(std::ceil(centre[k] - reach[k]));
-  };
-  for (int x = lowest(0); x <= centre.x + reach.x; ++x) {
-    for (int y = lowest(1); y <= centre.y + reach.y; ++y) {
-      for (int z = lowest(2); z <= centre.z + reach.z; ++z) test_image({1.0 * x, 1.0 * y, 1.0 * z});
-    }
-  }
-}
-
-void Solver::test_surroundings(const Seeker& seeker) {
-  const Motion& motion = *seeker.leg.motion;
-  const auto offer_alone = [&](double time, std::uint32_t partner, std::uint32_t end) {
-    if (time < seeker.from || time >= seeker.horizon) return;
-    offer({time, 0, motion.id, partner, end, {}}, {seeker.body, none}, {&seeker.leg, nullptr});
-  };
-  const Box& box = dynamics_.box();
-  const Vec3 first = motion.at(seeker.from);
-  const Vec3 last = motion.at(seeker.horizon);
-  const double reach = seeker.form.reach * (1 + 0x1p-14);
-  const auto test_wall = [&](std::uint32_t face) {
-    const Touch touch = wall_contact(seeker.form, seeker.leg.flight(), box, face, seeker.horizon);
-    offer_alone(touch.time, wall_partner + face, touch.ends);
-  };
-#pragma GCC unroll 3
-  for (std::uint32_t k = 0; k < 3; ++k) {
-    if (box.periodic[k]) continue;
-    if (std::min(first[k], last[k]) < reach) test_wall(2 * k);
-    if (std::max(first[k], last[k]) > box.size[k] - reach) test_wall(2 * k + 1);
-  }
-  if (dynamics_.physics().thermostat) {
-    offer_alone(history_.memo_of(seeker.body, seeker.leg).next_kick, kick_partner, 0);
-  }
-}
-
-void Solver::offer(EventKey key, std::array<std::uint32_t, 2> bodies,
-                   std::array<const Leg*, 2> legs) {
-  std::array<std::uint32_t, 2> starts{none, none};
-  for (std::size_t side = 0; side < 2 && legs[side] != nullptr; ++side) {
-    starts[side] = legs[side]->start;
-    if (legs[side]->motion->birth == key.time && starts[side] != none) [[unlikely]] {
-      key.depth = std::max(key.depth, history_[starts[side]].key.depth + 1);
-    }
-  }
-  queue_.push({key, bodies, starts, none});
 }
 
 }  // namespace rotorgas

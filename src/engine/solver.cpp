@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace rotorgas {
 
@@ -66,24 +65,12 @@ void Solver::solve(const Tile& tile) {
     for (std::uint32_t slot = begin; slot < end; ++slot) {
       const bool only_lower =
           tile.first || sheltered.holds(grid.slice_of(broadphase_.proxies[slot].place));
-      show(slot, only_lower ? slot : none);
+      enlist_first(slot, only_lower);
     }
   });
   const std::size_t first_event = recorded_;
   drain();
   if (!tile.alone && !trouble) leave(first_event);
-}
-
-void Solver::show(std::uint32_t slot, std::uint32_t limit) {
-  Proxy& proxy = broadphase_.proxies[slot];
-  proxy.radius = -proxy.radius;
-  const std::uint32_t body = proxy.owner;
-  history_.latest[body] = none;
-  const Leg leg = history_.last_leg(body);
-  const Form& form = dynamics_.form(leg.motion->species);
-  Proxy* ends = broadphase_.follows_ends() ? &broadphase_.ends[2 * body] : nullptr;
-  if (ends != nullptr) frame_.end_proxies(form, leg.flight(), now_, body, ends);
-  search({body, leg, form, now_, frame_.end}, proxy, ends, limit, none);
 }
 
 void Solver::settle(std::span<const std::uint32_t> bodies) {
@@ -92,7 +79,7 @@ void Solver::settle(std::span<const std::uint32_t> bodies) {
   for (const std::uint32_t body : bodies) {
     envelop(body);
     for (Leg leg = history_.last_leg(body);; leg = history_.leg_before(body, leg)) {
-      search_leg(body, leg, std::max(leg.motion->birth, now_));
+      enlist_again(body, leg);
       if (leg.start == none) break;
     }
   }
@@ -100,25 +87,29 @@ void Solver::settle(std::span<const std::uint32_t> bodies) {
 }
 
 void Solver::drain() {
-  const auto fetch = [&](const Contact& soon) {
-    for (const std::uint32_t body : soon.body) {
-      if (body == none) break;
-      __builtin_prefetch(&population_.motions[body]);
-      __builtin_prefetch(&history_.latest[body]);
-      __builtin_prefetch(&broadphase_.homes[body]);
-      if (!dynamics_.uses_spin_or_memo()) continue;
-      __builtin_prefetch(&population_.rotations[body]);
-      __builtin_prefetch(&population_.memos[body]);
+  const auto stands = [&](const Contact& contact) {
+    const auto [a, b] = contact.body;
+    const bool pair = b != none;
+    const bool a_flies = history_.latest[a] == contact.start[0];
+    const bool b_flies = history_.latest[pair ? b : a] == contact.start[pair ? 1 : 0];
+    if (!sees_the_past_) return (a_flies & b_flies) != 0;
+    return (a_flies || history_.start_at(a, contact.key) == contact.start[0]) &&
+           (b_flies || !pair || history_.start_at(b, contact.key) == contact.start[1]);
+  };
+  const auto fetch = [&](std::uint32_t body) {
+    __builtin_prefetch(&population_.motions[body]);
+    __builtin_prefetch(&broadphase_.homes[body]);
+    if (!dynamics_.uses_spin_or_memo()) return;
+    __builtin_prefetch(&population_.rotations[body]);
+    __builtin_prefetch(&population_.memos[body]);
+  };
+  search();
+  while (const Contact* contact = trouble ? nullptr : queue_.pop(stands)) {
+    if (const Contact* next = queue_.peek()) {
+      fetch(next->body[0]);
+      fetch(next->body[next->body[1] != none ? 1 : 0]);
     }
-  };
-  const auto stands = [&](const Contact& contact, std::size_t side) {
-    const std::uint32_t body = contact.body[side];
-    if (body == none || history_.latest[body] == contact.start[side]) return true;
-    return sees_the_past_ && history_.start_at(body, contact.key) == contact.start[side];
-  };
-  Contact contact;
-  while (!trouble && queue_.pop(contact, fetch)) {
-    if (stands(contact, 0) && stands(contact, 1)) commit(contact);
+    if (stands(*contact)) commit(*contact);
   }
 }
 
@@ -159,13 +150,11 @@ void Solver::commit(const Contact& contact) {
   }
 
   for (const std::uint32_t body : rewound_) envelop(body);
-  // The second search covers the pair itself, by when both proxies are new.
-  search_anew(a, b);
-  if (b != none) search_anew(b, none);
-  for (const std::uint32_t body : rewound_) {
-    const Leg leg = history_.last_leg(body);
-    search_leg(body, leg, std::max(leg.motion->birth, now_));
-  }
+  // The pair itself is left to the second body's search.
+  enlist_new(a, b);
+  if (b != none) enlist_new(b, b);
+  for (const std::uint32_t body : rewound_) enlist_again(body, history_.last_leg(body));
+  search();
 }
 
 bool Solver::rewind(const Contact& contact) {
@@ -228,9 +217,7 @@ void Solver::leave(std::size_t first_event) {
           !sheltered.holds(broadphase_.home_slice(body))) {
         envelop(body);
       } else {
-        Proxy& proxy = broadphase_.proxies[broadphase_.homes[body].slot];
-        proxy.radius = std::numeric_limits<float>::infinity();
-        proxy.owner |= Broadphase::outdated;
+        broadphase_.outdate(broadphase_.homes[body].slot);
       }
     }
   });

@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "collision/contact.hpp"
 #include "engine/broadphase.hpp"
 #include "engine/contact_queue.hpp"
 #include "engine/history.hpp"
@@ -87,10 +88,18 @@ class alignas(128) Solver {
   /// A flight in search of contacts, and the part of the window that it searches.
   struct Seeker {
     std::uint32_t body;
+    bool only_lower;  ///< bodies in higher slots will find it themselves
     Leg leg;
-    const Form& form;
+    const Form* form;
     double from;
     double horizon;
+  };
+
+  /// A flight that a seeker may touch, moved by a number of boxes.
+  struct Partner {
+    std::uint32_t body;
+    Leg leg;
+    Vec3 boxes;
   };
 
   /// Where a body is when one of its flights starts or ends.
@@ -102,26 +111,46 @@ class alignas(128) Solver {
 
   // solver.cpp: the order of work.
   void enter(const Tile& tile, std::size_t bodies);
-  void show(std::uint32_t slot, std::uint32_t limit);
   void drain();
   void commit(const Contact& contact);
   bool rewind(const Contact& contact);
   void count(const EventKey& key, int by);
   void leave(std::size_t first_event);
 
-  // search.cpp: from a flight to its contacts.
-  void search_anew(std::uint32_t body, std::uint32_t skip);
-  void search_leg(std::uint32_t body, const Leg& leg, double from);
-  void search(const Seeker& seeker, const Proxy& proxy, const Proxy* ends, std::uint32_t limit,
-              std::uint32_t skip);
-  bool list_candidates(const Seeker& seeker, const Proxy& proxy, std::uint32_t limit);
+  // search.cpp: flights join a batch, and search() finds the contacts of them all.
+  Probe& enlist(std::uint32_t body, const Leg& leg, double from, const Proxy* proxy);
+  /// Shows the body in `slot` to others, with the flight that it brings into the window.
+  void enlist_first(std::uint32_t slot, bool only_lower);
+  /// For a flight that has just been born.
+  void enlist_new(std::uint32_t body, std::uint32_t skip);
+  /// For a flight that the body's proxies already hold.
+  void enlist_again(std::uint32_t body, const Leg& leg);
+  void search();
+  bool list_candidates(const Seeker& seeker, const Probe& probe);
   bool list_for_guest(const Seeker& seeker);
-  void test_body(const Seeker& seeker, std::uint32_t other);
-  void test_legs(const Seeker& seeker, std::uint32_t other, const Leg& leg, double horizon);
+  /// Envelops the owners that are marked as outdated, and takes the marks off.
+  void renew(std::span<std::uint32_t> owners);
+
+  // narrowphase.cpp: `ends` has a bit for each pair of ends to try, as in Meetings.
+  void test(const Meetings& met, std::size_t count);
+  void test_legs(const Seeker& seeker, std::uint32_t other, const Leg& leg, std::uint32_t ends,
+                 double horizon);
+  void test_images(const Seeker& seeker, std::uint32_t other, const Leg& leg, std::uint32_t ends,
+                   double horizon, Vec3 lowest, Vec3 highest);
+  void test_image(const Seeker& seeker, std::uint32_t other, const Leg& leg, std::uint32_t ends,
+                  double horizon, Vec3 boxes);
+  void test_end_pairs();
   void test_surroundings(const Seeker& seeker);
-  void offer(EventKey key, std::array<std::uint32_t, 2> bodies, std::array<const Leg*, 2> legs);
-  /// The first time that is too late for a contact of `leg`.
-  double horizon_of(const Leg& leg) const;
+  void offer_pair(double time, const Seeker& seeker, const Partner& partner, std::uint32_t ends);
+  std::uint32_t depth_after(const Leg& leg, double time) const;
+
+  /// The first time that is too late for a contact of `leg`. One at the very time that it ends may
+  /// still come first, by the rest of its key.
+  double horizon_of(const Leg& leg) const {
+    if (leg.end == none) return frame_.end;
+    return std::bit_cast<double>(std::bit_cast<std::int64_t>(std::abs(history_[leg.end].key.time)) +
+                                 1);
+  }
 
   // envelope.cpp
   /// Makes the body's proxies hold every flight that it has had in this window.
@@ -144,8 +173,16 @@ class alignas(128) Solver {
   double now_ = 0;
   double gained_ = 0;
   ContactQueue queue_;
+  std::array<Seeker, 24> seekers_{};
+  std::array<Probe, 24> probes_{};
+  std::size_t batch_size_ = 0;
   CandidateList slots_;
-  CandidateList found_;
+  CandidateList sifted_;
+  std::vector<std::uint32_t> owners_;
+  std::vector<std::uint32_t> notes_;
+  std::vector<EndPair> end_pairs_;
+  std::vector<std::pair<const Seeker*, Partner>> pending_;  ///< by group of end pairs
+  std::vector<double> times_;
   std::vector<Corner> corners_;
   std::vector<std::uint32_t> cone_;
   std::vector<std::uint32_t> rewound_;

@@ -17,26 +17,54 @@ struct alignas(32) Proxy {
   std::uint32_t owner;
 };
 
-/// The part of a window to search, and the length of one step of a GridPoint along each axis.
-struct Sweep {
-  std::array<float, 3> step;
+/// A flight that is looking for others, during part of the window.
+struct alignas(32) Probe {
+  Proxy body;
+  std::array<Proxy, 2> ends;
+  float swept_radius;  ///< about the body's place, holding all its travel
   float from;
   float until;
+  std::uint32_t entry;  ///< that stands for the probe itself
+  std::uint32_t skip;   ///< an owner to leave out, as its own is
 };
 
-/// The filters read and write this far past the ends of their lists.
-inline constexpr std::size_t filter_slack = 8;
+/// Entries come in blocks of this many, and the filters write up to two blocks too far.
+inline constexpr std::size_t block_size = 8;
 
-/// Writes to `owners` the owner of each of the `count` proxies in `list` that meets `probe`, but
-/// for the probe's own, and returns their number. Past `count`, `list` holds the probe's own index.
-/// Only nearest images are tried, which is all there is to try while each finite proxy keeps within
-/// a quarter period of its place.
-std::size_t filter_proxies(const Proxy* proxies, const std::uint32_t* list, std::size_t count,
-                           const Proxy& probe, const Sweep& sweep, std::uint32_t* owners);
+/// The lists of several probes, end to end. Each is padded to whole blocks with an entry that
+/// stands for the probe itself. One loop over all blocks has no branch to mispredict.
+struct Blocks {
+  std::uint32_t* entries;
+  std::uint8_t* probes;  ///< for each block
+  std::size_t count;
+};
 
-/// The same for bodies with two proxies each, at 2i and 2i + 1 for each i in `list`, of which
-/// either may meet either of two `probes`. `owners` may be `list` itself.
-std::size_t filter_proxy_pairs(const Proxy* proxies, const std::uint32_t* list, std::size_t count,
-                               const Proxy* probes, const Sweep& sweep, std::uint32_t* owners);
+/// Owners that a probe met. Each note is the probe's number times 16, plus bit i + 2j if its end i
+/// met end j of the owner.
+struct Meetings {
+  std::uint32_t* owners;
+  std::uint32_t* notes;
+};
+
+/// What the filters share. They try only nearest images, which is all there is to try while each
+/// finite proxy keeps within a quarter period of its place.
+struct Filter {
+  const Probe* probes;
+  std::array<float, 3> step;  ///< the length of one step of a GridPoint along each axis
+};
+
+/// Finds which of the proxies that `blocks` lists meet their probe's body, and returns their count.
+std::size_t meet_bodies(const Filter& filter, const Proxy* proxies, const Blocks& blocks,
+                        const Meetings& met);
+
+/// Lists in blocks for meet_ends() the entries whose swept spheres overlap their probe's, and
+/// returns the count of blocks. These `proxies` have swept radii, and their travel is not read.
+std::size_t sift_bodies(const Filter& filter, const Proxy* proxies, const Blocks& blocks,
+                        const Blocks& sifted);
+
+/// Finds which ends meet, for the entries that `blocks` lists. Those of entry i are at 2i and 2i
+/// + 1.
+std::size_t meet_ends(const Filter& filter, const Proxy* ends, const Blocks& blocks,
+                      const Meetings& met);
 
 }  // namespace rotorgas

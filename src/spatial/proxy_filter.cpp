@@ -4,6 +4,9 @@
 
 #include "spatial/proxy.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "spatial/proxy_filter.cpp"
 #include <hwy/foreach_target.h>
@@ -14,9 +17,11 @@ namespace rotorgas::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Floats = hn::CappedTag<float, filter_slack>;
+using Floats = hn::CappedTag<float, block_size>;
 using Integers = hn::RebindToSigned<Floats>;
+using Words = hn::RebindToUnsigned<Floats>;
 using FloatLanes = hn::Vec<Floats>;
+using WordLanes = hn::Vec<Words>;
 constexpr std::size_t lane_count = hn::MaxLanes(Floats());
 
 /// One half of several proxies, a field in each vector.
@@ -24,12 +29,11 @@ struct Fields {
   FloatLanes x, y, z, last;
 };
 
-/// Reads floats `first` to `first + 3` of the proxies at `stride` times each entry of `list`.
+/// Reads floats `first` to `first + 3` of the proxy at each address.
 template <class Tag>
-HWY_INLINE Fields transpose(Tag tag, const Proxy* proxies, const std::uint32_t* list,
-                            std::size_t stride, std::size_t first) {
+HWY_INLINE Fields transpose(Tag tag, const Proxy* const* proxies, std::size_t first) {
   const auto at = [&](std::size_t lane) {
-    return reinterpret_cast<const float*>(proxies + stride * list[lane]) + first;
+    return reinterpret_cast<const float*>(proxies[lane]) + first;
   };
 #if HWY_TARGET == HWY_SCALAR
   return {hn::Load(tag, at(0)), hn::Load(tag, at(0) + 1), hn::Load(tag, at(0) + 2),
@@ -54,75 +58,189 @@ HWY_INLINE Fields transpose(Tag tag, const Proxy* proxies, const std::uint32_t* 
 #endif
 }
 
-HWY_INLINE FloatLanes offset(FloatLanes places, std::uint32_t origin, float step) {
-  const hn::RebindToUnsigned<Floats> words;
-  const auto steps = hn::BitCast(Integers(), hn::BitCast(words, places) - hn::Set(words, origin));
-  return hn::ConvertTo(Floats(), steps) * hn::Set(Floats(), step);
+/// From `own` to each of `places`, along one axis.
+HWY_INLINE FloatLanes offset(FloatLanes places, const Proxy& own, const Filter& filter,
+                             std::size_t axis) {
+  const auto steps = hn::BitCast(Words(), places) - hn::Set(Words(), own.place[axis]);
+  return hn::ConvertTo(Floats(), hn::BitCast(Integers(), steps)) *
+         hn::Set(Floats(), filter.step[axis]);
 }
 
-/// The lanes whose closest approach to `probe` within the sweep is less than the two radii.
-HWY_INLINE hn::Mask<Floats> meets(const Fields& place, const Fields& travel, const Proxy& probe,
-                                  const Sweep& sweep) {
-  const Floats tag;
-  const FloatLanes dx = offset(place.x, probe.place[0], sweep.step[0]);
-  const FloatLanes dy = offset(place.y, probe.place[1], sweep.step[1]);
-  const FloatLanes dz = offset(place.z, probe.place[2], sweep.step[2]);
-  const FloatLanes wx = hn::Set(tag, probe.travel[0]) - travel.x;
-  const FloatLanes wy = hn::Set(tag, probe.travel[1]) - travel.y;
-  const FloatLanes wz = hn::Set(tag, probe.travel[2]) - travel.z;
-  const FloatLanes closing = hn::MulAdd(dx, wx, hn::MulAdd(dy, wy, dz * wz));
-  const FloatLanes speed_squared =
-      hn::MulAdd(wx, wx, hn::MulAdd(wy, wy, hn::MulAdd(wz, wz, hn::Set(tag, 1e-18F))));
-  const FloatLanes when = hn::Min(hn::Max(closing / speed_squared, hn::Set(tag, sweep.from)),
-                                  hn::Set(tag, sweep.until));
-  const FloatLanes x = hn::NegMulAdd(wx, when, dx);
-  const FloatLanes y = hn::NegMulAdd(wy, when, dy);
-  const FloatLanes z = hn::NegMulAdd(wz, when, dz);
-  const FloatLanes radii = place.last + hn::Set(tag, probe.radius);
-  return hn::MulAdd(x, x, hn::MulAdd(y, y, z * z)) <= radii * radii;
+/// The proxies at `stride` times each of several entries.
+struct ProxyLanes {
+  Fields place;   ///< and the radius
+  Fields travel;  ///< and the owner
+
+  HWY_INLINE ProxyLanes(const Proxy* proxies, const std::uint32_t* entries, std::size_t stride) {
+    const Proxy* addresses[lane_count];
+    for (std::size_t k = 0; k < lane_count; ++k) addresses[k] = proxies + stride * entries[k];
+    place = transpose(Floats(), addresses, 0);
+    travel = transpose(Floats(), addresses, 4);
+  }
+
+  HWY_INLINE WordLanes owners() const { return hn::BitCast(Words(), travel.last); }
+
+  /// The lanes that are visible, and neither the probe's own nor the one that it skips.
+  HWY_INLINE hn::Mask<Words> wanted_by(const Probe& probe) const {
+    const auto unwanted = hn::Or(owners() == hn::Set(Words(), probe.body.owner),
+                                 owners() == hn::Set(Words(), probe.skip));
+    return hn::AndNot(unwanted, hn::RebindMask(Words(), place.last > hn::Zero(Floats())));
+  }
+
+  /// The lanes whose closest approach to `own`, in the probe's time, is within the two radii.
+  HWY_INLINE hn::Mask<Words> meet(const Proxy& own, const Probe& probe,
+                                  const Filter& filter) const {
+    const Floats tag;
+    const FloatLanes dx = offset(place.x, own, filter, 0);
+    const FloatLanes dy = offset(place.y, own, filter, 1);
+    const FloatLanes dz = offset(place.z, own, filter, 2);
+    const FloatLanes wx = hn::Set(tag, own.travel[0]) - travel.x;
+    const FloatLanes wy = hn::Set(tag, own.travel[1]) - travel.y;
+    const FloatLanes wz = hn::Set(tag, own.travel[2]) - travel.z;
+    const FloatLanes closing = hn::MulAdd(dx, wx, hn::MulAdd(dy, wy, dz * wz));
+    const FloatLanes speed_squared =
+        hn::MulAdd(wx, wx, hn::MulAdd(wy, wy, hn::MulAdd(wz, wz, hn::Set(tag, 1e-18F))));
+    const FloatLanes when = hn::Min(hn::Max(closing / speed_squared, hn::Set(tag, probe.from)),
+                                    hn::Set(tag, probe.until));
+    const FloatLanes x = hn::NegMulAdd(wx, when, dx);
+    const FloatLanes y = hn::NegMulAdd(wy, when, dy);
+    const FloatLanes z = hn::NegMulAdd(wz, when, dz);
+    const FloatLanes radii = place.last + hn::Set(tag, own.radius);
+    return hn::RebindMask(Words(), hn::MulAdd(x, x, hn::MulAdd(y, y, z * z)) <= radii * radii);
+  }
+};
+
+/// For each set of lanes, their numbers in order. Highway's own Compress copies its table to the
+/// stack at every call, which takes longer than all the rest of a filter.
+constexpr auto lanes_in_set = [] {
+  std::array<std::array<std::uint8_t, block_size>, 256> table{};
+  for (std::size_t set = 0; set < table.size(); ++set) {
+    for (std::size_t lane = 0, count = 0; lane < block_size; ++lane) {
+      if ((set >> lane) % 2 == 1) table[set][count++] = static_cast<std::uint8_t>(lane);
+    }
+  }
+  return table;
+}();
+
+/// Stores side by side those of a vector's worth of `values` that are in `set`.
+HWY_INLINE void store_set(std::uint8_t set, WordLanes values, std::uint32_t* out) {
+  const hn::Rebind<std::uint8_t, Words> bytes;
+  const auto lanes = hn::PromoteTo(Words(), hn::LoadU(bytes, lanes_in_set[set].data()));
+  hn::StoreU(hn::TableLookupLanes(values, hn::IndicesFromVec(Words(), lanes)), Words(), out);
 }
 
-/// Appends the owners of the visible proxies in `met`, but for `self`.
-HWY_INLINE std::size_t keep(hn::Mask<Floats> met, const Fields& place, const Fields& travel,
-                            std::uint32_t self, std::uint32_t* owners) {
-  const hn::RebindToUnsigned<Floats> words;
-  const auto owner = hn::BitCast(words, travel.last);
-  const auto visible = hn::RebindMask(words, hn::And(met, place.last > hn::Zero(Floats())));
-  return hn::CompressStore(owner, hn::AndNot(owner == hn::Set(words, self), visible), words,
-                           owners);
+/// One vector's worth of entries, on its way through a filter.
+struct Verdict {
+  WordLanes values;
+  WordLanes notes;
+};
+
+/// Runs `judge(entries, probe, verdict)` on each vector's worth of entries, and `keep(set, verdict,
+/// probe's number)` with the lanes that it chose. They are separate loops since the processor
+/// overlaps short chains of instructions far better than long ones.
+template <class Judge, class Keep>
+HWY_INLINE void judge_and_keep(const Probe* probes, const Blocks blocks, Judge&& judge,
+                               Keep&& keep) {
+  constexpr std::size_t stretch = 32;
+  Verdict verdicts[stretch];
+  std::uint8_t sets[stretch + 8];
+  const std::size_t vectors = blocks.count * block_size / lane_count;
+  for (std::size_t first = 0; first < vectors; first += stretch) {
+    const std::size_t count = std::min(stretch, vectors - first);
+    const std::uint32_t* entries = blocks.entries + first * lane_count;
+    const std::uint8_t* numbers = blocks.probes + first * lane_count / block_size;
+    for (std::size_t k = 0; k < count; ++k) {
+      const Probe& probe = probes[numbers[k * lane_count / block_size]];
+      hn::StoreMaskBits(Words(), judge(entries + k * lane_count, probe, verdicts[k]), sets + k);
+    }
+    for (std::size_t k = 0; k < count; ++k) {
+      keep(sets[k], verdicts[k], numbers[k * lane_count / block_size]);
+    }
+  }
 }
 
 }  // namespace
 
-std::size_t filter_one(const Proxy* HWY_RESTRICT proxies, const std::uint32_t* HWY_RESTRICT list,
-                       std::size_t count, const Proxy& probe, const Sweep& sweep,
-                       std::uint32_t* HWY_RESTRICT owners) {
-  const Proxy own = probe;
-  const Sweep span = sweep;
+std::size_t find_bodies(const Filter& shared, const Proxy* proxies, const Blocks& blocks,
+                        const Meetings& out) {
+  const Filter filter = shared;
+  const Meetings met = out;
   std::size_t kept = 0;
-  for (std::size_t i = 0; i < count; i += lane_count) {
-    const Fields place = transpose(Floats(), proxies, list + i, 1, 0);
-    const Fields travel = transpose(Floats(), proxies, list + i, 1, 4);
-    kept += keep(meets(place, travel, own, span), place, travel, own.owner, owners + kept);
-  }
+  const auto judge = [&](const std::uint32_t* entries, const Probe& probe,
+                         Verdict& verdict) HWY_ATTR {
+    const ProxyLanes lanes(proxies, entries, 1);
+    verdict.values = lanes.owners();
+    return hn::And(lanes.meet(probe.body, probe, filter), lanes.wanted_by(probe));
+  };
+  const auto keep = [&](std::uint8_t set, const Verdict& verdict, std::uint32_t probe) HWY_ATTR {
+    store_set(set, verdict.values, met.owners + kept);
+    hn::StoreU(hn::Set(Words(), probe * 16 + 15), Words(), met.notes + kept);
+    kept += std::popcount(set);
+  };
+  judge_and_keep(filter.probes, blocks, judge, keep);
   return kept;
 }
 
-std::size_t filter_two(const Proxy* proxies, const std::uint32_t* list, std::size_t count,
-                       const Proxy* probes, const Sweep& sweep, std::uint32_t* owners) {
+std::size_t list_bodies(const Filter& shared, const Proxy* proxies, const Blocks& blocks,
+                        const Blocks& out) {
+  const Filter filter = shared;
+  const Blocks sifted = out;
   std::size_t kept = 0;
-  for (std::size_t i = 0; i < count; i += lane_count) {
-    Fields place{};
-    Fields travel{};
-    auto met = hn::FirstN(Floats(), 0);
-    for (std::size_t end = 0; end < 2; ++end) {
-      place = transpose(Floats(), proxies + end, list + i, 2, 0);
-      travel = transpose(Floats(), proxies + end, list + i, 2, 4);
-      met = hn::Or(met, hn::Or(meets(place, travel, probes[0], sweep),
-                               meets(place, travel, probes[1], sweep)));
+  std::uint8_t last = 0;
+  const auto judge = [&](const std::uint32_t* entries, const Probe& probe,
+                         Verdict& verdict) HWY_ATTR {
+    const Fields place = ProxyLanes(proxies, entries, 1).place;
+    const FloatLanes x = offset(place.x, probe.body, filter, 0);
+    const FloatLanes y = offset(place.y, probe.body, filter, 1);
+    const FloatLanes z = offset(place.z, probe.body, filter, 2);
+    const FloatLanes radii = place.last + hn::Set(Floats(), probe.swept_radius);
+    const auto near = hn::And(hn::MulAdd(x, x, hn::MulAdd(y, y, z * z)) <= radii * radii,
+                              place.last > hn::Zero(Floats()));
+    verdict.values = hn::LoadU(Words(), entries);
+    return hn::AndNot(verdict.values == hn::Set(Words(), probe.entry),
+                      hn::RebindMask(Words(), near));
+  };
+  const auto keep = [&](std::uint8_t set, const Verdict& verdict, std::uint8_t probe) HWY_ATTR {
+    // A new probe starts a new block, and padding always follows the last entry.
+    const std::size_t rounding = (block_size - 1) & -std::size_t{probe != last};
+    kept = (kept + rounding) & ~rounding;
+    last = probe;
+    const WordLanes padding = hn::Set(Words(), filter.probes[probe].entry);
+    store_set(set, verdict.values, sifted.entries + kept);
+    sifted.probes[kept / block_size] = sifted.probes[kept / block_size + 1] = probe;
+    kept += std::popcount(set);
+    for (std::size_t k = 0; k < block_size; k += lane_count) {
+      hn::StoreU(padding, Words(), sifted.entries + kept + k);
     }
-    kept += keep(met, place, travel, probes[0].owner, owners + kept);
-  }
+  };
+  judge_and_keep(filter.probes, blocks, judge, keep);
+  return (kept + block_size - 1) / block_size;
+}
+
+std::size_t find_ends(const Filter& shared, const Proxy* ends, const Blocks& blocks,
+                      const Meetings& out) {
+  const Filter filter = shared;
+  const Meetings met = out;
+  std::size_t kept = 0;
+  const auto judge = [&](const std::uint32_t* entries, const Probe& probe,
+                         Verdict& verdict) HWY_ATTR {
+    const ProxyLanes first(ends, entries, 2);
+    const ProxyLanes second(ends + 1, entries, 2);
+    WordLanes pairs = hn::Zero(Words());
+#pragma GCC unroll 4
+    for (std::uint32_t k = 0; k < 4; ++k) {
+      const auto meets = (k < 2 ? first : second).meet(probe.ends[k % 2], probe, filter);
+      pairs = hn::Or(pairs, hn::IfThenElseZero(meets, hn::Set(Words(), 1U << k)));
+    }
+    verdict = {first.owners(), pairs};
+    return hn::AndNot(pairs == hn::Zero(Words()), first.wanted_by(probe));
+  };
+  const auto keep = [&](std::uint8_t set, const Verdict& verdict, std::uint32_t probe) HWY_ATTR {
+    store_set(set, verdict.values, met.owners + kept);
+    store_set(set, verdict.notes + hn::Set(Words(), probe * 16), met.notes + kept);
+    kept += std::popcount(set);
+  };
+  judge_and_keep(filter.probes, blocks, judge, keep);
   return kept;
 }
 
@@ -132,17 +250,23 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace rotorgas {
 
-HWY_EXPORT(filter_one);
-HWY_EXPORT(filter_two);
+HWY_EXPORT(find_bodies);
+HWY_EXPORT(list_bodies);
+HWY_EXPORT(find_ends);
 
-std::size_t filter_proxies(const Proxy* proxies, const std::uint32_t* list, std::size_t count,
-                           const Proxy& probe, const Sweep& sweep, std::uint32_t* owners) {
-  return HWY_DYNAMIC_DISPATCH(filter_one)(proxies, list, count, probe, sweep, owners);
+std::size_t meet_bodies(const Filter& filter, const Proxy* proxies, const Blocks& blocks,
+                        const Meetings& met) {
+  return HWY_DYNAMIC_DISPATCH(find_bodies)(filter, proxies, blocks, met);
 }
 
-std::size_t filter_proxy_pairs(const Proxy* proxies, const std::uint32_t* list, std::size_t count,
-                               const Proxy* probes, const Sweep& sweep, std::uint32_t* owners) {
-  return HWY_DYNAMIC_DISPATCH(filter_two)(proxies, list, count, probes, sweep, owners);
+std::size_t sift_bodies(const Filter& filter, const Proxy* proxies, const Blocks& blocks,
+                        const Blocks& sifted) {
+  return HWY_DYNAMIC_DISPATCH(list_bodies)(filter, proxies, blocks, sifted);
+}
+
+std::size_t meet_ends(const Filter& filter, const Proxy* ends, const Blocks& blocks,
+                      const Meetings& met) {
+  return HWY_DYNAMIC_DISPATCH(find_ends)(filter, ends, blocks, met);
 }
 
 }  // namespace rotorgas

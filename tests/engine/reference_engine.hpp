@@ -101,18 +101,31 @@ class ReferenceEngine {
       for (std::uint32_t face = 0; face < 6; ++face) {
         if (box.periodic[face / 2]) continue;
         const Touch touch = wall_contact(form(a), a.flight(), box, face, horizon);
-        consider({touch.time, 0, i, wall_partner + face, touch.ends, {}}, a, a);
+        consider({touch.time, 0, i, wall_partner + face, touch.end, {}}, a, a);
       }
       for (std::uint32_t j = i + 1; j < entries_.size(); ++j) {
         const Entry& b = entries_[j];
         for_each_image(a, b, horizon, [&](std::array<std::int32_t, 3> image) {
-          const Touch touch = pair_contact(form(a), a.flight(), form(b), b.flight(),
-                                           image_shift(box, image), horizon);
-          consider({touch.time, 0, i, j, touch.ends, image}, a, b);
+          for (const std::uint32_t ends : {0, 1, 2, 3}) {
+            consider({contact(a, b, ends, image_shift(box, image), horizon), 0, i, j, ends, image},
+                     a, b);
+          }
         });
       }
     }
     return best;
+  }
+
+  double contact(const Entry& a, const Entry& b, std::uint32_t ends, Vec3 shift,
+                 double horizon) const {
+    if ((ends % 2 == 1 && !form(a).rotor) || (ends / 2 == 1 && !form(b).rotor)) return never;
+    if (!form(a).rotor && !form(b).rotor) {
+      return sphere_contact(form(a), a.flight(), form(b), b.flight(), shift);
+    }
+    const EndPair pair(form(a), a.flight(), form(b), b.flight(), ends, shift, horizon, 0);
+    std::array<double, 4> times{};
+    end_contacts({&pair, 1}, times.data());
+    return times[0];
   }
 
   /// Every image of b that comes near a along each axis, between now and `horizon`.
