@@ -14,6 +14,8 @@ std::vector<Command> all_commands() {
   commands.push_back(check_command());
   commands.push_back(ensemble_command());
   commands.push_back(analyze_command());
+  commands.push_back(report_command());
+  commands.push_back(export_command());
   commands.push_back(copy_command());
   commands.push_back(impact_command());
   return commands;

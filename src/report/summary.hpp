@@ -66,6 +66,8 @@ std::vector<std::string> path_parts(const Physics& physics, const std::string& p
 std::string estimate_label(const Physics& physics, const std::string& path);
 /// The paths of `estimates` in the order of the table: the whole gas, its walls, each species.
 std::vector<std::string> table_order(const Estimates& estimates);
+/// Whether this is the rotational temperature of a species whose spin no law can change.
+bool is_idle_spin(const Physics& physics, const std::string& path);
 /// "3.269 ± 0.012": the mean to the digits that its error supports.
 std::string estimate_text(const Estimate& estimate);
 /// `text` as one cell of a CSV file, which no spreadsheet will take for a formula.

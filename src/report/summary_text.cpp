@@ -37,16 +37,6 @@ std::string facts_of(const Summary& summary) {
   return aligned(rows);
 }
 
-/// Whether this is the rotational temperature of a species whose spin no law can change.
-bool is_idle_spin(const Physics& physics, const std::string& path) {
-  for (std::size_t s = 0; s < physics.species.size(); ++s) {
-    if (path == species_path(physics.species[s], "rotational_temperature")) {
-      return physics.spin_freedom(s) == 0;
-    }
-  }
-  return false;
-}
-
 std::string averages_of(const Summary& summary, bool brief, Footnotes& footnotes) {
   std::vector<TextRow> rows{
       {fmt::format("average of {} sample{}", summary.samples, summary.samples == 1 ? "" : "s"),
@@ -83,6 +73,15 @@ std::string fits_of(const Summary& summary, Footnotes& footnotes) {
 }
 
 }  // namespace
+
+bool is_idle_spin(const Physics& physics, const std::string& path) {
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    if (path == species_path(physics.species[s], "rotational_temperature")) {
+      return physics.spin_freedom(s) == 0;
+    }
+  }
+  return false;
+}
 
 std::vector<std::string> table_order(const Estimates& estimates) {
   static constexpr auto order = std::to_array<std::string_view>(

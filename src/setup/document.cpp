@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -17,13 +18,46 @@ bool is_bare(char letter) {
          (letter >= '0' && letter <= '9') || letter == '_' || letter == '-';
 }
 
+// toml++ 3.3 has undefined behaviour on some characters beyond ASCII, so it never sees one: each
+// such byte passes through it as this mark and two hexadecimal digits. That also lets a name with
+// accents stand without quotes.
+constexpr std::string_view byte_mark = "Zq_";
+
+std::string to_ascii(std::string_view text) {
+  std::string ascii;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    if (byte < 0x80 && !text.substr(i).starts_with(byte_mark)) {
+      ascii += text[i];
+    } else {
+      ascii += fmt::format("{}{:02x}", byte_mark, byte);
+    }
+  }
+  return ascii;
+}
+
+std::string from_ascii(std::string_view ascii) {
+  std::string text;
+  while (!ascii.empty()) {
+    auto byte = static_cast<unsigned char>(ascii[0]);
+    std::size_t length = 1;
+    if (ascii.starts_with(byte_mark) && ascii.size() >= byte_mark.size() + 2) {
+      length = byte_mark.size() + 2;
+      std::from_chars(ascii.data() + byte_mark.size(), ascii.data() + length, byte, 16);
+    }
+    text += static_cast<char>(byte);
+    ascii.remove_prefix(length);
+  }
+  return text;
+}
+
 Node converted(const toml::node& value) {
   Node node;
   node.place.line = static_cast<int>(value.source().begin.line);
   if (const auto* table = value.as_table()) {
     for (const auto& [key, child] : *table) {
       node.children.push_back(converted(child));
-      node.children.back().key = key.str();
+      node.children.back().key = from_ascii(key.str());
     }
     std::ranges::stable_sort(node.children, {}, [](const Node& child) { return child.place.line; });
   } else if (const auto* list = value.as_array()) {
@@ -41,7 +75,7 @@ Node converted(const toml::node& value) {
     node.number = real->get();
   } else {
     node.kind = Node::Kind::text;
-    node.text = value.value_or(std::string("a date or time"));
+    node.text = from_ascii(value.value_or(std::string("a date or time")));
   }
   return node;
 }
@@ -55,9 +89,9 @@ struct Parsed {
 
 Parsed parse_strictly(std::string_view text) {
   try {
-    return {converted(toml::parse(text))};
+    return {converted(toml::parse(to_ascii(text)))};
   } catch (const toml::parse_error& error) {
-    return {std::nullopt, error.source().begin.line, std::string(error.description())};
+    return {std::nullopt, error.source().begin.line, from_ascii(error.description())};
   }
 }
 

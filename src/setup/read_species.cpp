@@ -72,6 +72,9 @@ void read_species(const Section& top, const Section& initial, Config& config) {
     return all.error({}, fmt::format("there are more than the limit of {}", limits::species));
   }
   std::ranges::sort(names);
+  if (const auto twin = std::ranges::adjacent_find(names); twin != names.end()) {
+    all.error(*twin, "is there twice");
+  }
   for (const std::string& name : names) {
     if (all.find(name)->kind != Node::Kind::table) {
       all.error(name, "belongs in a table that names the species, such as [species.rotor]");

@@ -128,6 +128,8 @@ TEST(Config, ReadsWhatPeopleWrite) {
       "[species.rotor]\rshape = 'ROTOR'\rcount = 20.0\r[impact]\nrestitution = .5\n"
       "[observe]\nimpact_log = True";
   EXPECT_EQ(resolved_text(parse_config(typed)), clean);
+  const Config named = sample_with({}, "[species.Kügel¡Zq_41]\nshape = 'sphere'\ncount = 1");
+  EXPECT_EQ(named.physics.species[0].name, "Kügel¡Zq_41");
   std::string wide = "\xff\xfe";
   for (const char letter : clean) wide += {letter, '\0'};
   EXPECT_EQ(resolved_text(parse_config(wide)), clean);

@@ -1,0 +1,200 @@
+// The gas in its box, in perspective. Lengths are in units of the box's half diagonal.
+
+/** Per body: centre, energy shade, axis, roll axis and spin. */
+const STRIDE = 13;
+const MARKS = {spin: "#ffffff", axis: "#ff6b7d", roll: "#6fe39b", yaw: "#7db4ff"};
+
+class Scene {
+  constructor(canvas, playback) {
+    Object.assign(this, {canvas, playback, yaw: -0.55, pitch: 0.36, zoom: 1, byEnergy: false, spins: false, axes: false});
+    this.unit = Math.hypot(...playback.size) / 2;
+    this.size = playback.size.map((side) => side / this.unit);
+    this.kinds = playback.species.flatMap((species, s) => Array(species.shown).fill(s));
+    this.bodies = new Float32Array(STRIDE * this.kinds.length);
+    this.unpacked = new Map();
+  }
+
+  /** Reads a frame as reel.cpp packed it. */
+  unpack(frame) {
+    if (this.unpacked.has(frame)) return this.unpacked.get(frame);
+    const text = atob(frame.bodies);
+    let at = 0;
+    const byte = () => text.charCodeAt(at++);
+    const word = () => byte() | byte() << 8;
+    const signed = this.playback.directionBytes === 1 ? () => (byte() << 24 >> 24) / 127 : () => (word() << 16 >> 16) / 32767;
+    const values = new Float32Array(this.bodies.length);
+    this.kinds.forEach((s, i) => {
+      for (let k = 0; k < 3; ++k) values[STRIDE * i + k] = (word() / 65535 - 0.5) * this.size[k];
+      values[STRIDE * i + 3] = (byte() - 128) / 16;
+      for (let k = 4; k < STRIDE && this.playback.species[s].rotor; ++k) values[STRIDE * i + k] = signed();
+    });
+    if (this.unpacked.size > 3) this.unpacked.clear();
+    this.unpacked.set(frame, values);
+    return values;
+  }
+
+  /** Puts the bodies `share` of the way from one frame to the next. */
+  place(frame, next, share) {
+    const [from, to] = [this.unpack(frame), this.unpack(next)];
+    for (let n = 0; n < from.length; ++n) {
+      const k = n % STRIDE;
+      const wrap = k < 3 && this.playback.periodic[k] ? (x) => x - this.size[k] * Math.round(x / this.size[k]) : null;
+      this.bodies[n] = wrap ? wrap(from[n] + share * wrap(to[n] - from[n])) : from[n] + share * (to[n] - from[n]);
+    }
+  }
+
+  /** A function from a point to its place on the canvas, its depth and its magnification. */
+  camera() {
+    const {width, height} = this.canvas;
+    const [cy, sy, cp, sp] = [Math.cos(this.yaw), Math.sin(this.yaw), Math.cos(this.pitch), Math.sin(this.pitch)];
+    const distance = 4;
+    const focal = 0.49 * Math.min(width, height) * distance * this.zoom;
+    return ([x, y, z]) => {
+      const away = cy * y + sy * x;
+      const depth = cp * away - sp * z;
+      const scale = focal / (distance + depth);
+      return {x: width / 2 + scale * (cy * x - sy * y), y: height / 2 - scale * (cp * z + sp * away), depth, scale};
+    };
+  }
+
+  /** The balls and lines to paint, in no order. */
+  shapes(project) {
+    const shapes = [];
+    const line = (from, to, colour, width, head) => {
+      const [a, b] = [project(from), project(to)];
+      shapes.push({a, b, depth: (a.depth + b.depth) / 2, colour, width: width * a.scale, head});
+    };
+    this.kinds.forEach((s, i) => {
+      const {rotor, radii, arms} = this.playback.species[s];
+      const vector = (k) => [0, 1, 2].map((n) => this.bodies[STRIDE * i + k + n]);
+      const centre = vector(0);
+      const along = (direction, length) => centre.map((x, k) => x + direction[k] * length / this.unit);
+      const energy = clamp(Math.floor((this.bodies[STRIDE * i + 3] + 2) / 4 * ENERGY_SHADES), 0, ENERGY_SHADES - 1);
+      const colour = this.byEnergy ? energy : ENERGY_SHADES + s % PALETTE.length;
+      const ball = (point, radius) => shapes.push(Object.assign(project(point), {colour, radius: radius / this.unit}));
+      if (!rotor) return ball(centre, radii[0]);
+
+      const normalized = (v) => v.map((x) => x / (Math.hypot(...v) || 1));
+      const axis = normalized(vector(4));
+      const thin = Math.min(...radii) / this.unit;
+      for (const end of [0, 1]) ball(along(axis, arms[end]), radii[end]);
+      const rod = [arms[0] - 0.97 * radii[0], arms[1] + 0.97 * radii[1]];
+      if (rod[0] > rod[1]) line(along(axis, rod[0]), along(axis, rod[1]), "#aeb8cb", 0.3 * thin);
+      // An arrow goes in pieces, so that an end can hide just the part that is inside or behind it.
+      const pieces = this.kinds.length <= 100 ? 12 : 1;
+      const arrow = (direction, length, mark) => {
+        for (let k = 0; k < pieces; ++k) {
+          line(along(direction, length * k / pieces), along(direction, length * (k + 1) / pieces), mark, 0.07 * thin, k + 1 === pieces);
+        }
+      };
+      const reach = Math.max(arms[0] + radii[0], radii[1] - arms[1]);
+      if (this.spins) arrow(vector(10), 5 * reach, MARKS.spin);
+      if (!this.axes) return;
+      const roll = normalized(vector(7));
+      const yaw = [1, 2, 0].map((k) => axis[k] * roll[(k + 1) % 3] - axis[(k + 1) % 3] * roll[k]);
+      arrow(axis, 1.4 * reach, MARKS.axis);
+      arrow(roll, 0.9 * reach, MARKS.roll);
+      arrow(yaw, 0.9 * reach, MARKS.yaw);
+    });
+    return shapes;
+  }
+
+  /** Paints the far walls and edges, or with `near` the edges in front of the gas. */
+  paintBox(ctx, project, near) {
+    for (let face = 0; face < 6; ++face) {
+      const k = face >> 1;
+      const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([u, v]) => {
+        const signs = [];
+        [signs[k], signs[(k + 1) % 3], signs[(k + 2) % 3]] = face % 2 ? [1, u, v] : [-1, v, u];
+        return project(signs.map((sign, n) => sign * this.size[n] / 2));
+      });
+      const [a, b, c] = corners;
+      if (((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x) < 0) !== near) continue;
+      ctx.beginPath();
+      for (const corner of corners) ctx.lineTo(corner.x, corner.y);
+      ctx.closePath();
+      ctx.fillStyle = `rgba(120, 150, 210, ${[0.07, 0.1, 0.14][k]})`;
+      if (!near && !this.playback.periodic[k]) ctx.fill();
+      ctx.strokeStyle = `rgba(160, 180, 220, ${near ? 0.4 : 0.25})`;
+      ctx.lineWidth = window.devicePixelRatio;
+      ctx.stroke();
+    }
+  }
+
+  static paintLine(ctx, {a, b, colour, width, head}) {
+    ctx.strokeStyle = ctx.fillStyle = colour;
+    ctx.lineWidth = Math.max(width, 0.7);
+    ctx.beginPath();
+    ctx.moveTo(a.x, a.y);
+    ctx.lineTo(b.x, b.y);
+    ctx.stroke();
+    if (!head) return;
+    const angle = Math.atan2(b.y - a.y, b.x - a.x);
+    ctx.beginPath();
+    for (const turn of [0, 2.2, -2.2]) {
+      ctx.lineTo(b.x + 2.8 * width * Math.cos(angle + turn), b.y + 2.8 * width * Math.sin(angle + turn));
+    }
+    ctx.fill();
+  }
+
+  paint(ratio = window.devicePixelRatio) {
+    const {canvas} = this;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * ratio));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
+    const ctx = canvas.getContext("2d");
+    ctx.fillStyle = `rgb(${NIGHT})`;
+    ctx.fillRect(0, 0, width, height);
+    ctx.lineCap = "round";
+    const project = this.camera();
+    this.paintBox(ctx, project, false);
+    const crowded = this.kinds.length > 20;
+    for (const shape of this.shapes(project).sort((a, b) => b.depth - a.depth)) {
+      if (shape.depth < -3.5) continue;  // a long arrow may pass behind the eye
+      if (shape.a) {
+        Scene.paintLine(ctx, shape);
+        continue;
+      }
+      const radius = Math.max(shape.radius * shape.scale, 0.8 * ratio);
+      const depth = crowded ? clamp(Math.floor((shape.depth + 0.6) / 1.4 * DEPTH_SHADES), 0, DEPTH_SHADES - 1) : 0;
+      ctx.drawImage(ballSprite(shape.colour, depth, 2 * radius), shape.x - radius, shape.y - radius, 2 * radius, 2 * radius);
+    }
+    this.paintBox(ctx, project, true);
+  }
+
+  /** Lets the pointer, a pinch, the wheel and the keys move the camera; `changed` follows each move. */
+  listen(changed) {
+    const {canvas} = this;
+    const move = (across, down, closer) => {
+      this.yaw += across;
+      this.pitch = clamp(this.pitch + down, -Math.PI / 2, Math.PI / 2);
+      this.zoom = clamp(this.zoom * closer, 0.4, 60);
+      changed();
+    };
+    const held = new Map();
+    canvas.onpointerdown = (event) => {
+      held.set(event.pointerId, event);
+      canvas.setPointerCapture(event.pointerId);
+    };
+    canvas.onpointerup = canvas.onpointercancel = (event) => held.delete(event.pointerId);
+    canvas.onpointermove = (event) => {
+      const last = held.get(event.pointerId);
+      if (!last) return;
+      held.set(event.pointerId, event);
+      const other = [...held.values()].find((finger) => finger !== event);
+      const gap = (finger) => Math.hypot(finger.clientX - other.clientX, finger.clientY - other.clientY) + 1;
+      if (other) return move(0, 0, gap(event) / gap(last));
+      move((event.clientX - last.clientX) / 150, (event.clientY - last.clientY) / 150, 1);
+    };
+    canvas.addEventListener("wheel", (event) => {
+      event.preventDefault();
+      move(0, 0, Math.exp(-event.deltaY * (event.deltaMode ? 0.04 : 0.0015)));
+    }, {passive: false});
+    const keys = {ArrowLeft: [-0.1, 0, 1], ArrowRight: [0.1, 0, 1], ArrowUp: [0, -0.1, 1], ArrowDown: [0, 0.1, 1],
+                  "+": [0, 0, 1.2], "-": [0, 0, 1 / 1.2]};
+    canvas.onkeydown = (event) => {
+      if (!keys[event.key]) return;
+      event.preventDefault();
+      move(...keys[event.key]);
+    };
+  }
+}

@@ -1,0 +1,47 @@
+// Pictures of lit balls, made once for each colour, depth and size. Stamping them from back to front
+// is fast, and works in any browser, with or without a graphics card.
+
+const NIGHT = [13, 19, 32];
+const ENERGY_RAMP = ["#3b4cc0", "#2f8fdd", "#5fd0c5", "#f4e17a", "#f5933c", "#e0333f"];
+const ENERGY_SHADES = 16;
+const DEPTH_SHADES = 7;
+
+const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+const blend = (from, to, share) => from.map((value, k) => value + (to[k] - value) * share);
+
+/** The colours that bodies can have: the shades of energy, then those of the species. */
+const BODY_COLOURS = [
+  ...Array.from({length: ENERGY_SHADES}, (_, shade) => {
+    const along = shade / ENERGY_SHADES * (ENERGY_RAMP.length - 1) + 0.15;
+    const stop = Math.floor(along);
+    return blend(channels(ENERGY_RAMP[stop]), channels(ENERGY_RAMP[stop + 1]), along - stop);
+  }),
+  ...PALETTE.map(channels),
+];
+
+function paintBall(colour, haze, size) {
+  const canvas = element("canvas", {width: size, height: size});
+  const image = new ImageData(size, size);
+  for (let pixel = 0; pixel < size * size; ++pixel) {
+    const x = (2 * (pixel % size) + 1) / size - 1;
+    const y = (2 * Math.floor(pixel / size) + 1) / size - 1;
+    const z = Math.sqrt(Math.max(0, 1 - x * x - y * y));
+    const diffuse = Math.max(0, -0.42 * x - 0.56 * y + 0.71 * z);
+    const gloss = Math.max(0, -0.227 * x - 0.303 * y + 0.925 * z) ** 50;
+    const light = 0.22 + 0.9 * diffuse + 0.16 * (1 - z) ** 2 * Math.max(0, x + y);
+    const lit = blend(colour.map((value) => value * light), [255, 255, 255], 0.65 * gloss);
+    const cover = clamp((1 - Math.hypot(x, y)) * size / 2 + 0.5, 0, 1);
+    image.data.set([...blend(lit, NIGHT, haze), 255 * cover], 4 * pixel);
+  }
+  canvas.getContext("2d").putImageData(image, 0, 0);
+  return canvas;
+}
+
+const SPRITES = [];
+
+/** `depth` runs from 0, nearest, to DEPTH_SHADES - 1. */
+function ballSprite(colour, depth, pixels) {
+  const level = clamp(Math.ceil(Math.log2(pixels)), 3, 8);
+  const key = (colour * DEPTH_SHADES + depth) * 9 + level;
+  return SPRITES[key] ??= paintBall(BODY_COLOURS[colour], 0.1 * depth, 2 ** level);
+}
