@@ -1,10 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <cstddef>
+#include <ctime>
 #include <optional>
-#include <vector>
 
 #include "spatial/shares.hpp"
 
@@ -16,12 +15,17 @@ struct WorkAndSpan {
   double span = 0;  ///< of the longest chain of tasks in each
 };
 
-/// The seconds that `task` takes.
+/// The processor seconds that `task` takes on this thread.
 template <class Task>
 double seconds_for(Task&& task) {
-  const auto began = std::chrono::steady_clock::now();
+  const auto now = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  };
+  const double began = now();
   task();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  return now() - began;
 }
 
 /// The threads that the engine cuts its work for.

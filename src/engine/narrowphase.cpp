@@ -12,25 +12,40 @@ void Solver::test(const Meetings& met, std::size_t count) {
   end_pairs_.clear();
   pending_.clear();
   for (std::size_t k = 0; k < count; ++k) {
-    const Seeker& seeker = seekers_[met.notes[k] / 16];
+    const std::uint32_t number = met.notes[k] / 16;
+    const Seeker& seeker = seekers_[number];
     const std::uint32_t other = met.owners[k];
     const std::uint32_t ends = met.notes[k] % 16;
-    Leg leg = history_.last_leg(other);
-    if (!sees_the_past_) {
-      test_legs(seeker, other, leg, ends, seeker.horizon);
-      continue;
-    }
-    for (;; leg = history_.leg_before(other, leg)) {
-      if (leg.motion->birth < seeker.horizon) {
-        test_legs(seeker, other, leg, ends, std::min(seeker.horizon, horizon_of(leg)));
+    const Leg last = history_.last_leg(other);
+    if (sees_the_past_) {
+      // Of two bodies that are shown in one batch, the later finds the earlier.
+      if (seeker.first &&
+          broadphase_.homes[other].slot - probes_[number].entry < batch_size_ - number)
+        continue;
+      if (reaches_back(seeker, last)) {
+        test_chain(seeker, other, ends);
+        continue;
       }
-      const bool earliest = leg.start == none || leg.start == seeker.leg.start;
-      if (earliest || leg.motion->birth < seeker.from) break;
     }
+    test_legs(seeker, other, last, ends, seeker.horizon);
   }
   if (!end_pairs_.empty()) test_end_pairs();
   if (!surrounded_) return;
   for (std::size_t k = 0; k < batch_size_; ++k) test_surroundings(seekers_[k]);
+}
+
+inline bool Solver::reaches_back(const Seeker& seeker, const Leg& leg) {
+  const int born_in_search = leg.motion->birth >= seeker.from;
+  return (born_in_search & (leg.start != none) & (leg.start != seeker.leg.start)) != 0;
+}
+
+void Solver::test_chain(const Seeker& seeker, std::uint32_t other, std::uint32_t ends) {
+  for (Leg leg = history_.last_leg(other);; leg = history_.leg_before(other, leg)) {
+    if (leg.motion->birth < seeker.horizon) {
+      test_legs(seeker, other, leg, ends, std::min(seeker.horizon, horizon_of(leg)));
+    }
+    if (!reaches_back(seeker, leg)) break;
+  }
 }
 
 inline void Solver::test_legs(const Seeker& seeker, std::uint32_t other, const Leg& leg,

@@ -178,9 +178,15 @@ void Planner::choose(std::size_t threads) {
     if (least == best_so_far) break;
   }
 
-  const Grid grid(box, std::min(width_, norm(box.size)), most_cells());
-  if (grid.cells() != plan_.grid.cells() || threads != threads_) {
+  Grid grid(box, std::min(width_, norm(box.size)), most_cells());
+  if (grid.cells() != cells_ || threads != threads_) {
     plan_.cuts = choose_cuts(grid, population_.size, threads, tuning_.tiles);
+  }
+  cells_ = grid.cells();
+  // Tiles of one colour run side by side, and one that is a cell wider holds up the others.
+  for (std::size_t k = 0; k < 3 && threads > 1; ++k) {
+    const std::uint32_t pairs = plan_.cuts[k] / 2;
+    if (pairs > 1 && cells_[k] % pairs * 8 < cells_[k]) grid.round_cells(k, pairs);
   }
   plan_.grid = grid;
   // Ends that sweep most of a turn in a window are no better known than the whole body.

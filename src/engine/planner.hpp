@@ -45,6 +45,7 @@ class Planner {
   std::size_t threads_ = 0;
   bool due_ = true;
   double width_ = 0;
+  Cell cells_{};  ///< that the cuts were chosen for
 
   std::vector<Sample> samples_;
   double mean_reach_ = 0;

@@ -11,7 +11,7 @@ namespace rotorgas {
 inline Probe& Solver::enlist(std::uint32_t body, const Leg& leg, double from, const Proxy* proxy) {
   if (batch_size_ == seekers_.size()) search();
   const Form& form = dynamics_.form(leg.motion->species);
-  seekers_[batch_size_] = {body, false, leg, &form, from, horizon_of(leg)};
+  seekers_[batch_size_] = {body, false, false, leg, &form, from, horizon_of(leg)};
   Probe& probe = probes_[batch_size_++];
   probe.body = proxy != nullptr ? *proxy : frame_.proxy(form, *leg.motion, body);
   probe.from = frame_.moment(from);
@@ -28,6 +28,7 @@ void Solver::enlist_first(std::uint32_t slot, bool only_lower) {
   const auto proxy = std::bit_cast<Proxy>(halves);
   history_.latest[proxy.owner] = none;
   broadphase_.publish(slot, enlist(proxy.owner, history_.last_leg(proxy.owner), now_, &proxy));
+  seekers_[batch_size_ - 1].first = true;
   seekers_[batch_size_ - 1].only_lower = only_lower;
 }
 

@@ -55,27 +55,54 @@ void Solver::solve(const Tile& tile) {
   if (trouble) return;
   const Grid& grid = frame_.grid;
   const std::uint32_t* starts = broadphase_.starts();
-  std::size_t bodies = 0;
-  for_each_run(grid, starts, tile.own.span, [&](auto begin, auto end) { bodies += end - begin; });
-  enter(tile, bodies);
+  shown_.clear();
+  for_each_run(grid, starts, tile.own.span, [&](std::uint32_t begin, std::uint32_t end) {
+    for (std::uint32_t slot = begin; slot < end; ++slot) shown_.push_back(slot);
+  });
+  enter(tile, shown_.size());
+  if (population_.size > 20000) fetch_proxies();
 
   // Slots are shown in rising order, so a body need not list the higher ones of its own tile.
   const Region sheltered = tile.own.interior();
-  for_each_run(grid, starts, tile.own.span, [&](std::uint32_t begin, std::uint32_t end) {
-    for (std::uint32_t slot = begin; slot < end; ++slot) {
-      const bool only_lower =
-          tile.first || sheltered.holds(grid.slice_of(broadphase_.proxies[slot].place));
-      enlist_first(slot, only_lower);
-    }
-  });
+  for (std::size_t k = 0; k < shown_.size(); ++k) {
+    fetch(broadphase_.proxies[shown_[std::min(k + 12, shown_.size() - 1)]].owner);
+    const std::uint32_t slot = shown_[k];
+    if (k > 0 && slot != shown_[k - 1] + 1) search();
+    enlist_first(slot,
+                 tile.first || sheltered.holds(grid.slice_of(broadphase_.proxies[slot].place)));
+  }
   const std::size_t first_event = recorded_;
   drain();
   if (!tile.alone && !trouble) leave(first_event);
 }
 
+void Solver::fetch_proxies() const {
+  Span around = tile_.own.span;
+  for (std::size_t k = 0; k < 3; ++k) {
+    const std::uint32_t period = tile_.own.period[k];
+    const std::uint32_t cell = k == 2 ? Grid::slices_per_cell : 1;
+    around[k] = {(around[k].first + period - cell) % period,
+                 std::min(around[k].count + 2 * cell, period)};
+  }
+  for_each_run(frame_.grid, broadphase_.starts(), around,
+               [&](std::uint32_t begin, std::uint32_t end) {
+                 for (std::uint32_t slot = begin; slot < end + 1; slot += 2)
+                   __builtin_prefetch(&broadphase_.proxies[slot]);
+               });
+}
+
+inline void Solver::fetch(std::uint32_t body) const {
+  __builtin_prefetch(&population_.motions[body]);
+  __builtin_prefetch(&broadphase_.homes[body]);
+  __builtin_prefetch(&history_.latest[body]);
+  if (!dynamics_.uses_spin_or_memo()) return;
+  __builtin_prefetch(&population_.rotations[body]);
+  __builtin_prefetch(&population_.memos[body]);
+}
+
 void Solver::settle(std::span<const std::uint32_t> bodies) {
   const Region whole = Region::whole(frame_.grid);
-  enter({whole, whole, false, true}, 4 * bodies.size());
+  enter({whole, whole, whole, false, true}, 4 * bodies.size());
   for (const std::uint32_t body : bodies) {
     envelop(body);
     for (Leg leg = history_.last_leg(body);; leg = history_.leg_before(body, leg)) {
@@ -95,13 +122,6 @@ void Solver::drain() {
     if (!sees_the_past_) return (a_flies & b_flies) != 0;
     return (a_flies || history_.start_at(a, contact.key) == contact.start[0]) &&
            (b_flies || !pair || history_.start_at(b, contact.key) == contact.start[1]);
-  };
-  const auto fetch = [&](std::uint32_t body) {
-    __builtin_prefetch(&population_.motions[body]);
-    __builtin_prefetch(&broadphase_.homes[body]);
-    if (!dynamics_.uses_spin_or_memo()) return;
-    __builtin_prefetch(&population_.rotations[body]);
-    __builtin_prefetch(&population_.memos[body]);
   };
   search();
   while (const Contact* contact = trouble ? nullptr : queue_.pop(stands)) {
@@ -209,12 +229,11 @@ void Solver::count(const EventKey& key, int by) {
 void Solver::leave(std::size_t first_event) {
   // Proxies now hold only last flights, but later tiles search the whole window. Those that they
   // are likely to meet are renewed while they are in cache, the others if ever they are found.
-  const Region sheltered = tile_.own.interior();
   for_each_event(first_event, [&](const Event& event) {
     for (const std::uint32_t body : event.body) {
       if (body == none || &history_[history_.latest[body]] != &event) continue;
-      if (tile_.own.holds(broadphase_.home_slice(body)) &&
-          !sheltered.holds(broadphase_.home_slice(body))) {
+      const Cell home = broadphase_.home_slice(body);
+      if (!tile_.unseen.holds(home) && tile_.own.holds(home)) {
         envelop(body);
       } else {
         broadphase_.outdate(broadphase_.homes[body].slot);

@@ -88,6 +88,7 @@ class alignas(128) Solver {
   /// A flight in search of contacts, and the part of the window that it searches.
   struct Seeker {
     std::uint32_t body;
+    bool first;       ///< it is being shown, in a batch of consecutive slots
     bool only_lower;  ///< bodies in higher slots will find it themselves
     Leg leg;
     const Form* form;
@@ -111,6 +112,9 @@ class alignas(128) Solver {
 
   // solver.cpp: the order of work.
   void enter(const Tile& tile, std::size_t bodies);
+  /// Asks for what the tile, or a body, will need to be brought into cache.
+  void fetch_proxies() const;
+  void fetch(std::uint32_t body) const;
   void drain();
   void commit(const Contact& contact);
   bool rewind(const Contact& contact);
@@ -133,6 +137,9 @@ class alignas(128) Solver {
 
   // narrowphase.cpp: `ends` has a bit for each pair of ends to try, as in Meetings.
   void test(const Meetings& met, std::size_t count);
+  /// Whether the leg before `leg` lasted into the seeker's time.
+  static bool reaches_back(const Seeker& seeker, const Leg& leg);
+  void test_chain(const Seeker& seeker, std::uint32_t other, std::uint32_t ends);
   void test_legs(const Seeker& seeker, std::uint32_t other, const Leg& leg, std::uint32_t ends,
                  double horizon);
   void test_images(const Seeker& seeker, std::uint32_t other, const Leg& leg, std::uint32_t ends,
@@ -183,6 +190,7 @@ class alignas(128) Solver {
   std::vector<EndPair> end_pairs_;
   std::vector<std::pair<const Seeker*, Partner>> pending_;  ///< by group of end pairs
   std::vector<double> times_;
+  std::vector<std::uint32_t> shown_;  ///< the slots of the tile
   std::vector<Corner> corners_;
   std::vector<std::uint32_t> cone_;
   std::vector<std::uint32_t> rewound_;

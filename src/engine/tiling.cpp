@@ -23,7 +23,7 @@ double relative_time(const Grid& grid, Cuts cuts, std::size_t bodies, std::size_
   for (std::size_t k = 0; k < 3; ++k) {
     if (cuts[k] == 1) continue;
     const double width = static_cast<double>(grid.cells()[k]) / cuts[k];
-    work += 0.6 / width;
+    work += (0.6 + 0.05 * static_cast<double>(k)) / width;  // cuts along z shorten runs most
     // What spreads across half a tile is left to one thread.
     const double margin = cut_axes(cuts) == 1 ? width - 0.5 : width / 2;
     unsettled += 3 * std::exp(-1.6 * margin);
@@ -118,7 +118,7 @@ Cell Tiling::place_of(std::size_t index) const {
 
 Tile Tiling::tile(std::size_t index) const {
   const Cell place = place_of(index);
-  Tile made{whole_, whole_, colour(place) == 0, size() == 1};
+  Tile made{whole_, whole_, whole_, colour(place) == 0, size() == 1};
   for (std::size_t k = 0; k < 3; ++k) {
     if (cuts_[k] == 1) continue;
     const auto width = [&](std::uint32_t i) {
@@ -132,6 +132,10 @@ Tile Tiling::tile(std::size_t index) const {
     made.own.span[k] = {first, own};
     made.region.span[k] = {(first + whole_.period[k] - behind) % whole_.period[k],
                            behind + own + ahead};
+  }
+  made.unseen = made.own.interior();
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (place[k] % 2 == 1) made.unseen.span[k] = made.own.span[k];
   }
   return made;
 }

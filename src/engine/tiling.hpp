@@ -40,8 +40,9 @@ struct Region {
 struct Tile {
   Region own;
   Region region;
-  bool first;  ///< no neighbour is solved before it
-  bool alone;  ///< it is the only tile
+  Region unseen;  ///< the part of `own` that no later tile borders on
+  bool first;     ///< no neighbour is solved before it
+  bool alone;     ///< it is the only tile
 };
 
 /// Into how many tiles each axis is cut: 1, or an even number.

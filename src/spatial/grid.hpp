@@ -36,6 +36,11 @@ class Grid {
   /// Cells at least `width` wide where the box allows, and no more than about `most_cells`.
   Grid(const Box& box, double width, std::size_t most_cells);
 
+  /// Widens the cells along an axis until their count is a multiple of `factor`, which it exceeds.
+  void round_cells(std::size_t axis, std::uint32_t factor) {
+    cells_[axis] -= cells_[axis] % factor;
+  }
+
   const std::array<std::uint32_t, 3>& cells() const { return cells_; }
   std::size_t cell_count() const { return std::size_t{cells_[0]} * cells_[1] * cells_[2]; }
   std::uint32_t slices_per_column() const { return cells_[2] * slices_per_cell; }
