@@ -189,13 +189,13 @@ class Correlations final : public Observable {
       late = twice;
       const double squares = spread(totals, lag, s);
       const double ballistic = square_speed * lag_time(lag) * lag_time(lag);
-      diffusive = ballistic >= 15 * squares && squares >= length * length;
+      diffusive = ballistic >= 15 * squares && 3 * squares >= length * length;
     }
     const Estimate slope = sums_.evaluate([&](const BlockSums::Sums& sums) {
       return (spread(sums, late, s) - spread(sums, early, s)) /
              (2 * (lag_time(late) - lag_time(early)));
     });
-    const bool reliable = diffusive && 24 * multiple_tau::lag(late) <= sums_.samples();
+    const bool reliable = diffusive && 16 * multiple_tau::lag(late) <= sums_.samples();
     arrays.put(
         folder + "diffusion_fit",
         std::vector{slope.mean, slope.error, lag_time(early), lag_time(late), reliable ? 1.0 : 0.0},

@@ -17,9 +17,9 @@ namespace {
 /// One row of the log. Every field is a double, which holds any id, so a list is simple to keep.
 struct LoggedEvent {
   double time, depth, first, second, kind, face, impulse_x, impulse_y, impulse_z, energy_change;
-
-  auto operator<=>(const LoggedEvent&) const = default;
 };
+
+using EventFields = std::array<double, sizeof(LoggedEvent) / sizeof(double)>;
 
 /// From a millionth of the time in which the fastest body moves a diameter, to ten times that in
 /// which the slowest crosses the box.
@@ -83,13 +83,12 @@ class ImpactLog final : public Observable {
   }
 
   void keep(Archive& archive) override {
-    using Fields = std::array<double, sizeof(LoggedEvent) / sizeof(double)>;
     sort();
     std::vector<double> values;
     for (const LoggedEvent& event : pending_) {
-      std::ranges::copy(std::bit_cast<Fields>(event), std::back_inserter(values));
+      std::ranges::copy(std::bit_cast<EventFields>(event), std::back_inserter(values));
     }
-    Fields fields{};
+    EventFields fields{};
     archive.rows("pending_events", values, fields.size());
     for (std::size_t k = 0; k < values.size() && archive.restores(); k += fields.size()) {
       std::copy_n(&values[k], fields.size(), fields.begin());
@@ -102,7 +101,13 @@ class ImpactLog final : public Observable {
  private:
   static constexpr std::size_t piece = 16384;
 
-  void sort() { std::sort(pending_.begin(), pending_.end()); }
+  /// By time, then by each further field.
+  void sort() {
+    std::ranges::sort(pending_, [](const LoggedEvent& a, const LoggedEvent& b) {
+      if (a.time != b.time) return a.time < b.time;
+      return std::bit_cast<EventFields>(a) < std::bit_cast<EventFields>(b);
+    });
+  }
 
   void end_flight(std::size_t body, double time) {
     const double start = std::exchange(last_event_.at(body), time);

@@ -33,19 +33,26 @@ Estimate fit_decay(const std::vector<DecayStep>& steps) {
   const double first = steps.front().before;
   double rate = elementary::log(std::max(first / std::max(steps.back().after, 1.0), 1.01)) / span;
   double information = 0;
+  double misfit = 0;
   for (int iteration = 0; iteration < 40; ++iteration) {
     double pull = 0;
     information = 0;
+    misfit = 0;
     for (const DecayStep& step : steps) {
       const double kept = elementary::exp(-rate * step.length);
       const double slope = -step.before * kept * rate * step.length;
       const double variance = std::max(1 - kept * kept, 1e-12);
-      pull += slope * (step.after - step.before * kept) / variance;
+      const double residual = step.after - step.before * kept;
+      pull += slope * residual / variance;
+      misfit += residual * residual / variance;
       information += slope * slope / variance;
     }
     if (information < 1) break;  // the samples do not pin the rate down
     rate *= elementary::exp(std::clamp(pull / information, -0.5, 0.5));
   }
+  // Far from equilibrium the steps can be noisier, and the decay need not be one exponential.
+  if (steps.size() > 1)
+    information /= std::max(1.0, misfit / static_cast<double>(steps.size() - 1));
   Estimate time{1 / rate, 1 / (rate * std::sqrt(std::max(information, 1.0)))};
   if (steps.size() == 1 && steps[0].after < 2 * noise_floor) {
     time.warning = "the samples are too far apart to follow the relaxation";

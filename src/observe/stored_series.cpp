@@ -32,13 +32,22 @@ StoredSeries::StoredSeries(const Config& config, const ArraySource& stored)
 
 StoredSeries::Values StoredSeries::column(const std::string& name, std::size_t index,
                                           std::size_t width) const {
-  Values& all = read_[name];
-  if (all.empty()) all = numbers_of(stored_.read("series/" + name));
-  if (all.size() != times_.size() * width) {
-    throw InputError("the stored series " + name + " has the wrong size");
-  }
+  // A wide series is read in pieces, and a piece is kept for the next column.
+  const std::size_t rows_at_once = std::max<std::size_t>(1, (std::size_t{1} << 20U) / width);
   Values values(times_.size());
-  for (std::size_t k = 0; k < values.size(); ++k) values[k] = all[k * width + index];
+  for (std::size_t first = 0; first < values.size(); first += rows_at_once) {
+    const std::size_t rows = std::min(rows_at_once, values.size() - first);
+    if (piece_.name != name || piece_.first != first) {
+      const std::string path = "series/" + name;
+      const bool whole = rows == values.size();
+      piece_ = {name, first,
+                numbers_of(whole ? stored_.read(path) : stored_.read_rows(path, first, rows))};
+    }
+    if (piece_.values.size() != rows * width) {
+      throw InputError("the stored series " + name + " has the wrong size");
+    }
+    for (std::size_t k = 0; k < rows; ++k) values[first + k] = piece_.values[k * width + index];
+  }
   return values;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -37,12 +35,19 @@ class StoredSeries {
   Estimate rate(const Values& totals) const;
 
  private:
+  /// Some rows of a series.
+  struct Piece {
+    std::string name;
+    std::size_t first = 0;
+    Values values;
+  };
+
   Estimate checked(Estimate estimate) const;
   Estimate interval_ratio(const Values& amounts, const Values& weights) const;
 
   const Config& config_;
   const ArraySource& stored_;
-  mutable std::map<std::string, Values> read_;
+  mutable Piece piece_;
   Values times_;
   std::size_t first_ = 0;
   bool equilibrated_ = true;

@@ -1,6 +1,6 @@
 // Histograms of different samples are correlated, so their pooled count overstates the evidence.
 // The share of bodies below each quartile is a series like any other: its blocked error, beside the
-// binomial one, tells how many energies count as one. The test and the errors use that number.
+// binomial one, tells how many energies count as one. The test uses that number.
 
 #include <algorithm>
 #include <array>
@@ -20,6 +20,7 @@ struct PooledHistogram {
   std::vector<double> edges;
   std::vector<double> shares;  ///< of all energies, in each bin
   double independent_samples = 0;
+  Estimate mean_energy;  ///< from the middles of the bins
 };
 
 PooledHistogram pool_histograms(const StoredSeries& series, const std::string& folder,
@@ -38,12 +39,17 @@ PooledHistogram pool_histograms(const StoredSeries& series, const std::string& f
 
   pooled.shares.resize(bins);
   std::array<std::vector<double>, 3> below;
+  std::vector<double> means;
   constexpr std::size_t rows_at_once = 1024;
   for (std::size_t first = series.first_averaged(); first < samples; first += rows_at_once) {
     const std::size_t rows = std::min(rows_at_once, samples - first);
     const auto counts = numbers_of(series.stored().read_rows(folder + "counts", first, rows));
     for (const double* row = counts.data(); row < counts.data() + rows * bins; row += bins) {
-      for (std::size_t bin = 0; bin < bins; ++bin) pooled.shares[bin] += row[bin];
+      means.push_back(0);
+      for (std::size_t bin = 0; bin < bins; ++bin) {
+        pooled.shares[bin] += row[bin];
+        means.back() += row[bin] / bodies * (pooled.edges[bin] + pooled.edges[bin + 1]) / 2;
+      }
       for (std::size_t q = 0; q < quartiles.size(); ++q) {
         below[q].push_back(std::accumulate(row, row + quartiles[q], 0.0) / bodies);
       }
@@ -52,6 +58,7 @@ PooledHistogram pool_histograms(const StoredSeries& series, const std::string& f
   const double energies = bodies * static_cast<double>(below[0].size());
   for (double& share : pooled.shares) share /= energies;
 
+  pooled.mean_energy = blocked_mean(means);
   pooled.independent_samples = energies;
   for (const std::vector<double>& shares : below) {
     const Estimate share = blocked_mean(shares);
@@ -74,13 +81,10 @@ double likeliest_temperature(const PooledHistogram& pooled, EnergyLaw law) {
     }
     return sum;
   };
-  double guess = 0;
-  for (std::size_t bin = 0; bin < pooled.shares.size(); ++bin) {
-    guess += pooled.shares[bin] * (pooled.edges[bin] + pooled.edges[bin + 1]) / law.terms;
-  }
+  const double guess = 2 * pooled.mean_energy.mean / law.terms;
   double low = guess / 2;
   double high = guess * 2;
-  for (int step = 0; step < 30; ++step) {
+  for (int step = 0; step < 36; ++step) {
     const double cut = 0.382 * (high - low);
     if (likelihood(low + cut) < likelihood(high - cut)) {
       low += cut;
@@ -127,11 +131,9 @@ std::vector<DistributionFit> fit_distributions(const Config& config, const Array
       fit.independent_samples = pooled.independent_samples;
       fit.p_value = kolmogorov_p_value(fit.distance, fit.independent_samples);
       const double best = likeliest_temperature(pooled, *law) * (*temperature / law->temperature);
-      fit.temperature = {best, best * std::sqrt(2 / (law->terms * fit.independent_samples)), "",
-                         temperature, physics.hottest_bath() ? "heat bath" : "equipartition"};
-      const std::string kind = mode == EnergyMode::rotational ? "rotational" : "translational";
-      const auto measured = estimates.find(species_path(physics.species[s], kind + "_temperature"));
-      if (measured != estimates.end()) fit.temperature.warning = measured->second.warning;
+      fit.temperature = scaled(pooled.mean_energy, best / pooled.mean_energy.mean);
+      fit.temperature.theory = temperature;
+      fit.temperature.theory_source = physics.hottest_bath() ? "heat bath" : "equipartition";
       fits.push_back(fit);
     }
   }

@@ -46,12 +46,12 @@ std::vector<Pose> poses_of(const Species& species, int end, double least, int st
 }
 
 /// The poses in which the other end clears a ball of `radius` that `end` touches.
-std::vector<Pose> poses_beside(const Species& species, int end, double radius) {
+std::vector<Pose> poses_beside(const Species& species, int end, double radius, int steps) {
   const double distance = species.end_radius[end] + radius;
   const double clear = species.end_radius[1 - end] + radius;
   const double bond = species.bond_length;
   const double least = (clear * clear - distance * distance - bond * bond) / (2 * distance);
-  return poses_of(species, end, least, 128);
+  return poses_of(species, end, least, steps);
 }
 
 /// The share of the angles about n at which the two other ends are `clear` apart or more.
@@ -63,15 +63,15 @@ double free_share(const Pose& a, const Pose& b, double distance, double clear) {
 
 }  // namespace
 
-PairIntegrals pair_integrals(const Species& a, const Species& b) {
+PairIntegrals pair_integrals(const Species& a, const Species& b, int steps) {
   const bool two_rods = a.ends() == 2 && b.ends() == 2;
   PairIntegrals sums;
   for (int i = 0; i < a.ends(); ++i) {
     for (int j = 0; j < b.ends(); ++j) {
       const double distance = a.end_radius[i] + b.end_radius[j];
       const double clear = a.end_radius[1 - i] + b.end_radius[1 - j];
-      const std::vector<Pose> poses_of_b = poses_beside(b, j, a.end_radius[i]);
-      for (const Pose& p : poses_beside(a, i, b.end_radius[j])) {
+      const std::vector<Pose> poses_of_b = poses_beside(b, j, a.end_radius[i], steps);
+      for (const Pose& p : poses_beside(a, i, b.end_radius[j], steps)) {
         for (const Pose& q : poses_of_b) {
           const double exposed = two_rods ? free_share(p, q, distance, clear) : 1;
           const double area = 4 * pi * distance * distance * p.weight * q.weight * exposed;

@@ -10,7 +10,8 @@ struct PairIntegrals {
   double rate = 0;  ///< a dilute gas of b hits each a this often, at unit density and temperature
 };
 
-PairIntegrals pair_integrals(const Species& a, const Species& b);
+/// The relative error is under 1/`steps`^2 or so, and for two rotors the work grows as `steps`^2.
+PairIntegrals pair_integrals(const Species& a, const Species& b, int steps = 128);
 
 /// The same for a body and a wall.
 struct WallIntegrals {

@@ -71,11 +71,12 @@ Fluid::Fluid(const Physics& physics)
   if (!large_) return;
 
   const std::size_t kinds = physics.species.size();
+  const int steps = present_.size() <= 4 ? 128 : 24;
   integrals_.resize(kinds * kinds);
   for (const std::size_t a : present_) {
     for (const std::size_t b : present_) {
       integrals_[a * kinds + b] =
-          b < a ? integrals(b, a) : pair_integrals(physics.species[a], physics.species[b]);
+          b < a ? integrals(b, a) : pair_integrals(physics.species[a], physics.species[b], steps);
     }
   }
   state_ = equation_of_state();

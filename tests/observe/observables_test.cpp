@@ -11,6 +11,7 @@
 #include "model/random.hpp"
 #include "observe/estimate.hpp"
 #include "observe/recording.hpp"
+#include "observe/stored_series.hpp"
 
 namespace rotorgas {
 namespace {
@@ -293,6 +294,22 @@ TEST(Observables, CountFreeFlightsBetweenABodysOwnEvents) {
   EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), std::int64_t{0}), 2);
   for (const double flight : {0.6 - 0.1, 0.8 - 0.1}) {
     EXPECT_EQ(counts[std::ranges::upper_bound(edges, flight) - edges.begin() - 1], 1);
+  }
+}
+
+TEST(StoredSeries, ReadsAColumnOfALongSeriesInPieces) {
+  constexpr std::size_t samples = 3000;
+  constexpr std::size_t width = 1000;
+  std::vector<double> numbers(samples * width);
+  std::iota(numbers.begin(), numbers.end(), 0.0);
+  Recording recording;
+  recording.all.put("series/time", std::vector(numbers.begin(), numbers.begin() + samples));
+  recording.all.put("series/wide", numbers, {samples, width});
+  const Config config;
+  const StoredSeries series(config, recording);
+  for (const std::size_t index : {0, 999}) {
+    const std::vector<double> column = series.column("wide", index, width);
+    for (std::size_t k = 0; k < samples; ++k) ASSERT_EQ(column[k], k * width + index);
   }
 }
 

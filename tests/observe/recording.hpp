@@ -59,9 +59,10 @@ class Recording final : public ArraySource {
     return all.at(path).shape;
   }
   Array read(const std::string& path) const override { return all.at(path); }
-  Array read_rows(const std::string& /*path*/, std::size_t /*first*/,
-                  std::size_t /*count*/) const override {
-    throw InputError("these tests read whole arrays");
+  Array read_rows(const std::string& path, std::size_t first, std::size_t count) const override {
+    const std::size_t width = reals(path).size() / shape(path)[0];
+    const double* start = &reals(path)[first * width];
+    return {std::vector(start, start + count * width), {count, width}};
   }
 };
 
