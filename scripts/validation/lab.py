@@ -1,0 +1,120 @@
+"""Runs the program, and judges what it measures."""
+
+import json
+import math
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+
+Settings = dict[str, Any]
+
+STANDARD_ERRORS = 4
+PERIODIC: Settings = {"box.boundary": "periodic"}
+SLAB: Settings = {"box.boundary": ["periodic", "periodic", "wall"]}
+
+
+@dataclass
+class Row:
+    """One comparison. Without a relative `tolerance`, it must hold within STANDARD_ERRORS."""
+
+    name: str
+    measured: float
+    error: float
+    reference: float
+    tolerance: float | None = None
+    strict: bool = False  # even a quick run must meet the tolerance
+
+    def passes(self, quick: bool) -> bool:
+        """A quick run is too short to resolve a tolerance, so its errors are allowed on top."""
+        noise = STANDARD_ERRORS * self.error
+        if self.tolerance is None:
+            return abs(self.measured - self.reference) <= noise
+        allowed = self.tolerance * abs(self.reference) + (noise if quick and not self.strict else 0)
+        return abs(self.measured - self.reference) <= allowed
+
+    def cells(self) -> list[str]:
+        places = max(0, 1 - math.floor(math.log10(self.error)))
+        difference = self.measured - self.reference
+        if self.tolerance is None:
+            verdict = [f"{difference / self.error:+.1f} σ", f"{STANDARD_ERRORS} σ"]
+        else:
+            verdict = [f"{difference / self.reference:+.2%}", f"{100 * self.tolerance:g}%"]
+        return [self.name, f"{self.measured:.{places}f} ± {self.error:.{places}f}",
+                f"{self.reference:.{places}f}", *verdict]
+
+
+class Bound(Row):
+    """A value that must stay below a limit, or above it."""
+
+    def __init__(self, name: str, measured: float, limit: float, below: bool = True) -> None:
+        super().__init__(name, measured, 0, limit)
+        self.below = below
+
+    def passes(self, quick: bool) -> bool:
+        return self.measured < self.reference if self.below else self.measured > self.reference
+
+    def cells(self) -> list[str]:
+        return [self.name, f"{self.measured:.2g}", "", "",
+                f"{'under' if self.below else 'over'} {self.reference:g}"]
+
+
+def compare(name: str, estimate: dict[str, float], reference: float,
+            tolerance: float | None = None, scale: float = 1) -> Row:
+    """A row for one of the estimates of `analyze`, multiplied by `scale`."""
+    return Row(name, estimate["mean"] * scale, estimate["error"] * scale, reference, tolerance)
+
+
+def spheres(count: int, name: str = "sphere", **keys: Any) -> Settings:
+    keys = {"shape": "sphere", "count": count, **keys}
+    return {f"species.{name}.{key}": value for key, value in keys.items()}
+
+
+def rods(count: int, **keys: Any) -> Settings:
+    return spheres(count, "rotor", shape="rotor", **keys)
+
+
+def span(time: float, equilibration: float = 0, samples: int = 200) -> Settings:
+    """A run that is averaged over `time`."""
+    return {"run.time": equilibration + time, "run.equilibration": equilibration,
+            "output.sample_interval": time / samples,
+            "output.snapshot_interval": equilibration + time}
+
+
+@dataclass
+class Lab:
+    program: Path
+    folder: Path
+    quick: bool = False
+    threads: int | None = None
+
+    def pick(self, full: Any, quick: Any) -> Any:
+        return quick if self.quick else full
+
+    def run(self, settings: Settings) -> Any:
+        """Simulates a config, given by dotted keys, and returns what `analyze --json` says."""
+        config = self.folder / "case.toml"
+        lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
+        config.write_text("".join(lines), encoding="utf-8")
+        output = str(config.with_suffix(".h5md"))
+        threads = ["--threads", str(self.threads)] if self.threads else []
+        self._call("run", str(config), "-o", output, "--force", "--quiet", *threads)
+        return json.loads(self._call("analyze", output, "--json"))
+
+    def read(self, path: str) -> Any:
+        """A dataset of the last run."""
+        with h5py.File(self.folder / "case.h5md") as file:
+            return file[path][()]
+
+    def box(self) -> Any:
+        """The size of the last run's box."""
+        with h5py.File(self.folder / "case.h5md") as file:
+            return file["parameters"].attrs["box_size"]
+
+    def _call(self, *arguments: str) -> str:
+        done = subprocess.run([self.program, *arguments], capture_output=True, text=True)
+        if done.returncode != 0:
+            raise RuntimeError(f"rotorgas {arguments[0]} failed: {done.stderr.strip()}")
+        return done.stdout

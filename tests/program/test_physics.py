@@ -1,0 +1,21 @@
+"""Short seeded versions of the comparisons that scripts/validate makes."""
+
+import sys
+
+import pytest
+from conftest import ROOT
+
+sys.path.insert(0, str(ROOT / "scripts"))
+
+from validation import CHECKS  # noqa: E402
+from validation.lab import Lab  # noqa: E402
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_agrees_with_theory(rotorgas, name):
+    rows = list(CHECKS[name](Lab(rotorgas.path, rotorgas.folder, quick=True, threads=1)))
+    assert rows
+    for row in rows:
+        assert row.passes(quick=True), row.cells()
+        # Otherwise a wide error bar would let anything pass.
+        assert row.strict or row.error <= 0.08 * abs(row.reference), row.cells()
