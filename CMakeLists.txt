@@ -4,6 +4,7 @@ project(rotorgas VERSION 0.1.0 LANGUAGES C CXX
 
 option(ROTORGAS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ROTORGAS_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ROTORGAS_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(ROTORGAS_WERROR "Treat warnings as errors" OFF)
 set(ROTORGAS_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -25,6 +26,12 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
 include(cmake/modules.cmake)
 add_subdirectory(src)
+
+if(ROTORGAS_INSTALL)
+  include(cmake/install.cmake)
+elseif(NOT PROJECT_IS_TOP_LEVEL)
+  set_target_properties(rotorgas PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 if(ROTORGAS_TESTS)
   enable_testing()

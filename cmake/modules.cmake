@@ -1,6 +1,8 @@
 # Gives one of our own targets the project's warnings and its floating-point rules.
 function(rotorgas_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
+  # A project that embeds this one may have no build type, and still wants a fast engine.
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O3;-DNDEBUG>")
   # A trajectory must not depend on the CPU: no fused multiply-add, no width-dependent sums.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-fast-math -fno-math-errno
                                            -Wall -Wextra -Wpedantic -Wshadow

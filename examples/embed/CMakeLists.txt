@@ -1,0 +1,15 @@
+# A project of its own that embeds the simulator. It uses an installed rotorgas, or, given
+# -DROTORGAS_GIT_URL=..., fetches and builds one.
+cmake_minimum_required(VERSION 3.25)
+project(embed LANGUAGES CXX)
+
+if(ROTORGAS_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(rotorgas GIT_REPOSITORY ${ROTORGAS_GIT_URL} GIT_TAG origin/HEAD)
+  FetchContent_MakeAvailable(rotorgas)
+else()
+  find_package(rotorgas 0.1 REQUIRED)
+endif()
+
+add_executable(embed embed.cpp)
+target_link_libraries(embed PRIVATE rotorgas::rotorgas)
