@@ -120,7 +120,11 @@ class Scheduler {
   RunStatus finish(RunIndex run, Account& account) {
     const Replica replica(folder_, plan_.points[run.point], run.replica, stencils_);
     using State = Replica::State;
-    if (replica.state == State::finished && !options_.replace) return RunStatus::already_finished;
+    // A lock file beside a finished run tells of a kill before it had tidied up.
+    if (replica.state == State::finished && !options_.replace &&
+        !storage::is_present(storage::lock_file(replica.file))) {
+      return RunStatus::already_finished;
+    }
     if (replica.state == State::damaged) warn(replica.damage + "; it is run again");
     const bool fresh =
         options_.replace || replica.state == State::damaged || replica.state == State::outdated;
@@ -135,7 +139,7 @@ class Scheduler {
          .stop = [this] { return stopping(); },
          .progress = report},
         {.stencils = &stencils_, .execute = [this](const auto& work) { execute(work); }});
-    add(account, latest, replica.config.time);
+    if (account.impacts) add(account, latest, replica.config.time);
     std::error_code none;
     std::filesystem::remove(failure_note(replica.file), none);
     return status;

@@ -199,7 +199,7 @@ EnsembleProgress merge_ensemble(const std::filesystem::path& folder) {
   const Plan plan = read_plan(folder);
   EnsembleProgress counts{.runs = plan.points.size() * plan.replicas};
   storage::Stencils stencils;
-  storage::FileWriter file(storage::with_suffix(output, ".tmp"));
+  storage::FileWriter file(storage::temporary_for(output));
   PointTable table(plan.points.size());
   for (std::size_t index = 0; index < plan.points.size(); ++index) {
     const PointResults point = average_point(folder, plan.points[index], plan.replicas, stencils);

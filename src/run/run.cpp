@@ -65,7 +65,10 @@ RunStatus run_hosted(const Config& config, const std::filesystem::path& output,
   const auto reached = earlier->value<double>("parameters/time");
   const Config continued = continued_config(config, stored, reached, output.string(), options.warn);
   if (is_finished(*earlier) && continued.time == stored.time) {
-    storage::remove_parts(target);  // any that a kill left after the file was whole
+    // A kill may have left these after the file was whole.
+    storage::remove_parts(target);
+    std::error_code none;
+    std::filesystem::remove(storage::temporary_for(target), none);
     return RunStatus::already_finished;
   }
   if (alone) check_room(continued, target, reached > 0 ? reached / continued.time : 0, options);

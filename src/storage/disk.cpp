@@ -125,7 +125,7 @@ void replace_file(const std::filesystem::path& temporary, const std::filesystem:
 }
 
 void replace_text(const std::filesystem::path& file, const std::string& text) {
-  const auto temporary = with_suffix(file, ".tmp");
+  const auto temporary = temporary_for(file);
   try {
     write_bytes(temporary, {reinterpret_cast<const unsigned char*>(text.data()), text.size()});
     replace_file(temporary, file);
@@ -136,7 +136,7 @@ void replace_text(const std::filesystem::path& file, const std::string& text) {
 }
 
 OutputLock::OutputLock(const std::filesystem::path& output, IfBusy if_busy)
-    : file_(with_suffix(output, ".lock")) {
+    : file_(lock_file(output)) {
   while (descriptor_ < 0) {
     Descriptor opened(file_, O_RDWR | O_CREAT);
     if (opened.number < 0) cannot_write(output, errno);

@@ -40,6 +40,13 @@ class WriteFailure : public RunError {
 
 /// `file` with `suffix` at the end of its name.
 std::filesystem::path with_suffix(std::filesystem::path file, const std::string& suffix);
+/// The name that `file` has while it is being written.
+inline std::filesystem::path temporary_for(const std::filesystem::path& file) {
+  return with_suffix(file, ".tmp");
+}
+inline std::filesystem::path lock_file(const std::filesystem::path& output) {
+  return with_suffix(output, ".lock");
+}
 /// Whether anything has this name; false too if that cannot be found out.
 bool is_present(const std::filesystem::path& file);
 /// Where a chain of symbolic links ends, even if nothing is there; `file` itself if it is no link.
@@ -60,7 +67,7 @@ void replace_file(const std::filesystem::path& temporary, const std::filesystem:
 /// Gives `file` the contents `text` in one step.
 void replace_text(const std::filesystem::path& file, const std::string& text);
 
-/// The sole right to write one output, held through the file OUTPUT.lock. The system releases it
+/// The sole right to write one output, held through its lock_file(). The system releases it
 /// when its process dies, so a lock is never stale.
 class OutputLock {
  public:

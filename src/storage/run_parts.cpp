@@ -14,7 +14,7 @@ const std::string segments_path = "parts/segments";
 const std::string streams_path = checkpoint_group + "streams";
 const std::string rows_path = checkpoint_group + "rows";
 
-constexpr std::size_t most_open_segments = 128;
+constexpr std::size_t most_open_segments = 24;
 constexpr std::size_t largest_kept_array = 32 << 10;
 constexpr std::size_t most_kept_bytes = 256 << 20;
 
@@ -50,7 +50,7 @@ std::unique_ptr<ArrayFile> open_file_or_parts(const std::filesystem::path& path,
       (!has_file || SegmentRange::of(FileReader(state_file(folder))).first == 0)) {
     return std::make_unique<RunParts>(folder);
   }
-  if (!has_file && is_present(with_suffix(path, ".lock"))) {
+  if (!has_file && is_present(lock_file(path))) {
     throw InputError(path.string() + " has nothing to read yet: its run has made no checkpoint");
   }
   return open_whole_file(path, stencils);

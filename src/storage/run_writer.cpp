@@ -9,10 +9,6 @@
 namespace rotorgas::storage {
 namespace {
 
-std::filesystem::path temporary_for(const std::filesystem::path& file) {
-  return with_suffix(file, ".tmp");
-}
-
 void add_state(const NamedArrays& state, FileWriter& file) {
   for (const auto& [path, array] : state.arrays) {
     file.add(checkpoint_group + path, array, "State from which the program carries on the run");

@@ -1,0 +1,30 @@
+"""Small scenes end where an independent integrator left them."""
+
+import json
+
+import numpy as np
+import pytest
+from conftest import ROOT
+from result_files import Gas
+
+SCENES = sorted((ROOT / "tests/cases/scenes").glob("*.toml"))
+
+
+def test_there_are_scenes():
+    assert len(SCENES) == 12
+
+
+@pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.stem)
+def test_scene(rotorgas, scene):
+    expected = json.loads(scene.with_suffix(".json").read_text())
+    gas = Gas(rotorgas.simulate(scene))
+    assert gas.data["bodies/time"][-1] == expected["time"]
+    for count in ("impacts", "wall_impacts"):
+        assert gas.data[f"series/{count}"][-1] == expected[count]
+    for species, bodies in expected["after"].items():
+        for name in bodies[0]:
+            found = gas.of(species, name)[-1]
+            if name == "position":
+                found = found + gas.of(species, "image")[-1] * gas.size
+            np.testing.assert_allclose(found, [body[name] for body in bodies], rtol=0,
+                                       atol=expected["tolerance"], err_msg=f"{species} {name}")

@@ -1,0 +1,1 @@
+rotorgas_tests(run rotorgas_run)

@@ -1,0 +1,1 @@
+rotorgas_tests(storage rotorgas_storage)
