@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "model/stored_name.hpp"
 #include "observe/stored_series.hpp"
@@ -164,12 +165,18 @@ class PlotMaker {
         const Numbers edges = read(path + "edges");
         const Numbers counts = pooled(path + "counts", equilibration);
         const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+        if (total == 0 || edges.size() != counts.size() + 1) continue;
+        const double typical = edges[std::ranges::max_element(counts) - counts.begin()];
         PlotCurve curve{.label = label(s, ""), .colour = s};
-        // The outer bins take the overflow, so they have no width.
-        for (std::size_t k = 1; k + 1 < counts.size() && k + 1 < edges.size(); ++k) {
-          if (counts[k] == 0) continue;
-          curve.x.push_back((edges[k] + edges[k + 1]) / 2);
-          curve.y.push_back(counts[k] / total / (edges[k + 1] - edges[k]));
+        // The outer bins take the overflow, so they have no width. Thin ones are joined.
+        double held = 0;
+        for (std::size_t k = 1, from = 1; k + 1 < counts.size(); ++k) {
+          if (held == 0) from = k;
+          held += counts[k];
+          const double width = edges[k + 1] - edges[from];
+          if (held == 0 || (held < total / 100 && width < typical / 10)) continue;
+          curve.x.push_back(edges[from] + width / 2);
+          curve.y.push_back(std::exchange(held, 0) / total / width);
         }
         add(curve);
       }

@@ -8,6 +8,10 @@ const byId = (id) => document.getElementById(id);
 const colourOf = (index) => PALETTE[index % PALETTE.length];
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
+const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+const darker = (colour) =>
+  "#" + channels(colour).map((value) => Math.round(0.62 * value).toString(16).padStart(2, "0")).join("");
+
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);

@@ -29,7 +29,7 @@ function estimatePlot(label, k) {
     curves.push({label: name || "measured", colour, style: "points", x: column("x"), y: column("mean"), error: column("error")});
     const known = rows.filter((row) => row.theory != null);
     if (known.length === 0) return;
-    curves.push({label: sources.has(known[0].source) ? "" : known[0].source, colour, style: "theory",
+    curves.push({label: sources.has(known[0].source) ? "" : `theory: ${known[0].source}`, colour, style: "theory",
                  tinted: groups.size > 1, x: column("x", known), y: column("theory", known)});
     sources.add(known[0].source);
   });

@@ -107,7 +107,7 @@ function datasetFor(curve, data) {
   const colour = curve.style === "theory" && !curve.tinted ? INK : colourOf(curve.colour);
   const set = {label: curve.label, data, borderColor: colour, backgroundColor: colour, showLine: true,
                pointRadius: 0, pointHitRadius: 6, borderWidth: data.length > 600 ? 1.2 : 2, order: 1};
-  if (curve.style === "dashed") Object.assign(set, {borderDash: [5, 3], backgroundColor: colour + "44"});
+  if (curve.style === "dashed") Object.assign(set, {borderDash: [5, 2], borderColor: darker(colour), backgroundColor: "white"});
   if (curve.style === "theory") Object.assign(set, {borderWidth: 1.5, order: 0, backgroundColor: "white"});
   if (curve.style === "theory" && data.length === 1) Object.assign(set, {pointRadius: 14, pointStyle: "line"});
   if (curve.style === "points") Object.assign(set, {showLine: false, pointRadius: 3.5});
@@ -148,11 +148,12 @@ class Figure {
     const shown = (curve, k) => curve.y[k] !== null && !(logX && curve.x[k] <= 0);
     const xs = plot.curves.flatMap((curve) => curve.x);
     const ys = plot.curves.flatMap((curve) => curve.y.flatMap((y, k) => {
-      const error = curve.style === "points" ? curve.error[k] : 0;
+      const error = this.log.y ? 0 : curve.error?.[k] ?? 0;
       return shown(curve, k) ? [y - error, y + error] : [];
     }));
     const x = axisFor(plot.xLabel, xs, logX, plot.categories ? [-0.5, plot.categories.length - 0.5] : plot.xRange);
     const y = axisFor(plot.yLabel, ys, this.log.y, plot.yRange);
+    if (plot.curves[0]?.style === "points") x.options.grace = "4%";
     if (plot.categories) {
       x.options.afterBuildTicks = (scale) => { scale.ticks = plot.categories.map((_, value) => ({value})); };
       x.options.ticks.callback = (value) => plot.categories[value];
@@ -169,11 +170,12 @@ class Figure {
     const labelled = plot.curves.filter((curve) => curve.label).length;
     const label = ({dataset, raw}) => `${dataset.label}  ${numberText(raw.x * x.unit)}, ${numberText(raw.y * y.unit)}` +
       (raw.error > 0 ? ` ± ${numberText(raw.error * y.unit, 2)}` : "");
+    const place = ({datasetIndex: k}) => k + (plot.curves[k]?.style === "theory" ? 1e6 : 0);
     this.chart.options.scales = {x: x.options, y: y.options};
     this.chart.options.plugins = {
       legend: {display: labelled > 1 && labelled <= 14, align: "end",
                labels: {boxWidth: 16, boxHeight: 6, padding: 8, font: {size: 12}, filter: (item) => item.text,
-                        sort: (a, b) => a.datasetIndex - b.datasetIndex}},
+                        sort: (a, b) => place(a) - place(b)}},
       tooltip: {callbacks: {label}},
     };
     this.chart.update();

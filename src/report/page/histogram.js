@@ -30,6 +30,9 @@ class EnergyFigure extends Figure {
     const span = fillSelect(element("select", {ariaLabel: "Over what time", hidden: !countsNow}),
                             ["in this frame", "pooled after equilibration"]);
     if (!countsNow || sum(countsNow(0)) < 50) span.value = 1;
+    // Without a law to compare it with, the total says least: for a lone body it never changes.
+    const lawless = histograms.every((h) => h.mode !== "total" || h.theory.length === 0);
+    if (lawless) mode.value = modes.indexOf("translational");
     const makePlot = (logX, logY) => {
       const chosen = histograms.flatMap((histogram, k) => histogram.mode !== modes[mode.value] ? [] :
         [{...histogram, counts: span.value === "0" ? countsNow(k) : histogram.pooled}]);

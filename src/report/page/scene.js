@@ -4,6 +4,9 @@
 const STRIDE = 13;
 const MARKS = {spin: "#ffffff", axis: "#ff6b7d", roll: "#6fe39b", yaw: "#7db4ff"};
 
+const normalized = (v) => v.map((x) => x / (Math.hypot(...v) || 1));
+const distance = (a, b) => Math.hypot(...a.map((x, k) => x - b[k]));
+
 class Scene {
   constructor(canvas, playback) {
     Object.assign(this, {canvas, playback, yaw: -0.55, pitch: 0.36, zoom: 1, byEnergy: false, spins: false, axes: false});
@@ -47,12 +50,12 @@ class Scene {
   camera() {
     const {width, height} = this.canvas;
     const [cy, sy, cp, sp] = [Math.cos(this.yaw), Math.sin(this.yaw), Math.cos(this.pitch), Math.sin(this.pitch)];
-    const distance = 4;
-    const focal = 0.49 * Math.min(width, height) * distance * this.zoom;
+    const eye = 4;
+    const focal = 0.49 * Math.min(width, height) * eye * this.zoom;
     return ([x, y, z]) => {
       const away = cy * y + sy * x;
       const depth = cp * away - sp * z;
-      const scale = focal / (distance + depth);
+      const scale = focal / (eye + depth);
       return {x: width / 2 + scale * (cy * x - sy * y), y: height / 2 - scale * (cp * z + sp * away), depth, scale};
     };
   }
@@ -71,20 +74,23 @@ class Scene {
       const along = (direction, length) => centre.map((x, k) => x + direction[k] * length / this.unit);
       const energy = clamp(Math.floor((this.bodies[STRIDE * i + 3] + 2) / 4 * ENERGY_SHADES), 0, ENERGY_SHADES - 1);
       const colour = this.byEnergy ? energy : ENERGY_SHADES + s % PALETTE.length;
-      const ball = (point, radius) => shapes.push(Object.assign(project(point), {colour, radius: radius / this.unit}));
-      if (!rotor) return ball(centre, radii[0]);
+      const ball = (point, radius) => shapes.push(Object.assign(project(point), {colour, radius}));
+      if (!rotor) return ball(centre, radii[0] / this.unit);
 
-      const normalized = (v) => v.map((x) => x / (Math.hypot(...v) || 1));
       const axis = normalized(vector(4));
       const thin = Math.min(...radii) / this.unit;
-      for (const end of [0, 1]) ball(along(axis, arms[end]), radii[end]);
+      const ends = [0, 1].map((end) => ({point: along(axis, arms[end]), radius: radii[end] / this.unit}));
+      for (const {point, radius} of ends) ball(point, radius);
       const rod = [arms[0] - 0.97 * radii[0], arms[1] + 0.97 * radii[1]];
       if (rod[0] > rod[1]) line(along(axis, rod[0]), along(axis, rod[1]), "#aeb8cb", 0.3 * thin);
       // An arrow goes in pieces, so that an end can hide just the part that is inside or behind it.
-      const pieces = this.kinds.length <= 100 ? 12 : 1;
+      const pieces = this.kinds.length <= 100 ? 24 : 1;
       const arrow = (direction, length, mark) => {
         for (let k = 0; k < pieces; ++k) {
-          line(along(direction, length * k / pieces), along(direction, length * (k + 1) / pieces), mark, 0.07 * thin, k + 1 === pieces);
+          const [from, to] = [k, k + 1].map((n) => along(direction, length * n / pieces));
+          if (!ends.some(({point, radius}) => distance(point, to) < radius)) {
+            line(from, to, mark, 0.07 * thin, k + 1 === pieces);
+          }
         }
       };
       const reach = Math.max(arms[0] + radii[0], radii[1] - arms[1]);

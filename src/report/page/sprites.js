@@ -6,7 +6,6 @@ const ENERGY_RAMP = ["#3b4cc0", "#2f8fdd", "#5fd0c5", "#f4e17a", "#f5933c", "#e0
 const ENERGY_SHADES = 16;
 const DEPTH_SHADES = 7;
 
-const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
 const blend = (from, to, share) => from.map((value, k) => value + (to[k] - value) * share);
 
 /** The colours that bodies can have: the shades of energy, then those of the species. */

@@ -1,0 +1,99 @@
+"""The example configs, shortened; `check`; and starts from a file."""
+
+import tomllib
+
+import h5py
+import numpy as np
+import pytest
+
+from conftest import ROOT
+
+CONFIGS = sorted((ROOT / "configs").glob("*.toml"))
+MIXTURE = ROOT / "configs/mixture.toml"
+SMALL = """
+box = {size = 8.0, boundary = ["periodic", "periodic", "wall"]}
+species.rotor.shape = "rotor"
+species.sphere.shape = "sphere"
+run.time = 5.0
+"""
+
+
+@pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)
+def test_example_runs_shortened(rotorgas, config):
+    text = config.read_text()
+    assert text.startswith("# "), "an example says what it shows"
+    short = ["--set", "run.time=2", "--set", "run.equilibration=0", "--threads", 1, "--quiet"]
+    if "[sweep]" in text:
+        rotorgas("ensemble", config, "-o", "out", *short, "--set", "ensemble.replicas=2")
+        results = rotorgas.json("analyze", "out", "--json")["points"]
+    else:
+        rotorgas("run", config, "-o", "out.h5md", *short)
+        results = [rotorgas.json("analyze", "out.h5md", "--json")]
+    for result in results:
+        assert result["impacts"] + result["wall_impacts"] > 0
+        assert result["energy_drift"] < 1e-11 and result["deepest_overlap"] < 1e-9
+
+
+@pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)
+def test_check_prints_a_config_that_means_the_same(rotorgas, config):
+    printed = rotorgas("check", config).stdout
+    for word in ("impacts", "memory", "disk"):
+        assert f"# {word}" in printed
+    again = rotorgas("check", rotorgas.write("resolved.toml", printed)).stdout
+    assert tomllib.loads(again) == tomllib.loads(printed)
+
+
+def test_estimates_are_near_the_truth(rotorgas):
+    settings = ["run.time=20", "run.equilibration=0", "output.snapshot_interval=2"]
+    printed = rotorgas("check", MIXTURE, *(f"--set={setting}" for setting in settings)).stdout
+    run = rotorgas.simulate(MIXTURE, *settings)
+    result = rotorgas.json("analyze", run, "--json")
+    impacts = float(printed.split("# impacts  about ")[1].split()[0])
+    assert impacts == pytest.approx(result["impacts"] + result["wall_impacts"], rel=0.3)
+    megabytes = float(printed.split("# disk     about ")[1].split(" MB")[0])
+    assert megabytes * 1e6 == pytest.approx(run.stat().st_size, rel=0.3)
+
+
+def test_a_bad_config_touches_no_file(rotorgas):
+    config = rotorgas.write("bad.toml", SMALL + "impact.restitusion = 0.5\n")
+    for command in (["check"], ["run"], ["ensemble", "-o", "out"]):
+        message = rotorgas(*command, config, status=2).stderr
+        assert "line 6: impact.restitusion" in message and '"restitution"' in message
+    assert list(rotorgas.folder.iterdir()) == [config]
+
+
+def test_a_run_starts_from_the_last_frame_of_another(rotorgas):
+    first = rotorgas.simulate(SMALL, "species.rotor.count=60", "species.sphere.count=40",
+                              "impact.law=rough", name="first")
+    second = rotorgas.simulate(SMALL, "initial.from=first.h5md", "impact.law=rough", name="second")
+    with h5py.File(first) as earlier, h5py.File(second) as later:
+        for species in ("rotor", "sphere"):
+            for name, frames in earlier["bodies"][species].items():
+                assert np.abs(later["bodies"][species][name][0] - frames[-1]).max() < 1e-13, name
+    config = rotorgas.folder / "second.toml"
+    assert "into the wall" in rotorgas("check", config, "--set", "initial.from=first.h5md",
+                                       "--set", "box.size=7", status=2).stderr
+
+
+def test_a_table_from_a_spreadsheet_gives_the_same_run(rotorgas):
+    def state_hash(name):
+        table = ROOT / "tests/cases/tables" / f"{name}.csv"
+        run = rotorgas.simulate(SMALL, f"initial.from={table}", "box.size=10", name=name)
+        return rotorgas.json("analyze", run, "--json")["state_hash"]
+
+    assert state_hash("spreadsheet") == state_hash("clean")
+
+
+def test_si_units_give_the_same_run(rotorgas):
+    """With powers of two as the units, not even the rounding differs."""
+    def bodies(length, mass, time, name):
+        run = rotorgas.simulate(
+            SMALL, "species.rotor.count=120", "species.sphere.count=100", f"box.size={8 * length}",
+            *(f"species.{key}={0.5 * length}" for key in ("rotor.end_radius", "sphere.radius")),
+            f"species.rotor.bond_length={length}", f"species.rotor.end_mass={0.5 * mass}",
+            f"species.sphere.mass={mass}", f"initial.temperature={mass * (length / time) ** 2}",
+            "impact.law=rough", "impact.restitution=0.8", f"run.time={5 * time}", name=name)
+        with h5py.File(run) as file:
+            return file["bodies/rotor/position"][:] / length
+
+    assert np.array_equal(bodies(2.0 ** -32, 2.0 ** -84, 2.0 ** -40, "si"), bodies(1, 1, 1, "one"))

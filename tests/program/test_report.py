@@ -1,0 +1,301 @@
+"""Pages in a headless Chromium: their controls, and their plots against the files they show."""
+
+import csv
+import json
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+from scipy import stats
+from selenium import webdriver
+from selenium.webdriver import ActionChains
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+from conftest import ROOT
+
+MARKUP = "</script><img src=x onerror=alert(1)>"
+GAS = """
+[box]
+size = [14.0, 15.0, 16.0]
+boundary = ["periodic", "wall", "wall"]
+[species.rotor]
+shape = "rotor"
+count = 150
+[species.sphere]
+shape = "sphere"
+count = 100
+[initial]
+rotational_temperature = 0.0
+[run]
+time = 100.0
+equilibration = 20.0
+[output]
+snapshot_interval = 2.0
+sample_interval = 0.5
+[observe]
+pair_distribution = true
+correlations = true
+profiles = true
+impact_log = true
+"""
+
+
+class Page:
+    """One page in the browser."""
+
+    def __init__(self, driver, downloads):
+        self.driver, self.downloads, self.url = driver, downloads, None
+
+    def open(self, program, source):
+        file = program.folder / "page.html"
+        program("report", source, "-o", file)
+        self.url = file.as_uri()
+        self.driver.get(self.url)
+        self.settle()
+        return file
+
+    def __call__(self, expression):
+        return self.driver.execute_script(f"return {expression}")
+
+    def settle(self):
+        self.driver.execute_async_script(
+            "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
+    def wait(self, condition):
+        WebDriverWait(self.driver, 60, 0.05).until(lambda _: condition())
+
+    def find(self, name):
+        return self.driver.find_element(By.ID, name)
+
+    def choose(self, name, text):
+        Select(self.find(name)).select_by_visible_text(text)
+        self.settle()
+
+    def scrub(self, frame):
+        self(f"byId('scrub').value = {frame}, byId('scrub').dispatchEvent(new Event('input'))")
+        self.settle()
+
+    def picture(self):
+        self.settle()
+        return self("byId('scene').toDataURL()")
+
+    def control(self, title, path):
+        return self.driver.find_element(By.XPATH, f"//figure[.//strong='{title}']{path}")
+
+    def curves(self, title, group="figures"):
+        """What Chart.js was given to draw, as rows of x, y and error in the file's units."""
+        sets = self(f"""(({{chart, units}}) => chart.data.datasets.map((set) => [set.label,
+            set.data.map((p) => [p.x * units.x, p.y * units.y, p.error * units.y])]))(
+            report.{group}.find((figure) => figure.plot.title === {json.dumps(title)}))""")
+        return {label: np.array(points) for label, points in reversed(sets)}
+
+    def download(self, button, name):
+        button.click()
+        file = self.downloads / name
+        self.wait(lambda: file.exists() and file.stat().st_size > 0)
+        return file
+
+    def expect_quiet(self):
+        assert self.driver.get_log("browser") == []
+        events = [json.loads(entry["message"])["message"]
+                  for entry in self.driver.get_log("performance")]
+        urls = {event["params"]["request"]["url"] for event in events
+                if event["method"] == "Network.requestWillBeSent"
+                and event["params"]["documentURL"] == self.url}
+        assert {url for url in urls if not url.startswith(("data:", "blob:"))} == {self.url}
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    downloads = tmp_path_factory.mktemp("downloads")
+    options = webdriver.ChromeOptions()
+    for option in ("headless=new", "no-sandbox", "disable-gpu", "disable-dev-shm-usage",
+                   "disable-background-networking", "window-size=1400,1000"):
+        options.add_argument(f"--{option}")
+    options.add_experimental_option("prefs", {
+        "download.default_directory": str(downloads),
+        "profile.default_content_setting_values.automatic_downloads": 1})
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+    yield Page(driver, downloads)
+    driver.quit()
+
+
+@pytest.fixture
+def page(browser):
+    yield browser
+    browser.expect_quiet()
+
+
+@pytest.fixture(scope="module")
+def run(module_rotorgas):
+    return module_rotorgas.simulate(GAS)
+
+
+def test_plots_show_the_file(rotorgas, page, run):
+    page.open(rotorgas, run)
+    with h5py.File(run) as file:
+        drawn = page.curves("Temperatures")["rotor: rotation"]
+        skip = 201 - len(drawn)  # a logarithmic time has no 0
+        assert skip <= 1 and drawn[:, 0] == pytest.approx(file["series/time"][skip:])
+        assert drawn[:, 1] == pytest.approx(file["series/rotor/rotational_temperature"][skip:])
+        energy = file["series/energy"][:]
+        drift = page.curves("Energy drift")["drift"][:, 1]
+        assert drift == pytest.approx((energy - energy[0]) / energy[0], rel=1e-9, abs=0)
+        ends = page.curves("Pair distribution")["ends"]
+        assert ends[:, 1] == pytest.approx(file["pair_distribution/ends"][:])
+        assert ends[:, 2] == pytest.approx(file["pair_distribution/ends_error"][:])
+
+        page.choose("reel", "whole run")
+        page.scrub(30)
+        assert page.find("clock").text == "t = 60"
+        curves = page.curves("Energy distribution")
+        edges = file["distributions/rotor/total_energy/edges"][:]
+        counts = file["distributions/rotor/total_energy/counts"][120]
+        bars = curves["rotor"].reshape(-1, 2, 3)
+        assert len(bars) > 10
+        for (low, density, _), (high, _, _) in bars:
+            inside = (edges[:-1] >= low) & (edges[1:] <= high)
+            assert density * (high - low) * 150 == pytest.approx(counts[inside].sum())
+        x, y, _ = curves["theory"].T
+        law = stats.gamma(2.5, scale=2 * energy[0] / (150 * 5 + 100 * 3 - 1))
+        assert np.abs(y - law.pdf(x)).max() < 0.01 * y.max()
+
+        bodies = np.reshape(page("[...report.player.scene.bodies]"), (250, 13))
+        size = np.array([14, 15, 16])
+        centres = bodies[:150, :3] * np.linalg.norm(size) / 2 + size / 2
+        assert np.abs(centres - file["bodies/rotor/position"][30]).max() < 2e-4
+        assert np.abs(bodies[:150, 4:7] - file["bodies/rotor/axis"][30]).max() < 1e-4
+        assert np.abs(bodies[:150, 7:10] - file["bodies/rotor/roll_axis"][30]).max() < 1e-4
+    z = rotorgas.json("analyze", run, "--json")["compressibility"]
+    assert "compressibility Z" in page.find("tables").text
+    assert page("DATA.results.find((r) => r.label === 'compressibility Z').mean") == z["mean"]
+    assert "count = 150" in page.find("config").text
+
+
+def test_the_opening_is_the_runs_own_trajectory(rotorgas, page):
+    """A run with only its last frame is played again, and arrives at that frame."""
+    page.open(rotorgas, rotorgas.simulate(GAS, "output.snapshot_interval=0", "run.time=50"))
+    opening, whole = page("DATA.playback.reels.map((r) => [r.frames.length, r.frames.at(-1)])")
+    assert (opening[0], whole[0]) == (600, 1)
+    assert opening[1]["time"] == pytest.approx(50) and opening[1]["bodies"] == whole[1]["bodies"]
+
+
+def test_controls(rotorgas, page, run):
+    page.open(rotorgas, run)
+    page.choose("speed", "4×")
+    page.find("play").click()
+    page.wait(lambda: page("report.player.position") > 2)
+    page.find("play").click()
+    pictures = [page.picture()]
+    assert page.picture() == pictures[0] and page.find("play").text == "Play"
+    scene = page.find("scene")
+    for action in (
+        lambda: page.scrub(50),
+        ActionChains(page.driver).drag_and_drop_by_offset(scene, 60, 20).perform,
+        ActionChains(page.driver).scroll_from_origin(
+            ScrollOrigin.from_element(scene), 0, -200).perform,
+        lambda: scene.send_keys("-"),
+        lambda: page.choose("colour", "colour by energy"),
+        page.find("spins").click,
+        page.find("axes").click,
+    ):
+        action()
+        page.wait(lambda: page.picture() not in pictures)
+        pictures.append(page.picture())
+
+    title = "Energy distribution"
+    for axis in "xy":
+        page.control(title, f"//button[.='log {axis}']").click()
+        assert page(f"report.figures[0].chart.scales.{axis}.type") == "logarithmic"
+    Select(page.control(title, "//select")).select_by_visible_text("rotational energy")
+    assert set(page.curves(title)) == {"rotor", "theory"}
+    assert page("report.figures.every(({chart: {options: {scales}}}) =>"
+                " scales.x.title.text && scales.y.title.text)")
+
+    picture = page.download(page.control(title, "//button[.='PNG']"), "energy-distribution.png")
+    assert int.from_bytes(picture.read_bytes()[16:20], "big") > 1500
+    assert page.download(page.find("save-scene"), "gas.png").read_bytes().startswith(b"\x89PNG")
+    table = page.download(page.control("Impacts", "//button[.='CSV']"), "impacts.csv")
+    rows = [row for row in csv.reader(table.read_text().splitlines()) if row[0] == "on walls"]
+    assert int(rows[-1][2]) == rotorgas.json("analyze", run, "--json")["wall_impacts"]
+
+
+def test_one_rotor_moves_between_its_frames(rotorgas, page):
+    page.open(rotorgas, rotorgas.simulate(ROOT / "configs/one-rotor.toml", "run.time=4"))
+    assert page("DATA.playback.reels.map((reel) => reel.smooth)") == [True]
+    page("report.player.seek(0.5)")
+    page.settle()
+    centre = np.array(page("[...report.player.scene.bodies]")[:3]) * 12 ** 0.5
+    assert centre == pytest.approx(0.01 * np.array([0.9, 0.55, -0.7]), abs=1e-4)
+
+
+def test_si_units_and_names_that_look_like_markup(rotorgas, page):
+    config = f"""
+    box.packing_fraction = 0.1
+    species."{MARKUP}" = {{shape = "sphere", count = 100, radius = 1.7e-10, mass = 6.6e-26}}
+    impact.restitution = 0.7
+    initial.temperature = 4e-21
+    run.time = 1e-9
+    """
+    page.open(rotorgas, rotorgas.simulate(config))
+    assert MARKUP in page.find("key").text and MARKUP in page.find("tables").text
+    assert page("document.images.length") == 0
+    ticks = page("report.figures.flatMap(({chart}) => [chart.scales.x, chart.scales.y]"
+                 ".map((scale) => new Set(scale.ticks.map((tick) => tick.label)).size))")
+    assert min(ticks) >= 2
+    assert page.curves("Energy books")["kinetic"][0, 1] == pytest.approx(6e-19, abs=0)
+
+
+def test_a_large_run_is_thinned_and_says_so(rotorgas, page):
+    run = rotorgas.simulate(ROOT / "configs/mixture.toml", "box.size=200", "run.time=0.2",
+                            "run.equilibration=0", "species.rotor.count=12000",
+                            "output.snapshot_interval=0.0016")
+    assert 10e6 < page.open(rotorgas, run).stat().st_size < 20e6
+    notes = page.find("notes").text
+    assert "of 14000 bodies" in notes and "of the 126 stored frames" in notes
+
+
+def test_ensemble(rotorgas, page):
+    rotorgas("ensemble", ROOT / "configs/equation-of-state.toml", "-o", "eos", "--quiet",
+             "--threads", 1, "--set", "species.rotor.count=60", "--set", "run.time=20",
+             "--set", "ensemble.replicas=3", "--set", "sweep.box.packing_fraction=[0.1, 0.2]")
+    next((rotorgas.folder / "eos/runs").glob("*/replica-000002.h5md")).unlink()
+    points = json.loads(rotorgas("analyze", "eos", "--json", status=None).stdout)["points"]
+    page.open(rotorgas, "eos")
+    assert "1 missing" in page.find("alert").text
+    expected = np.array([[point["parameters"]["box.packing_fraction"],
+                          *(point["compressibility"][key] for key in ("mean", "error", "theory"))]
+                         for point in points])
+    curves = page.curves("Compressibility Z", "estimates")
+    assert curves["bond_length = 1"] == pytest.approx(expected[2:, :3])
+    assert curves["theory: Tildesley-Streett"][:, 1] == pytest.approx(expected[:2, 3])
+    page.choose("against", "species.rotor.bond_length")
+    curves = page.curves("Compressibility Z", "estimates")
+    assert curves["packing_fraction = 0.2"][:, 1] == pytest.approx(expected[1::2, 1])
+
+    rotorgas("ensemble", ROOT / "configs/relaxation.toml", "-o", "relaxation", "--quiet",
+             "--threads", 1, "--set", "species.rotor.count=50", "--set", "ensemble.replicas=3")
+    page.expect_quiet()
+    page.open(rotorgas, "relaxation/ensemble.h5")
+    assert "packing_fraction = 0.2, rotor: rotation" in page.curves("Temperatures")
+    page.choose("point", "packing_fraction = 0.1")
+    with h5py.File(rotorgas.folder / "relaxation/ensemble.h5") as file:
+        series = file["points/00001/series/rotor"]
+        drawn = page.curves("Temperatures")["rotor: rotation"]
+        assert drawn[-100:, 1] == pytest.approx(series["rotational_temperature"][1:])
+        assert drawn[-100:, 2] == pytest.approx(series["rotational_temperature_error"][1:])
+
+
+def test_a_page_replaces_only_an_earlier_page(rotorgas, run):
+    own = rotorgas.write("own.html", "mine")
+    assert "--force" in rotorgas("report", run, "-o", own, status=2).stderr
+    assert "the run itself" in rotorgas("report", run, "-o", run, "--force", status=2).stderr
+    assert own.read_text() == "mine"
+    rotorgas("report", run, "-o", own, "--force")
+    rotorgas("report", run, "-o", own)
+    assert own.read_text().startswith("<!DOCTYPE html>")
