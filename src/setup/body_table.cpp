@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "setup/csv.hpp"
 #include "setup/given_bodies.hpp"
@@ -91,6 +92,13 @@ void check_header(const TableLayout& layout, std::size_t species_count, Place pl
                  fmt::format("the column \"{}\" is missing{}", column_names[column],
                              near ? fmt::format("; is it {}?", excerpt(*near)) : ""));
   }
+}
+
+/// Whether a row is the line of units that some tables have under their header.
+bool is_units_row(const std::vector<std::string>& cells, const std::vector<Species>& species) {
+  return std::ranges::none_of(cells, [&](const std::string& cell) {
+    return NumberReader(';').read(cell, 0) || find_species(cell, species);
+  });
 }
 
 /// Turns the rows below the header into bodies.
@@ -188,11 +196,13 @@ GivenBodies parse_body_table(std::string_view bytes, const std::string& origin,
 
   GivenBodies given{.origin = origin, .has_velocities = layout.has(velocity_at)};
   RowReader reader(layout, species, faults);
+  bool first_row = true;
   while (!text.empty() && !faults.full()) {
     const int first_line = line;
     const std::vector<std::string> cells = next_row(text, layout.delimiter, line);
     if (cells.empty() || cells == layout.headings) continue;
     if (cells[0].starts_with('#') && !find_species(cells[0], species)) continue;
+    if (std::exchange(first_row, false) && is_units_row(cells, species)) continue;
     if (const auto body = reader.read(cells, first_line)) {
       given.bodies.push_back(*body);
       given.lines.push_back(first_line);

@@ -109,9 +109,21 @@ double round_count(double count) {
   return decade * (count >= 5 * decade ? 5 : count >= 2 * decade ? 2 : 1);
 }
 
-double seconds_per_sample(const Physics& physics) {
-  return 1e-7 * static_cast<double>(physics.body_count()) +
-         2e-5 * static_cast<double>(physics.species.size());
+double seconds_per_sample(const Config& config) {
+  const Physics& physics = config.physics;
+  const auto bodies = static_cast<double>(physics.body_count());
+  double seconds = 1e-7 * bodies + 2e-5 * static_cast<double>(physics.species.size());
+  if (!config.observe.pair_distribution) return seconds;
+  // g(r) visits every pair of centres, and of ends, that is within a few diameters.
+  double ends = 0;
+  double range = 0;
+  for (const Species& kind : physics.species) {
+    const auto count = static_cast<double>(kind.count);
+    ends += count * kind.ends();
+    range += count / bodies * (2 * kind.reach() + 6 * kind.end_radius[0]);
+  }
+  const double near = std::min(4.2 * range * range * range / physics.box.volume(), 0.5);
+  return seconds + 2.5e-8 * near * (bodies * bodies + (ends > bodies ? ends * ends : 0));
 }
 
 double seconds_per_frame(const Physics& physics) {
@@ -130,13 +142,19 @@ double default_snapshot_interval(const Config& config) {
 // them, but not in an ensemble, whose errors come from its replicas.
 double default_sample_interval(const Config& config, Use use) {
   const Work work = estimate_work(config);
-  const double each = seconds_per_sample(config.physics);
-  const double least = use == Use::ensemble ? 20 : std::clamp(0.5 / each, 10.0, 200.0);
-  double count = std::max(least, std::min(0.02 * work.seconds / each, 1000.0));
+  const double each = seconds_per_sample(config);
+  double least = use == Use::ensemble ? 20 : std::clamp(0.5 / each, 10.0, 200.0);
+  double share = 0.02;
+  if (config.observe.pair_distribution) {
+    // Whoever asks for g(r) will pay more, but needs the other averages' error bars all the same.
+    least = std::max(least, use == Use::ensemble ? 20.0 : 50.0);
+    share = 0.5;
+  }
+  double count = std::max(least, std::min(share * work.seconds / each, 1000.0));
   if (config.observe.correlations) {
     // A correlation needs several samples within a mean free time.
     const double flights = 2 * work.events / static_cast<double>(config.physics.body_count());
-    count = std::max(count, std::min(6 * flights, 1e5));
+    count = std::max(count, std::min({6 * flights, 1e5, (2 * work.seconds + 5) / each}));
   }
   return config.time / round_count(count);
 }
@@ -150,15 +168,15 @@ Cost estimate_cost(const Config& config) {
   Cost cost{.impacts = work.events,
             .frames = rows(config.snapshot_interval),
             .samples = rows(config.sample_interval)};
-  cost.seconds = work.seconds + cost.samples * seconds_per_sample(physics) +
+  cost.seconds = work.seconds + cost.samples * seconds_per_sample(config) +
                  cost.frames * seconds_per_frame(physics);
 
   const auto bodies = static_cast<double>(physics.body_count());
   const auto kinds = static_cast<double>(physics.species.size());
-  const double correlator = config.observe.correlations ? 8000 : 0;
+  const double correlator = config.observe.correlations ? 2000 : 0;
   cost.memory = 2e6 + bodies * (700 + correlator);
-  cost.disk =
-      1e5 + bodies * (200 + correlator) + cost.samples * (300 + 1000 * kinds + 4 * kinds * kinds);
+  cost.disk = 1e5 + bodies * (200 + correlator / 2) +
+              cost.samples * (300 + 1000 * kinds + 4 * kinds * kinds);
   for (const Species& kind : physics.species) {
     cost.disk += cost.frames * static_cast<double>(kind.count) * (kind.ends() == 2 ? 200 : 110);
   }

@@ -56,7 +56,7 @@ class JsonScreen final : public Json::json_sax_t {
   std::vector<std::set<std::string>> keys_;
 };
 
-/// As a config's tree, so that both are read by the same rules. A null counts as absent.
+/// As a config's tree, so that both are read by the same rules.
 Node as_node(const Json& json) {
   Node node;
   if (json.is_number() || json.is_boolean()) {
@@ -65,7 +65,8 @@ Node as_node(const Json& json) {
   } else if (json.is_structured()) {
     node.kind = json.is_array() ? Node::Kind::list : Node::Kind::table;
     for (const auto& item : json.items()) {
-      if (json.is_object() && item.value().is_null()) continue;
+      const bool may_be_null = item.key() == "b" || item.key() == "friction";
+      if (may_be_null && item.value().is_null()) continue;
       node.children.push_back(as_node(item.value()));
       node.children.back().key = item.key();
     }

@@ -1,4 +1,4 @@
-// Dense starts. Overlapping ends repel each other like springs, and FIRE (Bitzek et al. 2006) runs
+// Dense starts. Overlapping ends repel each other like springs, and the FIRE minimiser runs
 // downhill: damped dynamics that steers along the force and stops dead when it overshoots. The
 // springs reach a margin beyond contact, so true overlaps vanish long before the energy does. If
 // the energy stalls the margin shrinks, and when none is left the packing is jammed.

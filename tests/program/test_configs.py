@@ -22,7 +22,8 @@ run.time = 5.0
 def test_example_runs_shortened(rotorgas, config):
     text = config.read_text()
     assert text.startswith("# "), "an example says what it shows"
-    short = ["--set", "run.time=2", "--set", "run.equilibration=0", "--threads", 1, "--quiet"]
+    short = ["--set", "run.time=2", "--set", "run.equilibration=0",
+             "--set", "output.sample_interval=0.2", "--threads", 1, "--quiet"]
     if "[sweep]" in text:
         rotorgas("ensemble", config, "-o", "out", *short, "--set", "ensemble.replicas=2")
         results = rotorgas.json("analyze", "out", "--json")["points"]

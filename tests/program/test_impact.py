@@ -81,6 +81,7 @@ def test_the_example_and_a_file_saved_on_windows(rotorgas):
     (0, {"normal": [0, 0, 0]}, "normal cannot be zero"),
     (0, {"normal": [1, 0]}, "normal: must be a list of 3"),
     (0, {"restitution": 1.5}, "restitution: must be from 0 to 1"),
+    (0, {"restitution": None}, "restitution: must be a number"),
     (0, {"law": "ruff"}, "smooth"),
     (0, {"friction": 0.2}, 'no effect without law = "rough"'),
     (0, {"law": "rough", "fricton": 0.2}, 'did you mean "friction"'),

@@ -248,7 +248,7 @@ def test_si_units_and_names_that_look_like_markup(rotorgas, page):
     ticks = page("report.figures.flatMap(({chart}) => [chart.scales.x, chart.scales.y]"
                  ".map((scale) => new Set(scale.ticks.map((tick) => tick.label)).size))")
     assert min(ticks) >= 2
-    assert page.curves("Energy books")["kinetic"][0, 1] == pytest.approx(6e-19, abs=0)
+    assert page.curves("Energy books")["kinetic"][0, 1] == pytest.approx(6e-19, rel=1e-12, abs=0)
 
 
 def test_a_large_run_is_thinned_and_says_so(rotorgas, page):

@@ -198,6 +198,9 @@ TEST(Table, MayUseAnyDelimiterOrLackItsHeader) {
     EXPECT_EQ(table_bodies(text), table_bodies(clean));
   }
   EXPECT_EQ(table_bodies(clean.substr(clean.find('\n'))), table_bodies(clean));
+  EXPECT_EQ(
+      table_bodies(std::string(clean).insert(clean.find('\n'), "\n,m,m,m,m/s,m/s,m/s,,,,1/s")),
+      table_bodies(clean));
   EXPECT_EQ(table_bodies(clean + clean).size(), 8U);
 }
 

@@ -4,22 +4,24 @@
 
 Chart.defaults.font.family = getComputedStyle(document.documentElement).fontFamily;
 Chart.defaults.font.size = 13;
-Chart.defaults.color = "#445064";
-Chart.defaults.borderColor = "#edf0f5";
+Chart.defaults.color = '#445064';
+Chart.defaults.borderColor = '#edf0f5';
 
-/** What Chart.js lacks: a white ground to save, error bars and bands, and the time of the playback. */
+/**
+ * What Chart.js lacks: a white ground to save, error bars and bands, and the time of the playback.
+ */
 const DECORATIONS = {
-  id: "decorations",
+  id: 'decorations',
   beforeDraw({ctx, width, height}) {
     ctx.save();
-    ctx.fillStyle = "white";
+    ctx.fillStyle = 'white';
     ctx.fillRect(0, 0, width, height);
     ctx.restore();
   },
   beforeDatasetsDraw(chart) {
     const {ctx, chartArea: area, scales: {x, y}} = chart;
     const height = (value) =>
-      y.type === "logarithmic" && value <= 0 ? area.bottom : y.getPixelForValue(value);
+        y.type === 'logarithmic' && value <= 0 ? area.bottom : y.getPixelForValue(value);
     ctx.save();
     ctx.beginPath();
     ctx.rect(area.left, area.top, area.width, area.height);
@@ -30,8 +32,9 @@ const DECORATIONS = {
       ctx.beginPath();
       if (set.pointRadius === 0) {
         for (const p of points) ctx.lineTo(x.getPixelForValue(p.x), height(p.y + p.error));
-        for (const p of points.reverse()) ctx.lineTo(x.getPixelForValue(p.x), height(p.y - p.error));
-        ctx.fillStyle = set.borderColor + "33";
+        for (const p of points.reverse())
+          ctx.lineTo(x.getPixelForValue(p.x), height(p.y - p.error));
+        ctx.fillStyle = set.borderColor + '33';
         ctx.fill();
         return;
       }
@@ -50,7 +53,7 @@ const DECORATIONS = {
       ctx.stroke();
     });
     if (chart.cursor !== undefined) {
-      ctx.fillStyle = INK + "66";
+      ctx.fillStyle = INK + '66';
       ctx.fillRect(x.getPixelForValue(Math.max(chart.cursor, x.min)) - 1, area.top, 2, area.height);
     }
     ctx.restore();
@@ -59,17 +62,25 @@ const DECORATIONS = {
 
 /** The options of one axis, and its `unit`: Chart.js cannot tick values as small as SI's. */
 function axisFor(label, values, log, range) {
-  let [low, high] = range ?? values.reduce(
-    ([least, most], value) => log && value <= 0 ? [least, most] : [Math.min(least, value), Math.max(most, value)],
-    [Infinity, -Infinity]);
+  let [low, high] = range ??
+      values.reduce(
+          ([least, most], value) =>
+              log && value <= 0 ? [least, most] : [Math.min(least, value), Math.max(most, value)],
+          [Infinity, -Infinity]);
   if (!(low <= high)) [low, high] = [1, 1];
   const size = Math.max(Math.abs(low), Math.abs(high));
-  const exponent = !log && size > 0 && (size < 1e-3 || size >= 1e5) ? 3 * Math.floor(Math.log10(size) / 3) : 0;
+  const exponent =
+      !log && size > 0 && (size < 1e-3 || size >= 1e5) ? 3 * Math.floor(Math.log10(size) / 3) : 0;
   const unit = 10 ** exponent;
   const options = {
-    type: log ? "logarithmic" : "linear",
+    type: log ? 'logarithmic' : 'linear',
     title: {display: true, text: exponent ? `${label}  (× ${powerOfTen(exponent)})` : label},
-    ticks: {maxTicksLimit: 7, maxRotation: 0, includeBounds: false, callback: (value) => numberText(value, 9)},
+    ticks: {
+      maxTicksLimit: 7,
+      maxRotation: 0,
+      includeBounds: false,
+      callback: (value) => numberText(value, 9)
+    },
     suggestedMin: low / unit,
     suggestedMax: high / unit,
   };
@@ -94,24 +105,39 @@ function useDecades(options) {
   }
   const inside = ticks.filter((value) => value >= options.min && value <= options.max);
   options.afterBuildTicks = (scale) => {
-    scale.ticks = (inside.length > 1 ? inside : [options.min, options.max]).map((value) => ({value}));
+    scale.ticks =
+        (inside.length > 1 ? inside : [options.min, options.max]).map((value) => ({value}));
   };
   options.ticks = {
     autoSkip: false,
     maxRotation: 0,
-    callback: (value) => span > 2.5 ? powerOfTen(Math.round(Math.log10(value))) : numberText(value, 4),
+    callback: (value) =>
+        span > 2.5 ? powerOfTen(Math.round(Math.log10(value))) : numberText(value, 4),
   };
 }
 
 function datasetFor(curve, data) {
-  const colour = curve.style === "theory" && !curve.tinted ? INK : colourOf(curve.colour);
-  const set = {label: curve.label, data, borderColor: colour, backgroundColor: colour, showLine: true,
-               pointRadius: 0, pointHitRadius: 6, borderWidth: data.length > 600 ? 1.2 : 2, order: 1};
-  if (curve.style === "dashed") Object.assign(set, {borderDash: [5, 2], borderColor: darker(colour), backgroundColor: "white"});
-  if (curve.style === "theory") Object.assign(set, {borderWidth: 1.5, order: 0, backgroundColor: "white"});
-  if (curve.style === "theory" && data.length === 1) Object.assign(set, {pointRadius: 14, pointStyle: "line"});
-  if (curve.style === "points") Object.assign(set, {showLine: false, pointRadius: 3.5});
-  if (curve.style === "bars") Object.assign(set, {fill: "start", borderWidth: 1.2, backgroundColor: colour + "55"});
+  const colour = curve.style === 'theory' && !curve.tinted ? INK : colourOf(curve.colour);
+  const set = {
+    label: curve.label,
+    data,
+    borderColor: colour,
+    backgroundColor: colour,
+    showLine: true,
+    pointRadius: 0,
+    pointHitRadius: 6,
+    borderWidth: data.length > 600 ? 1.2 : 2,
+    order: 1
+  };
+  if (curve.style === 'dashed')
+    Object.assign(set, {borderDash: [5, 2], borderColor: darker(colour), backgroundColor: 'white'});
+  if (curve.style === 'theory')
+    Object.assign(set, {borderWidth: 1.5, order: 0, backgroundColor: 'white'});
+  if (curve.style === 'theory' && data.length === 1)
+    Object.assign(set, {pointRadius: 14, pointStyle: 'line'});
+  if (curve.style === 'points') Object.assign(set, {showLine: false, pointRadius: 3.5});
+  if (curve.style === 'bars')
+    Object.assign(set, {fill: 'start', borderWidth: 1.2, backgroundColor: colour + '55'});
   return set;
 }
 
@@ -121,7 +147,7 @@ class Figure {
     this.makePlot = makePlot;
     const {title, logX, logY} = makePlot(false, false);
     this.log = {x: Boolean(logX), y: Boolean(logY)};
-    const button = (label, onclick) => element("button", {type: "button", onclick}, label);
+    const button = (label, onclick) => element('button', {type: 'button', onclick}, label);
     const toggle = (axis) => {
       const made = button(`log ${axis}`, () => {
         made.ariaPressed = this.log[axis] = !this.log[axis];
@@ -130,15 +156,20 @@ class Figure {
       made.ariaPressed = this.log[axis];
       return made;
     };
-    this.canvas = element("canvas", {role: "img", ariaLabel: title});
-    this.card = element("figure", {className: "card"},
-      element("figcaption", {}, element("strong", {}, title), toggle("x"), toggle("y"),
-              button("PNG", () => this.savePicture()), button("CSV", () => this.saveTable())),
-      ...(options.length ? [element("div", {className: "options"}, ...options)] : []),
-      element("div", {className: "canvas"}, this.canvas));
+    this.canvas = element('canvas', {role: 'img', ariaLabel: title});
+    this.card = element(
+        'figure', {className: 'card'},
+        element(
+            'figcaption', {}, element('strong', {}, title), toggle('x'), toggle('y'),
+            button('PNG', () => this.savePicture()), button('CSV', () => this.saveTable())),
+        ...(options.length ? [element('div', {className: 'options'}, ...options)] : []),
+        element('div', {className: 'canvas'}, this.canvas));
     parent.append(this.card);
-    this.chart = new Chart(this.canvas, {type: "scatter", plugins: [DECORATIONS],
-                                         options: {animation: false, maintainAspectRatio: false}});
+    this.chart = new Chart(this.canvas, {
+      type: 'scatter',
+      plugins: [DECORATIONS],
+      options: {animation: false, maintainAspectRatio: false}
+    });
     this.refresh();
   }
 
@@ -151,31 +182,47 @@ class Figure {
       const error = this.log.y ? 0 : curve.error?.[k] ?? 0;
       return shown(curve, k) ? [y - error, y + error] : [];
     }));
-    const x = axisFor(plot.xLabel, xs, logX, plot.categories ? [-0.5, plot.categories.length - 0.5] : plot.xRange);
+    const x = axisFor(
+        plot.xLabel, xs, logX,
+        plot.categories ? [-0.5, plot.categories.length - 0.5] : plot.xRange);
     const y = axisFor(plot.yLabel, ys, this.log.y, plot.yRange);
-    if (plot.curves[0]?.style === "points") x.options.grace = "4%";
+    if (plot.curves[0]?.style === 'points') x.options.grace = '4%';
     if (plot.categories) {
-      x.options.afterBuildTicks = (scale) => { scale.ticks = plot.categories.map((_, value) => ({value})); };
+      x.options.afterBuildTicks = (scale) => {
+        scale.ticks = plot.categories.map((_, value) => ({value}));
+      };
       x.options.ticks.callback = (value) => plot.categories[value];
     }
     this.units = {x: x.unit, y: y.unit};
-    const sets = plot.curves.map((curve) => datasetFor(curve, curve.x.flatMap((value, k) => {
-      if (!shown(curve, k)) return [];
-      const height = this.log.y && curve.y[k] <= 0 ? null : curve.y[k] / y.unit;
-      return [{x: value / x.unit, y: height, error: (curve.error?.[k] ?? 0) / y.unit}];
-    })));
+    const sets = plot.curves.map(
+        (curve) => datasetFor(curve, curve.x.flatMap((value, k) => {
+          if (!shown(curve, k)) return [];
+          const height = this.log.y && curve.y[k] <= 0 ? null : curve.y[k] / y.unit;
+          return [{x: value / x.unit, y: height, error: (curve.error?.[k] ?? 0) / y.unit}];
+        })));
     // Keeping a dataset's object keeps it hidden, if the reader has clicked it away.
     const old = this.chart.data.datasets;
-    this.chart.data.datasets = sets.map((set, k) => old[k]?.label === set.label ? Object.assign(old[k], set) : set);
+    this.chart.data.datasets =
+        sets.map((set, k) => old[k]?.label === set.label ? Object.assign(old[k], set) : set);
     const labelled = plot.curves.filter((curve) => curve.label).length;
-    const label = ({dataset, raw}) => `${dataset.label}  ${numberText(raw.x * x.unit)}, ${numberText(raw.y * y.unit)}` +
-      (raw.error > 0 ? ` ± ${numberText(raw.error * y.unit, 2)}` : "");
-    const place = ({datasetIndex: k}) => k + (plot.curves[k]?.style === "theory" ? 1e6 : 0);
+    const label = ({dataset, raw}) =>
+        `${dataset.label}  ${numberText(raw.x * x.unit)}, ${numberText(raw.y * y.unit)}` +
+        (raw.error > 0 ? ` ± ${numberText(raw.error * y.unit, 2)}` : '');
+    const place = ({datasetIndex: k}) => k + (plot.curves[k]?.style === 'theory' ? 1e6 : 0);
     this.chart.options.scales = {x: x.options, y: y.options};
     this.chart.options.plugins = {
-      legend: {display: labelled > 1 && labelled <= 14, align: "end",
-               labels: {boxWidth: 16, boxHeight: 6, padding: 8, font: {size: 12}, filter: (item) => item.text,
-                        sort: (a, b) => place(a) - place(b)}},
+      legend: {
+        display: labelled > 1 && labelled <= 14,
+        align: 'end',
+        labels: {
+          boxWidth: 16,
+          boxHeight: 6,
+          padding: 8,
+          font: {size: 12},
+          filter: (item) => item.text,
+          sort: (a, b) => place(a) - place(b)
+        }
+      },
       tooltip: {callbacks: {label}},
     };
     this.chart.update();
@@ -201,12 +248,16 @@ class Figure {
 
   saveTable() {
     // The apostrophe keeps a spreadsheet from taking a name for a formula.
-    const cell = (text) => `"${(/^[=+\-@\t]/.test(text) ? "'" : "") + text.replaceAll('"', '""')}"`;
+    const cell = (text) =>
+        `"${(/^[=+\-@\t]/.test(text) ? '\'' : '') + text.replaceAll('"', '""')}"`;
     const {curves, categories, xLabel, yLabel, title} = this.plot;
-    const rows = curves.flatMap((curve) => curve.x.map((x, k) =>
-      [cell(curve.label || curve.style), categories ? cell(categories[x]) : x, curve.y[k], curve.error?.[k]]));
-    const text = [["curve", xLabel, yLabel, "error"].map(cell), ...rows].join("\n") + "\n";
-    download(`${title}.csv`, URL.createObjectURL(new Blob([text], {type: "text/csv"})));
+    const rows = curves.flatMap(
+        (curve) => curve.x.map(
+            (x, k) =>
+                [cell(curve.label || curve.style), categories ? cell(categories[x]) : x, curve.y[k],
+                 curve.error?.[k]]));
+    const text = [['curve', xLabel, yLabel, 'error'].map(cell), ...rows].join('\n') + '\n';
+    download(`${title}.csv`, URL.createObjectURL(new Blob([text], {type: 'text/csv'})));
   }
 
   remove() {

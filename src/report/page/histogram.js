@@ -25,17 +25,22 @@ function densities(edges, counts, width) {
 class EnergyFigure extends Figure {
   /** `countsNow(k)` gives histogram k's counts in the frame on show; without it they are pooled. */
   static make(parent, histograms, countsNow) {
-    const modes = ["total", "translational", "rotational"].filter((mode) => histograms.some((h) => h.mode === mode));
-    const mode = fillSelect(element("select", {ariaLabel: "Energy"}), modes.map((name) => `${name} energy`));
-    const span = fillSelect(element("select", {ariaLabel: "Over what time", hidden: !countsNow}),
-                            ["in this frame", "pooled after equilibration"]);
+    const modes = ['total', 'translational', 'rotational'].filter(
+        (mode) => histograms.some((h) => h.mode === mode));
+    const mode =
+        fillSelect(element('select', {ariaLabel: 'Energy'}), modes.map((name) => `${name} energy`));
+    const span = fillSelect(
+        element('select', {ariaLabel: 'Over what time', hidden: !countsNow}),
+        ['in this frame', 'pooled after equilibration']);
     if (!countsNow || sum(countsNow(0)) < 50) span.value = 1;
     // Without a law to compare it with, the total says least: for a lone body it never changes.
-    const lawless = histograms.every((h) => h.mode !== "total" || h.theory.length === 0);
-    if (lawless) mode.value = modes.indexOf("translational");
+    const lawless = histograms.every((h) => h.mode !== 'total' || h.theory.length === 0);
+    if (lawless) mode.value = modes.indexOf('translational');
     const makePlot = (logX, logY) => {
-      const chosen = histograms.flatMap((histogram, k) => histogram.mode !== modes[mode.value] ? [] :
-        [{...histogram, counts: span.value === "0" ? countsNow(k) : histogram.pooled}]);
+      const chosen = histograms.flatMap(
+          (histogram, k) => histogram.mode !== modes[mode.value] ?
+              [] :
+              [{...histogram, counts: span.value === '0' ? countsNow(k) : histogram.pooled}]);
       return EnergyFigure.plot(chosen, `${modes[mode.value]} energy of a body`, logX, logY);
     };
     const figure = new EnergyFigure(parent, makePlot, mode, span);
@@ -47,7 +52,8 @@ class EnergyFigure extends Figure {
     // With an equilibrium the axes hold still while the gas moves towards it; else they follow.
     const steady = histograms.every((h) => h.theory.length > 0);
     const guide = (h) => steady ? h.theory : h.counts;
-    const top = Math.max(...histograms.map((h) => quantile(h.edges, guide(h), logY ? 0.9999 : 0.997)));
+    const top =
+        Math.max(...histograms.map((h) => quantile(h.edges, guide(h), logY ? 0.9999 : 0.997)));
     const bottom = Math.min(...histograms.map((h) => quantile(h.edges, guide(h), 0.001)));
     const xRange = logX ? [Math.min(bottom, top / 100), top] : [0, top];
     const inView = (bin) => bin.low < top && (!logX || (bin.low > 0 && bin.high > xRange[0]));
@@ -56,16 +62,34 @@ class EnergyFigure extends Figure {
     let peak = 0;
     for (const h of histograms) {
       const bins = densities(h.edges, h.counts, width).filter(inView);
-      curves.push({label: h.name, colour: h.species, style: "bars",
-                   x: bins.flatMap((bin) => [bin.low, bin.high]), y: bins.flatMap((bin) => [bin.density, bin.density])});
-      peak = Math.max(peak, ...densities(h.edges, guide(h), width).filter(inView).map((bin) => bin.density));
+      curves.push({
+        label: h.name,
+        colour: h.species,
+        style: 'bars',
+        x: bins.flatMap((bin) => [bin.low, bin.high]),
+        y: bins.flatMap((bin) => [bin.density, bin.density])
+      });
+      peak = Math.max(
+          peak, ...densities(h.edges, guide(h), width).filter(inView).map((bin) => bin.density));
     }
     for (const h of histograms.filter(({theory}) => theory.length > 0)) {
-      const bins = densities(h.edges, h.theory, 0).filter((bin) => bin.low > 0 && bin.low < 1.2 * top);
-      curves.push({label: curves.length === histograms.length ? "theory" : "", style: "theory",
-                   x: bins.map((bin) => (bin.low + bin.high) / 2), y: bins.map((bin) => bin.density)});
+      const bins =
+          densities(h.edges, h.theory, 0).filter((bin) => bin.low > 0 && bin.low < 1.2 * top);
+      curves.push({
+        label: curves.length === histograms.length ? 'theory' : '',
+        style: 'theory',
+        x: bins.map((bin) => (bin.low + bin.high) / 2),
+        y: bins.map((bin) => bin.density)
+      });
     }
     const yRange = peak > 0 ? (logY ? [1e-4 * peak, 3 * peak] : [0, 1.35 * peak]) : undefined;
-    return {title: "Energy distribution", xLabel, yLabel: "probability density", curves, xRange, yRange};
+    return {
+      title: 'Energy distribution',
+      xLabel,
+      yLabel: 'probability density',
+      curves,
+      xRange,
+      yRange
+    };
   }
 }

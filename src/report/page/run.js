@@ -2,32 +2,34 @@
 
 class Player {
   constructor(playback) {
-    Object.assign(this, {playback, reel: playback.reels[0], position: 0, playing: false, pending: false});
-    this.scene = new Scene(byId("scene"), playback);
+    Object.assign(
+        this, {playback, reel: playback.reels[0], position: 0, playing: false, pending: false});
+    this.scene = new Scene(byId('scene'), playback);
     this.followers = [];
     this.scene.listen(() => this.request());
-    new ResizeObserver(() => this.request()).observe(byId("scene"));
+    new ResizeObserver(() => this.request()).observe(byId('scene'));
 
-    fillSelect(byId("reel"), playback.reels.map((reel) => reel.name)).hidden = playback.reels.length < 2;
-    byId("reel").onchange = ({target}) => {
+    fillSelect(byId('reel'), playback.reels.map((reel) => reel.name)).hidden =
+        playback.reels.length < 2;
+    byId('reel').onchange = ({target}) => {
       this.reel = playback.reels[target.value];
       this.seek(0);
     };
-    byId("play").onclick = () => this.play(!this.playing);
-    byId("scrub").oninput = ({target}) => {
+    byId('play').onclick = () => this.play(!this.playing);
+    byId('scrub').oninput = ({target}) => {
       this.play(false);
       this.seek(Number(target.value));
     };
-    for (const id of ["colour", "spins", "axes"]) byId(id).onchange = () => this.restyle();
-    for (const label of document.querySelectorAll(".rotors")) {
+    for (const id of ['colour', 'spins', 'axes']) byId(id).onchange = () => this.restyle();
+    for (const label of document.querySelectorAll('.rotors')) {
       label.hidden = !playback.species.some((species) => species.rotor && species.shown > 0);
     }
-    byId("spins").checked = this.scene.kinds.length === 1;
-    byId("fullscreen").onclick = () =>
-      document.fullscreenElement ? document.exitFullscreen() : byId("player").requestFullscreen();
-    byId("save-scene").onclick = () => {
+    byId('spins').checked = this.scene.kinds.length === 1;
+    byId('fullscreen').onclick = () =>
+        document.fullscreenElement ? document.exitFullscreen() : byId('player').requestFullscreen();
+    byId('save-scene').onclick = () => {
       this.scene.paint(3);
-      download("gas.png", byId("scene").toDataURL());
+      download('gas.png', byId('scene').toDataURL());
       this.request();
     };
     this.restyle();
@@ -45,22 +47,35 @@ class Player {
 
   restyle() {
     const {scene} = this;
-    Object.assign(scene, {byEnergy: byId("colour").value === "energy", spins: byId("spins").checked, axes: byId("axes").checked});
-    const swatch = (background, className = "") => element("i", {className, style: `background: ${background}`});
-    const entry = (colour, text) => element("li", {}, swatch(colour), text);
-    const bodies = scene.byEnergy
-      ? [element("li", {}, "¼", swatch(`linear-gradient(90deg, ${ENERGY_RAMP})`, "ramp"), "4 × the mean energy")]
-      : this.playback.species.slice(0, PALETTE.length).flatMap(({name, shown, count}, s) =>
-        count ? [entry(colourOf(s), shown < count ? `${name} (${shown} of ${count} shown)` : name)] : []);
-    const marks = Object.entries(MARKS).filter(([name]) => name === "spin" ? scene.spins : scene.axes);
-    byId("key").replaceChildren(...bodies, ...marks.map(([name, colour]) => entry(colour, name)));
+    Object.assign(scene, {
+      byEnergy: byId('colour').value === 'energy',
+      spins: byId('spins').checked,
+      axes: byId('axes').checked
+    });
+    const swatch = (background, className = '') =>
+        element('i', {className, style: `background: ${background}`});
+    const entry = (colour, text) => element('li', {}, swatch(colour), text);
+    const bodies = scene.byEnergy ?
+        [element(
+            'li', {}, '¼', swatch(`linear-gradient(90deg, ${ENERGY_RAMP})`, 'ramp'),
+            '4 × the mean energy')] :
+        this.playback.species.slice(0, PALETTE.length)
+            .flatMap(
+                ({name, shown, count}, s) => count ?
+                    [entry(
+                        colourOf(s),
+                        shown < count ? `${name} (${shown} of ${count} shown)` : name)] :
+                    []);
+    const marks =
+        Object.entries(MARKS).filter(([name]) => name === 'spin' ? scene.spins : scene.axes);
+    byId('key').replaceChildren(...bodies, ...marks.map(([name, colour]) => entry(colour, name)));
     this.request();
   }
 
   play(playing) {
     this.playing = playing;
     this.lastTick = performance.now();
-    byId("play").textContent = playing ? "Pause" : "Play";
+    byId('play').textContent = playing ? 'Pause' : 'Play';
     this.request();
   }
 
@@ -79,8 +94,9 @@ class Player {
     const {frames, smooth} = this.reel;
     if (this.playing) {
       const now = performance.now();
-      const perSecond = (smooth ? clamp(frames.length / 40, 6, 60) : 5) * byId("speed").value;
-      this.position = (this.position + Math.min(now - this.lastTick, 250) / 1000 * perSecond) % frames.length;
+      const perSecond = (smooth ? clamp(frames.length / 40, 6, 60) : 5) * byId('speed').value;
+      this.position =
+          (this.position + Math.min(now - this.lastTick, 250) / 1000 * perSecond) % frames.length;
       this.lastTick = now;
       this.request();
     }
@@ -90,8 +106,8 @@ class Player {
     const time = frame.time + share * (next.time - frame.time);
     this.scene.place(frame, next, share);
     this.scene.paint();
-    Object.assign(byId("scrub"), {max: frames.length - 1, value: Math.floor(this.position)});
-    byId("clock").textContent = `t = ${numberText(time, 4)}`;
+    Object.assign(byId('scrub'), {max: frames.length - 1, value: Math.floor(this.position)});
+    byId('clock').textContent = `t = ${numberText(time, 4)}`;
     if (frame !== this.followed) this.followers.forEach((follow) => follow(frame.time));
     this.followed = frame;
   }
@@ -102,22 +118,28 @@ function showRun() {
   const figures = [];
   let player = null;
   if (DATA.playback.reels.length > 0) {
-    byId("stage").hidden = false;
+    byId('stage').hidden = false;
     player = new Player(DATA.playback);
-    const energies = EnergyFigure.make(byId("beside"), DATA.histograms, (k) => player.counts(k));
+    const energies = EnergyFigure.make(byId('beside'), DATA.histograms, (k) => player.counts(k));
     const first = plots.shift();
-    const temperatures = new Figure(byId("beside"), () => first);
+    const temperatures = new Figure(byId('beside'), () => first);
     player.followers.push(() => energies.refresh(), (time) => temperatures.mark(time));
     figures.push(energies, temperatures);
   } else {
-    figures.push(EnergyFigure.make(byId("plots"), DATA.histograms));
+    figures.push(EnergyFigure.make(byId('plots'), DATA.histograms));
   }
-  figures.push(...plots.map((plot) => new Figure(byId("plots"), () => plot)));
-  byId("tables").append(resultsTable(DATA.results));
+  figures.push(...plots.map((plot) => new Figure(byId('plots'), () => plot)));
+  byId('tables').append(resultsTable(DATA.results));
   if (DATA.fits) {
-    byId("tables").append(table(
-      [["energy distribution", ""], ["KS distance", "number"], ["p", "number"], ["fitted temperature", "number"]],
-      DATA.fits.map((fit) => [fit.label, numberText(fit.distance ?? NaN, 2), numberText(fit.p ?? NaN, 2), fit.temperature])));
+    byId('tables').append(table(
+        [
+          ['energy distribution', ''], ['KS distance', 'number'], ['p', 'number'],
+          ['fitted temperature', 'number']
+        ],
+        DATA.fits.map(
+            (fit) =>
+                [fit.label, numberText(fit.distance ?? NaN, 2), numberText(fit.p ?? NaN, 2),
+                 fit.temperature])));
   }
   return {player, figures};
 }

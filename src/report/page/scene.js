@@ -2,14 +2,28 @@
 
 /** Per body: centre, energy shade, axis, roll axis and spin. */
 const STRIDE = 13;
-const MARKS = {spin: "#ffffff", axis: "#ff6b7d", roll: "#6fe39b", yaw: "#7db4ff"};
+const MARKS = {
+  spin: '#ffffff',
+  axis: '#ff6b7d',
+  roll: '#6fe39b',
+  yaw: '#7db4ff'
+};
 
 const normalized = (v) => v.map((x) => x / (Math.hypot(...v) || 1));
 const distance = (a, b) => Math.hypot(...a.map((x, k) => x - b[k]));
 
 class Scene {
   constructor(canvas, playback) {
-    Object.assign(this, {canvas, playback, yaw: -0.55, pitch: 0.36, zoom: 1, byEnergy: false, spins: false, axes: false});
+    Object.assign(this, {
+      canvas,
+      playback,
+      yaw: -0.55,
+      pitch: 0.36,
+      zoom: 1,
+      byEnergy: false,
+      spins: false,
+      axes: false
+    });
     this.unit = Math.hypot(...playback.size) / 2;
     this.size = playback.size.map((side) => side / this.unit);
     this.kinds = playback.species.flatMap((species, s) => Array(species.shown).fill(s));
@@ -24,12 +38,14 @@ class Scene {
     let at = 0;
     const byte = () => text.charCodeAt(at++);
     const word = () => byte() | byte() << 8;
-    const signed = this.playback.directionBytes === 1 ? () => (byte() << 24 >> 24) / 127 : () => (word() << 16 >> 16) / 32767;
+    const signed = this.playback.directionBytes === 1 ? () => (byte() << 24 >> 24) / 127 :
+                                                        () => (word() << 16 >> 16) / 32767;
     const values = new Float32Array(this.bodies.length);
     this.kinds.forEach((s, i) => {
       for (let k = 0; k < 3; ++k) values[STRIDE * i + k] = (word() / 65535 - 0.5) * this.size[k];
       values[STRIDE * i + 3] = (byte() - 128) / 16;
-      for (let k = 4; k < STRIDE && this.playback.species[s].rotor; ++k) values[STRIDE * i + k] = signed();
+      for (let k = 4; k < STRIDE && this.playback.species[s].rotor; ++k)
+        values[STRIDE * i + k] = signed();
     });
     if (this.unpacked.size > 3) this.unpacked.clear();
     this.unpacked.set(frame, values);
@@ -41,22 +57,31 @@ class Scene {
     const [from, to] = [this.unpack(frame), this.unpack(next)];
     for (let n = 0; n < from.length; ++n) {
       const k = n % STRIDE;
-      const wrap = k < 3 && this.playback.periodic[k] ? (x) => x - this.size[k] * Math.round(x / this.size[k]) : null;
-      this.bodies[n] = wrap ? wrap(from[n] + share * wrap(to[n] - from[n])) : from[n] + share * (to[n] - from[n]);
+      const wrap = k < 3 && this.playback.periodic[k] ?
+          (x) => x - this.size[k] * Math.round(x / this.size[k]) :
+          null;
+      this.bodies[n] = wrap ? wrap(from[n] + share * wrap(to[n] - from[n])) :
+                              from[n] + share * (to[n] - from[n]);
     }
   }
 
   /** A function from a point to its place on the canvas, its depth and its magnification. */
   camera() {
     const {width, height} = this.canvas;
-    const [cy, sy, cp, sp] = [Math.cos(this.yaw), Math.sin(this.yaw), Math.cos(this.pitch), Math.sin(this.pitch)];
+    const [cy, sy, cp, sp] =
+        [Math.cos(this.yaw), Math.sin(this.yaw), Math.cos(this.pitch), Math.sin(this.pitch)];
     const eye = 4;
     const focal = 0.49 * Math.min(width, height) * eye * this.zoom;
     return ([x, y, z]) => {
       const away = cy * y + sy * x;
       const depth = cp * away - sp * z;
       const scale = focal / (eye + depth);
-      return {x: width / 2 + scale * (cy * x - sy * y), y: height / 2 - scale * (cp * z + sp * away), depth, scale};
+      return {
+        x: width / 2 + scale * (cy * x - sy * y),
+        y: height / 2 - scale * (cp * z + sp * away),
+        depth,
+        scale
+      };
     };
   }
 
@@ -71,18 +96,21 @@ class Scene {
       const {rotor, radii, arms} = this.playback.species[s];
       const vector = (k) => [0, 1, 2].map((n) => this.bodies[STRIDE * i + k + n]);
       const centre = vector(0);
-      const along = (direction, length) => centre.map((x, k) => x + direction[k] * length / this.unit);
-      const energy = clamp(Math.floor((this.bodies[STRIDE * i + 3] + 2) / 4 * ENERGY_SHADES), 0, ENERGY_SHADES - 1);
+      const along = (direction, length) =>
+          centre.map((x, k) => x + direction[k] * length / this.unit);
+      const energy = clamp(
+          Math.floor((this.bodies[STRIDE * i + 3] + 2) / 4 * ENERGY_SHADES), 0, ENERGY_SHADES - 1);
       const colour = this.byEnergy ? energy : ENERGY_SHADES + s % PALETTE.length;
       const ball = (point, radius) => shapes.push(Object.assign(project(point), {colour, radius}));
       if (!rotor) return ball(centre, radii[0] / this.unit);
 
       const axis = normalized(vector(4));
       const thin = Math.min(...radii) / this.unit;
-      const ends = [0, 1].map((end) => ({point: along(axis, arms[end]), radius: radii[end] / this.unit}));
+      const ends =
+          [0, 1].map((end) => ({point: along(axis, arms[end]), radius: radii[end] / this.unit}));
       for (const {point, radius} of ends) ball(point, radius);
       const rod = [arms[0] - 0.97 * radii[0], arms[1] + 0.97 * radii[1]];
-      if (rod[0] > rod[1]) line(along(axis, rod[0]), along(axis, rod[1]), "#aeb8cb", 0.3 * thin);
+      if (rod[0] > rod[1]) line(along(axis, rod[0]), along(axis, rod[1]), '#aeb8cb', 0.3 * thin);
       // An arrow goes in pieces, so that an end can hide just the part that is inside or behind it.
       const pieces = this.kinds.length <= 100 ? 24 : 1;
       const arrow = (direction, length, mark) => {
@@ -138,19 +166,21 @@ class Scene {
     const angle = Math.atan2(b.y - a.y, b.x - a.x);
     ctx.beginPath();
     for (const turn of [0, 2.2, -2.2]) {
-      ctx.lineTo(b.x + 2.8 * width * Math.cos(angle + turn), b.y + 2.8 * width * Math.sin(angle + turn));
+      ctx.lineTo(
+          b.x + 2.8 * width * Math.cos(angle + turn), b.y + 2.8 * width * Math.sin(angle + turn));
     }
     ctx.fill();
   }
 
   paint(ratio = window.devicePixelRatio) {
     const {canvas} = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * ratio));
+    const [width, height] =
+        [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * ratio));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, {width, height});
-    const ctx = canvas.getContext("2d");
+    const ctx = canvas.getContext('2d');
     ctx.fillStyle = `rgb(${NIGHT})`;
     ctx.fillRect(0, 0, width, height);
-    ctx.lineCap = "round";
+    ctx.lineCap = 'round';
     const project = this.camera();
     this.paintBox(ctx, project, false);
     const crowded = this.kinds.length > 20;
@@ -161,13 +191,20 @@ class Scene {
         continue;
       }
       const radius = Math.max(shape.radius * shape.scale, 0.8 * ratio);
-      const depth = crowded ? clamp(Math.floor((shape.depth + 0.6) / 1.4 * DEPTH_SHADES), 0, DEPTH_SHADES - 1) : 0;
-      ctx.drawImage(ballSprite(shape.colour, depth, 2 * radius), shape.x - radius, shape.y - radius, 2 * radius, 2 * radius);
+      const depth = crowded ?
+          clamp(Math.floor((shape.depth + 0.6) / 1.4 * DEPTH_SHADES), 0, DEPTH_SHADES - 1) :
+          0;
+      ctx.drawImage(
+          ballSprite(shape.colour, depth, 2 * radius), shape.x - radius, shape.y - radius,
+          2 * radius, 2 * radius);
     }
     this.paintBox(ctx, project, true);
   }
 
-  /** Lets the pointer, a pinch, the wheel and the keys move the camera; `changed` follows each move. */
+  /**
+   * Lets the pointer, a pinch, the wheel and the keys move the camera; `changed` follows each
+   * move.
+   */
   listen(changed) {
     const {canvas} = this;
     const move = (across, down, closer) => {
@@ -187,16 +224,23 @@ class Scene {
       if (!last) return;
       held.set(event.pointerId, event);
       const other = [...held.values()].find((finger) => finger !== event);
-      const gap = (finger) => Math.hypot(finger.clientX - other.clientX, finger.clientY - other.clientY) + 1;
+      const gap = (finger) =>
+          Math.hypot(finger.clientX - other.clientX, finger.clientY - other.clientY) + 1;
       if (other) return move(0, 0, gap(event) / gap(last));
       move((event.clientX - last.clientX) / 150, (event.clientY - last.clientY) / 150, 1);
     };
-    canvas.addEventListener("wheel", (event) => {
+    canvas.addEventListener('wheel', (event) => {
       event.preventDefault();
       move(0, 0, Math.exp(-event.deltaY * (event.deltaMode ? 0.04 : 0.0015)));
     }, {passive: false});
-    const keys = {ArrowLeft: [-0.1, 0, 1], ArrowRight: [0.1, 0, 1], ArrowUp: [0, -0.1, 1], ArrowDown: [0, 0.1, 1],
-                  "+": [0, 0, 1.2], "-": [0, 0, 1 / 1.2]};
+    const keys = {
+      ArrowLeft: [-0.1, 0, 1],
+      ArrowRight: [0.1, 0, 1],
+      ArrowUp: [0, -0.1, 1],
+      ArrowDown: [0, 0.1, 1],
+      '+': [0, 0, 1.2],
+      '-': [0, 0, 1 / 1.2]
+    };
     canvas.onkeydown = (event) => {
       if (!keys[event.key]) return;
       event.preventDefault();

@@ -1,8 +1,8 @@
-// Pictures of lit balls, made once for each colour, depth and size. Stamping them from back to front
-// is fast, and works in any browser, with or without a graphics card.
+// Pictures of lit balls, made once for each colour, depth and size. Stamping them from back to
+// front is fast, and works in any browser, with or without a graphics card.
 
 const NIGHT = [13, 19, 32];
-const ENERGY_RAMP = ["#3b4cc0", "#2f8fdd", "#5fd0c5", "#f4e17a", "#f5933c", "#e0333f"];
+const ENERGY_RAMP = ['#3b4cc0', '#2f8fdd', '#5fd0c5', '#f4e17a', '#f5933c', '#e0333f'];
 const ENERGY_SHADES = 16;
 const DEPTH_SHADES = 7;
 
@@ -10,16 +10,18 @@ const blend = (from, to, share) => from.map((value, k) => value + (to[k] - value
 
 /** The colours that bodies can have: the shades of energy, then those of the species. */
 const BODY_COLOURS = [
-  ...Array.from({length: ENERGY_SHADES}, (_, shade) => {
-    const along = shade / ENERGY_SHADES * (ENERGY_RAMP.length - 1) + 0.15;
-    const stop = Math.floor(along);
-    return blend(channels(ENERGY_RAMP[stop]), channels(ENERGY_RAMP[stop + 1]), along - stop);
-  }),
+  ...Array.from(
+      {length: ENERGY_SHADES},
+      (_, shade) => {
+        const along = shade / ENERGY_SHADES * (ENERGY_RAMP.length - 1) + 0.15;
+        const stop = Math.floor(along);
+        return blend(channels(ENERGY_RAMP[stop]), channels(ENERGY_RAMP[stop + 1]), along - stop);
+      }),
   ...PALETTE.map(channels),
 ];
 
 function paintBall(colour, haze, size) {
-  const canvas = element("canvas", {width: size, height: size});
+  const canvas = element('canvas', {width: size, height: size});
   const image = new ImageData(size, size);
   for (let pixel = 0; pixel < size * size; ++pixel) {
     const x = (2 * (pixel % size) + 1) / size - 1;
@@ -32,7 +34,7 @@ function paintBall(colour, haze, size) {
     const cover = clamp((1 - Math.hypot(x, y)) * size / 2 + 0.5, 0, 1);
     image.data.set([...blend(lit, NIGHT, haze), 255 * cover], 4 * pixel);
   }
-  canvas.getContext("2d").putImageData(image, 0, 0);
+  canvas.getContext('2d').putImageData(image, 0, 0);
   return canvas;
 }
 
