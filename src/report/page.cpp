@@ -186,9 +186,10 @@ std::string run_page(const std::filesystem::path& file) {
   page.fact("energy drift", fmt::format("{:.1e}", summary.energy_drift));
   page.fact("deepest overlap, diameters", fmt::format("{:.1e}", summary.deepest_overlap));
   page.json["stateHash"] = summary.state_hash;
-  if (!run.finished())
-    page.note(fmt::format("The run is unfinished: it has reached {:g} of {:g}.", run.time(),
-                          config.time));
+  if (!run.finished()) {
+    page.json["alert"] =
+        fmt::format("The run is unfinished: it has reached {:g} of {:g}.", run.time(), config.time);
+  }
   page.add_config(config);
   page.json["results"] = page.results(physics, summary.estimates, 1000);
   for (const DistributionFit& fit : summary.fits) {

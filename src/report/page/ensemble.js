@@ -120,6 +120,7 @@ function showEnsemble() {
       byId('point'),
       [...points.map((point) => pointText(point)), ...(overlay ? ['all points'] : [])]);
   byId('point-choice').hidden = DATA.keys.length === 0;
+  byId('plots').classList.add('wide-first');
   byId('plots-heading').textContent = 'Averages over replicas';
   byId('config-heading').textContent =
       DATA.keys.length > 0 ? 'Config of the first point' : 'Config';

@@ -109,7 +109,7 @@ class Scene {
       const ends =
           [0, 1].map((end) => ({point: along(axis, arms[end]), radius: radii[end] / this.unit}));
       for (const {point, radius} of ends) ball(point, radius);
-      const rod = [arms[0] - 0.97 * radii[0], arms[1] + 0.97 * radii[1]];
+      const rod = [arms[0] - radii[0], arms[1] + radii[1]];
       if (rod[0] > rod[1]) line(along(axis, rod[0]), along(axis, rod[1]), '#aeb8cb', 0.3 * thin);
       // An arrow goes in pieces, so that an end can hide just the part that is inside or behind it.
       const pieces = this.kinds.length <= 100 ? 24 : 1;
