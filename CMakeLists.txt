@@ -37,3 +37,7 @@ if(ROTORGAS_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+if(ROTORGAS_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

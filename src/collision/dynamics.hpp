@@ -27,6 +27,7 @@ class Dynamics {
   const Physics& physics() const { return physics_; }
   const Box& box() const { return physics_.box; }
   const Form& form(std::uint32_t species) const { return forms_[species]; }
+  int spin_freedom(std::uint32_t species) const { return spin_freedom_[species]; }
   double diameter() const { return diameter_; }
   bool has_rotors() const { return has_rotors_; }
   /// Whether an event can change a Rotation or a Memo. If not, nothing reads or writes them.

@@ -14,13 +14,19 @@ void carry_over(const Dynamics& dynamics, const Epoch& epoch, const BodyState& s
 void EpochSurvey::add(const Dynamics& dynamics, Flight flight) {
   const Form& form = dynamics.form(flight.motion.species);
   energy_.add(kinetic_energy(form, flight));
-  // Friction can turn any spin into travel, so the speed of the whole surface counts.
-  const Vec3 spin = over_inertia(form, flight.rotation.axis, flight.rotation.momentum);
+  // Spin that no law can reach stays as it is while the gas cools, and says nothing of its pace.
+  const int freedom = dynamics.spin_freedom(flight.motion.species);
+  const Vec3 axis = flight.rotation.axis;
+  Vec3 momentum = freedom == 0 ? Vec3{} : flight.rotation.momentum;
+  if (freedom == 2) momentum -= axis * dot(momentum, axis);
+  const Vec3 spin = over_inertia(form, axis, momentum);
+  live_energy_.add(translational_energy(form, flight.motion.velocity) + 0.5 * dot(momentum, spin));
   top_speed_ = std::max(top_speed_, norm(flight.motion.velocity) + form.reach * norm(spin));
 }
 
 void EpochSurvey::merge(const EpochSurvey& other) {
   energy_ += other.energy_;
+  live_energy_ += other.live_energy_;
   top_speed_ = std::max(top_speed_, other.top_speed_);
 }
 
@@ -40,7 +46,7 @@ Epoch EpochSurvey::epoch(const Dynamics& dynamics, double origin) const {
   const double travel = (dynamics.inelastic() ? 128 : 1024) * dynamics.diameter();
   epoch.length = std::ldexp(1.0, std::ilogb(travel / speed));
   const double bath_energy = 1.5 * bath * static_cast<double>(physics.body_count());
-  const double rms_speed = std::sqrt(2 * std::max(epoch.energy, bath_energy) / mass);
+  const double rms_speed = std::sqrt(2 * std::max(live_energy_.value(), bath_energy) / mass);
   epoch.contact_duration =
       physics.contact_duration.value_or(1e-3 * dynamics.diameter() / rms_speed);
   return epoch;

@@ -28,6 +28,7 @@ class EpochSurvey {
 
  private:
   ExactSum energy_;
+  ExactSum live_energy_;  ///< that impacts can pass on
   double top_speed_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 namespace rotorgas {
 namespace {
@@ -27,8 +28,12 @@ Planner::Planner(const Dynamics& dynamics, const Population& population, const T
       tuning_(tuning),
       density_(static_cast<double>(population.size) / dynamics.box().volume()) {}
 
-const Plan& Planner::plan(std::size_t threads) {
-  if (due_ || threads != threads_) choose(threads);
+const Plan& Planner::plan(Crew& crew) {
+  if (due_ || crew.threads() != threads_) {
+    take_sample();
+    find_top_speed(crew);
+    choose(crew.threads());
+  }
   return plan_;
 }
 
@@ -87,22 +92,31 @@ void Planner::take_sample() {
     const Flight flight = population_.flight(i * population_.size / count);
     const Form& form = dynamics_.form(flight.motion.species);
     // Spin, or a bath, can soon set a body moving that is at rest now.
-    const double latent = 0.3 * std::max(form.longest_arm * flight.rotation.angular_rate(),
-                                         std::sqrt(bath * form.inverse_mass));
+    const double turning =
+        norm(cross(flight.rotation.momentum, flight.rotation.axis)) * form.inverse_inertia;
+    const double latent =
+        0.3 * std::max(form.longest_arm * turning, std::sqrt(bath * form.inverse_mass));
     samples_.push_back({form.reach, std::max(norm(flight.motion.velocity), latent)});
     mean_reach_ += weight * form.reach;
     mean_speed_ += weight * samples_.back().speed;
     rotor_share_ += form.rotor ? weight : 0;
     spin_rate_ += weight * flight.rotation.angular_rate();
   }
-  // A few moving bodies among many at rest escape the sample.
-  if (mean_speed_ > 0) return;
-  for (std::size_t body = 0; body < population_.size; ++body) {
-    const Flight flight = population_.flight(body);
-    const double arm = dynamics_.form(flight.motion.species).longest_arm;
-    mean_speed_ =
-        std::max(mean_speed_, norm(flight.motion.velocity) + arm * flight.rotation.angular_rate());
-  }
+}
+
+void Planner::find_top_speed(Crew& crew) {
+  // One fast body among many slow ones escapes the sample, and could sweep the whole grid.
+  std::mutex merging;
+  top_speed_ = 0;
+  crew.split(population_.size, [&](std::size_t begin, std::size_t end) {
+    double top = 0;
+    for (std::size_t body = begin; body < end; ++body) {
+      top = std::max(top,
+                     dot(population_.motions[body].velocity, population_.motions[body].velocity));
+    }
+    const std::scoped_lock lock(merging);
+    top_speed_ = std::max(top_speed_, std::sqrt(top));
+  });
 }
 
 double Planner::cost(double window, double width) const {
@@ -133,10 +147,9 @@ double Planner::cost(double window, double width) const {
 }
 
 void Planner::choose(std::size_t threads) {
-  take_sample();
   const Box& box = dynamics_.box();
   const auto bodies = static_cast<double>(population_.size);
-  const double speed = std::max(mean_speed_, std::numeric_limits<double>::min());
+  const double speed = std::max({mean_speed_, top_speed_ / 12, std::numeric_limits<double>::min()});
   const double spacing = std::cbrt(box.volume() / bodies);
   if (threads_ == 0) {
     const double filled = std::min(dynamics_.physics().packing_fraction(), 0.6);
@@ -146,11 +159,14 @@ void Planner::choose(std::size_t threads) {
 
   // Long windows hold more history, which is most of the memory, and waste more work at seams.
   const double most_hits = threads > 1 || bodies > 2e5 ? 0.7 : 1.5;
-  double longest = std::min(most_hits / hit_rate_, 2 * spacing / speed);
+  double longest = 2 * spacing / speed;
   for (std::size_t k = 0; k < 3; ++k) {
     if (box.periodic[k]) longest = std::min(longest, box.size[k] / (3 * speed));
   }
-  longest = std::min(longest, 1e300);
+  // A window given by hand may be long, but not so long that every body meets every other.
+  std::optional<double> given = tuning_.window;
+  if (given) given = std::min(*given, 2 * longest);
+  longest = std::min({longest, most_hits / hit_rate_, 1e300});
   const double narrowest = spacing * std::cbrt(bodies / static_cast<double>(most_cells()));
 
   // Each size of body suggests cells: just wide enough for it, with more or less room to move.
@@ -159,10 +175,10 @@ void Planner::choose(std::size_t threads) {
     if (std::ranges::count(reaches, sample.reach) == 0) reaches.push_back(sample.reach);
   }
   double least = never;
-  plan_.window = tuning_.window.value_or(longest);
+  plan_.window = given.value_or(longest);
   width_ = tuning_.cell.value_or(std::max(2 * mean_reach_, spacing));
-  for (int shorter = 0; shorter < (tuning_.window ? 1 : 12); ++shorter) {
-    const double window = tuning_.window.value_or(longest * std::pow(0.72, shorter));
+  for (int shorter = 0; shorter < (given ? 1 : 12); ++shorter) {
+    const double window = given.value_or(longest * std::pow(0.72, shorter));
     const double best_so_far = least;
     for (const double reach : reaches) {
       for (const double room : {0.7, 1.0, 1.4, 1.9, 2.6, 4.0, 8.0}) {

@@ -21,7 +21,7 @@ class Planner {
  public:
   Planner(const Dynamics& dynamics, const Population& population, const Tuning& tuning);
 
-  const Plan& plan(std::size_t threads);
+  const Plan& plan(Crew& crew);
   /// Takes note of a window that was solved.
   void learn(const Broadphase& broadphase, const Effort& effort);
 
@@ -32,6 +32,7 @@ class Planner {
   };
 
   void take_sample();
+  void find_top_speed(Crew& crew);
   void choose(std::size_t threads);
   /// Processor cycles per body and unit of time.
   double cost(double window, double width) const;
@@ -50,6 +51,7 @@ class Planner {
   std::vector<Sample> samples_;
   double mean_reach_ = 0;
   double mean_speed_ = 0;
+  double top_speed_ = 0;
   double rotor_share_ = 0;
   double spin_rate_ = 0;
   double density_;       ///< as the bodies see it, which is higher than the mean in a clustered gas

@@ -85,7 +85,7 @@ void Engine::Core::begin_epoch(double origin, bool carry) {
 }
 
 void Engine::Core::step(double limit, const ImpactObserver& observer) {
-  const Plan& plan = planner.plan(crew.threads());
+  const Plan& plan = planner.plan(crew);
   const auto after = [&](double length) {
     // Equal windows up to the limit, rather than a stub at the end.
     const double count = std::ceil((limit - now) / length - 0.1);

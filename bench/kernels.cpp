@@ -1,0 +1,90 @@
+// The parts of an impact, each on its own, with the bodies of a real gas.
+
+#include <benchmark/benchmark.h>
+
+#include "engine/core.hpp"
+#include "gases.hpp"
+
+namespace rotorgas::bench {
+namespace {
+
+/// A gas, and its pairs that will touch within a time of 0.1 if nothing comes between.
+struct Encounters {
+  explicit Encounters(std::string_view kind)
+      : config(gas(kind, 0.3, 1000)), engine(config.physics, initial_bodies(config)) {
+    const Population& bodies = engine.core().population;
+    const auto form = [&](std::size_t i) -> const Form& {
+      return engine.core().dynamics.form(bodies.motions[i].species);
+    };
+    for (std::uint32_t a = 0; a < bodies.size; ++a) {
+      for (std::uint32_t b = a + 1; b < bodies.size; ++b) {
+        const EndPair pair(form(a), bodies.flight(a), form(b), bodies.flight(b), 0, {}, 0.1,
+                           pairs.size());
+        std::array<double, 4> time{};
+        end_contacts({&pair, 1}, time.data());
+        if (time[0] == never) continue;
+        pairs.push_back(pair);
+        keys.push_back({time[0], 0, a, b, 0, {}});
+      }
+    }
+  }
+
+  Config config;
+  Engine engine;
+  std::vector<EndPair> pairs;
+  std::vector<EventKey> keys;
+};
+
+void sphere_contact_time(benchmark::State& state) {
+  Encounters scene("spheres");
+  const Population& bodies = scene.engine.core().population;
+  const Form& form = scene.engine.core().dynamics.form(0);
+  while (state.KeepRunningBatch(std::ssize(scene.keys))) {
+    for (const EventKey& key : scene.keys) {
+      benchmark::DoNotOptimize(
+          sphere_contact(form, bodies.flight(key.first), form, bodies.flight(key.second), {}));
+    }
+  }
+}
+BENCHMARK(sphere_contact_time)->Name("kernel/contact/spheres");
+
+void rotor_contact_time(benchmark::State& state) {
+  const Encounters scene("rotors");
+  std::vector<double> times(scene.pairs.size() + 3);
+  while (state.KeepRunningBatch(std::ssize(scene.pairs))) {
+    end_contacts(scene.pairs, times.data());
+    benchmark::ClobberMemory();
+  }
+}
+BENCHMARK(rotor_contact_time)->Name("kernel/contact/rotors");
+
+/// An impact, with saving the old flights and restoring them.
+void impulse(benchmark::State& state, std::string_view kind) {
+  Encounters scene(kind);
+  History& history = scene.engine.core().history;
+  history.reset(1);
+  while (state.KeepRunningBatch(std::ssize(scene.keys))) {
+    for (const EventKey& key : scene.keys) {
+      history.latest[key.first] = history.latest[key.second] = none;
+      history.apply(0, key, {key.first, key.second}, 0);
+      history.step_back(key.first);
+      history.step_back(key.second);
+    }
+  }
+}
+BENCHMARK_CAPTURE(impulse, spheres, "spheres")->Name("kernel/impulse/spheres");
+BENCHMARK_CAPTURE(impulse, rotors, "rotors")->Name("kernel/impulse/rotors");
+BENCHMARK_CAPTURE(impulse, rough, "rough")->Name("kernel/impulse/rough");
+
+/// Sorting a body and searching around it, in a window too short for impacts.
+void broadphase(benchmark::State& state, std::string_view kind) {
+  const Config config = gas(kind, 0.3, 4000);
+  Engine engine(config.physics, initial_bodies(config), {.window = 0.05, .tiles = 1});
+  engine.core().crew.rehearse(1);
+  while (state.KeepRunningBatch(4000)) engine.advance_to(engine.time() + 1e-9);
+}
+BENCHMARK_CAPTURE(broadphase, spheres, "spheres")->Name("kernel/broadphase/spheres");
+BENCHMARK_CAPTURE(broadphase, rotors, "rotors")->Name("kernel/broadphase/rotors");
+
+}  // namespace
+}  // namespace rotorgas::bench

@@ -1,0 +1,1 @@
+rotorgas_tests(collision rotorgas_collision)

@@ -1,0 +1,1 @@
+rotorgas_tests(model rotorgas_model)

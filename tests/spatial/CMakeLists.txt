@@ -1,0 +1,1 @@
+rotorgas_tests(spatial rotorgas_spatial)
