@@ -9,8 +9,6 @@
 namespace rotorgas {
 namespace {
 
-/// In an ensemble every core is busy, so a writing thread pays only for runs at least this large.
-constexpr std::size_t least_bodies_for_writing_thread = 20000;
 constexpr std::size_t state_bytes_per_body = 200;
 constexpr std::chrono::milliseconds longest_stretch(500);
 
@@ -39,9 +37,10 @@ Runner::Runner(const Config& config, const std::filesystem::path& output,
       frames_{config.snapshot_interval, config.time},
       samples_{config.sample_interval, config.time},
       writer_(output, config.physics, resolved_text(config), host.stencils),
-      queue_(host.stencils == nullptr ||
-             config.physics.body_count() >= least_bodies_for_writing_thread) {
+      // In an ensemble every core is busy, so a writing thread pays only for a large run.
+      queue_(host.stencils == nullptr || is_large()) {
   host_.execute([&] { earlier ? restore(*earlier) : start(); });
+  if (is_large()) return_freed_memory();
   checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
   if (options_.progress) {
     options_.progress(
@@ -166,6 +165,7 @@ RunStatus Runner::finish() {
           saved_state(), [this] { return moment(); }, options_.stop)) {
     return RunStatus::stopped;
   }
+  if (is_large()) return_freed_memory();
   engine_->advance_to(config_.time,
                       [this](std::span<const Impact> impacts) { observables_->accept(impacts); });
   take_sample();

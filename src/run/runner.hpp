@@ -39,6 +39,7 @@ class Runner {
  private:
   using Clock = std::chrono::steady_clock;
 
+  bool is_large() const { return config_.physics.body_count() >= 20000; }
   void start();
   void restore(const storage::ArrayFile& earlier);
   /// Goes on for a stretch, and says how the run ended if it has.

@@ -2,7 +2,17 @@
 
 #include <utility>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace rotorgas {
+
+void return_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
 
 WriteQueue::WriteQueue(bool background) {
   if (background) thread_ = std::thread([this] { work(); });
@@ -45,6 +55,7 @@ void WriteQueue::work() {
     changed_.wait(lock, [&] { return closing_ || !entries_.empty(); });
     if (closing_) return;
     Job job = std::move(entries_.front().job);
+    const bool large = entries_.front().bytes > budget;
     lock.unlock();
     std::exception_ptr failure;
     try {
@@ -53,6 +64,7 @@ void WriteQueue::work() {
       failure = std::current_exception();
     }
     job = nullptr;  // frees its memory before any more is allowed
+    if (large) return_freed_memory();
     lock.lock();
     held_[static_cast<std::size_t>(entries_.front().load)] -= entries_.front().bytes;
     entries_.pop_front();

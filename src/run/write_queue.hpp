@@ -12,6 +12,10 @@
 
 namespace rotorgas {
 
+/// The allocator keeps freed arrays of up to 32 MB for itself, yet takes larger ones anew from the
+/// system. Without this, a large system's frame would still be resident under its checkpoint.
+void return_freed_memory();
+
 /// Does a run's writing, in order, on a thread of its own, and bounds the memory that waits for it.
 class WriteQueue {
  public:

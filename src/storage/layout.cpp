@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 #include <functional>
+#include <map>
 #include <memory>
 #include <new>
 #include <numeric>
@@ -57,7 +58,12 @@ std::uint32_t fletcher32(ByteSpan bytes) {
 
 // The shuffle filter stores the first bytes of all words, then the second bytes, and so on. Most of
 // our integers are small, so both directions skip the planes that hold only zeros.
-Bytes shuffled(ByteSpan values) {
+struct Planes {
+  Bytes bytes;
+  std::size_t used = 0;  ///< all bytes after these are zero
+};
+
+Planes shuffled(ByteSpan values) {
   const std::size_t count = values.size() / 8;
   std::uint64_t used = 0;
   for (std::size_t k = 0; k < count; ++k) {
@@ -65,9 +71,9 @@ Bytes shuffled(ByteSpan values) {
     std::memcpy(&word, &values[8 * k], 8);
     used |= word;
   }
-  Bytes planes(values.size());
-  for (std::size_t plane = 0; used != 0; ++plane, used >>= 8U) {
-    unsigned char* const target = &planes[plane * count];
+  Planes planes{Bytes(values.size())};
+  for (std::size_t plane = 0; used != 0; ++plane, used >>= 8U, planes.used += count) {
+    unsigned char* const target = &planes.bytes[plane * count];
     for (std::size_t k = 0; k < count; ++k) target[k] = values[8 * k + plane];
   }
   return planes;
@@ -92,6 +98,27 @@ Bytes deflated(ByteSpan values) {
   const std::size_t size =
       libdeflate_zlib_compress(coder.get(), values.data(), values.size(), room.data(), room.size());
   return {room.data(), room.data() + size};
+}
+
+/// Setting up the compressor is most of the cost of a small chunk. So this zlib stream (RFC 1950)
+/// keeps the used planes as a stored block (RFC 1951), and takes the zeros from an earlier stream.
+Bytes deflated_quickly(const Planes& planes) {
+  constexpr std::size_t most_remembered = 64;
+  thread_local std::map<std::size_t, Bytes> streams_of_zeros;
+  if (streams_of_zeros.size() > most_remembered) streams_of_zeros.clear();
+  const std::size_t zeros = planes.bytes.size() - planes.used;
+  Bytes& earlier = streams_of_zeros[zeros];
+  if (earlier.empty()) earlier = deflated(ByteSpan(planes.bytes).last(zeros));
+
+  const auto byte = [](std::size_t word) { return static_cast<unsigned char>(word); };
+  const std::size_t size = planes.used;
+  Bytes stream{earlier[0],  earlier[1],       0, byte(size), byte(size >> 8U),
+               byte(~size), byte(~size >> 8U)};
+  stream.insert(stream.end(), planes.bytes.data(), planes.bytes.data() + size);
+  stream.insert(stream.end(), earlier.begin() + 2, earlier.end() - 4);
+  const std::uint32_t adler = libdeflate_adler32(1, planes.bytes.data(), planes.bytes.size());
+  for (const unsigned shift : {24, 16, 8, 0}) stream.push_back(byte(adler >> shift));
+  return stream;
 }
 
 bool inflate_into(ByteSpan stored, std::span<unsigned char> values) {
@@ -179,7 +206,9 @@ void trim_text(Array& array) {
 Bytes encode_chunk(const Layout& layout, ByteSpan values, bool padded) {
   Bytes stored;
   if (layout.compressed) {
-    stored = deflated(shuffled(values));
+    const Planes planes = shuffled(values);
+    const bool small = padded && planes.used < least_compressed_bytes;
+    stored = small ? deflated_quickly(planes) : deflated(planes.bytes);
     // A zlib stream marks its own end, so readers never look at the padding.
     if (padded) stored.resize(std::bit_ceil(std::max<std::size_t>(stored.size(), 1024)));
   } else {

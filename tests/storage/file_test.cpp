@@ -109,6 +109,8 @@ TEST_F(Files, AStencilGivesTheBytesThatTheLibraryWouldAndReadsThemBack) {
     std::vector<std::int64_t> counts(40 * 100);
     for (int k = 0; k < 20 + 400 * (replica / 4); ++k) counts[below(counts.size())] += 1000 + k;
     arrays.put("counts", counts, {40, 100});
+    for (std::int64_t& count : counts) count %= replica % 2 == 0 ? 256 : 1;
+    arrays.put("small_counts", counts, {40, 100});
 
     Stencils unused;
     FileWriter through_stencil(folder / "a.tmp", &shared);
