@@ -6,6 +6,8 @@ from . import baths, equilibrium, granular, rates
 from .lab import Lab, Row
 
 CHECKS: dict[str, Callable[[Lab], Iterator[Row]]] = {check.__name__: check for check in (
+    equilibrium.exactness,
+    equilibrium.showcase,
     equilibrium.hard_spheres,
     equilibrium.rotors,
     equilibrium.sphere_mixture,

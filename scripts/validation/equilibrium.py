@@ -2,16 +2,45 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 from scipy import stats
 
+from .frames import AXIAL_INERTIA, INERTIA, deepest_overlap, energies
 from .lab import PERIODIC, SLAB, Bound, Lab, Row, compare, rods, span, spheres
 from .references import ROTOR_Z, mixture_z, sphere_rate, sphere_z
 
-# Of the default rotor, across its axis and about it.
-INERTIA = 0.35
-AXIAL_INERTIA = 0.1
+SHOWCASE = Path(__file__).resolve().parents[2] / "configs" / "mixture.toml"
+
+
+def exactness(lab: Lab) -> Iterator[Row]:
+    """4,000 rotors and spheres at packing 0.3, recomputed from the stored frames"""
+    time = lab.pick(450.0, 10.0)
+    result = lab.run({**PERIODIC, **rods(2000), **spheres(2000), "box.packing_fraction": 0.3,
+                      **span(time), "output.snapshot_interval": time / 10})
+    energy = sum(part.sum(axis=1) for name in ("rotor", "sphere") for part in energies(lab, name))
+    yield Bound("impacts", result["impacts"], lab.pick(1e7, 1e5), below=False)
+    yield Bound("energy drift", np.abs(energy / energy[0] - 1).max(), 1e-11)
+    yield Bound("deepest overlap", max(result["deepest_overlap"], deepest_overlap(lab)), 1e-9)
+
+
+def showcase(lab: Lab) -> Iterator[Row]:
+    """The showcase: p of a Kolmogorov-Smirnov test of the energies in its frames from time 100"""
+    result = lab.run_file(SHOWCASE, *lab.pick([], ["--set", "run.time=200"]))
+    settled = lab.read("bodies/time") >= 100
+    moving, spinning = energies(lab, "rotor")
+    temperature = 0.75  # the energy of 12,000 terms at 1, spread over 16,000
+    for name, energy, terms in (("rotors, total", moving + spinning, 5),
+                                ("rotors, translation", moving, 3),
+                                ("rotors, rotation", spinning, 2),
+                                ("spheres", energies(lab, "sphere")[0], 3)):
+        law = stats.gamma(terms / 2, scale=temperature)
+        yield Bound(f"{name}, against Gamma({terms / 2:g})",
+                    stats.kstest(energy[settled].ravel(), law.cdf).pvalue, 0.001, below=False)
+    fits = [fit for species in result["distributions"].values() for fit in species.values()]
+    yield Bound("the least p that `analyze` reports, from the histograms",
+                min(fit["p_value"] for fit in fits), 0.001, below=False)
 
 
 def hard_spheres(lab: Lab) -> Iterator[Row]:
@@ -65,8 +94,7 @@ def three_rotors(lab: Lab) -> Iterator[Row]:
     """One of three rotors in a box: p of a Kolmogorov-Smirnov test of its share of the energy"""
     frames = lab.pick(60000, 20000)
     lab.run({**rods(3), "box.size": 5.0, **span(20.0 * frames), "output.snapshot_interval": 20.0})
-    moving = (lab.read("bodies/rotor/velocity")[1:]**2).sum(axis=2)
-    spinning = INERTIA * (lab.read("bodies/rotor/angular_velocity")[1:]**2).sum(axis=2)
+    moving, spinning = (part[1:] for part in energies(lab, "rotor"))
     whole = (moving + spinning).sum(axis=1)
     for name, energy, terms in (("translation", moving, 3), ("rotation", spinning, 2),
                                 ("total", moving + spinning, 5)):

@@ -1,12 +1,11 @@
 """Inelastic and rough gases."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.spatial import cKDTree
 
+from .frames import deepest_overlap
 from .lab import PERIODIC, Bound, Lab, Row, Settings, compare, rods, span, spheres
 from .references import sphere_rate
 
@@ -40,20 +39,9 @@ def rough_spheres(lab: Lab) -> Iterator[Row]:
                   result["species"]["sphere"]["temperature_ratio"], 0.867, 0.03)
 
 
-def overlap_in_frame(lab: Lab, frame: int) -> float:
-    """The deepest overlap among the default rotors and spheres, found from their positions."""
-    centres, axes = (lab.read(f"bodies/rotor/{name}")[frame] for name in ("position", "axis"))
-    balls = lab.read("bodies/sphere/position")[frame]
-    ends = np.concatenate([centres + axes / 2, centres - axes / 2, balls])
-    size = lab.box()
-    ends = ends % size % size  # twice, since a tiny negative number wraps to the size itself
-    distances, _ = cKDTree(ends, boxsize=size).query(ends, k=2)
-    return max(0.0, float(1 - distances[:, 1].min()))
-
-
 def lumpiness(positions: Any, size: Any) -> float:
     """The variance over the mean of the counts in cells of about 60 bodies."""
-    cells = round(math.cbrt(len(positions) / 60))
+    cells = round((len(positions) / 60)**(1 / 3))
     counts, _ = np.histogramdd(positions, bins=cells, range=[(0, side) for side in size])
     return float(counts.var() / counts.mean())
 
@@ -74,6 +62,6 @@ def clustering(lab: Lab) -> Iterator[Row]:
         name = f"e = {restitution}"
         yield Bound(f"{name}: greatest lumpiness",
                     max(lumpiness(frame, lab.box()) for frame in positions), 2, below=False)
-        overlaps = [overlap_in_frame(lab, frame) for frame in range(len(positions))]
-        yield Bound(f"{name}: deepest overlap", max(result["deepest_overlap"], *overlaps), 1e-9)
+        yield Bound(f"{name}: deepest overlap",
+                    max(result["deepest_overlap"], deepest_overlap(lab)), 1e-9)
         yield Bound(f"{name}: imbalance of the energy books", result["energy_drift"], 1e-10)

@@ -98,9 +98,12 @@ class Lab:
         config = self.folder / "case.toml"
         lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
         config.write_text("".join(lines), encoding="utf-8")
-        output = str(config.with_suffix(".h5md"))
+        return self.run_file(config)
+
+    def run_file(self, config: Path, *options: str) -> Any:
+        output = str(self.folder / "case.h5md")
         threads = ["--threads", str(self.threads)] if self.threads else []
-        self._call("run", str(config), "-o", output, "--force", "--quiet", *threads)
+        self._call("run", str(config), "-o", output, "--force", "--quiet", *threads, *options)
         return json.loads(self._call("analyze", output, "--json"))
 
     def read(self, path: str) -> Any:

@@ -82,6 +82,8 @@ double likeliest_temperature(const PooledHistogram& pooled, EnergyLaw law) {
     return sum;
   };
   const double guess = 2 * pooled.mean_energy.mean / law.terms;
+  // A Beta law that ends this abruptly would be fitted to the greatest energy alone.
+  if (law.all_terms != 0 && law.all_terms <= law.terms + 4) return guess;
   double low = guess / 2;
   double high = guess * 2;
   for (int step = 0; step < 36; ++step) {
