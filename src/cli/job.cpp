@@ -82,7 +82,7 @@ StopRequest::StopRequest(const Arguments& arguments) {
       if (alarm.wait_for(lock, ended, tick, [&] { return ended.stop_requested(); })) return;
       unanswered = wanted(true) && !has_work_to_save ? unanswered + 1 : 0;
     }
-    std::fprintf(stderr, "\nStopped by %s while setting up; nothing is lost.\n", reason().c_str());
+    std::fprintf(stderr, "\nStopped by %s; nothing is lost.\n", reason().c_str());
     std::_Exit(static_cast<int>(Status::stopped));
   });
 }

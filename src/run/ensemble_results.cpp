@@ -138,6 +138,11 @@ class PointTable {
   NamedArrays columns_;
 };
 
+/// Whether the runs were cleared away, and ensemble.h5 is all that is left of them.
+bool has_only_averages(const std::filesystem::path& folder) {
+  return storage::is_present(averages_file(folder)) && !storage::is_present(folder / "runs");
+}
+
 void remove_replaced_runs(const std::filesystem::path& folder, const Plan& merged) {
   const storage::OutputLock lock(plan_file(folder), storage::OutputLock::IfBusy::wait);
   Plan plan = read_plan(folder);
@@ -161,10 +166,7 @@ bool is_ensemble(const std::filesystem::path& path) {
 
 void for_each_point(const std::filesystem::path& ensemble,
                     const std::function<void(PointResults)>& visit) {
-  // A folder whose runs were cleared away still has their averages.
-  const bool averages_only =
-      storage::is_present(averages_file(ensemble)) && !storage::is_present(ensemble / "runs");
-  if (storage::is_present(plan_file(ensemble)) && !averages_only) {
+  if (storage::is_present(plan_file(ensemble)) && !has_only_averages(ensemble)) {
     const Plan plan = read_plan(ensemble);
     storage::Stencils stencils;
     for (const SweepPoint& point : plan.points) {
@@ -195,6 +197,9 @@ bool has_ended(const std::filesystem::path& folder) {
 
 EnsembleProgress merge_ensemble(const std::filesystem::path& folder) {
   const auto output = averages_file(folder);
+  if (has_only_averages(folder)) {
+    throw InputError(folder.string() + " has no runs to merge, so its ensemble.h5 is kept");
+  }
   const storage::OutputLock lock(output, storage::OutputLock::IfBusy::wait);
   const Plan plan = read_plan(folder);
   EnsembleProgress counts{.runs = plan.points.size() * plan.replicas};

@@ -13,7 +13,7 @@ import time
 import h5py
 import numpy as np
 import pytest
-from conftest import wait_until
+from conftest import ROOT, wait_until
 from result_files import datasets, differing
 
 GAS = """
@@ -95,6 +95,7 @@ def test_analyze_gives_a_row_for_each_point_also_from_the_averages_alone(rotorga
         point["compressibility"]["mean"] for point in expected]
     assert points(rotorgas, "out/ensemble.h5") == expected
     shutil.rmtree(finished / "runs")
+    assert "no runs" in ensemble(rotorgas, "--merge", status=2).stderr
     assert points(rotorgas) == expected
 
 
@@ -198,6 +199,21 @@ def test_a_failed_replica_stops_no_other(rotorgas):
     assert (hot["replicas"], calm["replicas"], calm["failed"]) == (0, 2, [])
     assert "compressibility" not in hot and "runaway" in hot["failed"][1]["reason"]
     assert points(rotorgas, "out/ensemble.h5") == [hot, calm]
+
+
+def test_failed_writes_are_reported_and_change_no_bit(rotorgas, reference):
+    library = rotorgas.folder / "faulty_disk.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, ROOT / "tests/program/faulty_disk.c",
+                    "-ldl"], check=True)
+    # The first run's file is written by HDF5, in over a hundred calls, and the others' in one each.
+    for fault, call, cause in [("full", 40, "No space left on device"), ("once", 40, "1 of 24 runs"),
+                               ("full", 200, "No space left on device")]:
+        faulty = dict(os.environ, LD_PRELOAD=str(library), FAULT=fault, FAULT_AT=str(call),
+                      ASAN_OPTIONS="verify_asan_link_order=0:detect_leaks=0")
+        assert cause in ensemble(rotorgas, "--threads", 1, status=1, env=faulty).stderr
+    ensemble(rotorgas)
+    assert differing(rotorgas.folder / "out/ensemble.h5", reference / "ensemble.h5") == []
+    assert len(list(rotorgas.folder.glob("out/runs/*/*"))) == 24
 
 
 def test_neighbouring_seeds_and_replicas_are_uncorrelated(rotorgas):
