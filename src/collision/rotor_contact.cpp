@@ -9,6 +9,7 @@
 // the vector width nor the company that a search keeps can change its bits.
 
 #include <cstddef>
+#include <utility>
 
 #include "collision/contact.hpp"
 
@@ -99,12 +100,14 @@ struct Path {
   Lanes half_turn_rate;
   Lanes rate;
   Lanes radius;
+  Lanes sine;
+  Lanes cosine;
 
-  HWY_INLINE Path(const Record& motion, const Record& rotation, Lanes arm, Lanes time)
-      : drift(motion.vector(offsetof(Motion, velocity))),
-        age(time - motion.number(offsetof(Motion, birth))),
-        half_turn_rate(rotation.number(offsetof(Rotation, half_turn_rate))),
-        rate(half_turn_rate * all(std::numbers::pi)) {
+  HWY_INLINE void load(const Record& motion, const Record& rotation, Lanes arm, Lanes time) {
+    drift = motion.vector(offsetof(Motion, velocity));
+    age = time - motion.number(offsetof(Motion, birth));
+    half_turn_rate = rotation.number(offsetof(Rotation, half_turn_rate));
+    rate = half_turn_rate * all(std::numbers::pi);
     const Lanes3 rod = rotation.vector(offsetof(Rotation, axis)) * arm;
     const Lanes3 pole = rotation.vector(offsetof(Rotation, momentum)) *
                         rotation.number(offsetof(Rotation, inverse_momentum));
@@ -119,8 +122,8 @@ struct Path {
     return hn::Abs(drift.x) + hn::Abs(drift.y) + hn::Abs(drift.z) + radius * rate;
   }
 
-  /// The place and velocity on the circle, `lapse` into the search.
-  HWY_INLINE void circle(Lanes lapse, Lanes3& place, Lanes3& velocity) const {
+  /// Sets the sine and cosine of the turn, `lapse` into the search.
+  HWY_INLINE void turn(Lanes lapse) {
     const Lanes half_turns = (lapse + age) * half_turn_rate;
     const Lanes shifted = half_turns + all(elementary::rounding_shift);
     const Lanes x =
@@ -128,11 +131,12 @@ struct Path {
     const hn::RebindToUnsigned<Doubles> bits;
     const Lanes odd = hn::BitCast(Doubles(), hn::ShiftLeft<63>(hn::BitCast(bits, shifted)));
     const Lanes q = x * x;
-    const Lanes sine = series(elementary::sine_series, q) * hn::Xor(x, odd);
-    const Lanes cosine = hn::Xor(series(elementary::cosine_series, q), odd);
-    place = start * cosine + quarter * sine;
-    velocity = quarter * (cosine * rate) - start * (sine * rate);
+    sine = series(elementary::sine_series, q) * hn::Xor(x, odd);
+    cosine = hn::Xor(series(elementary::cosine_series, q), odd);
   }
+
+  HWY_INLINE Lanes3 place() const { return start * cosine + quarter * sine; }
+  HWY_INLINE Lanes3 velocity() const { return quarter * (cosine * rate) - start * (sine * rate); }
 };
 
 /// A safe step for ends that linger at one distance, where the parabola allows only tiny ones. It
@@ -152,91 +156,128 @@ HWY_INLINE Lanes lingering_step(const Path& a, const Path& b, Lanes separation, 
   return hn::IfThenElseZero(bend > all(0), hn::Min((opening + reach) / bend, longest));
 }
 
-HWY_INLINE Lanes search_lanes(const EndPair* const* pairs) {
-  const Doubles tag;
-  const Lanes zero = hn::Zero(tag);
-  const Record pair(tag, [&](std::size_t k) { return pairs[k]; });
-  const Record motion_a(tag, [&](std::size_t k) { return pairs[k]->motion[0]; });
-  const Record motion_b(tag, [&](std::size_t k) { return pairs[k]->motion[1]; });
-  const Record rotation_a(tag, [&](std::size_t k) { return pairs[k]->rotation[0]; });
-  const Record rotation_b(tag, [&](std::size_t k) { return pairs[k]->rotation[1]; });
-  const Lanes start =
-      hn::Max(motion_a.number(offsetof(Motion, birth)), motion_b.number(offsetof(Motion, birth)));
-  const Path a(motion_a, rotation_a, pair.number(offsetof(EndPair, arm)), start);
-  const Path b(motion_b, rotation_b, pair.number(offsetof(EndPair, arm) + 8), start);
-  const Lanes distance = pair.number(offsetof(EndPair, distance));
-  const Lanes3 d = a.centre - b.centre - pair.vector(offsetof(EndPair, shift));
-  const Lanes3 w = a.drift - b.drift;
+/// A vector's worth of searches.
+struct Search {
+  Path a, b;
+  Lanes3 d, w;  ///< of a's centre against b's
+  Lanes start, distance, horizon, exit, pull, least_root, resolution;
+  Lanes lapse, contact;
+  Lanes separation, opening, speed_squared;  ///< of the ends, at `lapse`
+  hn::Mask<Doubles> searching;
+  bool one_group;
 
-  // Ends can only touch while the spheres that bound their circles overlap.
-  const Lanes bound = (distance + (a.radius + b.radius)) * all(1 + 0x1p-30);
-  const Lanes approach = hn::Neg(dot(d, w));
-  const Lanes speed_squared = dot(w, w);
-  const Lanes excess = dot(d, d) - bound * bound;
-  const Lanes discriminant = approach * approach - speed_squared * excess;
-  const Lanes far_root = approach + hn::Sqrt(hn::Max(discriminant, zero));
-  const auto outside = excess > zero;
-  Lanes lapse = zero;
-  if (!hn::AllFalse(tag, outside)) lapse = hn::IfThenElseZero(outside, excess / far_root);
-  const Lanes exit = hn::IfThenElse(speed_squared > zero, far_root / speed_squared, all(never));
-  Lanes horizon = pair.number(offsetof(EndPair, horizon));
-  auto searching = hn::Or(hn::Not(outside), hn::And(approach > zero, discriminant > zero));
-  searching = hn::And(searching, lapse + start < horizon);
+  HWY_INLINE void load(const EndPair* const* pairs) {
+    const Doubles tag;
+    const Record pair(tag, [&](std::size_t k) { return pairs[k]; });
+    const Record motion_a(tag, [&](std::size_t k) { return pairs[k]->motion[0]; });
+    const Record motion_b(tag, [&](std::size_t k) { return pairs[k]->motion[1]; });
+    const Record rotation_a(tag, [&](std::size_t k) { return pairs[k]->rotation[0]; });
+    const Record rotation_b(tag, [&](std::size_t k) { return pairs[k]->rotation[1]; });
+    start =
+        hn::Max(motion_a.number(offsetof(Motion, birth)), motion_b.number(offsetof(Motion, birth)));
+    a.load(motion_a, rotation_a, pair.number(offsetof(EndPair, arm)), start);
+    b.load(motion_b, rotation_b, pair.number(offsetof(EndPair, arm) + 8), start);
+    distance = pair.number(offsetof(EndPair, distance));
+    horizon = pair.number(offsetof(EndPair, horizon));
+    d = a.centre - b.centre - pair.vector(offsetof(EndPair, shift));
+    w = a.drift - b.drift;
+    one_group = pairs[0]->group == pairs[lane_count - 1]->group;
+  }
 
-  const Lanes pull = a.radius * a.rate * a.rate + b.radius * b.rate * b.rate;
-  const Lanes sink = distance * all(resting_depth);
-  const Lanes least_root = hn::Sqrt((pull + pull) * sink);
-  const Lanes resolution = (a.speed() + b.speed()) * distance * all(-speed_rounding);
-  Lanes contact = all(never);
-  for (std::size_t steps = 0; !hn::AllFalse(tag, searching); ++steps) {
-    Lanes3 place_a{}, place_b{}, velocity_a{}, velocity_b{};
-    a.circle(lapse, place_a, velocity_a);
-    b.circle(lapse, place_b, velocity_b);
-    const Lanes3 place = (d + w * lapse) + (place_a - place_b);
-    const Lanes3 velocity = w + (velocity_a - velocity_b);
+  /// Ends can only touch while the spheres that bound their circles overlap.
+  HWY_INLINE void bracket() {
+    const Lanes zero = all(0);
+    const Lanes bound = (distance + (a.radius + b.radius)) * all(1 + 0x1p-30);
+    const Lanes approach = hn::Neg(dot(d, w));
+    const Lanes excess = dot(d, d) - bound * bound;
+    const Lanes discriminant = approach * approach - dot(w, w) * excess;
+    const Lanes far_root = approach + hn::Sqrt(hn::Max(discriminant, zero));
+    const auto outside = excess > zero;
+    lapse = hn::IfThenElseZero(outside, excess / far_root);
+    exit = hn::IfThenElse(dot(w, w) > zero, far_root / dot(w, w), all(never));
+    searching = hn::Or(hn::Not(outside), hn::And(approach > zero, discriminant > zero));
+    searching = hn::And(searching, lapse + start < horizon);
+    pull = a.radius * a.rate * a.rate + b.radius * b.rate * b.rate;
+    least_root = hn::Sqrt((pull + pull) * (distance * all(resting_depth)));
+    resolution = (a.speed() + b.speed()) * distance * all(-speed_rounding);
+    contact = all(never);
+  }
 
-    // Gap, rate and pull are all multiplied by the separation, which saves a division.
-    const Lanes separation = hn::Sqrt(dot(place, place));
-    const Lanes opening = dot(place, velocity);
+  HWY_INLINE Lanes3 place() const { return (d + w * lapse) + (a.place() - b.place()); }
+
+  HWY_INLINE void measure() {
+    const Lanes3 between = place();
+    const Lanes3 velocity = w + (a.velocity() - b.velocity());
+    separation = hn::Sqrt(dot(between, between));
+    opening = dot(between, velocity);
+    speed_squared = dot(velocity, velocity);
+  }
+
+  /// Gap, rate and pull are all multiplied by the separation, which saves a division.
+  HWY_INLINE void step(bool lingering) {
+    const Lanes zero = all(0);
     const auto closing = opening < resolution;
     const Lanes gap = separation - distance;
-    const Lanes room = separation * hn::IfThenElse(closing, hn::Max(gap, zero), gap + sink);
+    const Lanes room = separation * hn::IfThenElse(closing, hn::Max(gap, zero),
+                                                   gap + distance * all(resting_depth));
     const Lanes bend = separation * pull;
     const Lanes reach = hn::Sqrt(hn::Max(opening * opening + (bend + bend) * room, zero));
-    Lanes step =
+    Lanes length =
         hn::IfThenElse(closing, room + room, hn::Max(opening + reach, separation * least_root)) /
         hn::IfThenElse(closing, reach - opening, bend);
-    const Lanes doubt = (pull * distance + dot(velocity, velocity)) * (step * step);
+    const Lanes doubt = (pull * distance + speed_squared) * (length * length);
     const auto converged = hn::And(closing, doubt <= distance * distance * all(gap_tolerance));
-    if (HWY_UNLIKELY(steps >= 24)) {
-      const Lanes3 pulled = place_b * (b.rate * b.rate) - place_a * (a.rate * a.rate);
+    if (HWY_UNLIKELY(lingering)) {
+      const Lanes3 pulled = b.place() * (b.rate * b.rate) - a.place() * (a.rate * a.rate);
       const Lanes longer = lingering_step(a, b, separation, room * all(0.5), opening,
-                                          dot(velocity, velocity) + dot(place, pulled));
-      step = hn::IfThenElse(hn::AndNot(converged, longer > step), longer, step);
+                                          speed_squared + dot(place(), pulled));
+      length = hn::IfThenElse(hn::AndNot(converged, longer > length), longer, length);
     }
-    lapse = lapse + step;
+    lapse = lapse + length;
 
     // Ends that neither turn nor close get an infinite or undefined step, and drop out here.
     const Lanes time = lapse + start;
     searching = hn::And(searching, time < horizon);
     contact = hn::IfThenElse(hn::And(searching, converged), time, contact);
     searching = hn::AndNot(converged, hn::And(searching, lapse <= exit));
-    if (pairs[0]->group == pairs[lane_count - 1]->group) {
-      searching = hn::And(searching, time <= hn::MinOfLanes(tag, contact));
-    }
+    if (one_group) searching = hn::And(searching, time <= hn::MinOfLanes(Doubles(), contact));
   }
-  return contact;
-}
+};
 
 }  // namespace
 
+// Many searches take each part of a step in turn: one alone is a single long chain of instructions.
 void search_pairs(std::span<const EndPair> pairs, double* times) {
-  for (std::size_t first = 0; first < pairs.size(); first += lane_count) {
-    const EndPair* lanes[lane_count];
-    for (std::size_t k = 0; k < lane_count; ++k) {
-      lanes[k] = &pairs[std::min(first + k, pairs.size() - 1)];
+  constexpr std::size_t stretch = 12;
+  Search searches[stretch];
+  Search* active[stretch];
+  for (std::size_t first = 0; first < pairs.size(); first += stretch * lane_count) {
+    const std::size_t count =
+        std::min(stretch, (pairs.size() - first + lane_count - 1) / lane_count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const EndPair* lanes[lane_count];
+      for (std::size_t k = 0; k < lane_count; ++k) {
+        lanes[k] = &pairs[std::min(first + i * lane_count + k, pairs.size() - 1)];
+      }
+      searches[i].load(lanes);
+      active[i] = &searches[i];
     }
-    hn::StoreU(search_lanes(lanes), Doubles(), times + first);
+    for (std::size_t i = 0; i < count; ++i) searches[i].bracket();
+    for (std::size_t steps = 0, left = count; left > 0; ++steps) {
+      for (std::size_t i = 0; i < left; ++i) {
+        active[i]->a.turn(active[i]->lapse);
+        active[i]->b.turn(active[i]->lapse);
+      }
+      for (std::size_t i = 0; i < left; ++i) active[i]->measure();
+      for (std::size_t i = 0; i < left; ++i) active[i]->step(steps >= 24);
+      for (std::size_t i = 0, before = std::exchange(left, 0); i < before; ++i) {
+        active[left] = active[i];
+        left += hn::AllFalse(Doubles(), active[i]->searching) ? 0 : 1;
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      hn::StoreU(searches[i].contact, Doubles(), times + first + i * lane_count);
+    }
   }
 }
 

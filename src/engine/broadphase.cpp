@@ -3,25 +3,9 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <vector>
 
 namespace rotorgas {
-namespace {
-
-/// Replaces each count by the sum of those before it.
-void accumulate_counts(std::uint32_t* counts, std::size_t size, Crew& crew) {
-  const std::size_t shares = crew.share_count(size / 64);
-  const auto bound = [&](std::size_t k) { return counts + size * k / shares; };
-  std::vector<std::uint32_t> totals(shares);
-  if (shares > 1) {
-    crew.each(shares, [&](std::size_t k) { totals[k] = std::reduce(bound(k), bound(k + 1), 0U); });
-    std::exclusive_scan(totals.begin(), totals.end(), totals.begin(), 0U);
-  }
-  crew.each(shares, [&](std::size_t k) {
-    std::exclusive_scan(bound(k), bound(k + 1), bound(k), totals[k]);
-  });
-}
-
-}  // namespace
 
 Broadphase::Broadphase(const Dynamics& dynamics, const Population& population)
     : homes(population.size),
@@ -35,19 +19,18 @@ void Broadphase::build(const WindowFrame& window, bool with_ends, Crew& crew) {
   follows_ends_ = with_ends;
   if (with_ends) ends.make_room(2 * population_.size);
   measure_cells();
+  if (counts_.size() < grid().slice_count()) {
+    counts_.make_room(grid().slice_count());
+    crew.split(counts_.size(), [&](std::size_t begin, std::size_t end) {
+      std::fill(&counts_[begin], &counts_[end], 0);
+    });
+  }
   starts_.make_room(grid().slice_count() + 1);
   first_guest_.make_room(grid().cell_count());
   guest_count_ = 0;
-  const std::size_t cells = grid().cell_count();
-  const std::size_t shares = crew.share_count(cells / 16);
-  crew.each(shares, [&](std::size_t k) {
-    const std::size_t begin = cells * k / shares;
-    const std::size_t count = cells * (k + 1) / shares - begin;
-    std::fill_n(&first_guest_[begin], count, none);
-    std::fill_n(&starts_[begin * Grid::slices_per_cell], count * Grid::slices_per_cell, 0);
-  });
-  starts_[grid().slice_count()] = 0;
-  sort(crew);
+  find_homes(crew);
+  accumulate_counts(crew);
+  place_proxies(crew);
 }
 
 void Broadphase::measure_cells() {
@@ -59,6 +42,7 @@ void Broadphase::measure_cells() {
     // Along an axis of so few cells, every search covers them all and a resident may roam.
     const bool roams = grid().cells()[k] < (k == 2 ? 3 : 4);
     const double rounding = width * 0x1p-12 + grid().period(k) * 0x1p-30;
+    roaming_[k] = roams ? none : 0;
     overhang_[k] = roams ? never : width / 2;
     leash_[k] = roams ? std::numeric_limits<float>::infinity()
                       : static_cast<float>((home / 2 + width / 2 - 2 * rounding) / unit);
@@ -67,7 +51,7 @@ void Broadphase::measure_cells() {
   }
 }
 
-void Broadphase::sort(Crew& crew) {
+void Broadphase::find_homes(Crew& crew) {
   const Grid space = grid();
   const double middle = frame_.middle;
   const bool shared = crew.share_count(population_.size) > 1 && !crew.rehearsal;
@@ -77,7 +61,7 @@ void Broadphase::sort(Crew& crew) {
   crew.split(population_.size, [&](std::size_t begin, std::size_t end) {
     for (std::size_t body = begin; body < end; ++body) {
       const Cell slice = space.slice_of(space.point(population_.motions[body].at(middle)));
-      std::uint32_t& count = starts_[space.slice_index(slice)];
+      std::uint32_t& count = counts_[space.slice_index(slice)];
       Home& home = homes[body];
       for (std::size_t k = 0; k < 3; ++k) {
         home.centre[k] = static_cast<std::uint32_t>((slice[k] + 0.5) * size[k]);
@@ -85,7 +69,30 @@ void Broadphase::sort(Crew& crew) {
       home.slot = shared ? std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed) : count++;
     }
   });
-  accumulate_counts(starts_.data(), space.slice_count() + 1, crew);
+}
+
+void Broadphase::accumulate_counts(Crew& crew) {
+  // As many shares as of the bodies, so that each thread keeps to its own part of space.
+  const std::size_t shares = crew.share_count(population_.size);
+  const auto cell = [&](std::size_t share) { return grid().cell_count() * share / shares; };
+  const auto slice = [&](std::size_t share) { return cell(share) * Grid::slices_per_cell; };
+  std::vector<std::uint32_t> totals(shares);
+  if (shares > 1) {
+    crew.each(shares, [&](std::size_t k) {
+      totals[k] = std::reduce(&counts_[slice(k)], &counts_[slice(k + 1)], 0U);
+    });
+    std::exclusive_scan(totals.begin(), totals.end(), totals.begin(), 0U);
+  }
+  crew.each(shares, [&](std::size_t k) {
+    std::exclusive_scan(&counts_[slice(k)], &counts_[slice(k + 1)], &starts_[slice(k)], totals[k]);
+    std::fill(&counts_[slice(k)], &counts_[slice(k + 1)], 0);
+    std::fill(&first_guest_[cell(k)], &first_guest_[cell(k + 1)], none);
+  });
+  starts_[slice(shares)] = static_cast<std::uint32_t>(population_.size);
+}
+
+void Broadphase::place_proxies(Crew& crew) {
+  const Grid space = grid();
   crew.split(population_.size, [&](std::size_t begin, std::size_t end) {
     const WindowFrame window = frame_;
     for (auto body = static_cast<std::uint32_t>(begin); body < end; ++body) {

@@ -31,6 +31,13 @@ struct Home {
 /// Cells along x and y, and slices along z.
 using Span = std::array<CellRange, 3>;
 
+/// Where the residents live that one resident could touch.
+struct Surroundings {
+  CellRange slices;  ///< none, if the flight is no resident
+  Words below;       ///< along x and y: all ones if the column on that side counts
+  Words above;
+};
+
 class Broadphase {
  public:
   /// In Proxy::owner: the proxy holds only the last flight, and must be renewed before use.
@@ -48,13 +55,17 @@ class Broadphase {
   const std::uint32_t* starts() const { return starts_.data(); }
   Cell home_slice(std::uint32_t body) const { return grid().slice_of(homes[body].centre); }
 
-  /// Lets searches see these proxies of the body in `slot`.
-  void publish(std::uint32_t slot, const Probe& probe) const {
-    proxies[slot] = probe.body;
-    if (!follows_ends_) return;
-    proxies[slot].radius = probe.swept_radius;
-    ends[2 * slot] = probe.ends[0];
-    ends[2 * slot + 1] = probe.ends[1];
+  /// Lets searches see the proxies of `probe`, with radii larger by `widening`.
+  void publish(const Probe& probe, float widening = 0) const {
+    const auto store = [](Proxy& place, const Proxy& proxy, float radius) {
+      place = proxy;
+      place.radius = radius;
+    };
+    store(proxies[probe.entry], probe.body,
+          (follows_ends_ ? probe.swept_radius : probe.body.radius) + widening);
+    for (std::size_t k = 0; k < 2 && follows_ends_; ++k) {
+      store(ends[2 * probe.entry + k], probe.ends[k], probe.ends[k].radius + widening);
+    }
   }
   /// Makes every search near the body in `slot` find it, marked as outdated.
   void outdate(std::uint32_t slot) const {
@@ -68,11 +79,11 @@ class Broadphase {
     mark(ends[2 * slot + 1]);
   }
 
-  /// If `probe` is a resident of `home`, which lies in `slice`, the slices that hold all residents
-  /// that it could touch. If not, no slices.
-  CellRange resident_slices(const Probe& probe, const Home& home, std::uint32_t slice) const;
-  /// Adds to `list` the slots below `limit` in those slices of the columns around `home`.
-  void list_residents(Cell home, CellRange slices, std::uint32_t limit, CandidateList& list) const;
+  /// The surroundings of `probe`, whose `home` lies in `slice`.
+  Surroundings surroundings(const Probe& probe, const Home& home, std::uint32_t slice) const;
+  /// Adds to `list` the slots below `limit` in the surroundings of `home`.
+  void list_residents(Cell home, const Surroundings& near, std::uint32_t limit,
+                      CandidateList& list) const;
 
   /// Where the residents live that a flight could touch from `from` on.
   Span guest_span(const Form& form, const Motion& motion, double from) const;
@@ -80,6 +91,9 @@ class Broadphase {
   bool sign(std::uint32_t body, const Span& span);
   void widen_guest_lists() { guests_.make_room(4 * guests_.size()); }
 
+  void fetch_guests(Cell slice) const {
+    prefetch(&first_guest_[grid().slice_index(slice) / Grid::slices_per_cell]);
+  }
   /// Calls `each(body)` for the guests of the cell that holds `slice`.
   template <class Each>
   void for_each_guest(Cell slice, Each&& each) const {
@@ -119,24 +133,29 @@ class Broadphase {
   void measure_cells();
   void list_in_narrow_grid(Cell home, CellRange slices, std::uint32_t limit,
                            CandidateList& list) const;
-  void sort(Crew& crew);
+  // The three passes of a counting sort.
+  void find_homes(Crew& crew);
+  void accumulate_counts(Crew& crew);
+  void place_proxies(Crew& crew);
 
   const Dynamics& dynamics_;
   const Population& population_;
   WindowFrame frame_;
   bool follows_ends_ = false;
+  Buffer<std::uint32_t> counts_;  ///< by slice; all zero between sorts
   Buffer<std::uint32_t> starts_;
   Buffer<std::uint32_t> first_guest_;  ///< by cell
   Buffer<Guest> guests_;
 
-  Vec3 overhang_;   ///< how far a resident may reach out of its home
-  Floats leash_{};  ///< the same from the home's centre, in the proxies' unit
+  Vec3 overhang_;    ///< how far a resident may reach out of its home
+  Floats leash_{};   ///< the same from the home's centre, in the proxies' unit
+  Words roaming_{};  ///< all ones along an axis without a leash
   float slices_per_unit_ = 0;
   float overhang_slices_ = 0;
   alignas(64) std::atomic<std::size_t> guest_count_ = 0;
 };
 
-inline CellRange Broadphase::resident_slices(const Probe& probe, const Home& home,
+inline Surroundings Broadphase::surroundings(const Probe& probe, const Home& home,
                                              std::uint32_t slice) const {
   const Proxy& proxy = probe.body;
   const auto steps = std::bit_cast<Integers>(place_of(proxy) - std::bit_cast<Words>(home));
@@ -148,20 +167,26 @@ inline CellRange Broadphase::resident_slices(const Probe& probe, const Home& hom
   const Floats high = (first > last ? first : last) + proxy.radius;
   const auto strays =
       std::bit_cast<std::array<std::uint64_t, 2>>((-low > leash_) | (high > leash_));
-  if ((strays[0] | strays[1]) != 0) return {};
+  if ((strays[0] | strays[1]) != 0) return {{0, 0}, Words{}, Words{}};
   const std::uint32_t slices = grid().slices_per_column();
-  if (grid().cells()[2] < 3) return {0, slices};
+  // A neighbour's residents come no further than the middle of the home.
+  const Words below = std::bit_cast<Words>(low < 0) | roaming_;
+  const Words above = std::bit_cast<Words>(high > 0) | roaming_;
+  if (grid().cells()[2] < 3) return {{0, slices}, below, above};
   // Counted from 8 slices below the home, so that truncation rounds down.
   const auto bottom =
       static_cast<std::uint32_t>(low[2] * slices_per_unit_ + (8.5F - overhang_slices_));
   const auto top =
       static_cast<std::uint32_t>(high[2] * slices_per_unit_ + (8.5F + overhang_slices_));
   const std::uint32_t lowest = slice + bottom - 8;
-  return {std::min(std::min(lowest, lowest + slices), lowest - slices), top - bottom + 1};
+  return {{std::min(std::min(lowest, lowest + slices), lowest - slices), top - bottom + 1},
+          below,
+          above};
 }
 
-inline void Broadphase::list_residents(Cell home, CellRange slices, std::uint32_t limit,
+inline void Broadphase::list_residents(Cell home, const Surroundings& near, std::uint32_t limit,
                                        CandidateList& list) const {
+  const CellRange slices = near.slices;
   const Cell cells = grid().cells();
   if (cells[0] < 3 || cells[1] < 3) return list_in_narrow_grid(home, slices, limit, list);
   const std::uint32_t per_column = grid().slices_per_column();
@@ -174,9 +199,12 @@ inline void Broadphase::list_residents(Cell home, CellRange slices, std::uint32_
   // Away from the grid's edges, the last four columns have only higher slots than the home's.
   const bool half = limit != none && xs[2] != 0 && ys[2] != 0;
 
+  const std::array x_limits{limit & near.below[0], limit, limit & near.above[0]};
+  const std::array y_masks{near.below[1], none, near.above[1]};
+
   // No branch depends on the bodies: each column writes a fixed stretch of slots, and the list then
   // grows by as many as are real.
-  constexpr std::uint32_t stretch = 12;
+  const std::uint32_t stretch = follows_ends_ ? 12 : 8;  // rotors have more neighbours
   std::uint32_t bottom = slices.first;
   std::uint32_t top = std::min(slices.first + slices.count, per_column);
   std::uint32_t* out = list.end();
@@ -186,19 +214,25 @@ inline void Broadphase::list_residents(Cell home, CellRange slices, std::uint32_
 #pragma GCC unroll 9
     for (std::size_t k = 0; k < 9; ++k) {
       if (k == 5 && half) break;
-      const std::uint32_t begin = bottoms[xs[k / 3] + ys[k % 3]];
-      const std::uint32_t end = std::max(std::min(tops[xs[k / 3] + ys[k % 3]], limit), begin);
-      if (end - begin > stretch) [[unlikely]] {
+      const std::size_t column = xs[k / 3] + ys[k % 3];
+      const std::uint32_t begin = bottoms[column];
+      std::uint32_t count = std::min(tops[column], x_limits[k / 3] & y_masks[k % 3]) - begin;
+      count &= ~static_cast<std::uint32_t>(static_cast<std::int32_t>(count) >> 31U);
+      const Words slots = Words{0, 1, 2, 3} + begin;
+      const auto write = [&](std::uint32_t first) {
+        const Words four = slots + first;
+        std::memcpy(out + first, &four, sizeof four);
+      };
+      write(0);
+      write(4);
+      if (stretch > 8) write(8);
+      if (count > stretch) [[unlikely]] {
         list.set_end(out);
-        list.append(begin, end);
+        list.reserve(count);
         out = list.end();
-        continue;
+        for (std::uint32_t first = 8; first < count; first += 4) write(first);
       }
-      for (std::uint32_t i = 0; i < stretch; i += 4) {
-        const Words slots = Words{i, i + 1, i + 2, i + 3} + begin;
-        std::memcpy(out + i, &slots, sizeof slots);
-      }
-      out += end - begin;
+      out += count;
     }
     if (top != per_column || slices.first + slices.count <= per_column) break;
     bottom = 0;

@@ -10,6 +10,12 @@
 
 namespace rotorgas {
 
+/// Starts to bring `address` into cache.
+inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");  // or the compiler drops a function that does nothing else
+}
+
 /// An array that starts uninitialised, so pages that are never used take no memory, and the threads
 /// that use the others touch them first.
 template <class T>
@@ -22,15 +28,12 @@ class Buffer {
     // Searches jump about, and miss the TLB far less on huge pages.
     constexpr std::size_t huge_page = std::size_t{1} << 21U;
     const std::size_t wanted = size * sizeof(T) + 1;
-    const std::size_t alignment = wanted >= huge_page ? huge_page : 64;
+    const std::size_t alignment = wanted >= 3 * huge_page / 2 ? huge_page : 64;
     const std::size_t bytes = (wanted + alignment - 1) / alignment * alignment;
     data_.reset(static_cast<T*>(std::aligned_alloc(alignment, bytes)));
     if (!data_) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
-    // The first stretch is left out: a buffer that is mostly reserve would waste a whole page.
-    if (bytes > huge_page) {
-      madvise(reinterpret_cast<char*>(data_.get()) + huge_page, bytes - huge_page, MADV_HUGEPAGE);
-    }
+    if (alignment == huge_page) madvise(data_.get(), bytes, MADV_HUGEPAGE);
 #endif
   }
 

@@ -26,7 +26,7 @@ class ContactQueue {
  public:
   /// Empties the queue, and prepares for about `expected` contacts from `begin` to `end`.
   void reset(double begin, double end, std::size_t expected) {
-    contacts_.clear();
+    count_ = 0;
     heap_.clear();
     buckets_.assign(expected / 12 + 1, none);
     begin_ = begin;
@@ -37,9 +37,10 @@ class ContactQueue {
 
   /// Adds a contact, whose key, bodies and starts `fill` sets.
   template <class Fill>
-  void push(Fill&& fill) {
-    const auto index = static_cast<std::uint32_t>(contacts_.size());
-    Contact& contact = contacts_.emplace_back();
+  [[gnu::always_inline]] void push(Fill&& fill) {
+    const auto index = count_++;
+    if (index == contacts_.size()) contacts_.resize(2 * index + 64);
+    Contact& contact = contacts_[index];
     fill(contact);
     contact.tick = static_cast<std::uint32_t>((contact.key.time - begin_) / length_ * 0xffffffff);
     const std::size_t bucket = (std::uint64_t{contact.tick} * buckets_.size()) >> 32U;
@@ -72,10 +73,10 @@ class ContactQueue {
     return &contacts_[index];
   }
 
-  /// A contact that is probably the next, or null.
-  const Contact* peek() const {
-    if (sorted_count_ == 0) return nullptr;
-    return &contacts_[static_cast<std::uint32_t>(sorted_[sorted_count_ - 1])];
+  /// The bodies of a contact that will probably come soon, or none.
+  std::array<std::uint32_t, 2> bodies_soon() const {
+    if (sorted_count_ == 0) return {none, none};
+    return contacts_[static_cast<std::uint32_t>(sorted_[sorted_count_ - 1])].body;
   }
 
  private:
@@ -120,6 +121,7 @@ class ContactQueue {
   }
 
   std::vector<Contact> contacts_;
+  std::uint32_t count_ = 0;
   std::vector<std::uint32_t> buckets_;      ///< the head of each one's list
   std::array<std::uint64_t, 32> sorted_{};  ///< tick and index, the earliest last
   std::size_t sorted_count_ = 0;

@@ -49,14 +49,14 @@ void Solver::envelop(std::uint32_t body) {
     return frame_.proxy(origin + velocity * (frame_.middle - frame_.begin), velocity,
                         radius + std::sqrt(furthest) + sag * std::abs(arm), body);
   };
-  Probe envelope{.body = around(0, form.reach)};
+  Probe envelope{.body = around(0, form.reach), .entry = broadphase_.homes[body].slot};
   if (broadphase_.follows_ends()) {
     envelope.swept_radius = WindowFrame::swept_radius(envelope.body);
     for (std::size_t k = 0; k < 2; ++k) {
       envelope.ends[k] = form.rotor ? around(form.arm[k], form.radius[k]) : envelope.body;
     }
   }
-  broadphase_.publish(broadphase_.homes[body].slot, envelope);
+  broadphase_.publish(envelope);
 }
 
 }  // namespace rotorgas

@@ -7,7 +7,10 @@ namespace rotorgas {
 void History::reset(std::size_t capacity) {
   capacity_ = std::min<std::size_t>(capacity, none - 1);
   events_.make_room(capacity_);
-  if (dynamics_.uses_spin_or_memo()) spins_.make_room(capacity_);
+  if (dynamics_.uses_spin_or_memo()) {
+    rotations_.make_room(capacity_);
+    memos_.make_room(capacity_);
+  }
   taken_ = 0;
 }
 
@@ -31,8 +34,8 @@ void History::apply(std::uint32_t event, const EventKey& key, std::array<std::ui
     record.before[side] = population_.motions[body];
     record.species[side] = population_.motions[body].species;
     if (!dynamics_.uses_spin_or_memo()) continue;
-    spins_[event].rotation[side] = population_.rotations[body];
-    spins_[event].memo[side] = population_.memos[body];
+    rotations_[event][side] = population_.rotations[body];
+    memos_[event][side] = population_.memos[body];
   }
   const bool pair = bodies[1] != none;
   const BodyState second = population_.state(bodies[pair ? 1 : 0]);
@@ -49,8 +52,8 @@ void History::step_back(std::uint32_t body) {
   Vec3 reached = record.before[side].at(record.key.time);
   wrap(dynamics_.box(), reached, population_.images[body], -1);
   if (!dynamics_.uses_spin_or_memo()) return;
-  population_.rotations[body] = spins_[event].rotation[side];
-  population_.memos[body] = spins_[event].memo[side];
+  population_.rotations[body] = rotations_[event][side];
+  population_.memos[body] = memos_[event][side];
 }
 
 }  // namespace rotorgas

@@ -27,12 +27,6 @@ struct alignas(64) Event {
   std::size_t side_of(std::uint32_t member) const { return member == body[0] ? 0 : 1; }
 };
 
-/// The rest of the state before an event, kept apart since smooth spheres never touch it.
-struct EventSpin {
-  std::array<Rotation, 2> rotation;
-  std::array<Memo, 2> memo;
-};
-
 /// One of the flights that a body has had in this window.
 struct Leg {
   const Motion* motion;
@@ -54,7 +48,8 @@ class History {
 
   /// Takes back all pages, and makes room for `capacity` events.
   void reset(std::size_t capacity);
-  std::size_t capacity() const { return capacity_; }
+  /// The memory of the events, which is free between windows.
+  std::byte* scratch() const { return reinterpret_cast<std::byte*>(events_.data()); }
   /// The first event of a fresh page, unless all are taken.
   std::optional<std::uint32_t> take_page();
 
@@ -68,12 +63,12 @@ class History {
     const Event& event = events_[leg.start];
     const std::size_t side = event.side_of(body);
     const Rotation* rotation =
-        dynamics_.uses_spin_or_memo() ? &spins_[leg.start].rotation[side] : leg.rotation;
+        dynamics_.uses_spin_or_memo() ? &rotations_[leg.start][side] : leg.rotation;
     return {&event.before[side], rotation, event.previous[side], leg.start};
   }
   const Memo& memo_of(std::uint32_t body, const Leg& leg) const {
     if (leg.end == none) return population_.memos[body];
-    return spins_[leg.end].memo[events_[leg.end].side_of(body)];
+    return memos_[leg.end][events_[leg.end].side_of(body)];
   }
   /// The event that began the flight which `body` has when `key` comes, or had until then.
   std::uint32_t start_at(std::uint32_t body, const EventKey& key) const {
@@ -98,7 +93,9 @@ class History {
   const Dynamics& dynamics_;
   Population& population_;
   Buffer<Event> events_;
-  Buffer<EventSpin> spins_;
+  // The rest of the state before each event, kept apart since smooth spheres never touch it.
+  Buffer<std::array<Rotation, 2>> rotations_;
+  Buffer<std::array<Memo, 2>> memos_;
   std::size_t capacity_ = 0;
   alignas(64) std::atomic<std::size_t> taken_ = 0;
 };

@@ -12,31 +12,41 @@ void Solver::test(const Meetings& met, std::size_t count) {
   end_pairs_.clear();
   pending_.clear();
   for (std::size_t k = 0; k < count; ++k) {
+    prefetch(&population_.motions[met.owners[k]]);
+    const std::uint32_t event = history_.latest[met.owners[k]];
+    if (!sees_the_past_ || !seekers_[0].first || event == none) continue;
+    prefetch(&history_[event]);
+    prefetch(&history_[event].before[0]);
+    prefetch(&history_[event].before[1]);
+  }
+  for (std::size_t k = 0; k < count; ++k) {
     const std::uint32_t number = met.notes[k] / 16;
     const Seeker& seeker = seekers_[number];
     const std::uint32_t other = met.owners[k];
     const std::uint32_t ends = met.notes[k] % 16;
     const Leg last = history_.last_leg(other);
-    if (sees_the_past_) {
-      // Of two bodies that are shown in one batch, the later finds the earlier.
-      if (seeker.first &&
-          broadphase_.homes[other].slot - probes_[number].entry < batch_size_ - number)
-        continue;
-      if (reaches_back(seeker, last)) {
-        test_chain(seeker, other, ends);
-        continue;
-      }
+    // Of two bodies that are shown in one batch, the later finds the earlier.
+    if (seeker.first && sees_the_past_ &&
+        broadphase_.homes[other].slot - probes_[number].entry < batch_size_ - number)
+      continue;
+    if (reaches_back(seeker, last)) {
+      test_chain(seeker, other, ends);
+    } else {
+      test_legs(seeker, other, last, ends, seeker.horizon);
     }
-    test_legs(seeker, other, last, ends, seeker.horizon);
   }
   if (!end_pairs_.empty()) test_end_pairs();
   if (!surrounded_) return;
-  for (std::size_t k = 0; k < batch_size_; ++k) test_surroundings(seekers_[k]);
+  for (std::size_t k = 0; k < batch_size_; ++k) test_walls_and_bath(seekers_[k]);
 }
 
 inline bool Solver::reaches_back(const Seeker& seeker, const Leg& leg) {
   const int born_in_search = leg.motion->birth >= seeker.from;
   return (born_in_search & (leg.start != none) & (leg.start != seeker.leg.start)) != 0;
+}
+
+void Solver::test_parted_spheres(const Seeker& seeker, std::uint32_t other) {
+  test_legs(seeker, other, history_.last_leg(other), 1, seeker.horizon);
 }
 
 void Solver::test_chain(const Seeker& seeker, std::uint32_t other, std::uint32_t ends) {
@@ -48,8 +58,9 @@ void Solver::test_chain(const Seeker& seeker, std::uint32_t other, std::uint32_t
   }
 }
 
-inline void Solver::test_legs(const Seeker& seeker, std::uint32_t other, const Leg& leg,
-                              std::uint32_t ends, double horizon) {
+[[gnu::always_inline]] inline void Solver::test_legs(const Seeker& seeker, std::uint32_t other,
+                                                     const Leg& leg, std::uint32_t ends,
+                                                     double horizon) {
   // The images in reach, in boxes: nearly always just the nearest.
   const Motion& own = *seeker.leg.motion;
   const double half = (horizon - seeker.from) / 2;
@@ -83,8 +94,9 @@ void Solver::test_images(const Seeker& seeker, std::uint32_t other, const Leg& l
   }
 }
 
-inline void Solver::test_image(const Seeker& seeker, std::uint32_t other, const Leg& leg,
-                               std::uint32_t ends, double horizon, Vec3 boxes) {
+[[gnu::always_inline]] inline void Solver::test_image(const Seeker& seeker, std::uint32_t other,
+                                                      const Leg& leg, std::uint32_t ends,
+                                                      double horizon, Vec3 boxes) {
   ++effort.exact_tests;
   const Form& form = dynamics_.form(leg.motion->species);
   const Vec3 size = dynamics_.box().size;
@@ -113,7 +125,7 @@ void Solver::test_end_pairs() {
   }
 }
 
-void Solver::test_surroundings(const Seeker& seeker) {
+void Solver::test_walls_and_bath(const Seeker& seeker) {
   const Motion& motion = *seeker.leg.motion;
   const auto offer = [&](double time, std::uint32_t partner, std::uint32_t end) {
     if (time < seeker.from || time >= seeker.horizon) return;
@@ -148,8 +160,8 @@ inline std::uint32_t Solver::depth_after(const Leg& leg, double time) const {
   return history_[leg.start].key.depth + 1;
 }
 
-inline void Solver::offer_pair(double time, const Seeker& seeker, const Partner& partner,
-                               std::uint32_t ends) {
+[[gnu::always_inline]] inline void Solver::offer_pair(double time, const Seeker& seeker,
+                                                      const Partner& partner, std::uint32_t ends) {
   if (time < seeker.from) [[unlikely]]
     return;
   queue_.push([&](Contact& contact) {

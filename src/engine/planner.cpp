@@ -11,14 +11,24 @@ constexpr std::size_t sample_size = 96;
 
 // Processor cycles, fitted to the benchmarks. Only their ratios matter, and those only roughly.
 constexpr double per_window = 4000;
-constexpr double per_body = 260;
+constexpr double per_body = 220;
 constexpr double per_rotor = 200;
 constexpr double per_cell = 8;
-constexpr double per_candidate = 4.5;
-constexpr double per_guest = 800;
+constexpr double per_candidate = 4;
+constexpr double per_guest = 1200;
 constexpr double per_guest_cell = 60;
-constexpr double per_stale_sphere_contact = 120;
-constexpr double per_stale_rotor_contact = 700;
+constexpr double per_stale_sphere_contact = 80;
+constexpr double per_stale_rotor_contact = 200;
+constexpr double per_blurred_rotor =
+    1200;  ///< more for each flight, once its ends cannot be followed
+
+/// The turn in a window, in radians, beyond which ends are no better known than their whole body.
+constexpr double blurring_turn = 2.8;
+
+/// The nearest width to `width` of which a whole number fill `length`, if that is several.
+double fitted(double width, double length) {
+  return length > 4 * width ? length / std::round(length / width) * (1 - 1e-9) : width;
+}
 
 }  // namespace
 
@@ -50,7 +60,8 @@ void Planner::learn(const Broadphase& broadphase, const Effort& effort) {
     return;
 
   const double share = std::clamp(bodies_hit_ / (bodies * windows_), 0.0, 0.98);
-  hit_rate_ = -std::log1p(-share) * windows_ / lapse_;
+  // A lattice starts with a lull, so the rate may fall only by steps.
+  hit_rate_ = std::max(-std::log1p(-share) * windows_ / lapse_, hit_rate_ / 1.5);
   density_ = std::max(crowding(broadphase), bodies / dynamics_.box().volume());
   patience_ = std::min(2 * windows_, 4 + 200000 / (bodies + 100));
   windows_ = lapse_ = bodies_hit_ = 0;
@@ -139,9 +150,11 @@ double Planner::cost(double window, double width) const {
   }
   const auto bodies = static_cast<double>(population_.size);
   const double stale = per_stale_sphere_contact + per_stale_rotor_contact * rotor_share_;
+  const double blur = std::min(1.0, std::pow(turn(window) / blurring_turn, 3));
   const double cells = dynamics_.box().volume() / (width * width * width * bodies);
   return (per_window / bodies + per_body + per_rotor * rotor_share_ + per_cell * cells +
           per_candidate * candidates * (0.5 + hits) + stale * hits * hits +
+          per_blurred_rotor * rotor_share_ * blur * hits +
           guests / static_cast<double>(samples_.size()) * (1 + hits)) /
          window;
 }
@@ -158,7 +171,8 @@ void Planner::choose(std::size_t threads) {
   }
 
   // Long windows hold more history, which is most of the memory, and waste more work at seams.
-  const double most_hits = threads > 1 || bodies > 2e5 ? 0.7 : 1.5;
+  const bool tight = bodies > 3e5 && dynamics_.uses_spin_or_memo();
+  const double most_hits = tight ? 0.6 : threads > 1 || bodies > 2e4 ? 0.9 : 1.6;
   double longest = 2 * spacing / speed;
   for (std::size_t k = 0; k < 3; ++k) {
     if (box.periodic[k]) longest = std::min(longest, box.size[k] / (3 * speed));
@@ -181,9 +195,9 @@ void Planner::choose(std::size_t threads) {
     const double window = given.value_or(longest * std::pow(0.72, shorter));
     const double best_so_far = least;
     for (const double reach : reaches) {
-      for (const double room : {0.7, 1.0, 1.4, 1.9, 2.6, 4.0, 8.0}) {
-        const double width =
-            tuning_.cell.value_or(std::max(2.01 * reach + room * speed * window, narrowest));
+      for (const double room : {0.8, 1.1, 1.4, 1.7, 2.1, 2.8, 4.0, 8.0}) {
+        const double wanted = std::max(2.01 * reach + room * speed * window, narrowest);
+        const double width = tuning_.cell.value_or(fitted(wanted, box.size.x));
         const double cycles = cost(window, width);
         if (!(cycles < least)) continue;
         least = cycles;
@@ -205,9 +219,8 @@ void Planner::choose(std::size_t threads) {
     if (pairs > 1 && cells_[k] % pairs * 8 < cells_[k]) grid.round_cells(k, pairs);
   }
   plan_.grid = grid;
-  // Ends that sweep most of a turn in a window are no better known than the whole body.
-  plan_.end_proxies = dynamics_.has_rotors() &&
-                      tuning_.end_proxies.value_or(spin_rate_ * plan_.window < 2 * rotor_share_);
+  plan_.end_proxies =
+      dynamics_.has_rotors() && tuning_.end_proxies.value_or(turn(plan_.window) < blurring_turn);
   threads_ = threads;
   due_ = false;
 }

@@ -36,6 +36,10 @@ class Planner {
   void choose(std::size_t threads);
   /// Processor cycles per body and unit of time.
   double cost(double window, double width) const;
+  /// How far a typical rotor turns in a window.
+  double turn(double window) const {
+    return rotor_share_ > 0 ? spin_rate_ / rotor_share_ * window : 0;
+  }
   double crowding(const Broadphase& broadphase) const;
   std::size_t most_cells() const { return 2 * population_.size + 64; }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 namespace rotorgas {
@@ -27,12 +28,14 @@ void for_each_id(const Physics& physics, Crew& crew, Each&& each) {
 }
 
 template <class T>
-void gather(Buffer<T>& values, std::size_t size, const std::uint32_t* order, Crew& crew) {
-  Buffer<T> moved(size);
-  crew.split(size, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) moved[i] = values[order[i]];
+void gather(Buffer<T>& values, const std::uint32_t* order, std::byte* scratch, Crew& crew) {
+  crew.split(values.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      std::memcpy(scratch + i * sizeof(T), &values[order[i]], sizeof(T));
   });
-  values = std::move(moved);
+  crew.split(values.size(), [&](std::size_t begin, std::size_t end) {
+    std::memcpy(&values[begin], scratch + begin * sizeof(T), (end - begin) * sizeof(T));
+  });
 }
 
 void require_finite(const Form& form, const BodyState& state) {
@@ -62,11 +65,11 @@ void Population::start(const Dynamics& dynamics, std::span<const Body> bodies, C
   });
 }
 
-void Population::rearrange(const std::uint32_t* order, Crew& crew) {
-  gather(motions, size, order, crew);
-  gather(rotations, size, order, crew);
-  gather(memos, size, order, crew);
-  gather(images, size, order, crew);
+void Population::rearrange(const std::uint32_t* order, std::byte* scratch, Crew& crew) {
+  gather(motions, order, scratch, crew);
+  gather(rotations, order, scratch, crew);
+  gather(memos, order, scratch, crew);
+  gather(images, order, scratch, crew);
 }
 
 void Population::save(NamedArrays& saved, Crew& crew) const {

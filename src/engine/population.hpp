@@ -24,8 +24,8 @@ struct Population {
 
   /// Starts the flights of `bodies`. Throws InputError for one that cannot fly.
   void start(const Dynamics& dynamics, std::span<const Body> bodies, Crew& crew);
-  /// Puts the body at index `order[i]` at index i.
-  void rearrange(const std::uint32_t* order, Crew& crew);
+  /// Puts the body at index `order[i]` at index i. `scratch` has room for a Motion for each.
+  void rearrange(const std::uint32_t* order, std::byte* scratch, Crew& crew);
   /// Stores the flights by id, so that nothing of their arrangement shows.
   void save(NamedArrays& saved, Crew& crew) const;
   void restore(const Dynamics& dynamics, const NamedArrays& saved, Crew& crew);

@@ -27,15 +27,29 @@ void Solver::enlist_first(std::uint32_t slot, bool only_lower) {
   halves.place ^= Words{0, 0, 0, 0x80000000};  // the sign of the radius
   const auto proxy = std::bit_cast<Proxy>(halves);
   history_.latest[proxy.owner] = none;
-  broadphase_.publish(slot, enlist(proxy.owner, history_.last_leg(proxy.owner), now_, &proxy));
+  broadphase_.publish(enlist(proxy.owner, history_.last_leg(proxy.owner), now_, &proxy));
   seekers_[batch_size_ - 1].first = true;
   seekers_[batch_size_ - 1].only_lower = only_lower;
 }
 
 void Solver::enlist_new(std::uint32_t body, std::uint32_t skip) {
-  Probe& probe = enlist(body, history_.last_leg(body), now_, nullptr);
+  const Leg leg = history_.last_leg(body);
+  Probe& probe = enlist(body, leg, now_, nullptr);
   probe.skip = skip;
-  broadphase_.publish(probe.entry, probe);
+
+  // Flights still waiting for their search go back to `floor_`, so the proxies must hold the body
+  // since then. That is a moment, in which it cannot have been far from its new line.
+  const Leg old = history_.leg_before(body, leg);
+  const Vec3 kick = leg.motion->velocity - old.motion->velocity;
+  double speed = std::abs(kick.x) + std::abs(kick.y) + std::abs(kick.z);
+  if (broadphase_.follows_ends()) {
+    speed += dynamics_.form(leg.motion->species).longest_arm *
+             (leg.rotation->angular_rate() + old.rotation->angular_rate());
+  }
+  const std::optional<float> widening = frame_.widening(speed * (now_ - floor_));
+  if (!widening || old.motion->birth > floor_) [[unlikely]]
+    return envelop(body);
+  broadphase_.publish(probe, *widening);
 }
 
 void Solver::enlist_again(std::uint32_t body, const Leg& leg) {
@@ -43,11 +57,20 @@ void Solver::enlist_again(std::uint32_t body, const Leg& leg) {
 }
 
 void Solver::search() {
+  if (batch_size_ == 0) return;
+  std::array<Cell, batch_limit> homes;
+  std::array<Surroundings, batch_limit> nearby;
+  for (std::size_t k = 0; k < batch_size_; ++k) {
+    const Home& home = broadphase_.homes[seekers_[k].body];
+    homes[k] = frame_.grid.slice_of(home.centre);
+    nearby[k] = broadphase_.surroundings(probes_[k], home, homes[k][2]);
+    broadphase_.fetch_guests(homes[k]);
+  }
   slots_.clear();
   for (std::size_t k = 0; k < batch_size_; ++k) {
     const Seeker& seeker = seekers_[k];
     slots_.reserve(0);
-    if (!list_candidates(seeker, probes_[k])) [[unlikely]] {
+    if (!list_candidates(seeker, probes_[k].entry, homes[k], nearby[k])) [[unlikely]] {
       slots_.set_end(slots_.begin());
       put_off.push_back(seeker.body);
     }
@@ -85,15 +108,13 @@ void Solver::renew(std::span<std::uint32_t> owners) {
   }
 }
 
-inline bool Solver::list_candidates(const Seeker& seeker, const Probe& probe) {
-  const Home& home = broadphase_.homes[seeker.body];
-  const Cell slice = frame_.grid.slice_of(home.centre);
-  const CellRange slices = broadphase_.resident_slices(probe, home, slice[2]);
-  if (slices.count == 0) [[unlikely]]
+inline bool Solver::list_candidates(const Seeker& seeker, std::uint32_t slot, const Cell& slice,
+                                    const Surroundings& near) {
+  if (near.slices.count == 0) [[unlikely]]
     return list_for_guest(seeker);
   // Around a tile of the first colour, nothing is visible yet and nobody writes.
   if (sees_the_past_ && !interior_.holds(slice)) return false;
-  broadphase_.list_residents(slice, slices, seeker.only_lower ? home.slot : none, slots_);
+  broadphase_.list_residents(slice, near, seeker.only_lower ? slot : none, slots_);
   bool owned = true;
   broadphase_.for_each_guest(slice, [&](std::uint32_t guest) {
     owned &= tile_.alone || owns(guest);

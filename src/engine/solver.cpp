@@ -46,7 +46,10 @@ void Solver::enter(const Tile& tile, std::size_t bodies) {
   tile_ = tile;
   interior_ = tile.region.interior();
   sees_the_past_ = !tile.first;
-  now_ = frame_.begin;
+  now_ = floor_ = furthest_ = frame_.begin;
+  // Where few bodies share the events, too many would have to be undone. And the time of a runaway
+  // is only certain if every event is.
+  run_ahead_ = dynamics_.heats() ? 0 : std::min(bodies / 64, seekers_.size() - 2);
   gained_ = 0;
   queue_.reset(frame_.begin, frame_.end, bodies);
 }
@@ -60,12 +63,12 @@ void Solver::solve(const Tile& tile) {
     for (std::uint32_t slot = begin; slot < end; ++slot) shown_.push_back(slot);
   });
   enter(tile, shown_.size());
-  if (population_.size > 20000) fetch_proxies();
+  if (!tile.alone) fetch_proxies();
 
   // Slots are shown in rising order, so a body need not list the higher ones of its own tile.
   const Region sheltered = tile.own.interior();
   for (std::size_t k = 0; k < shown_.size(); ++k) {
-    fetch(broadphase_.proxies[shown_[std::min(k + 12, shown_.size() - 1)]].owner);
+    fetch(broadphase_.proxies[shown_[std::min(k + 40, shown_.size() - 1)]].owner);
     const std::uint32_t slot = shown_[k];
     if (k > 0 && slot != shown_[k - 1] + 1) search();
     enlist_first(slot,
@@ -87,17 +90,17 @@ void Solver::fetch_proxies() const {
   for_each_run(frame_.grid, broadphase_.starts(), around,
                [&](std::uint32_t begin, std::uint32_t end) {
                  for (std::uint32_t slot = begin; slot < end + 1; slot += 2)
-                   __builtin_prefetch(&broadphase_.proxies[slot]);
+                   prefetch(&broadphase_.proxies[slot]);
                });
 }
 
 inline void Solver::fetch(std::uint32_t body) const {
-  __builtin_prefetch(&population_.motions[body]);
-  __builtin_prefetch(&broadphase_.homes[body]);
-  __builtin_prefetch(&history_.latest[body]);
+  prefetch(&population_.motions[body]);
+  prefetch(&broadphase_.homes[body]);
+  prefetch(&history_.latest[body]);
   if (!dynamics_.uses_spin_or_memo()) return;
-  __builtin_prefetch(&population_.rotations[body]);
-  __builtin_prefetch(&population_.memos[body]);
+  prefetch(&population_.rotations[body]);
+  prefetch(&population_.memos[body]);
 }
 
 void Solver::settle(std::span<const std::uint32_t> bodies) {
@@ -119,22 +122,30 @@ void Solver::drain() {
     const bool pair = b != none;
     const bool a_flies = history_.latest[a] == contact.start[0];
     const bool b_flies = history_.latest[pair ? b : a] == contact.start[pair ? 1 : 0];
-    if (!sees_the_past_) return (a_flies & b_flies) != 0;
+    if (!sees_the_past_ && contact.key.time > furthest_) return (a_flies & b_flies) != 0;
     return (a_flies || history_.start_at(a, contact.key) == contact.start[0]) &&
            (b_flies || !pair || history_.start_at(b, contact.key) == contact.start[1]);
   };
-  search();
-  while (const Contact* contact = trouble ? nullptr : queue_.pop(stands)) {
-    if (const Contact* next = queue_.peek()) {
-      fetch(next->body[0]);
-      fetch(next->body[next->body[1] != none ? 1 : 0]);
+  for (search(); !trouble;) {
+    const Contact* contact = queue_.pop(stands);
+    if (contact == nullptr) {
+      if (batch_size_ == 0) break;
+      search();
+      continue;
     }
-    if (stands(*contact)) commit(*contact);
+    for (const std::uint32_t body : queue_.bodies_soon()) {
+      if (body != none) fetch(body);
+    }
+    if (batch_size_ == 0) floor_ = contact->key.time;
+    if (stands(*contact)) commit(Contact(*contact));
   }
+  batch_size_ = 0;
 }
 
 void Solver::commit(const Contact& contact) {
+  const bool tied = contact.key.time == now_;
   now_ = contact.key.time;
+  furthest_ = std::max(furthest_, now_);
   if (contact.key.depth > (1U << 17U) + population_.size) {
     trouble = {Trouble::Kind::jam, now_};
     return;
@@ -151,6 +162,7 @@ void Solver::commit(const Contact& contact) {
   rewound_.clear();
   const bool in_the_past = history_.latest[a] != contact.start[0] ||
                            (b != none && history_.latest[b] != contact.start[1]);
+  if (in_the_past) search();  // while the flights of the batch still stand
   if (in_the_past && !rewind(contact)) {
     put_off.push_back(a);
     return;
@@ -170,11 +182,17 @@ void Solver::commit(const Contact& contact) {
   }
 
   for (const std::uint32_t body : rewound_) envelop(body);
-  // The pair itself is left to the second body's search.
+  // The pair itself is left to the second body's search. Two spheres are sure to pass the filter
+  // and nearly sure to miss, so they are tested here, where that is easy to predict.
   enlist_new(a, b);
-  if (b != none) enlist_new(b, b);
+  if (b != none) {
+    const bool spheres = !seekers_[batch_size_ - 1].form->rotor &&
+                         !dynamics_.form(population_.motions[b].species).rotor;
+    enlist_new(b, spheres ? a : b);
+    if (spheres) test_parted_spheres(seekers_[batch_size_ - 1], a);
+  }
   for (const std::uint32_t body : rewound_) enlist_again(body, history_.last_leg(body));
-  search();
+  if (in_the_past || tied || batch_size_ > run_ahead_) search();
 }
 
 bool Solver::rewind(const Contact& contact) {

@@ -9,6 +9,9 @@
 // that this lengthens searches again. So at every moment the history is right up to the contact in
 // hand, and when none is left it is the serial one, whatever the tiles were.
 //
+// The same rewinding lets a solver run a few events ahead of its searches, which are far faster in
+// batches. Seldom does one of them find a contact that should have come in between.
+//
 // Now and then a search or a rewind would leave the tile's region. The body is then put off. Once
 // all tiles are done, one solver that owns all of space searches for the bodies that were put off.
 
@@ -85,6 +88,8 @@ class alignas(128) Solver {
   std::vector<std::uint32_t> put_off;
 
  private:
+  static constexpr std::size_t batch_limit = 40;
+
   /// A flight in search of contacts, and the part of the window that it searches.
   struct Seeker {
     std::uint32_t body;
@@ -130,7 +135,8 @@ class alignas(128) Solver {
   /// For a flight that the body's proxies already hold.
   void enlist_again(std::uint32_t body, const Leg& leg);
   void search();
-  bool list_candidates(const Seeker& seeker, const Probe& probe);
+  bool list_candidates(const Seeker& seeker, std::uint32_t slot, const Cell& slice,
+                       const Surroundings& near);
   bool list_for_guest(const Seeker& seeker);
   /// Envelops the owners that are marked as outdated, and takes the marks off.
   void renew(std::span<std::uint32_t> owners);
@@ -139,6 +145,7 @@ class alignas(128) Solver {
   void test(const Meetings& met, std::size_t count);
   /// Whether the leg before `leg` lasted into the seeker's time.
   static bool reaches_back(const Seeker& seeker, const Leg& leg);
+  void test_parted_spheres(const Seeker& seeker, std::uint32_t other);
   void test_chain(const Seeker& seeker, std::uint32_t other, std::uint32_t ends);
   void test_legs(const Seeker& seeker, std::uint32_t other, const Leg& leg, std::uint32_t ends,
                  double horizon);
@@ -147,7 +154,7 @@ class alignas(128) Solver {
   void test_image(const Seeker& seeker, std::uint32_t other, const Leg& leg, std::uint32_t ends,
                   double horizon, Vec3 boxes);
   void test_end_pairs();
-  void test_surroundings(const Seeker& seeker);
+  void test_walls_and_bath(const Seeker& seeker);
   void offer_pair(double time, const Seeker& seeker, const Partner& partner, std::uint32_t ends);
   std::uint32_t depth_after(const Leg& leg, double time) const;
 
@@ -177,11 +184,14 @@ class alignas(128) Solver {
   Tile tile_{};
   Region interior_{};           ///< of the region
   bool sees_the_past_ = false;  ///< some visible bodies may have events later than the one in hand
-  double now_ = 0;
+  double now_ = 0;              ///< the time of the event in hand
+  double floor_ = 0;            ///< no event will come before this
+  double furthest_ = 0;         ///< the time of the latest event so far
+  std::size_t run_ahead_ = 0;   ///< how many new flights may wait for their search
   double gained_ = 0;
   ContactQueue queue_;
-  std::array<Seeker, 24> seekers_{};
-  std::array<Probe, 24> probes_{};
+  std::array<Seeker, batch_limit> seekers_{};
+  std::array<Probe, batch_limit> probes_{};
   std::size_t batch_size_ = 0;
   CandidateList slots_;
   CandidateList sifted_;

@@ -28,7 +28,7 @@ double relative_time(const Grid& grid, Cuts cuts, std::size_t bodies, std::size_
     const double margin = cut_axes(cuts) == 1 ? width - 0.5 : width / 2;
     unsettled += 3 * std::exp(-1.6 * margin);
   }
-  work += 0.12 * std::max(0.0, std::log2(static_cast<double>(bodies) / tiles / 6000));
+  work += 0.1 * std::max(0.0, std::log2(static_cast<double>(bodies) / tiles / 5000));
   const double at_once = tiles / (1 << cut_axes(cuts));
   const auto cores = static_cast<double>(threads);
   const double rounds = at_once > 3 * cores ? at_once / cores + 0.25 : std::ceil(at_once / cores);
@@ -157,6 +157,14 @@ void Tiling::for_each_neighbour(std::size_t index, Each&& each) const {
 }
 
 void Tiling::for_each(Crew& crew, const std::function<void(const Tile&)>& solve) const {
+  if (cut_axes(cuts_) == 1 && size() <= 2 * crew.threads()) {
+    // Slab and strip k go to the thread that sorted that part of space, and has it in cache.
+    for (std::size_t strip = 0; strip < 2; ++strip) {
+      crew.each(size() / 2, [&](std::size_t k) { solve(tile(2 * k + strip)); });
+    }
+    return;
+  }
+
   // Those of the first colour are ready at once, and a tile that ends may ready others.
   std::vector<std::size_t> ready;
   std::vector<std::atomic<int>> waiting_for(size());

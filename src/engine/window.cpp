@@ -63,8 +63,9 @@ Engine::Core::Core(const Physics& physics, const Tuning& tuning)
       broadphase(dynamics, population),
       stage{dynamics, population, history, broadphase},
       planner(dynamics, population, tuning),
-      capacity_(2 * population.size + 4096) {
+      capacity_(std::min(2 * population.size + 4096, population.size / 2 + 200000)) {
   crew.muster();
+  history.reset(capacity_);
 }
 
 void Engine::Core::begin_epoch(double origin, bool carry) {
@@ -247,7 +248,7 @@ void Engine::Core::arrange_by_place() {
   crew.split(population.size, [&](std::size_t begin, std::size_t end) {
     for (std::size_t slot = begin; slot < end; ++slot) order[slot] = broadphase.proxies[slot].owner;
   });
-  population.rearrange(order.data(), crew);
+  population.rearrange(order.data(), history.scratch(), crew);
   travelled_ = 0;
 }
 

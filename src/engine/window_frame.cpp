@@ -19,7 +19,7 @@ WindowFrame::WindowFrame(const Grid& space, double unit, double from, double unt
     steps_per_unit_[k] = 1 / step[k];
     shortest_period_ = std::min(shortest_period_, static_cast<float>(period));
     margin_ += 2 * step[k];
-    quarter_period_[k] = static_cast<float>(period * 0.2499);
+    quarter_period_[k] = static_cast<float>(period * 0.235);
   }
   quarter_period_[3] = std::numeric_limits<float>::infinity();
 }

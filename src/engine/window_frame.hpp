@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <optional>
 
 #include "model/flight.hpp"
 #include "spatial/grid.hpp"
@@ -54,6 +55,12 @@ class WindowFrame {
 
   /// Sets the ends and the swept radius of `probe`, whose body is set, from `from` on.
   void follow_ends(const Form& form, Flight flight, double from, Probe& probe) const;
+
+  /// A length in the proxies' unit, if it is small enough to add to the radius of any proxy.
+  std::optional<float> widening(double length) const {
+    const auto wider = static_cast<float>(length * inverse_unit_);
+    return wider < 0.01F * shortest_period_ ? std::optional(wider) : std::nullopt;
+  }
 
   static float swept_radius(const Proxy& proxy) {
     const Floats square = travel_of(proxy) * travel_of(proxy);

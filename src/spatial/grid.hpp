@@ -22,8 +22,8 @@ using Cell = std::array<std::uint32_t, 3>;
 
 /// Consecutive cells along one axis, which may wrap past the last.
 struct CellRange {
-  std::uint32_t first = 0;
-  std::uint32_t count = 0;
+  std::uint32_t first;
+  std::uint32_t count;
 };
 
 /// Cells over a box. Along z each is cut again into thin slices, and the slices of a column are

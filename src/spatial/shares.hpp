@@ -15,7 +15,14 @@ void for_each_share(std::size_t size, std::size_t parts, Part&& part) {
   const auto share = [&](std::size_t k) { part(size * k / parts, size * (k + 1) / parts); };
   if (parts == 1) return share(0);
   // Isolation keeps a waiting thread from wandering off into another run of an ensemble.
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, parts, share); });
+  tbb::this_task_arena::isolate([&] {
+    // With a share for each thread, the same thread gets the same share every time.
+    if (parts <= static_cast<std::size_t>(tbb::this_task_arena::max_concurrency())) {
+      tbb::parallel_for(std::size_t{0}, parts, share, tbb::static_partitioner());
+    } else {
+      tbb::parallel_for(std::size_t{0}, parts, share);
+    }
+  });
 }
 
 /// How many shares a loop over `size` cheap items is worth cutting into.

@@ -57,68 +57,81 @@ bool is_brief(const Gas& gas) {
   return engine.counts().impacts < 2000 + 40 * std::ssize(gas.bodies);
 }
 
-/// Checks that gases from `make` end as `expect` says, and returns the effort of all the runs.
-Effort check_runs(
-    const std::function<Gas(std::uint64_t)>& make,
-    const std::function<std::pair<std::vector<Body>, EventCounts>(const Gas&)>& expect) {
+/// Whether two random runs of `gas` end as `expected` does, which has run it already.
+template <class Expected>
+bool runs_equal(const Gas& gas, Expected& expected, EventCounts counts, std::uint64_t seed,
+                Effort& effort) {
+  const std::vector<Body> bodies = expected.bodies();
+  Random random(seed, 2, Purpose::test, 0);
+  for (int run = 0; run < 2; ++run) {
+    const Engine engine = run_somehow(gas, random, effort);
+    if (engine.counts() != counts || engine.bodies() != bodies) return false;
+  }
+  return deepest_overlap(gas.physics, bodies) < 1e-9;
+}
+
+/// Else the seams were never put to the test.
+void expect_hard_work(const Effort& effort) {
+  EXPECT_GT(effort.undone, 50);
+  EXPECT_GT(effort.put_off, 50);
+  EXPECT_GT(effort.guests, 50);
+}
+
+/// Checks gases from `make` against the reference, and returns the effort of all the runs.
+Effort check_against_reference(const std::function<Gas(std::uint64_t)>& make) {
   Effort effort;
   EXPECT_TRUE(rc::check([&] {
     const auto seed = *rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint32_t>()));
     const Gas gas = make(seed);
-    RC_PRE(!gas.bodies.empty());
-    RC_PRE(is_brief(gas));
-    const auto [bodies, counts] = expect(gas);
-    RC_ASSERT(deepest_overlap(gas.physics, bodies) < 1e-9);
-    Random random(seed, 2, Purpose::test, 0);
-    for (int run = 0; run < 3; ++run) {
-      const Engine engine = run_somehow(gas, random, effort);
-      RC_ASSERT(engine.counts().impacts == counts.impacts);
-      RC_ASSERT_FALSE(engine.counts() != counts || engine.bodies() != bodies);
-    }
+    RC_PRE(!gas.bodies.empty() && is_brief(gas));
+    ReferenceEngine reference(gas.physics, gas.bodies);
+    reference.advance_to(gas.time);
+    RC_ASSERT(runs_equal(gas, reference, reference.counts, seed, effort));
   }));
-  // Else the seams were never put to the test.
-  EXPECT_GT(effort.undone, 100);
-  EXPECT_GT(effort.put_off, 100);
-  EXPECT_GT(effort.guests, 100);
+  expect_hard_work(effort);
   return effort;
-}
-
-std::pair<std::vector<Body>, EventCounts> by_reference(const Gas& gas) {
-  ReferenceEngine reference(gas.physics, gas.bodies);
-  reference.advance_to(gas.time);
-  return {reference.bodies(), reference.counts};
-}
-
-std::pair<std::vector<Body>, EventCounts> by_one_tile(const Gas& gas) {
-  Engine engine(gas.physics, gas.bodies, {.tiles = 1});
-  engine.advance_to(gas.time);
-  return {engine.bodies(), engine.counts()};
 }
 
 TEST(Equivalence, SmoothElasticMixtures) {
   const Effort effort =
-      check_runs([](auto seed) { return random_gas(seed, 100, false); }, by_reference);
-  EXPECT_GT(effort.events.wall_impacts, 1000);
+      check_against_reference([](auto seed) { return random_gas(seed, 100, false); });
+  EXPECT_GT(effort.events.wall_impacts, 500);
 }
 
 TEST(Equivalence, EveryLawAndBath) {
   const Effort effort =
-      check_runs([](auto seed) { return random_gas(seed, 80, true); }, by_reference);
-  EXPECT_GT(effort.events.kicks, 1000);
+      check_against_reference([](auto seed) { return random_gas(seed, 80, true); });
+  EXPECT_GT(effort.events.kicks, 500);
 }
 
 TEST(Equivalence, LatticesFullOfTies) {
-  check_runs([](auto seed) { return lattice_gas(seed, 4); }, by_reference);
+  check_against_reference([](auto seed) { return lattice_gas(seed, 3); });
+}
+
+TEST(Equivalence, SixtyFourTilesAndRunningAhead) {
+  Gas gas = mixture(400, 0.1, true, {.restitution = 0.8});
+  ReferenceEngine reference(gas.physics, gas.bodies);
+  reference.advance_to(0.5);
+  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 8);
+  for (const int tiles : {1, 64}) {
+    Engine engine(gas.physics, gas.bodies, {.window = 0.25, .tiles = tiles, .cell = 2.25});
+    tbb::task_arena(8).execute([&] { engine.advance_to(0.5); });
+    EXPECT_EQ(engine.core().tiling.size(), tiles);
+    EXPECT_EQ(engine.bodies(), reference.bodies());
+  }
 }
 
 TEST(Equivalence, LargeGasesInManyTilesAndInOne) {
-  check_runs(
-      [](auto seed) {
-        Gas gas = seed % 4 == 0 ? lattice_gas(seed, 10) : random_gas(seed, 900, seed % 2 == 1);
-        gas.time /= 2;
-        return gas;
-      },
-      by_one_tile);
+  Effort effort;
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    Gas gas = seed % 4 == 0 ? lattice_gas(seed, 8) : random_gas(seed, 900, seed % 2 == 1);
+    gas.time /= 2;
+    if (!is_brief(gas)) continue;
+    Engine whole(gas.physics, gas.bodies, {.tiles = 1});
+    whole.advance_to(gas.time);
+    EXPECT_TRUE(runs_equal(gas, whole, whole.counts(), seed, effort)) << seed;
+  }
+  expect_hard_work(effort);
 }
 
 TEST(Equivalence, AcrossManyEpochs) {

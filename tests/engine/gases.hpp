@@ -33,7 +33,8 @@ inline double overlap(const Physics& physics, const Body& a, const Body& b) {
     for (int j = 0; j < kind_b.ends(); ++j) {
       Vec3 apart = end_position(kind_a, a, i) - end_position(kind_b, b, j);
       for (std::size_t k = 0; k < 3; ++k) {
-        if (physics.box.periodic[k]) apart[k] = std::remainder(apart[k], physics.box.size[k]);
+        if (physics.box.periodic[k])
+          apart[k] -= physics.box.size[k] * std::rint(apart[k] / physics.box.size[k]);
       }
       deepest = std::max(deepest, kind_a.end_radius[i] + kind_b.end_radius[j] - norm(apart));
     }
