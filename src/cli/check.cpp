@@ -29,6 +29,16 @@ void print_estimates(const Cost& cost) {
              cost.frames, cost.samples);
 }
 
+/// The output may be meant for another disk, so this one's lack of room is only a warning.
+void check_room(const Cost& cost) {
+  require_room({.memory = cost.memory}, ".");
+  try {
+    require_room(cost, ".");
+  } catch (const InputError& error) {
+    fmt::print(stderr, "rotorgas: warning: {}\n", error.what());
+  }
+}
+
 /// Only placing the bodies shows whether they jam. That is quick unless there are very many.
 void try_placing(const Config& config) {
   if (config.physics.body_count() <= 20000) initial_bodies(config);
@@ -36,7 +46,7 @@ void try_placing(const Config& config) {
 
 void check_run(const Config& config) {
   const Cost cost = estimate_cost(config);
-  require_room({.memory = cost.memory}, ".");
+  check_room(cost);
   try_placing(config);
   fmt::print("{}\n# Estimates for {} bodies:\n", resolved_text(config),
              config.physics.body_count());
@@ -55,7 +65,7 @@ void check_ensemble(const Sweep& sweep) {
     }
     total.memory = std::max(total.memory, cost.memory);
   }
-  require_room({.memory = total.memory}, ".");
+  check_room(total);
   const auto packing = [](const SweepPoint& point) {
     return point.config.physics.packing_fraction();
   };

@@ -109,9 +109,14 @@ GivenBodies read_start(const Section& top, const Section& initial,
   GivenBodies given = read_listed_bodies(top, config.physics);
   if (const auto name = initial.text("from")) {
     std::error_code unknown;
-    start.from = std::filesystem::absolute(folder / *name, unknown).lexically_normal();
+    // A path on the command line starts where the user is, if there is such a file.
+    const bool typed = initial.on_top("from") && initial.place("from").line == 0;
+    const std::filesystem::path file = typed && std::filesystem::exists(*name, unknown)
+                                           ? std::filesystem::path(*name)
+                                           : folder / *name;
+    start.from = std::filesystem::absolute(file, unknown).lexically_normal();
     if (use == Use::stored || !species_are_sound) return {};
-    given = read_bodies_from(initial, folder / *name, config.physics);
+    given = read_bodies_from(initial, file, config.physics);
   }
   if (!given.has_velocities && !redraw) {
     initial.error("from",

@@ -71,7 +71,8 @@ def test_a_run_starts_from_the_last_frame_of_another(rotorgas):
         for species in ("rotor", "sphere"):
             for name, frames in earlier["bodies"][species].items():
                 assert np.abs(later["bodies"][species][name][0] - frames[-1]).max() < 1e-13, name
-    config = rotorgas.folder / "second.toml"
+    (rotorgas.folder / "elsewhere").mkdir()
+    config = rotorgas.write("elsewhere/third.toml", SMALL)
     assert "into the wall" in rotorgas("check", config, "--set", "initial.from=first.h5md",
                                        "--set", "box.size=7", status=2).stderr
 
