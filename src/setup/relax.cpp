@@ -38,9 +38,10 @@ class Relaxation {
     mobilities_.resize(ends_.size());
   }
 
-  /// Returns whether it got rid of every overlap.
-  bool run() {
-    margin_ = std::clamp(0.4 * (0.62 - physics_.packing_fraction()), 0.01, 0.12);
+  /// Returns whether it got rid of every overlap. The energy has stalled if 100 iterations leave
+  /// more than the share `stalled` of it.
+  bool run(double margin, double stalled) {
+    margin_ = margin;
     double step = 0.5;
     double steering = 0.2;
     double earlier_energy = HUGE_VAL;
@@ -58,12 +59,12 @@ class Relaxation {
         continue;
       }
       if (iteration % 100 == 0) {
-        if (sums.energy > 0.8 * earlier_energy) {
+        if (sums.energy > stalled * earlier_energy) {
           // With most springs pressed past the margin, a smaller one cannot help.
           if (margin_ < 1e-5 || (sums.overlaps > 0.7 * sums.springs && sums.springs > 100)) break;
           margin_ /= 3;
         }
-        earlier_energy = sums.energy > 0.8 * earlier_energy ? HUGE_VAL : sums.energy;
+        earlier_energy = sums.energy > stalled * earlier_energy ? HUGE_VAL : sums.energy;
         drift = HUGE_VAL;
       }
       const bool downhill = sums.power >= 0;
@@ -264,7 +265,14 @@ class Relaxation {
 
 void relax_overlaps(const Physics& physics, std::vector<Body>& bodies) {
   Relaxation relaxation(physics, bodies);
-  if (relaxation.run()) return relaxation.write_back();
+  const double packing = physics.packing_fraction();
+  bool placed = relaxation.run(std::clamp(0.4 * (0.62 - packing), 0.01, 0.12), 0.8);
+  // Walls and gaps between ends can jam a packing early. Swelling the ends and letting them shrink
+  // again works it denser.
+  for (const double margin : {0.1, 0.2, 0.1}) {
+    placed = placed || (packing < 0.62 && relaxation.run(margin, 0.9));
+  }
+  if (placed) return relaxation.write_back();
   throw InputError(fmt::format(
       "cannot place {} bodies without overlap at a packing fraction of {:.4g}: they jam. Random "
       "packings jam near 0.64, and sooner in a small box or between close walls. Lower "

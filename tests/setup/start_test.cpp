@@ -75,13 +75,14 @@ TEST(Start, HasNoOverlapAtAnyDensityOrShape) {
 }
 
 TEST(Start, FitsSlitsTubesAndTinyBoxes) {
-  for (const Settings& settings :
-       std::vector<Settings>{{"box.size=[30,30,1.002]"},
-                             {"box.size=[1.1,1.1,200]"},
-                             {"box.size=[2.1,2.1,20]", "box.boundary=periodic"},
-                             {"box.size=2.6", "box.boundary=periodic", "species.rotor.count=4",
-                              "species.sphere.count=3"},
-                             {"box.size=1.7", "species.rotor.count=1", "species.sphere.count=0"}}) {
+  for (const Settings& settings : std::vector<Settings>{
+           {"box.size=[30,30,1.002]"},
+           {"box.size=[1.1,1.1,200]"},
+           {"box.packing_fraction=0.55", "species.rotor.count=0", "species.sphere.count=250"},
+           {"box.size=[2.1,2.1,20]", "box.boundary=periodic"},
+           {"box.size=2.6", "box.boundary=periodic", "species.rotor.count=4",
+            "species.sphere.count=3"},
+           {"box.size=1.7", "species.rotor.count=1", "species.sphere.count=0"}}) {
     SCOPED_TRACE(settings[0]);
     const Config config = sample_with(settings);
     EXPECT_NO_THROW(EXPECT_GT(least_gap(config.physics, initial_bodies(config)), 0));

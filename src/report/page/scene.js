@@ -26,6 +26,7 @@ class Scene {
     });
     this.unit = Math.hypot(...playback.size) / 2;
     this.size = playback.size.map((side) => side / this.unit);
+    if (this.size[2] < 0.3) this.pitch = 1.05;  // a flat slab is best seen from above
     this.kinds = playback.species.flatMap((species, s) => Array(species.shown).fill(s));
     this.bodies = new Float32Array(STRIDE * this.kinds.length);
     this.unpacked = new Map();
