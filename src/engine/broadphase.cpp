@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <span>
 #include <vector>
 
 namespace rotorgas {
@@ -59,14 +60,24 @@ void Broadphase::find_homes(Crew& crew) {
                                    0x1p32 / space.slices_per_column()};
   // The order within a slice depends on the race between threads, and no result depends on it.
   crew.split(population_.size, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t body = begin; body < end; ++body) {
-      const Cell slice = space.slice_of(space.point(population_.motions[body].at(middle)));
-      std::uint32_t& count = counts_[space.slice_index(slice)];
-      Home& home = homes[body];
-      for (std::size_t k = 0; k < 3; ++k) {
-        home.centre[k] = static_cast<std::uint32_t>((slice[k] + 0.5) * size[k]);
+    // An atomic addition waits for all that comes before it, so they get a loop of their own.
+    constexpr std::size_t stretch = 128;
+    for (std::size_t first = begin; first < end; first += stretch) {
+      const std::span<Home> some(&homes[first], std::min(stretch, end - first));
+      const Motion* motion = &population_.motions[first];
+      for (Home& home : some) {
+        const Cell slice = space.slice_of(space.point(motion++->at(middle)));
+        for (std::size_t k = 0; k < 3; ++k) {
+          home.centre[k] = static_cast<std::uint32_t>((slice[k] + 0.5) * size[k]);
+        }
+        home.slot = space.slice_index(slice);
+        prefetch(&counts_[home.slot]);
       }
-      home.slot = shared ? std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed) : count++;
+      for (Home& home : some) {
+        std::uint32_t& count = counts_[home.slot];
+        home.slot =
+            shared ? std::atomic_ref(count).fetch_add(1, std::memory_order_relaxed) : count++;
+      }
     }
   });
 }
