@@ -16,7 +16,7 @@ namespace {
 
 std::filesystem::path output_of(const Arguments& arguments) {
   const std::filesystem::path config = arguments.text("CONFIG");
-  const std::filesystem::path output =
+  std::filesystem::path output =
       arguments.text("--output", config.filename().replace_extension(".h5md"));
   std::error_code different;
   if (std::filesystem::equivalent(config, output, different)) {

@@ -91,7 +91,7 @@ class PointSums {
   explicit PointSums(const SweepPoint& point)
       : results_{.id = point.id, .parameters = point.parameters, .config = point.config} {}
 
-  void add(Contribution part) {
+  void add(const Contribution& part) {
     if (part.failure) results_.failed[part.number] = *part.failure;
     if (!part.failure && !part.file) results_.missing.push_back(part.number);
     if (!part.file) return;
@@ -103,11 +103,11 @@ class PointSums {
     results_.wall_impacts += part.arrays.at("series/wall_impacts").as<std::int64_t>().back();
     results_.energy_drift = std::max(results_.energy_drift, part.energy_drift);
     results_.deepest_overlap = std::max(results_.deepest_overlap, part.deepest_overlap);
-    for (auto& [path, array] : part.arrays.arrays) {
+    for (const auto& [path, array] : part.arrays.arrays) {
       if (path.starts_with(results_group)) {
         estimates_[path.substr(results_group.size())].add(array.as<double>().at(0));
       } else {
-        add_array(path, std::move(array), *part.file);
+        add_array(path, array, *part.file);
       }
     }
   }
@@ -147,7 +147,7 @@ class PointSums {
     bool agrees = true;  ///< whether all replicas have it in one shape, and with one set of edges
   };
 
-  void add_array(const std::string& path, Array array, const storage::ArrayFile& file) {
+  void add_array(const std::string& path, const Array& array, const storage::ArrayFile& file) {
     const Combine combine = combination_for(path);
     const auto [place, is_new] = arrays_.try_emplace(path);
     ArraySum& sum = place->second;
@@ -203,7 +203,7 @@ PointResults average_point(const std::filesystem::path& folder, const SweepPoint
   const auto read = [&](std::size_t number) {
     return std::make_shared<Contribution>(read_contribution(folder, point, number, stencils));
   };
-  const auto add = [&](const Part& part) { sums.add(std::move(*part)); };
+  const auto add = [&](const Part& part) { sums.add(*part); };
   tbb::parallel_pipeline(
       std::min(2 * tbb::this_task_arena::max_concurrency(), 32),
       tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, deal) &

@@ -11,7 +11,11 @@ namespace rotorgas {
 std::unique_ptr<storage::ArrayFile> open_checkpoint(const std::filesystem::path& output,
                                                     storage::Stencils* stencils) {
   const auto state = storage::state_file(storage::parts_folder(output));
-  if (storage::is_present(state)) return std::make_unique<storage::FileReader>(state);
+  try {
+    if (storage::is_present(state)) return std::make_unique<storage::FileReader>(state);
+  } catch (const InputError&) {
+    if (storage::is_present(state)) throw;  // else another process has just finished the run
+  }
   return storage::is_present(output) ? storage::open_run(output, stencils) : nullptr;
 }
 

@@ -110,7 +110,7 @@ def test_shards_at_once_on_any_threads_give_the_same_bits(rotorgas, reference):
 
 
 def test_kills_and_signals_change_no_bit(rotorgas):
-    longer = ("--set", "run.time=150", "--set", "ensemble.replicas=3")
+    longer = ("--set", "run.time=100", "--set", "ensemble.replicas=5")
     ensemble(rotorgas, *longer, "--threads", 1, folder="unbroken")
     out = rotorgas.folder / "out"
     dice = random.Random(2)
@@ -127,7 +127,7 @@ def test_kills_and_signals_change_no_bit(rotorgas):
     assert stops[:2] == [-signal.SIGKILL, 75]
     ensemble(rotorgas, *longer, "--threads", 8)
     assert differing(out / "ensemble.h5", rotorgas.folder / "unbroken/ensemble.h5") == []
-    assert len(list(out.glob("runs/*/*"))) == 12
+    assert len(list(out.glob("runs/*/*"))) == 20
 
 
 def test_more_replicas_and_points_reuse_every_run(rotorgas, reference):
@@ -206,7 +206,8 @@ def test_failed_writes_are_reported_and_change_no_bit(rotorgas, reference):
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, ROOT / "tests/program/faulty_disk.c",
                     "-ldl"], check=True)
     # The first run's file is written by HDF5, in over a hundred calls, and the others' in one each.
-    for fault, call, cause in [("full", 40, "No space left on device"), ("once", 40, "1 of 24 runs"),
+    for fault, call, cause in [("full", 40, "No space left on device"),
+                               ("once", 40, "1 of 24 runs"),
                                ("full", 200, "No space left on device")]:
         faulty = dict(os.environ, LD_PRELOAD=str(library), FAULT=fault, FAULT_AT=str(call),
                       ASAN_OPTIONS="verify_asan_link_order=0:detect_leaks=0")

@@ -61,7 +61,8 @@ def test_a_signal_makes_a_checkpoint_and_exits_75(rotorgas, gas, stop):
 
 
 def test_the_walltime_stops_a_run_but_never_before_it_has_gained(rotorgas, gas):
-    assert "--walltime" in rotorgas("run", "gas.toml", *ENDLESS, "--walltime", 0.1, status=75).stderr
+    stopped = rotorgas("run", "gas.toml", *ENDLESS, "--walltime", 0.1, status=75)
+    assert "--walltime" in stopped.stderr
     assert "--resume" in rotorgas("run", "gas.toml", status=2).stderr
     assert_ends_as_if_unbroken(rotorgas, gas)
     short = ("run", "gas.toml", "-o", "short.h5md", "--set", "run.time=0.3", "--resume")
@@ -143,7 +144,8 @@ def test_a_job_of_many_segments_reads_as_its_copy_does(rotorgas, gas):
     process.kill()
     process.communicate()
     rotorgas("copy", gas, "-o", "copy.h5md")
-    assert rotorgas.json("analyze", gas, "--json") == rotorgas.json("analyze", "copy.h5md", "--json")
+    summary = rotorgas.json("analyze", gas, "--json")
+    assert summary == rotorgas.json("analyze", "copy.h5md", "--json")
     os.remove(state_of(gas).with_name("segment-000007.h5"))
     assert "segment-000007" in rotorgas("run", "gas.toml", "--resume", *ENDLESS, status=2).stderr
 
