@@ -66,7 +66,7 @@ void impulse(benchmark::State& state, std::string_view kind) {
   while (state.KeepRunningBatch(std::ssize(scene.keys))) {
     for (const EventKey& key : scene.keys) {
       history.latest[key.first] = history.latest[key.second] = none;
-      history.apply(0, key, {key.first, key.second}, 0);
+      history.apply(0, key, {key.first, key.second}, 0, 0.1);
       history.step_back(key.first);
       history.step_back(key.second);
     }

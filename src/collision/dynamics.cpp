@@ -40,6 +40,12 @@ inline void give_push(const Side& side, Vec3 normal, Vec3 torque, double push) {
   side.state.rotation.set_momentum(side.form, side.state.rotation.momentum + torque * push);
 }
 
+/// The acceleration of an end if it circled at its full distance from the centre.
+double most_pull(const Side& side) {
+  const double rate = side.state.rotation.angular_rate();
+  return std::abs(side.form.arm[side.end]) * rate * rate;
+}
+
 /// The restitution that keeps a cold cluster from collapsing into endless impacts: 1 if a body was
 /// hit within `duration`, and enough that a rotor's spin cannot bring it back sooner than that.
 double guarded_restitution(double restitution, std::span<const Side> sides, double time,
@@ -49,9 +55,7 @@ double guarded_restitution(double restitution, std::span<const Side> sides, doub
     if (time - side.state.memo.last_impact < duration) return 1;
     if (!side.form.rotor) continue;
     const Rotation& rotation = side.state.rotation;
-    const double rate = rotation.angular_rate();
-    pull +=
-        std::abs(side.form.arm[side.end]) * norm(rotation.orbit(rotation.axis).start) * rate * rate;
+    pull += most_pull(side) * norm(rotation.orbit(rotation.axis).start);
   }
   const double regained = pull * duration;
   if (regained <= restitution * closing_speed || regained == 0) return restitution;
@@ -95,13 +99,13 @@ void Dynamics::start(const Body& body, const BodyState& state) const {
 }
 
 Outcome Dynamics::apply(const EventKey& key, const BodyState& a, const BodyState* b,
-                        double contact_duration) const {
-  if (b != nullptr) return collide(key, a, *b, contact_duration);
+                        double contact_duration, double horizon) const {
+  if (b != nullptr) return collide(key, a, *b, contact_duration, horizon);
   return key.second == kick_partner ? kick(key.time, a) : bounce(key, a, contact_duration);
 }
 
 Outcome Dynamics::collide(const EventKey& key, const BodyState& a, const BodyState& b,
-                          double contact_duration) const {
+                          double contact_duration, double horizon) const {
   const Side first{forms_[a.motion.species], a, key.ends % 2, 1};
   const Side second{forms_[b.motion.species], b, key.ends / 2, -1};
   Outcome outcome;
@@ -134,13 +138,17 @@ Outcome Dynamics::collide(const EventKey& key, const BodyState& a, const BodySta
     const double before = energy_of(sides);
     outcome.impulse = grip(rule.law, sides, normal, parting);
     if (!rule.elastic) outcome.energy_change = energy_of(sides) - before;
-    return outcome;
+  } else {
+    const double push = approach.push(parting);
+    give_push(first, normal, torque_a, push);
+    give_push(second, normal, torque_b, push);
+    outcome.impulse = normal * push;
+    if (!rule.elastic) outcome.energy_change = approach.work(push);
   }
-  const double push = approach.push(parting);
-  give_push(first, normal, torque_a, push);
-  give_push(second, normal, torque_b, push);
-  outcome.impulse = normal * push;
-  if (!rule.elastic) outcome.energy_change = approach.work(push);
+  // A search's first step is at least the parting speed over the ends' accelerations.
+  const double turned_back =
+      has_rotors_ ? (most_pull(first) + most_pull(second)) * (horizon - key.time) : 0;
+  outcome.parted = parting > 1.01 * turned_back + 0x1p24 * approach.resolution;
   return outcome;
 }
 

@@ -17,6 +17,7 @@ struct Outcome {
   float overlap = 0;
   bool from_bath = false;
   bool guarded = false;
+  bool parted = false;  ///< the two ends are sure not to meet again before the horizon
 };
 
 /// What events do to flights. Each function depends on its arguments and the physics alone.
@@ -43,7 +44,7 @@ class Dynamics {
   /// Applies the event `key` and starts new flights. `b` is null for a wall or a kick, and
   /// `contact_duration` is the collapse guard's.
   Outcome apply(const EventKey& key, const BodyState& a, const BodyState* b,
-                double contact_duration) const;
+                double contact_duration, double horizon = never) const;
 
  private:
   /// A law, with what the hot path asks of it worked out.
@@ -56,7 +57,7 @@ class Dynamics {
   };
 
   Outcome collide(const EventKey& key, const BodyState& a, const BodyState& b,
-                  double contact_duration) const;
+                  double contact_duration, double horizon) const;
   Outcome bounce(const EventKey& key, const BodyState& state, double contact_duration) const;
   Outcome kick(double time, const BodyState& state) const;
   void schedule_kick(const BodyState& state) const;

@@ -110,9 +110,9 @@ void Broadphase::place_proxies(Crew& crew) {
       const Motion& motion = population_.motions[body];
       Home& home = homes[body];
       home.slot += starts_[space.slice_index(space.slice_of(home.centre))];
-      Proxy proxy = window.proxy(dynamics_.form(motion.species), motion, body);
-      proxy.radius = -proxy.radius;
-      proxies[home.slot] = proxy;
+      window.proxy(dynamics_.form(motion.species), motion, body)
+          .toggled()
+          .store(proxies[home.slot]);
     }
   });
 }

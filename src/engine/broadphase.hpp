@@ -57,14 +57,12 @@ class Broadphase {
 
   /// Lets searches see the proxies of `probe`, with radii larger by `widening`.
   void publish(const Probe& probe, float widening = 0) const {
-    const auto store = [](Proxy& place, const Proxy& proxy, float radius) {
-      place = proxy;
-      place.radius = radius;
-    };
-    store(proxies[probe.entry], probe.body,
-          (follows_ends_ ? probe.swept_radius : probe.body.radius) + widening);
+    const auto body = ProxyHalves::load(probe.body);
+    body.with_radius((follows_ends_ ? probe.swept_radius : body.radius()) + widening)
+        .store(proxies[probe.entry]);
     for (std::size_t k = 0; k < 2 && follows_ends_; ++k) {
-      store(ends[2 * probe.entry + k], probe.ends[k], probe.ends[k].radius + widening);
+      const auto end = ProxyHalves::load(probe.ends[k]);
+      end.with_radius(end.radius() + widening).store(ends[2 * probe.entry + k]);
     }
   }
   /// Makes every search near the body in `slot` find it, marked as outdated.
@@ -157,14 +155,14 @@ class Broadphase {
 
 inline Surroundings Broadphase::surroundings(const Probe& probe, const Home& home,
                                              std::uint32_t slice) const {
-  const Proxy& proxy = probe.body;
-  const auto steps = std::bit_cast<Integers>(place_of(proxy) - std::bit_cast<Words>(home));
+  const auto proxy = ProxyHalves::load(probe.body);
+  const auto steps = std::bit_cast<Integers>(proxy.place - std::bit_cast<Words>(home));
   const Floats offset = __builtin_convertvector(steps, Floats) * frame_.step;
-  const Floats travel = travel_of(proxy);
+  const Floats travel = proxy.travel();
   const Floats first = offset + travel * probe.from;
   const Floats last = offset + travel * 0.5F;
-  const Floats low = (first < last ? first : last) - proxy.radius;
-  const Floats high = (first > last ? first : last) + proxy.radius;
+  const Floats low = (first < last ? first : last) - proxy.radius();
+  const Floats high = (first > last ? first : last) + proxy.radius();
   const auto strays =
       std::bit_cast<std::array<std::uint64_t, 2>>((-low > leash_) | (high > leash_));
   if ((strays[0] | strays[1]) != 0) return {{0, 0}, Words{}, Words{}};

@@ -49,8 +49,8 @@ struct Engine::Core {
   std::vector<std::unique_ptr<Solver>> solvers_;  ///< by thread, made on first use
   std::size_t capacity_;
   bool keep_pages_ = false;
-  double caution_ = 1;        ///< shortens windows after one had to be abandoned
-  double travelled_ = never;  ///< in windows, since the bodies were last arranged by place
+  double caution_ = 1;                ///< shortens windows after one had to be abandoned
+  std::int64_t arranged_at_ = -1000;  ///< the window before which bodies were last put in order
 };
 
 }  // namespace rotorgas

@@ -17,6 +17,7 @@ const Physics& checked(const Physics& physics, const Tuning& tuning) {
   if (bodies == 0 || bodies > (1U << 30U)) {
     throw InputError(fmt::format("the engine takes 1 to 2^30 bodies, not {}", bodies));
   }
+  if (physics.species.size() > 4096) throw InputError("the engine takes at most 4096 species");
   const auto positive = [](double value) { return value > 0 && std::isfinite(value); };
   if (!positive(tuning.window.value_or(1)) || !positive(tuning.cell.value_or(1)) ||
       tuning.tiles.value_or(1) < 1) {

@@ -49,14 +49,16 @@ void Solver::envelop(std::uint32_t body) {
     return frame_.proxy(origin + velocity * (frame_.middle - frame_.begin), velocity,
                         radius + std::sqrt(furthest) + sag * std::abs(arm), body);
   };
-  Probe envelope{.body = around(0, form.reach), .entry = broadphase_.homes[body].slot};
+  const ProxyHalves whole = around(0, form.reach);
+  whole.store(envelope_.body);
+  envelope_.entry = broadphase_.homes[body].slot;
   if (broadphase_.follows_ends()) {
-    envelope.swept_radius = WindowFrame::swept_radius(envelope.body);
+    envelope_.swept_radius = WindowFrame::swept_radius(whole);
     for (std::size_t k = 0; k < 2; ++k) {
-      envelope.ends[k] = form.rotor ? around(form.arm[k], form.radius[k]) : envelope.body;
+      (form.rotor ? around(form.arm[k], form.radius[k]) : whole).store(envelope_.ends[k]);
     }
   }
-  broadphase_.publish(envelope);
+  broadphase_.publish(envelope_);
 }
 
 }  // namespace rotorgas

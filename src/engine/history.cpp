@@ -21,7 +21,7 @@ std::optional<std::uint32_t> History::take_page() {
 }
 
 void History::apply(std::uint32_t event, const EventKey& key, std::array<std::uint32_t, 2> bodies,
-                    double contact_duration) {
+                    double contact_duration, double horizon) {
   Event& record = events_[event];
   record.key = key;
   record.body = bodies;
@@ -32,7 +32,7 @@ void History::apply(std::uint32_t event, const EventKey& key, std::array<std::ui
     record.previous[side] = latest[body];
     latest[body] = event;
     record.before[side] = population_.motions[body];
-    record.species[side] = population_.motions[body].species;
+    record.species[side] = static_cast<std::uint16_t>(population_.motions[body].species);
     if (!dynamics_.uses_spin_or_memo()) continue;
     rotations_[event][side] = population_.rotations[body];
     memos_[event][side] = population_.memos[body];
@@ -40,7 +40,7 @@ void History::apply(std::uint32_t event, const EventKey& key, std::array<std::ui
   const bool pair = bodies[1] != none;
   const BodyState second = population_.state(bodies[pair ? 1 : 0]);
   record.outcome = dynamics_.apply(key, population_.state(bodies[0]), pair ? &second : nullptr,
-                                   contact_duration);
+                                   contact_duration, horizon);
 }
 
 void History::step_back(std::uint32_t body) {

@@ -19,13 +19,15 @@ struct alignas(64) Event {
   EventKey key;
   std::array<std::uint32_t, 2> body;      ///< the second is `none` for a wall or a kick
   std::array<std::uint32_t, 2> previous;  ///< each body's event before this one
+  std::array<std::uint16_t, 2> species;
   bool undone;
   Outcome outcome;
-  std::array<std::uint32_t, 2> species;
   std::array<Motion, 2> before;
 
   std::size_t side_of(std::uint32_t member) const { return member == body[0] ? 0 : 1; }
 };
+
+static_assert(sizeof(Event) == 256);
 
 /// One of the flights that a body has had in this window.
 struct Leg {
@@ -80,9 +82,22 @@ class History {
     return event;
   }
 
+  /// Starts to bring an event into cache. It may lie past the last.
+  void fetch(std::size_t event) const {
+    event = std::min(event, capacity_ - 1);
+    const auto lines = [](const auto& record) {
+      for (std::size_t k = 0; k < sizeof record; k += 64)
+        prefetch(reinterpret_cast<const char*>(&record) + k);
+    };
+    lines(events_[event]);
+    if (!dynamics_.uses_spin_or_memo()) return;
+    lines(rotations_[event]);
+    lines(memos_[event]);
+  }
+
   /// Applies `key` to the last flights of `bodies`, and records that as `event`.
   void apply(std::uint32_t event, const EventKey& key, std::array<std::uint32_t, 2> bodies,
-             double contact_duration);
+             double contact_duration, double horizon);
   /// Gives `body` back the flight that it had before its latest event.
   void step_back(std::uint32_t body);
 

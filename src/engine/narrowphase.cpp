@@ -15,9 +15,7 @@ void Solver::test(const Meetings& met, std::size_t count) {
     prefetch(&population_.motions[met.owners[k]]);
     const std::uint32_t event = history_.latest[met.owners[k]];
     if (!sees_the_past_ || !seekers_[0].first || event == none) continue;
-    prefetch(&history_[event]);
-    prefetch(&history_[event].before[0]);
-    prefetch(&history_[event].before[1]);
+    history_.fetch(event);
   }
   for (std::size_t k = 0; k < count; ++k) {
     const std::uint32_t number = met.notes[k] / 16;
@@ -43,10 +41,6 @@ void Solver::test(const Meetings& met, std::size_t count) {
 inline bool Solver::reaches_back(const Seeker& seeker, const Leg& leg) {
   const int born_in_search = leg.motion->birth >= seeker.from;
   return (born_in_search & (leg.start != none) & (leg.start != seeker.leg.start)) != 0;
-}
-
-void Solver::test_parted_spheres(const Seeker& seeker, std::uint32_t other) {
-  test_legs(seeker, other, history_.last_leg(other), 1, seeker.horizon);
 }
 
 void Solver::test_chain(const Seeker& seeker, std::uint32_t other, std::uint32_t ends) {

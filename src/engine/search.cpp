@@ -8,34 +8,41 @@
 
 namespace rotorgas {
 
-inline Probe& Solver::enlist(std::uint32_t body, const Leg& leg, double from, const Proxy* proxy) {
+[[gnu::always_inline]] inline Probe& Solver::enlist(std::uint32_t body, Leg leg, double from,
+                                                    const Proxy* hidden) {
   if (batch_size_ == seekers_.size()) search();
   const Form& form = dynamics_.form(leg.motion->species);
-  seekers_[batch_size_] = {body, false, false, leg, &form, from, horizon_of(leg)};
+  Seeker& seeker = seekers_[batch_size_];
+  seeker.body = body;
+  seeker.first = hidden != nullptr;
+  seeker.only_lower = false;
+  seeker.leg = leg;
+  seeker.form = &form;
+  seeker.from = from;
+  seeker.horizon = horizon_of(leg);
   Probe& probe = probes_[batch_size_++];
-  probe.body = proxy != nullptr ? *proxy : frame_.proxy(form, *leg.motion, body);
+  (hidden != nullptr ? ProxyHalves::load(*hidden).toggled() : frame_.proxy(form, *leg.motion, body))
+      .store(probe.body);
   probe.from = frame_.moment(from);
-  probe.until = leg.end == none ? 0.5F : frame_.moment(horizon_of(leg));
+  probe.until = leg.end == none ? 0.5F : frame_.moment(seeker.horizon);
   probe.entry = broadphase_.homes[body].slot;
   probe.skip = body;
+  probe.skipped_ends = 0b1111;
   if (broadphase_.follows_ends()) frame_.follow_ends(form, leg.flight(), from, probe);
   return probe;
 }
 
 void Solver::enlist_first(std::uint32_t slot, bool only_lower) {
-  ProxyHalves halves = std::bit_cast<ProxyHalves>(broadphase_.proxies[slot]);
-  halves.place ^= Words{0, 0, 0, 0x80000000};  // the sign of the radius
-  const auto proxy = std::bit_cast<Proxy>(halves);
-  history_.latest[proxy.owner] = none;
-  broadphase_.publish(enlist(proxy.owner, history_.last_leg(proxy.owner), now_, &proxy));
-  seekers_[batch_size_ - 1].first = true;
+  const Proxy& hidden = broadphase_.proxies[slot];
+  const std::uint32_t body = hidden.owner;
+  history_.latest[body] = none;
+  broadphase_.publish(enlist(body, history_.last_leg(body), now_, &hidden));
   seekers_[batch_size_ - 1].only_lower = only_lower;
 }
 
-void Solver::enlist_new(std::uint32_t body, std::uint32_t skip) {
+Probe& Solver::enlist_new(std::uint32_t body) {
   const Leg leg = history_.last_leg(body);
   Probe& probe = enlist(body, leg, now_, nullptr);
-  probe.skip = skip;
 
   // Flights still waiting for their search go back to `floor_`, so the proxies must hold the body
   // since then. That is a moment, in which it cannot have been far from its new line.
@@ -47,9 +54,12 @@ void Solver::enlist_new(std::uint32_t body, std::uint32_t skip) {
              (leg.rotation->angular_rate() + old.rotation->angular_rate());
   }
   const std::optional<float> widening = frame_.widening(speed * (now_ - floor_));
-  if (!widening || old.motion->birth > floor_) [[unlikely]]
-    return envelop(body);
-  broadphase_.publish(probe, *widening);
+  if (widening && old.motion->birth <= floor_) [[likely]] {
+    broadphase_.publish(probe, *widening);
+  } else {
+    envelop(body);
+  }
+  return probe;
 }
 
 void Solver::enlist_again(std::uint32_t body, const Leg& leg) {

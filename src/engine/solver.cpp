@@ -171,7 +171,8 @@ void Solver::commit(const Contact& contact) {
   const auto event = static_cast<std::uint32_t>(pages_[recorded_ / History::page_size] +
                                                 recorded_ % History::page_size);
   ++recorded_;
-  history_.apply(event, contact.key, contact.body, stage_.contact_duration);
+  history_.fetch(event + 3);
+  history_.apply(event, contact.key, contact.body, stage_.contact_duration, frame_.end);
   count(contact.key, 1);
   effort.bodies_hit += (contact.start[0] == none) + (b != none && contact.start[1] == none);
   gained_ += history_[event].outcome.energy_change;
@@ -182,17 +183,24 @@ void Solver::commit(const Contact& contact) {
   }
 
   for (const std::uint32_t body : rewound_) envelop(body);
-  // The pair itself is left to the second body's search. Two spheres are sure to pass the filter
-  // and nearly sure to miss, so they are tested here, where that is easy to predict.
-  enlist_new(a, b);
-  if (b != none) {
-    const bool spheres = !seekers_[batch_size_ - 1].form->rotor &&
-                         !dynamics_.form(population_.motions[b].species).rotor;
-    enlist_new(b, spheres ? a : b);
-    if (spheres) test_parted_spheres(seekers_[batch_size_ - 1], a);
-  }
+  Probe& probe = enlist_new(a);
+  if (b != none) share_pair(probe, enlist_new(b), history_[event]);
   for (const std::uint32_t body : rewound_) enlist_again(body, history_.last_leg(body));
   if (in_the_past || tied || batch_size_ > run_ahead_) search();
+}
+
+void Solver::share_pair(Probe& first, Probe& second, const Event& event) const {
+  // The pair itself is left to the second search, and that need not try ends that have just parted,
+  // unless they could meet through another periodic image.
+  first.skip = event.body[1];
+  if (!event.outcome.parted || std::isinf(first.body.radius + second.body.radius)) return;
+  const bool first_turns = dynamics_.form(event.species[0]).rotor;
+  const bool second_turns = dynamics_.form(event.species[1]).rotor;
+  if ((first_turns || second_turns) && !broadphase_.follows_ends()) return;
+  second.skip = event.body[0];
+  const std::uint32_t own = second_turns ? 0b0101U << (event.key.ends / 2) : 0b1111U;
+  const std::uint32_t other = first_turns ? 0b0011U << (event.key.ends % 2 * 2) : 0b1111U;
+  second.skipped_ends = own & other;
 }
 
 bool Solver::rewind(const Contact& contact) {
@@ -247,17 +255,24 @@ void Solver::count(const EventKey& key, int by) {
 void Solver::leave(std::size_t first_event) {
   // Proxies now hold only last flights, but later tiles search the whole window. Those that they
   // are likely to meet are renewed while they are in cache, the others if ever they are found.
+  bordering_.clear();
   for_each_event(first_event, [&](const Event& event) {
     for (const std::uint32_t body : event.body) {
       if (body == none || &history_[history_.latest[body]] != &event) continue;
       const Cell home = broadphase_.home_slice(body);
       if (!tile_.unseen.holds(home) && tile_.own.holds(home)) {
-        envelop(body);
+        bordering_.push_back(body);
       } else {
         broadphase_.outdate(broadphase_.homes[body].slot);
       }
     }
   });
+  for (std::size_t k = 0; k < bordering_.size(); ++k) {
+    const std::uint32_t soon = bordering_[std::min(k + 4, bordering_.size() - 1)];
+    fetch(soon);
+    history_.fetch(history_.latest[soon]);
+    envelop(bordering_[k]);
+  }
 }
 
 }  // namespace rotorgas

@@ -122,16 +122,17 @@ class alignas(128) Solver {
   void fetch(std::uint32_t body) const;
   void drain();
   void commit(const Contact& contact);
+  void share_pair(Probe& first, Probe& second, const Event& event) const;
   bool rewind(const Contact& contact);
   void count(const EventKey& key, int by);
   void leave(std::size_t first_event);
 
   // search.cpp: flights join a batch, and search() finds the contacts of them all.
-  Probe& enlist(std::uint32_t body, const Leg& leg, double from, const Proxy* proxy);
+  Probe& enlist(std::uint32_t body, Leg leg, double from, const Proxy* hidden);
   /// Shows the body in `slot` to others, with the flight that it brings into the window.
   void enlist_first(std::uint32_t slot, bool only_lower);
   /// For a flight that has just been born.
-  void enlist_new(std::uint32_t body, std::uint32_t skip);
+  Probe& enlist_new(std::uint32_t body);
   /// For a flight that the body's proxies already hold.
   void enlist_again(std::uint32_t body, const Leg& leg);
   void search();
@@ -145,7 +146,6 @@ class alignas(128) Solver {
   void test(const Meetings& met, std::size_t count);
   /// Whether the leg before `leg` lasted into the seeker's time.
   static bool reaches_back(const Seeker& seeker, const Leg& leg);
-  void test_parted_spheres(const Seeker& seeker, std::uint32_t other);
   void test_chain(const Seeker& seeker, std::uint32_t other, std::uint32_t ends);
   void test_legs(const Seeker& seeker, std::uint32_t other, const Leg& leg, std::uint32_t ends,
                  double horizon);
@@ -202,6 +202,8 @@ class alignas(128) Solver {
   std::vector<double> times_;
   std::vector<std::uint32_t> shown_;  ///< the slots of the tile
   std::vector<Corner> corners_;
+  Probe envelope_{};
+  std::vector<std::uint32_t> bordering_;
   std::vector<std::uint32_t> cone_;
   std::vector<std::uint32_t> rewound_;
   std::vector<std::uint32_t> pages_;

@@ -136,8 +136,9 @@ Solver& Engine::Core::solver() {
 
 Trouble Engine::Core::attempt(const Plan& plan, double end, bool one_tile) {
   const WindowFrame frame(plan.grid, dynamics.diameter(), now, end);
-  if (travelled_ > 48 && population.size > 1000) {
-    broadphase.build(frame, plan.end_proxies, crew);
+  // A body that has wandered into another thread's part of space drags cache lines between them.
+  if (population.size > 1000 && windows >= arranged_at_ + (crew.threads() > 1 ? 6 : 32)) {
+    if (windows == 0) broadphase.build(frame, plan.end_proxies, crew);
     arrange_by_place();
   }
   broadphase.build(frame, plan.end_proxies, crew);
@@ -207,7 +208,6 @@ void Engine::Core::commit(const ImpactObserver& observer) {
   counts.kicks += spent.events.kicks;
   effort += spent;
   ++windows;
-  ++travelled_;
   planner.learn(broadphase, spent);
   if (!observer && !dynamics.heats()) return;
 
@@ -246,10 +246,11 @@ void Engine::Core::commit(const ImpactObserver& observer) {
 void Engine::Core::arrange_by_place() {
   const Buffer<std::uint32_t>& order = history.latest;  // free between windows
   crew.split(population.size, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t slot = begin; slot < end; ++slot) order[slot] = broadphase.proxies[slot].owner;
+    for (std::size_t slot = begin; slot < end; ++slot)
+      order[slot] = broadphase.proxies[slot].owner & ~Broadphase::outdated;
   });
   population.rearrange(order.data(), history.scratch(), crew);
-  travelled_ = 0;
+  arranged_at_ = windows;
 }
 
 }  // namespace rotorgas

@@ -25,7 +25,7 @@ WindowFrame::WindowFrame(const Grid& space, double unit, double from, double unt
 }
 
 void WindowFrame::follow_ends(const Form& form, Flight flight, double from, Probe& probe) const {
-  const Proxy body = probe.body;
+  const auto body = ProxyHalves::load(probe.body);
   probe.swept_radius = swept_radius(body);
   // The axis follows the tangent to its circle at half time, drawn in by half the most that the
   // circle leaves it. In a turn too long for that, the whole body stands for each end.
@@ -36,9 +36,9 @@ void WindowFrame::follow_ends(const Form& form, Flight flight, double from, Prob
   const float slack = bend + bend * angle * (2.0F / 3) + 0x1p-9F;
   const auto turn = static_cast<float>(rotation.angular_rate() * (end - begin));
   // Within this reach, an end's offset from the centre fits in 31 bits.
-  const bool near = body.radius * (1 + turn / 2) < shortest_period_ / 2;
+  const bool near = body.radius() * (1 + turn / 2) < shortest_period_ / 2;
   if (!form.rotor || !(slack < 1 && turn < 16 && near)) {
-    probe.ends = {body, body};
+    for (Proxy& each : probe.ends) body.store(each);
     return;
   }
 
@@ -65,10 +65,10 @@ void WindowFrame::follow_ends(const Form& form, Flight flight, double from, Prob
   for (std::size_t k = 0; k < 2; ++k) {
     const auto arm = static_cast<float>(form.arm[k] * inverse_unit_);
     const Floats steps = rod * arm * steps_per_unit_;
-    probe.ends[k] = padded(
-        place_of(body) + std::bit_cast<Words>(__builtin_convertvector(steps, Integers)),
-        travel_of(body) + turning * arm,
-        static_cast<float>(form.radius[k] * inverse_unit_) + slack * std::abs(arm), body.owner);
+    padded(body.place + std::bit_cast<Words>(__builtin_convertvector(steps, Integers)),
+           body.travel() + turning * arm,
+           static_cast<float>(form.radius[k] * inverse_unit_) + slack * std::abs(arm), body.rest[3])
+        .store(probe.ends[k]);
   }
 }
 

@@ -19,17 +19,33 @@ using Floats = float __attribute__((vector_size(16)));
 using Words = std::uint32_t __attribute__((vector_size(16)));
 using Integers = std::int32_t __attribute__((vector_size(16)));
 
-struct ProxyHalves {
-  Words place;
-  Words travel;
-};
-
 inline constexpr Words first_three{0xffffffff, 0xffffffff, 0xffffffff, 0};
 
-inline Words place_of(const Proxy& proxy) { return std::bit_cast<ProxyHalves>(proxy).place; }
-inline Floats travel_of(const Proxy& proxy) {
-  return std::bit_cast<Floats>(std::bit_cast<ProxyHalves>(proxy).travel & first_three);
-}
+/// A proxy in two registers. It goes to and from memory whole, since reading at once what was
+/// written in pieces stalls the processor.
+struct ProxyHalves {
+  Words place;  ///< and the radius
+  Words rest;   ///< the travel and the owner
+
+  static ProxyHalves load(const Proxy& proxy) {
+    ProxyHalves halves{};
+    std::memcpy(&halves.place, reinterpret_cast<const char*>(&proxy), sizeof(Words));
+    std::memcpy(&halves.rest, reinterpret_cast<const char*>(&proxy) + sizeof(Words), sizeof(Words));
+    return halves;
+  }
+  void store(Proxy& proxy) const {
+    std::memcpy(reinterpret_cast<char*>(&proxy), &place, sizeof(Words));
+    std::memcpy(reinterpret_cast<char*>(&proxy) + sizeof(Words), &rest, sizeof(Words));
+  }
+
+  float radius() const { return std::bit_cast<Floats>(place)[3]; }
+  Floats travel() const { return std::bit_cast<Floats>(rest & first_three); }
+  ProxyHalves with_radius(float radius) const {
+    return {(place & first_three) | Words{0, 0, 0, std::bit_cast<std::uint32_t>(radius)}, rest};
+  }
+  /// Hides a visible proxy, and shows a hidden one.
+  ProxyHalves toggled() const { return {place ^ Words{0, 0, 0, 0x80000000}, rest}; }
+};
 
 /// Turns flights into proxies, for one window of time on one grid.
 class WindowFrame {
@@ -42,14 +58,14 @@ class WindowFrame {
   float moment(double time) const { return static_cast<float>((time - middle) * inverse_length_); }
 
   /// The proxy of a sphere that is at `place` in the middle of the window.
-  Proxy proxy(Vec3 place, Vec3 velocity, double radius, std::uint32_t owner) const {
+  ProxyHalves proxy(Vec3 place, Vec3 velocity, double radius, std::uint32_t owner) const {
     const GridPoint point = grid.point(place);
     return padded(Words{point[0], point[1], point[2], 0}, narrowed(velocity * travel_scale_),
                   static_cast<float>(radius * inverse_unit_), owner);
   }
 
   /// The proxy of a whole body.
-  Proxy proxy(const Form& form, const Motion& motion, std::uint32_t owner) const {
+  ProxyHalves proxy(const Form& form, const Motion& motion, std::uint32_t owner) const {
     return proxy(motion.at(middle), motion.velocity, form.reach, owner);
   }
 
@@ -62,9 +78,9 @@ class WindowFrame {
     return wider < 0.01F * shortest_period_ ? std::optional(wider) : std::nullopt;
   }
 
-  static float swept_radius(const Proxy& proxy) {
-    const Floats square = travel_of(proxy) * travel_of(proxy);
-    return proxy.radius + 0.5F * std::sqrt(square[0] + square[1] + square[2]);
+  static float swept_radius(ProxyHalves proxy) {
+    const Floats square = proxy.travel() * proxy.travel();
+    return proxy.radius() + 0.5F * std::sqrt(square[0] + square[1] + square[2]);
   }
 
   Grid grid;
@@ -79,7 +95,7 @@ class WindowFrame {
   }
 
   /// Adds margins for all the rounding in a proxy and in the filters.
-  Proxy padded(Words place, Floats travel, float radius, std::uint32_t owner) const {
+  ProxyHalves padded(Words place, Floats travel, float radius, std::uint32_t owner) const {
     const auto size = std::bit_cast<Floats>(std::bit_cast<Words>(travel) & 0x7fffffffU);
     radius = radius * (1 + 0x1p-14F) + margin_ + (size[0] + size[1] + size[2]) * 0x1p-19F;
     const auto fits =
@@ -88,10 +104,8 @@ class WindowFrame {
       radius = std::numeric_limits<float>::infinity();
       travel = Floats{};
     }
-    const auto last = [](std::uint32_t value) { return Words{0, 0, 0, value}; };
-    return std::bit_cast<Proxy>(
-        ProxyHalves{(place & first_three) | last(std::bit_cast<std::uint32_t>(radius)),
-                    (std::bit_cast<Words>(travel) & first_three) | last(owner)});
+    return ProxyHalves{place, (std::bit_cast<Words>(travel) & first_three) | Words{0, 0, 0, owner}}
+        .with_radius(radius);
   }
 
   double inverse_length_ = 0;

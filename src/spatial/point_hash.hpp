@@ -44,7 +44,7 @@ class PointHash {
       if (2 * std::abs(separation[k]) > size) {
         separation[k] -= size * elementary::nearest_integer(separation[k] / size);
       }
-      if (2 * range > size) extra[k] = static_cast<int>(range / size + 0.5);
+      if (2 * range > size) extra[k] = static_cast<int>(std::lround(range / size));
     }
     for (int x = -extra[0]; x <= extra[0]; ++x) {
       for (int y = -extra[1]; y <= extra[1]; ++y) {

@@ -24,8 +24,9 @@ struct alignas(32) Probe {
   float swept_radius;  ///< about the body's place, holding all its travel
   float from;
   float until;
-  std::uint32_t entry;  ///< that stands for the probe itself
-  std::uint32_t skip;   ///< an owner to leave out, as its own is
+  std::uint32_t entry;         ///< that stands for the probe itself
+  std::uint32_t skip;          ///< an owner to leave out, as its own is
+  std::uint32_t skipped_ends;  ///< if ends are followed, only these pairs of them are left out
 };
 
 /// Entries come in blocks of this many, and the filters write up to two blocks too far.

@@ -80,11 +80,8 @@ struct ProxyLanes {
 
   HWY_INLINE WordLanes owners() const { return hn::BitCast(Words(), travel.last); }
 
-  /// The lanes that are visible, and neither the probe's own nor the one that it skips.
-  HWY_INLINE hn::Mask<Words> wanted_by(const Probe& probe) const {
-    const auto unwanted = hn::Or(owners() == hn::Set(Words(), probe.body.owner),
-                                 owners() == hn::Set(Words(), probe.skip));
-    return hn::AndNot(unwanted, hn::RebindMask(Words(), place.last > hn::Zero(Floats())));
+  HWY_INLINE hn::Mask<Words> owned_by(std::uint32_t owner) const {
+    return owners() == hn::Set(Words(), owner);
   }
 
   /// The lanes whose closest approach to `own`, in the probe's time, is within the two radii.
@@ -170,7 +167,9 @@ std::size_t find_bodies(const Filter& shared, const Proxy* proxies, const Blocks
                          Verdict& verdict) HWY_ATTR {
     const ProxyLanes lanes(proxies, entries, 1);
     verdict.values = lanes.owners();
-    return hn::And(lanes.meet(probe.body, probe, filter), lanes.wanted_by(probe));
+    const auto visible = hn::RebindMask(Words(), lanes.place.last > hn::Zero(Floats()));
+    const auto unwanted = hn::Or(lanes.owned_by(probe.body.owner), lanes.owned_by(probe.skip));
+    return hn::And(lanes.meet(probe.body, probe, filter), hn::AndNot(unwanted, visible));
   };
   const auto keep = [&](std::uint8_t set, const Verdict& verdict, std::uint32_t probe) HWY_ATTR {
     store_set(set, verdict.values, met.owners + kept);
@@ -232,8 +231,11 @@ std::size_t find_ends(const Filter& shared, const Proxy* ends, const Blocks& blo
       const auto meets = (k < 2 ? first : second).meet(probe.ends[k % 2], probe, filter);
       pairs = hn::Or(pairs, hn::IfThenElseZero(meets, hn::Set(Words(), 1U << k)));
     }
+    pairs = hn::AndNot(
+        hn::IfThenElseZero(first.owned_by(probe.skip), hn::Set(Words(), probe.skipped_ends)),
+        pairs);
     verdict = {first.owners(), pairs};
-    return hn::AndNot(pairs == hn::Zero(Words()), first.wanted_by(probe));
+    return hn::Not(hn::Or(pairs == hn::Zero(Words()), first.owned_by(probe.body.owner)));
   };
   const auto keep = [&](std::uint8_t set, const Verdict& verdict, std::uint32_t probe) HWY_ATTR {
     store_set(set, verdict.values, met.owners + kept);
