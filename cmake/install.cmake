@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS rotorgas)
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/rotorgas)
+install(FILES README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 # The library, as the CMake package `rotorgas` with the target rotorgas::rotorgas.

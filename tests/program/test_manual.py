@@ -35,6 +35,17 @@ def follow(page, rotorgas):
     return {path.name for path in folder.iterdir() if path.stat().st_size > 0}
 
 
+def test_the_readme_works(rotorgas):
+    # The two scripts that build and test have brought us here, so they need only exist.
+    scripts = rotorgas.folder / "scripts"
+    shutil.copytree(ROOT / "scripts", scripts)
+    for name in ("setup", "test"):
+        assert os.access(scripts / name, os.X_OK)
+        (scripts / name).write_text("#!/bin/sh\n")
+    follow("README.md", rotorgas)
+    assert "</html>" in (rotorgas.folder / "build" / "showcase.html").read_text(encoding="utf-8")
+
+
 def test_the_tutorial_works_and_says_what_happens(rotorgas):
     assert follow("docs/tutorial.md", rotorgas) >= {"gas.html", "sweep.html",
                                                     "equation-of-state.png"}
