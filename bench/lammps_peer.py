@@ -43,7 +43,8 @@ def simulate(settings: Settings, steps: int = 600) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "rotors.data").write_text(data_file(settings.packing))
         command = ["lmp", "-in", str(SCRIPT), "-log", "none", "-suffix", "opt"]
-        for name, value in ("timestep", settings.timestep), ("skin", settings.skin), ("steps", steps):
+        variables = {"timestep": settings.timestep, "skin": settings.skin, "steps": steps}
+        for name, value in variables.items():
             command += ["-var", name, str(value)]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     if done.returncode != 0:  # a step too long loses atoms

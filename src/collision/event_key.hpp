@@ -24,6 +24,7 @@ struct EventKey {
   std::array<std::int32_t, 3> image;  ///< by how many boxes the second body is moved
 
   bool has_two_bodies() const { return second < wall_partner; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): the check misreads the implied comparison with 0
   auto operator<=>(const EventKey&) const = default;
 };
 

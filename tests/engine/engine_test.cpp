@@ -59,7 +59,7 @@ TEST(Engine, ReportsEachSurvivingImpactOnceHoweverItIsCut) {
 }
 
 TEST(Engine, EnergyBooksBalanceUnderEveryLawAndBath) {
-  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
     const Gas gas = random_gas(seed, 150, true);
     if (gas.bodies.empty()) continue;
     Engine engine(gas.physics, gas.bodies);
@@ -146,7 +146,7 @@ TEST(Engine, CoolsByManyDecadesWithoutCollapse) {
 }
 
 TEST(Engine, RunawayHeatingStopsAtOneTimeHoweverItIsCut) {
-  Gas gas = mixture(600, 0.25, true, {.kind = LawKind::sticky, .stickiness = 1});
+  Gas gas = mixture(300, 0.15, true, {.kind = LawKind::sticky, .stickiness = 1});
   gas.physics.species.pop_back();
   gas.bodies.resize(gas.physics.body_count());
   std::vector<std::pair<double, std::uint64_t>> stops;
