@@ -119,7 +119,10 @@ void Runner::write_rows(NamedArrays rows) {
 }
 
 void Runner::take_sample() {
+  // Some samples take as much memory as a frame, so a large run never has both at once.
+  if (is_large()) queue_.wait();
   write_rows(observables_->sample(engine_->time(), *engine_));
+  if (is_large()) return_freed_memory();
   ++samples_.taken;
 }
 
