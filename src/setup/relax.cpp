@@ -36,6 +36,7 @@ class Relaxation {
     velocities_.resize(ends_.size());
     forces_.resize(ends_.size());
     mobilities_.resize(ends_.size());
+    finest_.resize(ends_.size());
   }
 
   /// Returns whether it got rid of every overlap. The energy has stalled if 100 iterations leave
@@ -104,6 +105,7 @@ class Relaxation {
     double springs = 0;
     double overlaps = 0;
     double moved = 0;  ///< in squared radii
+    double sweep = 0;  ///< the longest move of a large end, in radii of its smallest neighbour
   };
   /// Whole bodies that one task looks after.
   struct Chunk {
@@ -140,8 +142,10 @@ class Relaxation {
       chunk.stops.clear();
       for (std::size_t e = chunk.begin; e < chunk.end; ++e) {
         const std::size_t before = chunk.neighbours.size();
+        double finest = ends_.radii[e];
         hash.for_each_near(ends_.centres[e], ends_.radii[e], [&](std::uint32_t near, Vec3 apart) {
           if (ends_.owners[near] == ends_.owners[e]) return;
+          finest = std::min(finest, ends_.radii[near]);
           const Vec3 shift = apart - (ends_.centres[near] - ends_.centres[e]);
           const auto turns = [&](std::size_t k) {
             return static_cast<std::int8_t>(elementary::nearest_integer(shift[k] * inverse[k]));
@@ -149,6 +153,7 @@ class Relaxation {
           chunk.neighbours.push_back({near, {turns(0), turns(1), turns(2)}});
         });
         chunk.stops.push_back(chunk.neighbours.size());
+        finest_[e] = 2 * finest < ends_.radii[e] ? static_cast<float>(finest / ends_.radii[e]) : 1;
         // A large end among small ones has many springs, and needs more mass to stay stable.
         mobilities_[e] = 16 / std::max(16.0, static_cast<double>(chunk.neighbours.size() - before));
       }
@@ -232,7 +237,8 @@ class Relaxation {
     for_each_chunk([&](Chunk& chunk) {
       for (std::size_t e = chunk.begin; e < chunk.end; ++e) {
         Vec3& velocity = velocities_[e] = velocities_[e] * kept_velocity + forces_[e] * kick;
-        const double far = step * norm(velocity) / ends_.radii[e];
+        const double far = step * norm(velocity) / (ends_.radii[e] * finest_[e]);
+        if (finest_[e] < 1) chunk.sums.sweep = std::max(chunk.sums.sweep, std::min(far, 0.5));
         if (far > 0.5) velocity = velocity * (0.5 / far);
         ends_.centres[e] += velocity * step;
         chunk.sums.moved += std::min(far * far, 0.25);
@@ -246,8 +252,13 @@ class Relaxation {
       }
     });
     double moved = 0;
-    for (const Chunk& chunk : chunks_) moved += chunk.sums.moved;
-    return std::sqrt(moved / static_cast<double>(ends_.size()));
+    double sweep = 0;
+    for (const Chunk& chunk : chunks_) {
+      moved += chunk.sums.moved;
+      sweep = std::max(sweep, chunk.sums.sweep);
+    }
+    // One large end that outruns its list ploughs into many small ones, however rare it is.
+    return std::max(std::sqrt(moved / static_cast<double>(ends_.size())), sweep / 2);
   }
 
   const Physics& physics_;
@@ -257,6 +268,8 @@ class Relaxation {
   std::vector<Vec3> velocities_;
   std::vector<Vec3> forces_;  ///< over the mass
   std::vector<double> mobilities_;
+  std::vector<float>
+      finest_;  ///< the smallest neighbour's radius over the end's, if under half; else 1
   std::vector<Chunk> chunks_;
   double margin_ = 0;  ///< how far the springs reach beyond contact, in radii
 };

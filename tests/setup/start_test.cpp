@@ -89,6 +89,16 @@ TEST(Start, FitsSlitsTubesAndTinyBoxes) {
   }
 }
 
+TEST(Start, PlacesAFewLargeSpheresAmongManySmallOnes) {
+  const Config config =
+      sample_with({"species.rotor={shape='sphere',radius=5,count=30}", "species.sphere.count=29970",
+                   "box.packing_fraction=0.2", "box.boundary=periodic"});
+  std::vector<Body> bodies = initial_bodies(config);
+  Faults faults("start");
+  settle_bodies({.bodies = std::move(bodies)}, config.physics, faults);
+  EXPECT_EQ(faults.count(), 0U);
+}
+
 TEST(Start, ExplainsAJam) {
   EXPECT_THAT(refusal([] { initial_bodies(sample_with({"box.packing_fraction=0.7"})); }),
               HasSubstr("they jam"));
