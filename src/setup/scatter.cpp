@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <numeric>
 
 #include "model/random.hpp"
 #include "setup/end_hash.hpp"
 #include "setup/placement.hpp"
 #include "spatial/shares.hpp"
+#include "spatial/slice_order.hpp"
 
 namespace rotorgas {
 namespace {
@@ -71,18 +71,8 @@ std::vector<Body> scatter_bodies(const Physics& physics) {
 
 std::vector<std::uint32_t> spatial_order(const Physics& physics, const std::vector<Body>& bodies) {
   const Grid grid(physics.box, physics.diameter(), bodies.size() / 8 + 1);
-  std::vector<std::uint32_t> slices(bodies.size());
-  for_each_share(bodies.size(), share_count(bodies.size()), [&](auto begin, auto end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      slices[i] = grid.slice_index(grid.slice_of(grid.point(bodies[i].position)));
-    }
-  });
-  std::vector<std::uint32_t> starts(grid.slice_count() + 1);
-  for (const std::uint32_t slice : slices) ++starts[slice + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<std::uint32_t> order(bodies.size());
-  for (std::uint32_t i = 0; i < bodies.size(); ++i) order[starts[slices[i]]++] = i;
-  return order;
+  return sort_by_slice(grid, bodies.size(), [&](std::size_t i) { return bodies[i].position; })
+      .order;
 }
 
 // Random sequential addition, in rounds so that it runs in parallel. In each, every waiting body

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "spatial/grid.hpp"
+#include "spatial/slice_order.hpp"
 
 namespace rotorgas {
 
@@ -26,10 +26,10 @@ class PointHash {
       cells[k] = grid_.range(k, place[k] - range, place[k] + range);
     }
     const auto visit = [&](std::uint32_t slot) {
-      const std::uint32_t index = order_[slot];
+      const std::uint32_t index = sorted_.order[slot];
       for_each_image(points_[index] - place, range, [&](Vec3 image) { found(index, image); });
     };
-    for_each_run(grid_, starts_.data(), cells, [&](std::uint32_t begin, std::uint32_t end) {
+    for_each_run(grid_, sorted_.starts.data(), cells, [&](std::uint32_t begin, std::uint32_t end) {
       for (std::uint32_t slot = begin; slot < end; ++slot) visit(slot);
     });
   }
@@ -59,8 +59,7 @@ class PointHash {
   Box box_;
   std::span<const Vec3> points_;
   Grid grid_;
-  std::vector<std::uint32_t> starts_;  ///< where each slice begins in order_
-  std::vector<std::uint32_t> order_;
+  SliceOrder sorted_;
 };
 
 }  // namespace rotorgas
