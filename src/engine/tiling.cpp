@@ -31,7 +31,9 @@ double relative_time(const Grid& grid, Cuts cuts, std::size_t bodies, std::size_
   work += 0.1 * std::max(0.0, std::log2(static_cast<double>(bodies) / tiles / 5000));
   const double at_once = tiles / (1 << cut_axes(cuts));
   const auto cores = static_cast<double>(threads);
-  const double rounds = at_once > 3 * cores ? at_once / cores + 0.25 : std::ceil(at_once / cores);
+  // With many cores some tile always takes longer than the rest, and its neighbours wait for it.
+  const double rounds = std::max(at_once > 3 * cores ? 0 : std::ceil(at_once / cores),
+                                 at_once / cores + std::min(0.25 * std::log2(cores) - 0.25, 1.25));
   return work * (threads == 1 ? 1 : rounds / at_once) + unsettled;
 }
 
@@ -144,13 +146,15 @@ template <class Each>
 void Tiling::for_each_neighbour(std::size_t index, Each&& each) const {
   const Cell place = place_of(index);
   const auto reach = [&](std::size_t k) { return cuts_[k] > 1 ? 1 : 0; };
-  const auto moved = [&](std::size_t k, int by) { return (place[k] + cuts_[k] + by) % cuts_[k]; };
+  const auto moved = [&](std::size_t k, int by) {
+    return wrapped(by < 0 ? place[k] + cuts_[k] - 1 : place[k] + by, cuts_[k]);
+  };
   for (int x = -reach(0); x <= reach(0); ++x) {
     for (int y = -reach(1); y <= reach(1); ++y) {
       for (int z = -reach(2); z <= reach(2); ++z) {
         const Cell other{moved(0, x), moved(1, y), moved(2, z)};
         if (other == place) continue;
-        each((other[0] * cuts_[1] + other[1]) * cuts_[2] + other[2], colour(other) < colour(place));
+        each((other[0] * cuts_[1] + other[1]) * cuts_[2] + other[2], colour(other));
       }
     }
   }
@@ -167,16 +171,22 @@ void Tiling::for_each(Crew& crew, const std::function<void(const Tile&)>& solve)
 
   // Those of the first colour are ready at once, and a tile that ends may ready others.
   std::vector<std::size_t> ready;
-  std::vector<std::atomic<int>> waiting_for(size());
+  std::array<int, 8> earlier_neighbours{};  // by colour
   for (std::size_t index = 0; index < size(); ++index) {
-    int earlier_neighbours = 0;
-    for_each_neighbour(index, [&](std::size_t, bool earlier) { earlier_neighbours += earlier; });
-    waiting_for[index].store(earlier_neighbours, std::memory_order_relaxed);
-    if (earlier_neighbours == 0) ready.push_back(index);
+    const std::uint32_t own = colour(place_of(index));
+    if (own == 0) ready.push_back(index);
+    if (own == 0 || earlier_neighbours[own] > 0) continue;
+    for_each_neighbour(index, [&](std::size_t, std::uint32_t other) {
+      earlier_neighbours[own] += other < own ? 1 : 0;
+    });
   }
+  std::vector<std::atomic<int>> done_around(size());
   const auto release = [&](std::size_t index, auto&& feed) {
-    for_each_neighbour(index, [&](std::size_t other, bool earlier) {
-      if (!earlier && waiting_for[other].fetch_sub(1, std::memory_order_acq_rel) == 1) feed(other);
+    const std::uint32_t own = colour(place_of(index));
+    for_each_neighbour(index, [&](std::size_t neighbour, std::uint32_t other) {
+      if (other < own) return;
+      const int done = done_around[neighbour].fetch_add(1, std::memory_order_acq_rel) + 1;
+      if (done == earlier_neighbours[other]) feed(neighbour);
     });
   };
 
@@ -190,23 +200,28 @@ void Tiling::for_each(Crew& crew, const std::function<void(const Tile&)>& solve)
     return;
   }
 
-  std::vector<double> finish(size());
+  std::vector<double> start(crew.rehearsal ? size() : 0);
+  double span = 0;
   while (!ready.empty()) {
     const std::size_t index = ready.back();
     ready.pop_back();
-    if (crew.rehearsal) {
-      const double seconds = seconds_for([&] { solve(tile(index)); });
-      crew.rehearsal->work += seconds;
-      for_each_neighbour(index, [&](std::size_t other, bool earlier) {
-        if (earlier) finish[index] = std::max(finish[index], finish[other]);
-      });
-      finish[index] += seconds;
-    } else {
+    const auto task = [&] {
       solve(tile(index));
+      release(index, [&](std::size_t other) { ready.push_back(other); });
+    };
+    if (!crew.rehearsal) {
+      task();
+      continue;
     }
-    release(index, [&](std::size_t other) { ready.push_back(other); });
+    const double seconds = seconds_for(task);
+    const double finish = start[index] + seconds;
+    for_each_neighbour(index, [&](std::size_t neighbour, std::uint32_t) {
+      start[neighbour] = std::max(start[neighbour], finish);
+    });
+    crew.rehearsal->work += seconds;
+    span = std::max(span, finish);
   }
-  if (crew.rehearsal) crew.rehearsal->span += *std::ranges::max_element(finish);
+  if (crew.rehearsal) crew.rehearsal->span += span;
 }
 
 }  // namespace rotorgas

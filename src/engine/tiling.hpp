@@ -63,7 +63,7 @@ class Tiling {
  private:
   Cell place_of(std::size_t index) const;
   Tile tile(std::size_t index) const;
-  /// Calls `each(index, earlier)` for the neighbours of a tile, some twice on an axis of two tiles.
+  /// Calls `each(index, colour)` for the neighbours of a tile, some twice on an axis of two tiles.
   template <class Each>
   void for_each_neighbour(std::size_t index, Each&& each) const;
 
