@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstddef>
 #include <cstdlib>
@@ -42,6 +43,14 @@ class Buffer {
     if (size <= size_) return;
     data_.reset();
     *this = Buffer(size);
+  }
+
+  /// Gives the memory back to the system until it is next touched. The values are lost.
+  void vacate() {
+    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    void* first = data_.get();
+    std::size_t bytes = size_ * sizeof(T);
+    if (std::align(page, page, first, bytes)) madvise(first, bytes / page * page, MADV_DONTNEED);
   }
 
   std::size_t size() const { return size_; }

@@ -20,6 +20,12 @@ struct Engine::Core {
   /// Surveys the gas and starts an epoch at `origin`, carrying the flights over from the last.
   void begin_epoch(double origin, bool carry);
 
+  /// Gives back the memory that only a window needs, which is a third of it all.
+  void vacate();
+
+  /// While the owner needs memory for something else, windows are short and hold less history.
+  bool frugal = false;
+
   Dynamics dynamics;
   Population population;
   History history;

@@ -174,7 +174,7 @@ std::uint64_t Engine::state_hash() const {
 }
 
 std::size_t Engine::memory_estimate(const Physics& physics) {
-  return physics.body_count() * (Dynamics(physics).uses_spin_or_memo() ? 500 : 420) + (1U << 20U);
+  return physics.body_count() * (Dynamics(physics).uses_spin_or_memo() ? 600 : 480) + (1U << 20U);
 }
 
 }  // namespace rotorgas

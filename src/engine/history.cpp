@@ -14,6 +14,12 @@ void History::reset(std::size_t capacity) {
   taken_ = 0;
 }
 
+void History::vacate() {
+  events_.vacate();
+  rotations_.vacate();
+  memos_.vacate();
+}
+
 std::optional<std::uint32_t> History::take_page() {
   const std::size_t first = taken_.fetch_add(page_size, std::memory_order_relaxed);
   if (first + page_size > capacity_) return std::nullopt;

@@ -50,6 +50,8 @@ class History {
 
   /// Takes back all pages, and makes room for `capacity` events.
   void reset(std::size_t capacity);
+  /// Gives the events' memory back to the system, between windows.
+  void vacate();
   /// The memory of the events, which is free between windows.
   std::byte* scratch() const { return reinterpret_cast<std::byte*>(events_.data()); }
   /// The first event of a fresh page, unless all are taken.

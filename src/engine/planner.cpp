@@ -171,8 +171,7 @@ void Planner::choose(std::size_t threads) {
   }
 
   // Long windows hold more history, which is most of the memory, and waste more work at seams.
-  const bool tight = bodies > 3e5 && dynamics_.uses_spin_or_memo();
-  const double most_hits = tight ? 0.6 : threads > 1 || bodies > 2e4 ? 0.9 : 1.6;
+  const double most_hits = threads > 1 || bodies > 2e4 ? 0.9 : 1.6;
   double longest = 2 * spacing / speed;
   for (std::size_t k = 0; k < 3; ++k) {
     if (box.periodic[k]) longest = std::min(longest, box.size[k] / (3 * speed));

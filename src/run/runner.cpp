@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/core.hpp"
 #include "observe/estimate.hpp"
 #include "storage/frames.hpp"
 
@@ -46,6 +47,12 @@ Runner::Runner(const Config& config, const std::filesystem::path& output,
     options_.progress(
         {engine_->time(), engine_->counts().impacts + engine_->counts().wall_impacts});
   }
+}
+
+void Runner::make_room() {
+  if (!is_huge()) return;
+  engine_->core().vacate();
+  engine_->core().frugal = true;
 }
 
 void Runner::start() {
@@ -108,6 +115,7 @@ bool Runner::needs_attention(Clock::time_point stretch_end) {
     const EventCounts counts = engine_->counts();
     options_.progress({engine_->time(), counts.impacts + counts.wall_impacts});
   }
+  if (is_huge()) engine_->core().frugal = queue_.holds(WriteQueue::Load::bodies);
   stopping_ = stopping_ || (options_.stop && options_.stop());
   return stopping_ || queue_.failed() || observables_->wants_drain() ||
          Clock::now() >= std::min(stretch_end, checkpoint_due_.load());
@@ -121,6 +129,7 @@ void Runner::write_rows(NamedArrays rows) {
 void Runner::take_sample() {
   // Some samples take as much memory as a frame, so a large run never has both at once.
   if (is_large()) queue_.wait();
+  make_room();
   write_rows(observables_->sample(engine_->time(), *engine_));
   if (is_large()) return_freed_memory();
   ++samples_.taken;
@@ -130,6 +139,7 @@ void Runner::take_frame() {
   constexpr std::size_t overhead = 4096;
   const std::size_t bytes = overhead + storage::frame_bytes_per_body * engine_->body_count();
   queue_.add(WriteQueue::Load::bodies, bytes, [&] {
+    make_room();
     return [this, step = frames_.taken++,
             frame = storage::capture_frame(config_.physics, engine_->time(), *engine_)]() mutable {
       writer_.add_frame(step, std::move(frame));
@@ -154,6 +164,7 @@ void Runner::checkpoint() {
   if (observables_->wants_drain()) write_rows(observables_->drain());
   checkpoint_due_ = Clock::time_point::max();
   queue_.add(WriteQueue::Load::bodies, state_bytes_per_body * engine_->body_count(), [&] {
+    make_room();
     return [this, state = saved_state(), now = moment()] {
       writer_.checkpoint(state, now);
       checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
@@ -164,6 +175,7 @@ void Runner::checkpoint() {
 RunStatus Runner::finish() {
   if (observables_->wants_drain()) write_rows(observables_->drain());
   queue_.wait();
+  make_room();
   if (!writer_.last_checkpoint(
           saved_state(), [this] { return moment(); }, options_.stop)) {
     return RunStatus::stopped;

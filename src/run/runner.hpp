@@ -40,6 +40,9 @@ class Runner {
   using Clock = std::chrono::steady_clock;
 
   bool is_large() const { return config_.physics.body_count() >= 20000; }
+  /// Then a copy of the bodies takes the place of the engine's history, rather than adding to it.
+  bool is_huge() const { return config_.physics.body_count() >= 300000; }
+  void make_room();
   void start();
   void restore(const storage::ArrayFile& earlier);
   /// Goes on for a stretch, and says how the run ended if it has.

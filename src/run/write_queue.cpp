@@ -49,6 +49,11 @@ void WriteQueue::wait() {
   if (failure_) std::rethrow_exception(failure_);
 }
 
+bool WriteQueue::holds(Load load) {
+  const std::scoped_lock lock(mutex_);
+  return held_[static_cast<std::size_t>(load)] > 0;
+}
+
 void WriteQueue::work() {
   std::unique_lock lock(mutex_);
   while (!failure_) {

@@ -36,6 +36,8 @@ class WriteQueue {
   void add(Load load, std::size_t bytes, const std::function<Job()>& make);
   /// Waits for all jobs, and throws likewise.
   void wait();
+  /// Whether a job of this load waits or is being done.
+  bool holds(Load load);
   bool failed() const { return failed_; }
 
  private:
