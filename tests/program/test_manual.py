@@ -35,6 +35,20 @@ def follow(page, rotorgas):
     return {path.name for path in folder.iterdir() if path.stat().st_size > 0}
 
 
+def test_every_link_leads_to_a_file_and_a_heading():
+    links = [(page, link) for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+             for link in re.findall(r"\]\(([^):]+)\)", BLOCK.sub("", page.read_text("utf-8")))]
+    assert len(links) > 20
+    for page, link in links:
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), f"{page.name}: {link}"
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            slugs = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+            assert anchor in slugs, f"{page.name}: {link}"
+
+
 def test_the_readme_works(rotorgas):
     # The two scripts that build and test have brought us here, so they need only exist.
     scripts = rotorgas.folder / "scripts"
