@@ -178,7 +178,7 @@ void add_knobs(const Case& which) {
         if (other_proxies && (which.kind != "rotors" || room != 1)) continue;
         const auto body = [=](benchmark::State& state, const Case& gas) {
           Engine automatic = settled(gas, {});
-          const Plan& plan = automatic.core().planner.plan(automatic.core().crew);
+          const WindowPlan& plan = automatic.core().planner.plan(automatic.core().crew);
           const double body_width = 2 * automatic.core().dynamics.form(0).reach;
           engine_alone(
               state, gas,

@@ -156,7 +156,7 @@ class Broadphase {
 inline Surroundings Broadphase::surroundings(const Probe& probe, const Home& home,
                                              std::uint32_t slice) const {
   const auto proxy = ProxyHalves::load(probe.body);
-  const auto steps = std::bit_cast<Integers>(proxy.place - std::bit_cast<Words>(home));
+  const auto steps = std::bit_cast<SignedWords>(proxy.place - std::bit_cast<Words>(home));
   const Floats offset = __builtin_convertvector(steps, Floats) * frame_.step;
   const Floats travel = proxy.travel();
   const Floats first = offset + travel * probe.from;

@@ -46,7 +46,7 @@ struct Engine::Core {
   std::int64_t windows = 0;
 
  private:
-  Trouble attempt(const Plan& plan, double end, bool one_tile);
+  Trouble attempt(const WindowPlan& plan, double end, bool one_tile);
   Solver& solver();
   void abandon();
   void commit(const ImpactObserver& observer);

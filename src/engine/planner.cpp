@@ -38,7 +38,7 @@ Planner::Planner(const Dynamics& dynamics, const Population& population, const T
       tuning_(tuning),
       density_(static_cast<double>(population.size) / dynamics.box().volume()) {}
 
-const Plan& Planner::plan(Crew& crew) {
+const WindowPlan& Planner::plan(Crew& crew) {
   if (due_ || crew.threads() != threads_) {
     take_sample();
     find_top_speed(crew);

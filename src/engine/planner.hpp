@@ -8,7 +8,7 @@
 namespace rotorgas {
 
 /// How to solve the coming windows.
-struct Plan {
+struct WindowPlan {
   double window = 0;
   Grid grid;
   bool end_proxies = false;
@@ -21,7 +21,7 @@ class Planner {
  public:
   Planner(const Dynamics& dynamics, const Population& population, const Tuning& tuning);
 
-  const Plan& plan(Crew& crew);
+  const WindowPlan& plan(Crew& crew);
   /// Takes note of a window that was solved.
   void learn(const Broadphase& broadphase, const Effort& effort);
 
@@ -46,7 +46,7 @@ class Planner {
   const Dynamics& dynamics_;
   const Population& population_;
   Tuning tuning_;
-  Plan plan_;
+  WindowPlan plan_;
   std::size_t threads_ = 0;
   bool due_ = true;
   double width_ = 0;

@@ -86,7 +86,7 @@ void Engine::Core::begin_epoch(double origin, bool carry) {
 }
 
 void Engine::Core::step(double limit, const ImpactObserver& observer) {
-  const Plan& plan = planner.plan(crew);
+  const WindowPlan& plan = planner.plan(crew);
   const auto after = [&](double length) {
     // Equal windows up to the limit, rather than a stub at the end.
     const double count = std::ceil((limit - now) / length - 0.1);
@@ -139,7 +139,7 @@ Solver& Engine::Core::solver() {
   return *own;
 }
 
-Trouble Engine::Core::attempt(const Plan& plan, double end, bool one_tile) {
+Trouble Engine::Core::attempt(const WindowPlan& plan, double end, bool one_tile) {
   const WindowFrame frame(plan.grid, dynamics.diameter(), now, end);
   // A body that has wandered into another thread's part of space drags cache lines between them.
   if (population.size > 1000 && windows >= arranged_at_ + (crew.threads() > 1 ? 6 : 32)) {

@@ -65,7 +65,7 @@ void WindowFrame::follow_ends(const Form& form, Flight flight, double from, Prob
   for (std::size_t k = 0; k < 2; ++k) {
     const auto arm = static_cast<float>(form.arm[k] * inverse_unit_);
     const Floats steps = rod * arm * steps_per_unit_;
-    padded(body.place + std::bit_cast<Words>(__builtin_convertvector(steps, Integers)),
+    padded(body.place + std::bit_cast<Words>(__builtin_convertvector(steps, SignedWords)),
            body.travel() + turning * arm,
            static_cast<float>(form.radius[k] * inverse_unit_) + slack * std::abs(arm), body.rest[3])
         .store(probe.ends[k]);

@@ -17,7 +17,7 @@ namespace rotorgas {
 // Half a proxy in one register: x, y, z and a fourth lane. Every 64-bit processor has this width.
 using Floats = float __attribute__((vector_size(16)));
 using Words = std::uint32_t __attribute__((vector_size(16)));
-using Integers = std::int32_t __attribute__((vector_size(16)));
+using SignedWords = std::int32_t __attribute__((vector_size(16)));
 
 inline constexpr Words first_three{0xffffffff, 0xffffffff, 0xffffffff, 0};
 

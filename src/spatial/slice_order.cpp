@@ -43,9 +43,7 @@ SliceOrder::SliceOrder(const std::vector<std::uint32_t>& slices, std::size_t sli
     const std::span own(&starts[first], std::min((band + 1) << shift, starts.size()) - first);
     for (const std::uint32_t index : members) ++starts[slices[index]];
     std::inclusive_scan(own.begin(), own.end(), own.begin(), std::plus(), band_starts[band]);
-    for (auto index = members.rbegin(); index != members.rend(); ++index) {
-      order[--starts[slices[*index]]] = *index;
-    }
+    for (std::size_t k = members.size(); k-- > 0;) order[--starts[slices[members[k]]]] = members[k];
   });
 }
 

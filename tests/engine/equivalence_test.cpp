@@ -39,6 +39,8 @@ Engine run_somehow(const Gas& gas, Random& random, Effort& effort) {
         engine = Engine(gas.physics, saved, tuning);
       }
       engine.bodies();
+      engine.core().frugal = below(random, 4) == 0;
+      if (engine.core().frugal) engine.core().vacate();
     }
   });
   hwy::SetSupportedTargetsForTest(0);
