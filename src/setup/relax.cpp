@@ -79,7 +79,7 @@ class Relaxation {
 
   void write_back() {
     for_each_chunk([&](Chunk& chunk) {
-      for (std::size_t e = chunk.begin; e<chunk.end; e += bonds_[e]> 0 ? 2 : 1) {
+      for (std::size_t e = chunk.begin; e < chunk.end; e += bonds_[e] == 0 ? 1 : 2) {
         Body& body = bodies_[ends_.owners[e]];
         if (bonds_[e] > 0) body.axis = normalized(ends_.centres[e] - ends_.centres[e + 1]);
         body.position = ends_.centres[e] - body.axis * physics_.species[body.species].arm(0);
@@ -96,6 +96,10 @@ class Relaxation {
   struct Neighbour {
     std::uint32_t end;
     std::array<std::int8_t, 3> image;
+  };
+  struct Pressed {
+    Vec3 apart;
+    double radius;
   };
   struct Sums {
     double energy = 0;  ///< in squared radii
@@ -170,22 +174,32 @@ class Relaxation {
     return push;
   }
 
-  Vec3 force_on(std::size_t e, Chunk& chunk) const {
+  Vec3 force_on(std::size_t e, Chunk& chunk, std::vector<Pressed>& pressed) const {
     const Box& box = physics_.box;
     const Vec3 centre = ends_.centres[e];
     const double radius = ends_.radii[e];
     const std::size_t local = e - chunk.begin;
-    Vec3 force;
-    for (std::size_t n = local == 0 ? 0 : chunk.stops[local - 1]; n < chunk.stops[local]; ++n) {
+    const std::size_t first = local == 0 ? 0 : chunk.stops[local - 1];
+    // Springs that are pressed are picked out first, with no branch to mispredict.
+    if (pressed.size() < chunk.stops[local] - first) pressed.resize(chunk.stops[local] - first);
+    std::size_t count = 0;
+    for (std::size_t n = first; n < chunk.stops[local]; ++n) {
       const auto [near, image] = chunk.neighbours[n];
-      const Vec3 apart = centre - ends_.centres[near] -
-                         Vec3{image[0] * box.size.x, image[1] * box.size.y, image[2] * box.size.z};
-      const double contact = radius + ends_.radii[near];
-      const double smaller = std::min(radius, ends_.radii[near]);
-      const double range = contact + margin_ * smaller;
-      if (dot(apart, apart) >= range * range) continue;
+      Vec3 apart = centre - ends_.centres[near];
+      if ((image[0] | image[1] | image[2]) != 0) {
+        apart -= Vec3{image[0] * box.size.x, image[1] * box.size.y, image[2] * box.size.z};
+      }
+      const double other = ends_.radii[near];
+      const double range = radius + other + margin_ * std::min(radius, other);
+      pressed[count] = {apart, other};
+      count += dot(apart, apart) < range * range ? 1 : 0;
+    }
+    Vec3 force;
+    for (const auto& [apart, other] : std::span(pressed.data(), count)) {
+      const double smaller = std::min(radius, other);
       const double distance = norm(apart);
-      const double push = spring(distance - contact, margin_ * smaller, smaller, chunk.sums);
+      const double push =
+          spring(distance - (radius + other), margin_ * smaller, smaller, chunk.sums);
       if (distance > 0) force += apart * (push / distance);
     }
     for (std::size_t k = 0; k < 3; ++k) {
@@ -209,8 +223,9 @@ class Relaxation {
   Sums add_forces() {
     for_each_chunk([&](Chunk& chunk) {
       chunk.sums = {};
+      std::vector<Pressed> pressed;
       for (std::size_t e = chunk.begin; e < chunk.end; ++e) {
-        forces_[e] = force_on(e, chunk) * mobilities_[e];
+        forces_[e] = force_on(e, chunk, pressed) * mobilities_[e];
       }
       for (std::size_t e = chunk.begin; e < chunk.end; ++e) {
         if (bonds_[e] > 0) {
@@ -268,8 +283,8 @@ class Relaxation {
   std::vector<Vec3> velocities_;
   std::vector<Vec3> forces_;  ///< over the mass
   std::vector<double> mobilities_;
-  std::vector<float>
-      finest_;  ///< the smallest neighbour's radius over the end's, if under half; else 1
+  /// The smallest neighbour's radius over the end's, if under half; else 1.
+  std::vector<float> finest_;
   std::vector<Chunk> chunks_;
   double margin_ = 0;  ///< how far the springs reach beyond contact, in radii
 };

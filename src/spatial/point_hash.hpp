@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "spatial/grid.hpp"
 #include "spatial/slice_order.hpp"
@@ -25,31 +26,53 @@ class PointHash {
     for (std::size_t k = 0; k < 3; ++k) {
       cells[k] = grid_.range(k, place[k] - range, place[k] + range);
     }
-    const auto visit = [&](std::uint32_t slot) {
-      const std::uint32_t index = sorted_.order[slot];
-      for_each_image(points_[index] - place, range, [&](Vec3 image) { found(index, image); });
+    // Points in range are picked out first, with no branch to mispredict.
+    std::array<std::uint32_t, 64> near;
+    std::size_t count = 0;
+    const auto report = [&] {
+      for (const std::uint32_t index : std::span(near.data(), std::exchange(count, 0))) {
+        const Vec3 separation = nearest_image(points_[index] - place);
+        if (range <= least_half_period_) {
+          found(index, separation);
+        } else {
+          for_each_image(separation, range, [&](Vec3 image) { found(index, image); });
+        }
+      }
     };
     for_each_run(grid_, sorted_.starts.data(), cells, [&](std::uint32_t begin, std::uint32_t end) {
-      for (std::uint32_t slot = begin; slot < end; ++slot) visit(slot);
+      for (std::uint32_t slot = begin; slot < end; ++slot) {
+        near[count] = sorted_.order[slot];
+        const Vec3 separation = nearest_image(points_[near[count]] - place);
+        count += dot(separation, separation) < range * range ? 1 : 0;
+        if (count == near.size()) report();
+      }
     });
+    report();
   }
 
  private:
-  template <class Found>
-  void for_each_image(Vec3 separation, double range, Found&& found) const {
-    std::array<int, 3> extra{};
+  Vec3 nearest_image(Vec3 separation) const {
+    if (dot(separation, separation) < least_half_period_ * least_half_period_) return separation;
     for (std::size_t k = 0; k < 3; ++k) {
-      if (!box_.periodic[k]) continue;
       const double size = box_.size[k];
-      if (2 * std::abs(separation[k]) > size) {
+      if (box_.periodic[k] && 2 * std::abs(separation[k]) > size) {
         separation[k] -= size * elementary::nearest_integer(separation[k] / size);
       }
-      if (2 * range > size) extra[k] = static_cast<int>(std::lround(range / size));
+    }
+    return separation;
+  }
+
+  template <class Found>
+  void for_each_image(Vec3 nearest, double range, Found&& found) const {
+    std::array<int, 3> extra{};
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (!box_.periodic[k] || 2 * range <= box_.size[k]) continue;
+      extra[k] = static_cast<int>(std::lround(range / box_.size[k]));
     }
     for (int x = -extra[0]; x <= extra[0]; ++x) {
       for (int y = -extra[1]; y <= extra[1]; ++y) {
         for (int z = -extra[2]; z <= extra[2]; ++z) {
-          const Vec3 image = separation + Vec3{x * box_.size.x, y * box_.size.y, z * box_.size.z};
+          const Vec3 image = nearest + Vec3{x * box_.size.x, y * box_.size.y, z * box_.size.z};
           if (dot(image, image) < range * range) found(image);
         }
       }
@@ -57,6 +80,7 @@ class PointHash {
   }
 
   Box box_;
+  double least_half_period_ = HUGE_VAL;
   std::span<const Vec3> points_;
   Grid grid_;
   SliceOrder sorted_;
