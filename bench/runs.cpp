@@ -72,11 +72,11 @@ void advance(Engine& engine, std::int64_t windows, double seconds) {
 Engine settled(const Case& which, const Tuning& tuning) {
   const Config config = gas(which.kind, which.packing, which.bodies);
   Engine engine(config.physics, initial_bodies(config), tuning);
-  if (which.kind == "clustered") {
-    engine.advance_to(1e30, {}, [&] {
-      return engine.counts().impacts > 60 * static_cast<std::int64_t>(which.bodies);
-    });
-  }
+  // A dense start leaves too many bodies near contact, for their first few impacts.
+  const std::int64_t each = which.kind == "clustered" ? 60 : which.packing > 0.1 ? 4 : 0;
+  engine.advance_to(1e30, {}, [&] {
+    return engine.counts().impacts >= each * static_cast<std::int64_t>(which.bodies);
+  });
   advance(engine, 3, seconds_to_run() / 5);
   return engine;
 }
