@@ -17,9 +17,9 @@ void Solver::envelop(std::uint32_t body) {
   // Walking back along the velocities leaves out the jumps across periodic boundaries.
   corners_.clear();
   const auto axis_at = [&](const Leg& leg, double time) {
-    if (!with_axis) return Vec3{};
-    const double age = time - leg.motion->birth;
-    return age == 0 ? leg.rotation->axis : leg.rotation->axis_at(age);
+    if (!with_axis) return Floats{};
+    if (time == leg.motion->birth) return narrowed(leg.rotation->axis);
+    return WindowFrame::rough_axis(leg.flight(), time);
   };
   corners_.push_back({frame_.end, last.motion->at(frame_.end), axis_at(last, frame_.end)});
   double sag = 0;
@@ -35,28 +35,18 @@ void Solver::envelop(std::uint32_t body) {
     if (leg.start == none) break;
   }
 
-  const auto around = [&](double arm, double radius) {
-    const auto point = [&](const Corner& corner) { return corner.centre + corner.axis * arm; };
-    const Vec3 origin = point(corners_.back());
-    const Vec3 travel = point(corners_.front()) - origin;
-    const double length = frame_.end - frame_.begin;
-    const Vec3 velocity = travel / length;
-    double furthest = 0;
-    for (std::size_t k = 1; k + 1 < corners_.size(); ++k) {
-      const Vec3 off = point(corners_[k]) - origin - velocity * (corners_[k].time - frame_.begin);
-      furthest = std::max(furthest, dot(off, off));
-    }
-    return frame_.proxy(origin + velocity * (frame_.middle - frame_.begin), velocity,
-                        radius + std::sqrt(furthest) + sag * std::abs(arm), body);
-  };
-  const ProxyHalves whole = around(0, form.reach);
-  whole.store(envelope_.body);
+  const Vec3 origin = corners_.back().centre;
+  const Vec3 velocity = (corners_.front().centre - origin) / (frame_.end - frame_.begin);
+  double furthest = 0;
+  for (Corner& corner : std::span(corners_).subspan(1, corners_.size() - 2)) {
+    corner.centre -= origin + velocity * (corner.time - frame_.begin);
+    furthest = std::max(furthest, dot(corner.centre, corner.centre));
+  }
+  const Vec3 middle = origin + velocity * (frame_.middle - frame_.begin);
+  frame_.proxy(middle, velocity, form.reach + std::sqrt(furthest), body).store(envelope_.body);
   envelope_.entry = broadphase_.homes[body].slot;
   if (broadphase_.follows_ends()) {
-    envelope_.swept_radius = WindowFrame::swept_radius(whole);
-    for (std::size_t k = 0; k < 2; ++k) {
-      (form.rotor ? around(form.arm[k], form.radius[k]) : whole).store(envelope_.ends[k]);
-    }
+    frame_.envelop_ends(form, corners_, static_cast<float>(sag), envelope_);
   }
   broadphase_.publish(envelope_);
 }

@@ -108,13 +108,6 @@ class alignas(128) Solver {
     Vec3 boxes;
   };
 
-  /// Where a body is when one of its flights starts or ends.
-  struct Corner {
-    double time;
-    Vec3 centre;
-    Vec3 axis;
-  };
-
   // solver.cpp: the order of work.
   void enter(const Tile& tile, std::size_t bodies);
   /// Asks for what the tile, or a body, will need to be brought into cache.

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <limits>
 #include <optional>
+#include <span>
 
 #include "model/flight.hpp"
 #include "spatial/grid.hpp"
@@ -20,6 +21,19 @@ using Words = std::uint32_t __attribute__((vector_size(16)));
 using SignedWords = std::int32_t __attribute__((vector_size(16)));
 
 inline constexpr Words first_three{0xffffffff, 0xffffffff, 0xffffffff, 0};
+
+inline Floats narrowed(Vec3 a) {
+  return Floats{static_cast<float>(a.x), static_cast<float>(a.y), static_cast<float>(a.z), 0};
+}
+
+inline float sum_of_three(Floats a) { return a[0] + a[1] + a[2]; }
+
+/// Where a body is when one of its flights starts or ends.
+struct Corner {
+  double time;
+  Vec3 centre;
+  Floats axis;
+};
 
 /// A proxy in two registers. It goes to and from memory whole, since reading at once what was
 /// written in pieces stalls the processor.
@@ -61,7 +75,7 @@ class WindowFrame {
   ProxyHalves proxy(Vec3 place, Vec3 velocity, double radius, std::uint32_t owner) const {
     const GridPoint point = grid.point(place);
     return padded(Words{point[0], point[1], point[2], 0}, narrowed(velocity * travel_scale_),
-                  static_cast<float>(radius * inverse_unit_), owner);
+                  in_units(radius), owner);
   }
 
   /// The proxy of a whole body.
@@ -72,15 +86,21 @@ class WindowFrame {
   /// Sets the ends and the swept radius of `probe`, whose body is set, from `from` on.
   void follow_ends(const Form& form, Flight flight, double from, Probe& probe) const;
 
+  /// Likewise for a whole window of flights. `corners` go back from its end, with their centres
+  /// measured from the body's proxy, and the axis strays from each chord by at most `sag`.
+  void envelop_ends(const Form& form, std::span<const Corner> corners, float sag,
+                    Probe& probe) const;
+  /// A rotor's axis, well enough for a corner.
+  static Floats rough_axis(Flight flight, double time);
+
   /// A length in the proxies' unit, if it is small enough to add to the radius of any proxy.
   std::optional<float> widening(double length) const {
-    const auto wider = static_cast<float>(length * inverse_unit_);
+    const float wider = in_units(length);
     return wider < 0.01F * shortest_period_ ? std::optional(wider) : std::nullopt;
   }
 
   static float swept_radius(ProxyHalves proxy) {
-    const Floats square = proxy.travel() * proxy.travel();
-    return proxy.radius() + 0.5F * std::sqrt(square[0] + square[1] + square[2]);
+    return proxy.radius() + 0.5F * std::sqrt(sum_of_three(proxy.travel() * proxy.travel()));
   }
 
   Grid grid;
@@ -90,9 +110,9 @@ class WindowFrame {
   Floats step{};  ///< of a GridPoint, in the proxies' unit
 
  private:
-  static Floats narrowed(Vec3 a) {
-    return Floats{static_cast<float>(a.x), static_cast<float>(a.y), static_cast<float>(a.z), 0};
-  }
+  float in_units(double length) const { return static_cast<float>(length * inverse_unit_); }
+  /// The proxy of an end, whose `offset` and `travel` are those relative to `body`.
+  ProxyHalves end_proxy(ProxyHalves body, Floats offset, Floats travel, float radius) const;
 
   /// Adds margins for all the rounding in a proxy and in the filters.
   ProxyHalves padded(Words place, Floats travel, float radius, std::uint32_t owner) const {
