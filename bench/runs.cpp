@@ -122,32 +122,57 @@ void projection(benchmark::State& state, const Case& which, std::size_t cores) {
       impacts / ((work - span) / static_cast<double>(cores) + span);
 }
 
-/// A run from config to file with default output, and then the same run by the engine alone.
-void with_output(benchmark::State& state, const Case& which) {
-  double time = 0;
-  {
-    Engine trial = settled(which, {});
-    const double start = trial.time();
-    const double began = wall_clock();
-    advance(trial, 3, 0.5);
-    time = (trial.time() - start) / (wall_clock() - began) * 10 * seconds_to_run();
-  }
-  const Config config = gas(which.kind, which.packing, which.bodies, time);
+/// The config of a run that takes about ten times as long as the other benchmarks.
+Config long_run(const Case& which) {
+  Engine trial = settled(which, {});
+  const double start = trial.time();
+  const double began = wall_clock();
+  advance(trial, 3, 2);
+  const double time = (trial.time() - start) / (wall_clock() - began) * 10 * seconds_to_run();
+  return gas(which.kind, which.packing, which.bodies, time);
+}
+
+void run_to_file(benchmark::State& state, const Config& config, const RunOptions& options) {
   const auto file =
       std::filesystem::temp_directory_path() / fmt::format("rotorgas-bench-{}.h5md", getpid());
-  const MemoryPeak memory;
-  double began = wall_clock();
-  while (state.KeepRunning()) run(config, file);
-  state.counters["seconds_with_output"] = wall_clock() - began;
-  state.counters["bytes_per_body"] = memory.bytes() / static_cast<double>(which.bodies);
+  while (state.KeepRunning()) run(config, file, options);
   std::filesystem::remove(file);
+}
 
-  began = wall_clock();
-  Engine engine(config.physics, initial_bodies(config));
-  engine.advance_to(time);
-  state.counters["seconds_without"] = wall_clock() - began;
-  state.counters["impacts_per_second"] =
-      static_cast<double>(engine.counts().impacts) / state.counters["seconds_with_output"];
+/// A run with default output, and the same by the engine alone. They take turns, since the speed of
+/// a machine drifts by more than they differ. Placing the bodies is left out of both.
+void with_output(benchmark::State& state, const Case& which) {
+  const Config config = long_run(which);
+  Engine alone(config.physics, initial_bodies(config));
+  double with = 0;
+  double without = 0;
+  std::optional<double> resumed;
+  const auto take_turn = [&](const RunProgress& progress) {
+    const double paused = wall_clock();
+    if (resumed && paused < *resumed + 0.2 && progress.time < config.time) return;
+    with += paused - resumed.value_or(paused);
+    const auto caught_up = [&] { return alone.time() >= progress.time; };
+    if (!caught_up()) alone.advance_to(config.time, {}, caught_up);
+    resumed = wall_clock();
+    without += *resumed - paused;
+  };
+  run_to_file(state, config, {.progress = take_turn});
+  state.counters["seconds_with_output"] = with;
+  state.counters["seconds_without"] = without;
+}
+
+/// A run from config to file, for the peak of its memory.
+void whole_run(benchmark::State& state, const Case& which) {
+  const Config config = long_run(which);
+  const MemoryPeak memory;
+  const double began = wall_clock();
+  double impacts = 0;
+  const auto note = [&](const RunProgress& progress) {
+    impacts = static_cast<double>(progress.impacts);
+  };
+  run_to_file(state, config, {.progress = note});
+  state.counters["impacts_per_second"] = impacts / (wall_clock() - began);
+  state.counters["bytes_per_body"] = memory.bytes() / static_cast<double>(which.bodies);
 }
 
 template <class Body>
@@ -229,7 +254,10 @@ void add_knobs(const Case& which) {
   }
   add("output", {"mixture", 0.3, 4000}, "threads=1", 1, with_output);
   add("output", {"spheres", 0.3, 4000}, "threads=1", 1, with_output);
-  add("output", {"rotors", 0.3, 1000000}, fmt::format("threads={}", cores), cores, with_output);
+  add("output", {"rotors", 0.3, 100000}, "threads=1", 1, with_output);
+  add("output", {"rotors", 0.3, 1000000}, "threads=1", 1, with_output);
+  for (const char* kind : {"rotors", "spheres"})
+    add("memory", {kind, 0.3, 1000000}, fmt::format("threads={}", cores), cores, whole_run);
   add_engine("huge", {"spheres", 0.3, 10000000}, cores);
   return true;
 }();

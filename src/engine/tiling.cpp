@@ -26,7 +26,7 @@ double relative_time(const Grid& grid, Cuts cuts, std::size_t bodies, std::size_
     work += (0.6 + 0.05 * static_cast<double>(k)) / width;  // cuts along z shorten runs most
     // What spreads across half a tile is left to one thread.
     const double margin = cut_axes(cuts) == 1 ? width - 0.5 : width / 2;
-    unsettled += 3 * std::exp(-1.6 * margin);
+    unsettled += 3 * std::exp(-1.6 * margin) / cut_axes(cuts);
   }
   work += 0.1 * std::max(0.0, std::log2(static_cast<double>(bodies) / tiles / 5000));
   const double at_once = tiles / (1 << cut_axes(cuts));

@@ -93,7 +93,7 @@ void Engine::Core::step(double limit, const ImpactObserver& observer) {
     const double end = count > 1 ? now + std::min((limit - now) / count, length * 1.1) : limit;
     return std::max(std::isfinite(count) ? end : now + length, std::nextafter(now, never));
   };
-  double end = after(plan.window * std::min(caution_, frugal ? 0.45 : 1));
+  double end = after(plan.window * std::min(caution_, frugal ? 0.3 : 1));
   Trouble fatal;
   for (int failures = 0; end > now;) {
     const Trouble trouble = attempt(plan, end, failures >= 2 || fatal);

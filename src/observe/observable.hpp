@@ -16,6 +16,7 @@ namespace rotorgas {
 /// A sample time, as the observables see it.
 struct Moment {
   const BodySource& gas;
+  std::function<void()> make_room;  ///< to be called before taking memory for every body
   double time = 0;
   double interval = 0;     ///< since the sample before; 0 at the first
   std::int64_t index = 0;  ///< samples before this one
@@ -26,7 +27,9 @@ struct Moment {
 
   /// The bodies in order of id. The first call copies them, so default observables do without.
   std::span<const Body> bodies() {
-    if (copy.empty()) copy = gas.bodies();
+    if (!copy.empty()) return copy;
+    make_room();
+    copy = gas.bodies();
     return copy;
   }
 };

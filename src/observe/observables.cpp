@@ -61,7 +61,8 @@ void Observables::accept(std::span<const Impact> impacts) {
   for (const auto& observable : parts_->all) observable->accept(impacts);
 }
 
-NamedArrays Observables::sample(double time, const BodySource& gas) {
+NamedArrays Observables::sample(double time, const BodySource& gas,
+                                const std::function<void()>& make_room) {
   Parts& parts = *parts_;
   gas.visit([&](std::span<const Body> bodies) {
     for (const auto& observable : parts.all) observable->look(bodies);
@@ -69,6 +70,7 @@ NamedArrays Observables::sample(double time, const BodySource& gas) {
 
   const double grid_time = static_cast<double>(parts.samples) * parts.setting.sample_interval;
   Moment moment{.gas = gas,
+                .make_room = make_room,
                 .time = time,
                 .interval = time - parts.sample_time,
                 .index = parts.samples,

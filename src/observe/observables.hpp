@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -22,7 +23,9 @@ class Observables {
   void accept(std::span<const Impact> impacts);
   /// Measures the gas at a sample time. Each array has rows in its first dimension, which go at
   /// the end of the dataset of its path: one row for a series, any number for a log.
-  NamedArrays sample(double time, const BodySource& gas);
+  /// `make_room` is called first if the sample takes memory for every body.
+  NamedArrays sample(
+      double time, const BodySource& gas, const std::function<void()>& make_room = [] {});
   /// Rows of logs that have piled up since the last sample, if there are many; else nothing. Call
   /// it between windows.
   NamedArrays drain();

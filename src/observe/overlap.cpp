@@ -57,15 +57,16 @@ class EndList {
   std::vector<std::size_t> first_end_{0};
 };
 
-double overlap_of_positions(const Physics& physics, const BodySource& gas) {
-  const EndList ends(physics, gas);
+double overlap_of_positions(const Physics& physics, const Moment& moment) {
+  moment.make_room();
+  const EndList ends(physics, moment.gas);
   const std::size_t size = ends.centres.size();
   if (size == 0) return 0;
   const PointHash hash(physics.box, ends.centres, physics.diameter());
   SharedTally deepest(0, 0);
   for_each_share(size, share_count(size), [&](std::size_t begin, std::size_t stop) {
     double depth = 0;
-    for (std::size_t index = begin; index < stop; ++index) {
+    for (const std::uint32_t index : hash.by_place().subspan(begin, stop - begin)) {
       const Vec3 centre = ends.centres[index];
       const EndList::End end = ends[index];
       // The larger end of a pair finds the smaller.
@@ -101,9 +102,9 @@ class Overlap final : public Observable {
   void sample(Moment& moment, NamedArrays& rows) override {
     double& peak = tally_.gather().peak;
     if ((moment.index + 1) % samples_between_searches == 0) {
-      peak = std::max(peak, overlap_of_positions(physics_, moment.gas));
+      peak = std::max(peak, overlap_of_positions(physics_, moment));
     } else if (moment.last) {
-      at_end_ = overlap_of_positions(physics_, moment.gas);
+      at_end_ = overlap_of_positions(physics_, moment);
     }
     rows.put("series/deepest_overlap", std::vector{peak}, {},
              "The deepest overlap so far, in diameters: at any impact, or at every 64th sample");

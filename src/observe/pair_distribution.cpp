@@ -122,7 +122,7 @@ class PairDistribution final : public Observable {
     // A point here is far more work than share_count() expects of an item.
     for_each_share(size, share_count(16 * size), [&](std::size_t begin, std::size_t end) {
       auto& counts = tally.local().counts;
-      for (std::size_t a = begin; a < end; ++a) {
+      for (const std::size_t a : hash.by_place().subspan(begin, end - begin)) {
         hash.for_each_near(points[a], edge(bins_), [&](std::size_t b, Vec3 separation) {
           if (b <= a) return;
           const auto bin = static_cast<std::size_t>(norm(separation) / width_);

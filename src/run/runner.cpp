@@ -129,8 +129,7 @@ void Runner::write_rows(NamedArrays rows) {
 void Runner::take_sample() {
   // Some samples take as much memory as a frame, so a large run never has both at once.
   if (is_large()) queue_.wait();
-  make_room();
-  write_rows(observables_->sample(engine_->time(), *engine_));
+  write_rows(observables_->sample(engine_->time(), *engine_, [this] { make_room(); }));
   if (is_large()) return_freed_memory();
   ++samples_.taken;
 }

@@ -18,6 +18,9 @@ class PointHash {
   /// near `typical_range`.
   PointHash(const Box& box, std::span<const Vec3> points, double typical_range);
 
+  /// The indices of all points. Searches around them in this order find most of them in cache.
+  std::span<const std::uint32_t> by_place() const { return sorted_.order; }
+
   /// Calls `found(index, separation)` for each point, and each periodic image of it, nearer to
   /// `place` than `range`. `separation` is the image less `place`.
   template <class Found>
