@@ -76,9 +76,15 @@ class alignas(128) Solver {
   /// Calls `each(event)` for those that nobody undid of `count` recorded events, from `first` on.
   template <class Each>
   void for_each_event(std::size_t first, Each&& each, std::size_t count = none) const {
-    for (std::size_t k = first; k < std::min(recorded_, first + count); ++k) {
-      const Event& event = history_[pages_[k / History::page_size] + k % History::page_size];
-      if (!event.undone) each(event);
+    const auto event_at = [&](std::size_t k) -> const Event& {
+      return history_[pages_[k / History::page_size] + k % History::page_size];
+    };
+    const std::size_t end = std::min(recorded_, first + count);
+    for (std::size_t k = first; k < end; ++k) {
+      const Event& soon = event_at(std::min(k + 12, end - 1));
+      prefetch(&soon.key);
+      prefetch(&soon.outcome);
+      if (!event_at(k).undone) each(event_at(k));
     }
   }
 

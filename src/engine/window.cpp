@@ -17,28 +17,24 @@ namespace {
 
 constexpr double runaway_factor = 1e6;
 
-Impact impact_of(const Event& event, double origin) {
+/// Fills `impact` in place, since copying what was just written in small pieces is slow.
+void describe(const Event& event, double origin, Impact& impact) {
   const EventKey& key = event.key;
   const Outcome& outcome = event.outcome;
-  Impact impact{.time = origin + key.time,
-                .impulse = outcome.impulse,
-                .separation = outcome.separation,
-                .energy_change = outcome.energy_change,
-                .overlap = outcome.overlap,
-                .body = {key.first, 0},
-                .species = {event.species[0], event.species[1]},
-                .depth = key.depth,
-                .from_bath = outcome.from_bath,
-                .guarded = outcome.guarded};
-  if (key.has_two_bodies()) {
-    impact.body[1] = key.second;
-  } else if (key.second == kick_partner) {
-    impact.kind = Impact::Kind::kick;
-  } else {
-    impact.kind = Impact::Kind::wall;
-    impact.face = static_cast<std::uint8_t>(key.second - wall_partner);
-  }
-  return impact;
+  const bool pair = key.has_two_bodies();
+  const bool wall = !pair && key.second != kick_partner;
+  impact.time = origin + key.time;
+  impact.impulse = outcome.impulse;
+  impact.separation = outcome.separation;
+  impact.energy_change = outcome.energy_change;
+  impact.overlap = outcome.overlap;
+  impact.body = {key.first, pair ? key.second : 0};
+  impact.species = {event.species[0], event.species[1]};
+  impact.depth = key.depth;
+  impact.kind = pair ? Impact::Kind::bodies : wall ? Impact::Kind::wall : Impact::Kind::kick;
+  impact.face = static_cast<std::uint8_t>(wall ? key.second - wall_partner : 0);
+  impact.from_bath = outcome.from_bath;
+  impact.guarded = outcome.guarded;
 }
 
 RunError failure(Trouble::Kind kind, double time) {
@@ -240,7 +236,7 @@ void Engine::Core::commit(const ImpactObserver& observer) {
     owner->for_each_event(
         first,
         [&](const Event& event) {
-          batch[count++] = impact_of(event, epoch.origin);
+          describe(event, epoch.origin, batch[count++]);
           if (count == batch.size()) flush();
         },
         share);
