@@ -1,5 +1,5 @@
 find_package(benchmark REQUIRED)
-add_executable(rotorgas_bench gases.cpp kernels.cpp observables.cpp runs.cpp)
+add_executable(rotorgas_bench gases.cpp kernels.cpp observables.cpp harness.cpp output.cpp runs.cpp)
 rotorgas_options(rotorgas_bench)
 target_link_libraries(rotorgas_bench PRIVATE rotorgas_run rotorgas_engine rotorgas_setup fmt::fmt
                                              TBB::tbb benchmark::benchmark_main)
