@@ -54,6 +54,7 @@ void advance(Engine& engine, std::int64_t windows, double seconds) {
 Engine settled(const Case& which, const Tuning& tuning) {
   const Config config = gas(which.kind, which.packing, which.bodies);
   Engine engine(config.physics, initial_bodies(config), tuning);
+  malloc_trim(0);  // as a run does, or what placing the bodies has freed stays resident
   // A dense start leaves too many bodies near contact, for their first few impacts.
   const std::int64_t each = which.kind == "clustered" ? 60 : which.packing > 0.1 ? 4 : 0;
   engine.advance_to(1e30, {}, [&] {

@@ -31,7 +31,9 @@ double seconds_for(Task&& task) {
 /// The threads that the engine cuts its work for.
 class Crew {
  public:
-  /// Takes as many threads as the calling thread's arena may use.
+  explicit Crew(std::size_t most_threads) : most_threads_(most_threads) {}
+
+  /// Takes as many threads as the calling thread's arena may use, up to the most.
   void muster();
   /// From now on, cuts work for `threads` but does it on this thread, timing each task.
   void rehearse(std::size_t threads) {
@@ -76,6 +78,7 @@ class Crew {
   std::optional<WorkAndSpan> rehearsal;
 
  private:
+  std::size_t most_threads_;
   std::size_t threads_ = 1;
 };
 

@@ -16,6 +16,8 @@ namespace rotorgas {
 namespace {
 
 constexpr double runaway_factor = 1e6;
+/// With fewer, seams and the traffic between cores cost more than a thread gains.
+constexpr std::size_t bodies_per_thread = 1000;
 
 /// Fills `impact` in place, since copying what was just written in small pieces is slow.
 void describe(const Event& event, double origin, Impact& impact) {
@@ -59,6 +61,7 @@ Engine::Core::Core(const Physics& physics, const Tuning& tuning)
       broadphase(dynamics, population),
       stage{dynamics, population, history, broadphase},
       planner(dynamics, population, tuning),
+      crew(tuning.tiles ? none : std::max<std::size_t>(population.size / bodies_per_thread, 1)),
       capacity_(std::min(2 * population.size + 4096, population.size / 2 + 200000)) {
   crew.muster();
   history.reset(capacity_);
