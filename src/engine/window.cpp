@@ -62,7 +62,7 @@ Engine::Core::Core(const Physics& physics, const Tuning& tuning)
       stage{dynamics, population, history, broadphase},
       planner(dynamics, population, tuning),
       crew(tuning.tiles ? none : std::max<std::size_t>(population.size / bodies_per_thread, 1)),
-      capacity_(std::min(2 * population.size + 4096, population.size / 2 + 200000)) {
+      capacity_(std::min(2 * population.size + 4096, population.size / 2 + 100000)) {
   crew.muster();
   history.reset(capacity_);
 }
