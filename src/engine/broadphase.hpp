@@ -65,16 +65,22 @@ class Broadphase {
       end.with_radius(end.radius() + widening).store(ends[2 * probe.entry + k]);
     }
   }
-  /// Makes every search near the body in `slot` find it, marked as outdated.
-  void outdate(std::uint32_t slot) const {
-    const auto mark = [](Proxy& proxy) {
-      proxy.radius = std::numeric_limits<float>::infinity();
+  /// Makes every search near the body in `slot` find it, marked as outdated. Until the `share` of
+  /// the window at which its last flight began, it went at most `path`, which may be infinite.
+  void outdate(std::uint32_t slot, float share, float path) const {
+    const auto mark = [](Proxy& proxy, float radius) {
+      proxy.radius = radius;
       proxy.owner |= outdated;
     };
-    mark(proxies[slot]);
-    if (!follows_ends_) return;
-    mark(ends[2 * slot]);
-    mark(ends[2 * slot + 1]);
+    Proxy& whole = proxies[slot];
+    if (follows_ends_) {
+      mark(whole, frame_.finite_if_near(whole.radius + path, 0));
+      mark(ends[2 * slot], std::numeric_limits<float>::infinity());
+      mark(ends[2 * slot + 1], std::numeric_limits<float>::infinity());
+    } else {
+      const float travel = length(ProxyHalves::load(whole).travel());
+      mark(whole, frame_.finite_if_near(whole.radius + path + share * travel, travel));
+    }
   }
 
   /// The surroundings of `probe`, whose `home` lies in `slice`.

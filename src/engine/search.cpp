@@ -29,6 +29,7 @@ namespace rotorgas {
   probe.skip = body;
   probe.skipped_ends = 0b1111;
   if (broadphase_.follows_ends()) frame_.follow_ends(form, leg.flight(), from, probe);
+  if (!tile_.alone) fastest_ = std::max(fastest_, dot(leg.motion->velocity, leg.motion->velocity));
   return probe;
 }
 

@@ -50,7 +50,7 @@ void Solver::enter(const Tile& tile, std::size_t bodies) {
   // Where few bodies share the events, too many would have to be undone. And the time of a runaway
   // is only certain if every event is.
   run_ahead_ = dynamics_.heats() ? 0 : std::min(bodies / 64, seekers_.size() - 2);
-  gained_ = 0;
+  gained_ = fastest_ = 0;
   queue_.reset(frame_.begin, frame_.end, bodies);
 }
 
@@ -256,14 +256,19 @@ void Solver::leave(std::size_t first_event) {
   // Proxies now hold only last flights, but later tiles search the whole window. Those that they
   // are likely to meet are renewed while they are in cache, the others if ever they are found.
   bordering_.clear();
+  const float travel = frame_.in_units(std::sqrt(fastest_) * (frame_.end - frame_.begin));
   for_each_event(first_event, [&](const Event& event) {
     for (const std::uint32_t body : event.body) {
       if (body == none || &history_[history_.latest[body]] != &event) continue;
       const Cell home = broadphase_.home_slice(body);
-      if (!tile_.unseen.holds(home) && tile_.own.holds(home)) {
+      const std::uint32_t slot = broadphase_.homes[body].slot;
+      if (tile_.unseen.holds(home)) {
+        const float share = frame_.moment(event.key.time) + 0.501F;  // rounded up
+        broadphase_.outdate(slot, share, share * travel);
+      } else if (tile_.own.holds(home)) {
         bordering_.push_back(body);
       } else {
-        broadphase_.outdate(broadphase_.homes[body].slot);
+        broadphase_.outdate(slot, 1, HUGE_VALF);
       }
     }
   });

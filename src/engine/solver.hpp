@@ -188,6 +188,7 @@ class alignas(128) Solver {
   double furthest_ = 0;         ///< the time of the latest event so far
   std::size_t run_ahead_ = 0;   ///< how many new flights may wait for their search
   double gained_ = 0;
+  double fastest_ = 0;  ///< the greatest squared speed of the tile's flights
   ContactQueue queue_;
   std::array<Seeker, batch_limit> seekers_{};
   std::array<Probe, batch_limit> probes_{};

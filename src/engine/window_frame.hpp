@@ -27,6 +27,7 @@ inline Floats narrowed(Vec3 a) {
 }
 
 inline float sum_of_three(Floats a) { return a[0] + a[1] + a[2]; }
+inline float length(Floats a) { return std::sqrt(sum_of_three(a * a)); }
 
 /// Where a body is when one of its flights starts or ends.
 struct Corner {
@@ -68,6 +69,7 @@ class WindowFrame {
   /// `unit` is the length that proxies are measured in.
   WindowFrame(const Grid& space, double unit, double from, double until);
 
+  float in_units(double length) const { return static_cast<float>(length * inverse_unit_); }
   /// A time, on the proxies' scale from -1/2 to 1/2.
   float moment(double time) const { return static_cast<float>((time - middle) * inverse_length_); }
 
@@ -99,8 +101,14 @@ class WindowFrame {
     return wider < 0.01F * shortest_period_ ? std::optional(wider) : std::nullopt;
   }
 
+  /// `radius`, or infinity if a proxy so wide and fast could meet another through two images.
+  float finite_if_near(float radius, float travel) const {
+    const bool near = radius + travel / 2 < 0.2F * shortest_period_;
+    return near ? radius : std::numeric_limits<float>::infinity();
+  }
+
   static float swept_radius(ProxyHalves proxy) {
-    return proxy.radius() + 0.5F * std::sqrt(sum_of_three(proxy.travel() * proxy.travel()));
+    return proxy.radius() + 0.5F * length(proxy.travel());
   }
 
   Grid grid;
@@ -110,7 +118,6 @@ class WindowFrame {
   Floats step{};  ///< of a GridPoint, in the proxies' unit
 
  private:
-  float in_units(double length) const { return static_cast<float>(length * inverse_unit_); }
   /// The proxy of an end, whose `offset` and `travel` are those relative to `body`.
   ProxyHalves end_proxy(ProxyHalves body, Floats offset, Floats travel, float radius) const;
 
