@@ -26,14 +26,17 @@ def datasets(path: Path) -> dict[str, Any]:
     return found
 
 
-def differing(first: Path, second: Path) -> list[str]:
-    """The datasets that differ in any bit, but for the config's `checkpoint_seconds`."""
+def differing(first: Path, second: Path, *varied: str) -> list[str]:
+    """The datasets that differ in any bit, but for the numbers that the config gives for
+    `checkpoint_seconds` and for the `varied` keys."""
+    ignored = rf"({'|'.join(('checkpoint_seconds', *varied))}) = [\d.e+-]+|\0".encode()
+
     def comparable(path: Path) -> dict[str, Any]:
         contents = {name: (values.dtype, values.shape, values.tobytes())
                     for name, values in datasets(path).items()}
         # The list of checksums covers the config's text, so it goes with it.
         del contents["parameters/checksums"]
-        return {name: re.sub(rb"checkpoint_seconds = [\d.e+-]+|\0", b"", content[2])
+        return {name: re.sub(ignored, b"", content[2])
                 if name.endswith(("/config", "/plan")) else content
                 for name, content in contents.items()}
 
