@@ -136,6 +136,25 @@ TEST(Equivalence, LargeGasesInManyTilesAndInOne) {
   expect_hard_work(effort);
 }
 
+/// The other gases here are too small to get a second thread, unless their tiles are given.
+TEST(Equivalence, AutomaticTilesOnSeveralThreads) {
+  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 8);
+  for (const bool periodic : {true, false}) {
+    const Gas gas = mixture(2000, 0.1, periodic, {.restitution = 0.8});
+    Engine whole(gas.physics, gas.bodies, {.tiles = 1});
+    whole.advance_to(1);
+    for (const int threads : {2, 8}) {
+      Engine engine(gas.physics, gas.bodies);
+      tbb::task_arena(threads).execute([&] { engine.advance_to(1); });
+      EXPECT_EQ(engine.core().crew.threads(),
+                std::min<std::size_t>(threads, gas.bodies.size() / 1000));
+      EXPECT_GT(engine.core().tiling.size(), 1);
+      EXPECT_EQ(engine.counts(), whole.counts());
+      EXPECT_EQ(engine.bodies(), whole.bodies());
+    }
+  }
+}
+
 TEST(Equivalence, AcrossManyEpochs) {
   for (const Law& law : {Law{}, Law{.restitution = 0.95}}) {
     Gas gas = mixture(2, 0.02, true, law);
