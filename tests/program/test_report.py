@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 
 import h5py
@@ -113,9 +114,11 @@ class Page:
 def browser(tmp_path_factory):
     downloads = tmp_path_factory.mktemp("downloads")
     options = webdriver.ChromeOptions()
-    for option in ("headless=new", "no-sandbox", "disable-gpu", "disable-dev-shm-usage",
+    for option in ("headless=new", "disable-gpu", "disable-dev-shm-usage",
                    "disable-background-networking", "window-size=1400,1000"):
         options.add_argument(f"--{option}")
+    if os.geteuid() == 0:  # Chromium refuses to start its sandbox as root
+        options.add_argument("--no-sandbox")
     options.add_experimental_option("prefs", {
         "download.default_directory": str(downloads),
         "profile.default_content_setting_values.automatic_downloads": 1})
