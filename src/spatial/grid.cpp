@@ -24,7 +24,7 @@ CellRange Grid::range(std::size_t axis, double low, double high) const {
   const double rounding = 0x1p-31;  // of point()
   const double first = std::floor((low * inverse_period_[axis] - rounding) * count);
   const double span = std::floor((high * inverse_period_[axis] + rounding) * count) - first + 1;
-  if (!(span < count)) return {0, count};
+  if (!(span < count && std::abs(first) < 0x1p52)) return {0, count};
   const std::int64_t rest = static_cast<std::int64_t>(first) % count;
   return {static_cast<std::uint32_t>(rest < 0 ? rest + count : rest),
           static_cast<std::uint32_t>(span)};

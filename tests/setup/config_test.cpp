@@ -202,6 +202,11 @@ position = [2, 2, 4.6]
   EXPECT_THAT(refusal([&] { parse_config(text); }),
               AllOf(HasSubstr("line 6: body 2 (ball): overlaps body 1 (ball) of line 4 by 0.5"),
                     HasSubstr("line 8: body 3 (ball): reaches 0.1 into the wall z_high")));
+  EXPECT_THAT(refusal([&] {
+                parse_config(text, "", {"body.1.position.0=6e21", "body.2.position.2=6e21"});
+              }),
+              AllOf(HasSubstr("body 2 (ball): is so far outside the box"),
+                    HasSubstr("body 3 (ball): reaches 6e+21 into the wall z_high")));
   const Config config =
       parse_config(text, "", {"body.1.position=[-6.5,2,2]", "body.2.position.2=4.5"});
   EXPECT_EQ(config.initial.bodies[1].position.x, 3.5);

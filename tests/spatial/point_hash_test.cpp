@@ -41,6 +41,17 @@ TEST(PointHash, FindsWhatTryingEveryPointAndImageFinds) {
   }
 }
 
+TEST(Grid, RangesOverEveryCellWhereACoordinateIsTooVastToTellThemApart) {
+  const Grid grid({{10, 10, 10}, {true, false, false}}, 1, 1000);
+  for (const double place : {1e17, -1e17, 6e21, -1e300}) {
+    for (std::size_t axis = 0; axis < 2; ++axis) {
+      const CellRange range = grid.range(axis, place - 1, place + 1);
+      EXPECT_EQ(range.first, 0) << place;
+      EXPECT_EQ(range.count, 10) << place;
+    }
+  }
+}
+
 TEST(Grid, HasCellsForTheBodiesRatherThanTheVolume) {
   EXPECT_LE(Grid({{1e6, 1e6, 1e6}, {true, false, true}}, 1, 1000).cell_count(), 1000);
 }
