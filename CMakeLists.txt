@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rotorgas VERSION 0.1.0 LANGUAGES C CXX
+project(rotorgas VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Exact, parallel simulation of a gas of rigid rotors and spheres")
 
 option(ROTORGAS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -13,17 +13,15 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Most of a file's time goes into library templates, so a target's files are compiled together.
+# -DCMAKE_UNITY_BUILD=OFF suits editing better.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 
-find_package(CLI11 REQUIRED)
-find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(hwy REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(TBB REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
-
+include(cmake/libraries.cmake)
+include(cmake/python.cmake)
 include(cmake/modules.cmake)
 add_subdirectory(src)
 

@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <string_view>
 
-#include "rotorgas/setup/config.hpp"
+#include "rotorgas/config/config.hpp"
+#include "rotorgas/engine/engine.hpp"
+#include "rotorgas/start/start.hpp"
 
 namespace rotorgas::bench {
 

@@ -13,14 +13,14 @@ struct Encounters {
   explicit Encounters(std::string_view kind)
       : config(gas(kind, 0.3, 1000)), engine(config.physics, initial_bodies(config)) {
     const Population& bodies = engine.core().population;
-    const auto form = [&](std::size_t i) -> const Form& {
-      return engine.core().dynamics.form(bodies.motions[i].species);
+    const auto shape = [&](std::size_t i) -> const BodyShape& {
+      return engine.core().rules.shape(bodies.motions[i].species);
     };
     for (std::uint32_t a = 0; a < bodies.size; ++a) {
       for (std::uint32_t b = a + 1; b < bodies.size; ++b) {
-        const EndPair pair(form(a), bodies.flight(a), form(b), bodies.flight(b), 0, {}, 0.1,
+        const EndPair pair(shape(a), bodies.flight(a), shape(b), bodies.flight(b), 0, {}, 0.1,
                            pairs.size());
-        std::array<double, 4> time{};
+        std::array<double, most_searches> time{};
         end_contacts({&pair, 1}, time.data());
         if (time[0] == never) continue;
         pairs.push_back(pair);
@@ -38,11 +38,11 @@ struct Encounters {
 void sphere_contact_time(benchmark::State& state) {
   Encounters scene("spheres");
   const Population& bodies = scene.engine.core().population;
-  const Form& form = scene.engine.core().dynamics.form(0);
+  const BodyShape& shape = scene.engine.core().rules.shape(0);
   while (state.KeepRunningBatch(std::ssize(scene.keys))) {
     for (const EventKey& key : scene.keys) {
       benchmark::DoNotOptimize(
-          sphere_contact(form, bodies.flight(key.first), form, bodies.flight(key.second), {}));
+          sphere_contact(shape, bodies.flight(key.first), shape, bodies.flight(key.second), {}));
     }
   }
 }
@@ -50,7 +50,7 @@ BENCHMARK(sphere_contact_time)->Name("kernel/contact/spheres");
 
 void rotor_contact_time(benchmark::State& state) {
   const Encounters scene("rotors");
-  std::vector<double> times(scene.pairs.size() + 3);
+  std::vector<double> times(scene.pairs.size() + most_searches);
   while (state.KeepRunningBatch(std::ssize(scene.pairs))) {
     end_contacts(scene.pairs, times.data());
     benchmark::ClobberMemory();
@@ -80,7 +80,7 @@ BENCHMARK_CAPTURE(impulse, rough, "rough")->Name("kernel/impulse/rough");
 void broadphase(benchmark::State& state, std::string_view kind) {
   const Config config = gas(kind, 0.3, 4000);
   Engine engine(config.physics, initial_bodies(config), {.window = 0.05, .tiles = 1});
-  engine.core().crew.rehearse(1);
+  engine.core().workers.simulate_threads(1);
   while (state.KeepRunningBatch(4000)) engine.advance_to(engine.time() + 1e-9);
 }
 BENCHMARK_CAPTURE(broadphase, spheres, "spheres")->Name("kernel/broadphase/spheres");

@@ -84,13 +84,13 @@ void add_knob(const Case& which, std::string_view setting, ByHand by_hand) {
 /// Cuts the work for `cores`, does it on one, and bounds the time on them all by Brent's theorem.
 void projection(benchmark::State& state, const Case& which, std::size_t cores) {
   Engine engine = settled(which, {});
-  Crew& crew = engine.core().crew;
-  crew.rehearse(cores);
+  Workers& workers = engine.core().workers;
+  workers.simulate_threads(cores);
   advance(engine, 1, 0);
-  crew.rehearse(cores);
+  workers.simulate_threads(cores);
   double impacts = 0;
   const double work = seconds_for([&] { impacts = measure(state, engine); });
-  const WorkAndSpan parallel = crew.rehearsal.value_or(WorkAndSpan{});
+  const WorkAndSpan parallel = workers.simulated.value_or(WorkAndSpan{});
   const double span = parallel.span + (work - parallel.work);
   state.counters["work"] = work;
   state.counters["span"] = span;
@@ -110,8 +110,8 @@ void add_knobs(const Case& which) {
       for (const bool other_proxies : {false, true}) {
         if (other_proxies && (which.kind != "rotors" || room != 1)) continue;
         const auto by_hand = [=](Engine::Core& automatic) {
-          const WindowPlan& plan = automatic.planner.plan(automatic.crew);
-          const double body_width = 2 * automatic.dynamics.form(0).reach;
+          const WindowPlan& plan = automatic.planner.plan(automatic.workers, automatic.now);
+          const double body_width = 2 * automatic.rules.shape(0).reach;
           return Tuning{
               .window = plan.window * window,
               .cell = body_width + (plan.grid.cell_width(0) - body_width) * window * room * 0.999,

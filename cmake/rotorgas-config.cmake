@@ -4,7 +4,7 @@ include(CMakeFindDependencyMacro)
 if(NOT CMAKE_C_COMPILER_LOADED)
   enable_language(C)  # FindHDF5 needs it
 endif()
-find_dependency(Eigen3 3.4 NO_MODULE)
+find_dependency(Eigen3 NO_MODULE)
 find_dependency(fmt)
 find_dependency(HDF5 COMPONENTS C)
 find_dependency(hwy)

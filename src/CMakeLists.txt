@@ -1,6 +1,10 @@
 add_library(rotorgas_library INTERFACE)
 add_library(rotorgas::rotorgas ALIAS rotorgas_library)
 
-foreach(module model collision spatial engine observe theory storage setup run report cli)
+foreach(module model input collision spatial engine theory storage observe config start impact run
+               ensemble analysis export report cli)
   add_subdirectory(${module})
 endforeach()
+if(ROTORGAS_PYTHON_PACKAGE)
+  add_subdirectory(python)
+endif()

@@ -4,8 +4,9 @@
 #include <cstdio>
 #include <exception>
 
+#include <rotorgas/config/config.hpp>
 #include <rotorgas/engine/engine.hpp>
-#include <rotorgas/setup/config.hpp>
+#include <rotorgas/start/start.hpp>
 
 int main() try {
   const rotorgas::Config config = rotorgas::parse_config(R"(
@@ -29,6 +30,7 @@ int main() try {
     std::printf("%4.1f  %7lld  %.3f\n", time, static_cast<long long>(engine.counts().impacts),
                 spinning / (moving + spinning));
   }
+  std::printf("state hash %016llx\n", static_cast<unsigned long long>(engine.state_hash()));
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 1;

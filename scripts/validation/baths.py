@@ -27,7 +27,7 @@ def heat_flow(lab: Lab) -> Iterator[Row]:
     """Rotors and spheres between walls at 2 and 1"""
     result = lab.run({**SLAB, **rods(100), **spheres(100), "box.size": [12.0, 12.0, 10.0],
                       "walls.z_low.temperature": 2.0, "walls.z_high.temperature": 1.0,
-                      "initial.temperature": 1.5, **span(lab.pick(10000, 800), 100)})
+                      "initial.temperature": 1.5, **span(lab.pick(10000, 2400), 100)})
     hot, cold = result["heat_flow"]["z_low"], result["heat_flow"]["z_high"]
     yield Row("heat leaving by the cold wall, against that entering by the hot", -cold["mean"],
               cold["error"], hot["mean"], 0.01)

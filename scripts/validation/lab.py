@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import h5py
+from generated import toml_text
 
 Settings = dict[str, Any]
 
@@ -27,13 +28,16 @@ class Row:
     tolerance: float | None = None
     strict: bool = False  # even a quick run must meet the tolerance
 
-    def passes(self, quick: bool) -> bool:
-        """A quick run is too short to resolve a tolerance, so its errors are allowed on top."""
+    def allowed(self, quick: bool) -> float:
+        """A quick run is too short to resolve a tolerance, so its noise adds in quadrature."""
         noise = STANDARD_ERRORS * self.error
         if self.tolerance is None:
-            return abs(self.measured - self.reference) <= noise
-        allowed = self.tolerance * abs(self.reference) + (noise if quick and not self.strict else 0)
-        return abs(self.measured - self.reference) <= allowed
+            return noise
+        tolerated = self.tolerance * abs(self.reference)
+        return math.hypot(tolerated, noise) if quick and not self.strict else tolerated
+
+    def passes(self, quick: bool) -> bool:
+        return abs(self.measured - self.reference) <= self.allowed(quick)
 
     def cells(self) -> list[str]:
         places = max(0, 1 - math.floor(math.log10(self.error)))
@@ -96,7 +100,7 @@ class Lab:
     def run(self, settings: Settings) -> Any:
         """Simulates a config, given by dotted keys, and returns what `analyze --json` says."""
         config = self.folder / "case.toml"
-        lines = [f"{key} = {json.dumps(value)}\n" for key, value in settings.items()]
+        lines = [f"{key} = {toml_text(value)}\n" for key, value in settings.items()]
         config.write_text("".join(lines), encoding="utf-8")
         return self.run_file(config)
 

@@ -37,3 +37,20 @@ def mixture_z(packing: float, shares: dict[float, float]) -> float:
         x = a * b / (a + b) * packing * moment(2) / moment(3) / (1 - packing)
         total += shares[a] * shares[b] * ((a + b) / 2)**3 * (1 + 3 * x + 2 * x * x) / (1 - packing)
     return 1 + 4 * packing * total / moment(3)
+
+
+# Of 500 hard spheres by density, each with its error, from a separate event-driven program.
+SPHERE_TRANSPORT = {
+    0.2: {"shear_viscosity": (0.232, 0.003), "bulk_viscosity": (0.0396, 0.0006),
+          "thermal_conductivity": (0.976, 0.014)},
+    0.5: {"shear_viscosity": (0.548, 0.006), "bulk_viscosity": (0.394, 0.012),
+          "thermal_conductivity": (2.37, 0.05)}}
+
+# In the dilute limit, from a separate program that follows single encounters exactly.
+DILUTE_TRANSPORT = {
+    case: dict(zip(("shear_viscosity", "bulk_viscosity", "thermal_conductivity", "encounter_rate",
+                    "collision_number"), values))
+    for case, values in {"bond 1, solid": (0.0861, 0.0263, 0.4435, 16.11, 1.54),
+                         "bond 1, point": (0.0873, 0.0254, 0.4436, 16.41, 1.52),
+                         "bond 0.6, solid": (0.1082, 0.0396, 0.5519, 12.31, 1.76),
+                         "rough sphere": (0.196, 0.0888, 1.10)}.items()}

@@ -14,7 +14,7 @@ enum class Status { done = 0, failed = 1, bad_input = 2, stopped = 75 };
 
 /// One positional argument or option of a command.
 struct Option {
-  enum class Kind { flag, value, required, repeated };
+  enum class Kind { flag, value, required, repeated, several };  ///< `several`: one or more words
 
   std::string names;  ///< "CONFIG", "--json" or "-o,--output"; the last name looks it up
   Kind kind = Kind::flag;
@@ -58,5 +58,6 @@ Command report_command();
 Command export_command();
 Command copy_command();
 Command impact_command();
+Command bench_command();
 
 }  // namespace rotorgas::cli

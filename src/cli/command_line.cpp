@@ -24,6 +24,8 @@ void declare(CLI::App& app, const Command& command) {
     CLI::Option* const added = parser->add_option(option.names, CLI::callback_t{}, option.help);
     added->type_name(option.value_name)->required(option.kind == Option::Kind::required);
     if (option.kind == Option::Kind::repeated) added->take_all();
+    if (option.kind == Option::Kind::several)
+      added->required()->expected(1, -1)->allow_extra_args();
   }
   std::string footer = "Examples:";
   for (const std::string& example : command.examples) footer += "\n  " + example;

@@ -1,4 +1,4 @@
-#include "rotorgas/run/ensemble.hpp"
+#include "rotorgas/ensemble/ensemble.hpp"
 
 #include <fmt/core.h>
 
@@ -9,11 +9,12 @@
 
 #include "cli/command.hpp"
 #include "cli/job.hpp"
+#include "cli/messages.hpp"
 #include "cli/progress.hpp"
-#include "report/ensemble_summary.hpp"
-#include "run/plan.hpp"
-#include "run/slurm.hpp"
-#include "storage/disk.hpp"
+#include "config/limits.hpp"
+#include "ensemble/slurm.hpp"
+#include "input/text.hpp"
+#include "rotorgas/analysis/summary.hpp"
 
 namespace rotorgas::cli {
 namespace {
@@ -30,30 +31,22 @@ Shard shard_of(const Arguments& arguments) {
   throw InputError(fmt::format("--shard needs I/N with I from 0 to N - 1, not '{}'", text));
 }
 
-Status write_slurm_script(const Arguments& arguments, const Sweep& sweep) {
-  namespace fs = std::filesystem;
-  const fs::path folder = arguments.text("--output");
-  const auto asked = static_cast<std::size_t>(*arguments.integer("--slurm", 1, 1'000'000'000));
-  SlurmJob job{{fs::read_symlink("/proc/self/exe"), "ensemble",
-                fs::absolute(arguments.text("CONFIG")), "-o", fs::absolute(folder)},
-               fs::current_path(),
-               std::min(asked, most_slurm_tasks),
-               static_cast<std::size_t>(arguments.integer("--threads", 1, 4096).value_or(1)),
-               arguments.number("--walltime", 0)};
-  for (const std::string& setting : arguments.list("--set")) {
-    job.command.insert(job.command.end(), {"--set", setting});
-  }
-  if (job.tasks < asked) {
-    print_warning(fmt::format("Slurm allows {0} tasks in an array, so the runs go into {0} shards",
-                              most_slurm_tasks));
-  }
-  if (const std::size_t runs = sweep.points().size() * sweep.replicas(); runs < job.tasks) {
-    print_warning(fmt::format("there are only {} runs, so some tasks will have none", runs));
-  }
-  plan_ensemble(sweep, folder, arguments.has("--force"));
-  const fs::path script = folder / "slurm.sh";
-  storage::replace_text(script, slurm_script(job));
-  fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
+std::string origin_of(const Arguments& arguments) {
+  return arguments.text("--origin", arguments.text("CONFIG"));
+}
+
+Status prepare_slurm(const Arguments& arguments, const Sweep& sweep) {
+  const std::filesystem::path script = write_slurm_script(
+      sweep, arguments.text("--output"),
+      {.program = std::filesystem::read_symlink("/proc/self/exe"),
+       .config = origin_of(arguments),
+       .overrides = arguments.list("--set"),
+       .tasks =
+           static_cast<std::size_t>(arguments.integer("--slurm", 1, 1'000'000'000).value_or(1)),
+       .threads = static_cast<std::size_t>(arguments.integer("--threads", 1, 4096).value_or(1)),
+       .walltime = arguments.number("--walltime", 0),
+       .replace = arguments.has("--force"),
+       .warn = print_warning});
   fmt::print("{}\n", script.string());
   if (!arguments.has("--quiet")) {
     fmt::print(stderr, "Submit it with: sbatch {}\n", shell_quoted(script.string()));
@@ -76,11 +69,15 @@ Status status_of(const EnsembleProgress& counts, const std::string& folder) {
 
 EnsembleProgress merge(const Arguments& arguments) {
   const std::string folder = arguments.text("--output");
-  if (!storage::is_present(plan_file(folder))) throw InputError(folder + " holds no ensemble");
-  const EnsembleProgress counts = merge_ensemble(folder);
+  const bool merged = is_merged(folder);
+  EnsembleProgress counts = merge_ensemble(folder);
+  constexpr std::size_t most_shown = 10;
+  for (std::size_t k = 0; k < std::min(counts.unmet_targets.size(), most_shown); ++k) {
+    print_warning(counts.unmet_targets[k]);
+  }
   if (!arguments.has("--quiet")) {
-    fmt::print("{}\nWrote {}.\n", ensemble_text(summarize_ensemble(averages_file(folder))),
-               averages_file(folder).string());
+    fmt::print("{}\n{} {}.\n", ensemble_text(summarize_ensemble(averages_file(folder))),
+               merged ? "Nothing has changed in" : "Wrote", averages_file(folder).string());
   }
   return counts;
 }
@@ -112,7 +109,14 @@ Status run_share(const Arguments& arguments, const Sweep& sweep, StopRequest& re
     return status_of(share, folder);
   }
   const bool whole = options.shard.count == 1;
-  const EnsembleProgress all = whole || has_ended(folder) ? merge(arguments) : share;
+  const bool merges = whole || (has_ended(folder) && !is_merged(folder));
+  const EnsembleProgress all = merges ? merge(arguments) : share;
+  if (share.deferred > 0) {
+    fmt::print(stderr,
+               "The target needs {} more runs of the other shards. Run every shard again once all "
+               "have ended.\n",
+               share.deferred);
+  }
   if (!arguments.has("--quiet")) {
     const double seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
@@ -129,11 +133,12 @@ Status ensemble(const Arguments& arguments) {
     throw InputError("give only one of --shard, --slurm and --merge");
   }
   const auto load = [&] {
-    Sweep sweep = Sweep::load(arguments.text("CONFIG"), arguments.list("--set"));
+    Sweep sweep = Sweep::parse(read_bytes(arguments.text("CONFIG"), limits::config_bytes),
+                               origin_of(arguments), arguments.list("--set"));
     for (const std::string& warning : sweep.warnings()) print_warning(warning);
     return sweep;
   };
-  if (arguments.has("--slurm")) return write_slurm_script(arguments, load());
+  if (arguments.has("--slurm")) return prepare_slurm(arguments, load());
   StopRequest request(arguments);
   Status status{};
   on_threads(arguments, [&] {
@@ -159,6 +164,8 @@ Command ensemble_command() {
            {"--shard", Option::Kind::value, "Run only share I of N, counting from 0", "I/N"},
            {"--slurm", Option::Kind::value,
             "Run nothing; write DIR/slurm.sh, a job array of N shards", "N"},
+           {"--origin", Option::Kind::value,
+            "The file that CONFIG is a copy of; relative paths start beside it", "FILE"},
            {"--merge", Option::Kind::flag, "Run nothing; average what DIR has into ensemble.h5"}},
           "Do finished runs again, and replace an ensemble of other physics"),
       ensemble};

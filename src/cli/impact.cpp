@@ -1,9 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
-#include "setup/impact_case.hpp"
-#include "setup/limits.hpp"
-#include "setup/text.hpp"
+#include "rotorgas/impact/cases.hpp"
 
 namespace rotorgas::cli {
 
@@ -15,8 +13,7 @@ Command impact_command() {
             R"(A JSON file with one impact, or {"cases": [...]}; - reads standard input)"}},
           [](const Arguments& arguments) {
             const std::string name = arguments.text("CASE");
-            const std::string file = name == "-" ? "/dev/stdin" : name;
-            fmt::print("{}", solve_json_cases(read_bytes(file, limits::config_bytes), file));
+            fmt::print("{}", solve_json_file(name == "-" ? "/dev/stdin" : name));
             return Status::done;
           }};
 }

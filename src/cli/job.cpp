@@ -62,10 +62,6 @@ void on_threads(const Arguments& arguments, const std::function<void()>& work) {
   tbb::task_arena(static_cast<int>(*threads)).execute(work);
 }
 
-void print_warning(const std::string& warning) {
-  std::fprintf(stderr, "rotorgas: warning: %s\n", warning.c_str());
-}
-
 StopRequest::StopRequest(const Arguments& arguments) {
   if (const auto seconds = arguments.number("--walltime", 0)) {
     deadline_ = Clock::now() +

@@ -20,8 +20,6 @@ std::vector<Option> with_job_options(std::vector<Option> own, const std::string&
 /// Does `work` on as many threads as --threads says, or on all that this process may use.
 void on_threads(const Arguments& arguments, const std::function<void()>& work);
 
-void print_warning(const std::string& warning);
-
 /// Turns SIGINT, SIGTERM, SIGUSR1 and the end of --walltime into a request to stop.
 class StopRequest {
  public:

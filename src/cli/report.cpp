@@ -1,29 +1,17 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
-#include "report/derived_file.hpp"
-#include "report/page.hpp"
-#include "rotorgas/setup/cost.hpp"
-#include "run/ensemble_results.hpp"
+#include "rotorgas/config/cost.hpp"
+#include "rotorgas/report/page.hpp"
 
 namespace rotorgas::cli {
 namespace {
 
 Status report(const Arguments& arguments) {
-  std::filesystem::path source = arguments.text("FILE_OR_DIR");
-  if (!source.has_filename()) source = source.parent_path();
-  const std::string file =
-      arguments.text("--output", std::filesystem::path(source).replace_extension(".html").string());
-  std::error_code unknown;
-  if (std::filesystem::equivalent(source, file, unknown)) {
-    throw InputError(file + " is the run itself; give the page another name");
-  }
-  const std::string page = is_ensemble(source) ? ensemble_page(source) : run_page(source);
-  DerivedFile output(file, arguments.has("--force"));
-  output.write(page);
-  output.finish();
-  fmt::print("wrote {} ({}); open it in a browser\n", file,
-             bytes_text(static_cast<double>(page.size())));
+  const WrittenPage page = write_page(arguments.text("FILE_OR_DIR"), arguments.text("--output"),
+                                      arguments.has("--force"));
+  fmt::print("wrote {} ({}); open it in a browser\n", page.file.string(),
+             bytes_text(static_cast<double>(page.bytes)));
   return Status::done;
 }
 

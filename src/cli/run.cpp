@@ -7,8 +7,9 @@
 
 #include "cli/command.hpp"
 #include "cli/job.hpp"
+#include "cli/messages.hpp"
 #include "cli/progress.hpp"
-#include "report/summary.hpp"
+#include "rotorgas/analysis/summary.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
 namespace rotorgas::cli {
@@ -33,19 +34,16 @@ IfExists if_exists(const Arguments& arguments) {
   return arguments.has("--force") ? IfExists::replace : IfExists::refuse;
 }
 
-void print_summary(const std::filesystem::path& output) {
-  const StoredRun stored(output);
-  const Config config = parse_stored_config(stored.config_text());
-  fmt::print("{}", brief_text(summarize(config, stored, stored.state_hash())));
-}
-
 Status run_one(const Arguments& arguments) {
   const auto began = std::chrono::steady_clock::now();
   const bool quiet = arguments.has("--quiet");
   RunOptions options{.if_exists = if_exists(arguments)};
   StopRequest request(arguments);
-  const Config config = load_config(arguments.text("CONFIG"), arguments.list("--set"));
   const std::filesystem::path output = output_of(arguments);
+  const std::string file = arguments.text("CONFIG");
+  const Config config = options.if_exists == IfExists::resume
+                            ? load_config_to_resume(file, arguments.list("--set"), output)
+                            : load_config(file, arguments.list("--set"));
   for (const std::string& warning : config.warnings) print_warning(warning);
 
   ProgressLine line(quiet);
@@ -75,15 +73,17 @@ Status run_one(const Arguments& arguments) {
                  arguments.has("--force") ? " for --force" : "");
     return Status::stopped;
   }
-  if (quiet) return Status::done;
   const double seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-  print_summary(output);
+  const RunSpeed speed{seconds, static_cast<double>(latest.impacts - first.impacts) / seconds};
+  if (arguments.has("--json")) fmt::print("{}", run_json(summarize(StoredRun(output)), speed));
+  if (quiet || arguments.has("--json")) return Status::done;
+  fmt::print("{}", brief_text(summarize(StoredRun(output))));
   if (status == RunStatus::already_finished) {
     fmt::print("{} was already finished; a larger run.time extends it.\n", output.string());
   } else {
     fmt::print("Wrote {} in {}, at {} impacts/s.\n", output.string(), duration_text(seconds),
-               amount_text(static_cast<double>(latest.impacts - first.impacts) / seconds));
+               amount_text(speed.impacts_per_second));
   }
   return Status::done;
 }
@@ -101,6 +101,7 @@ Command run_command() {
               {{"CONFIG", Option::Kind::required, "The TOML config"},
                {"-o,--output", Option::Kind::value,
                 "By default the config's name with .h5md, in the current folder", "FILE"},
+               {"--json", Option::Kind::flag, "Print the summary and the speed as JSON"},
                {"--resume", Option::Kind::flag,
                 "Carry on from the last checkpoint, if any; a larger run.time extends a run"}},
               "Replace an existing output, once the new one is whole"),

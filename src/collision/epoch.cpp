@@ -1,54 +1,93 @@
 #include "collision/epoch.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace rotorgas {
+namespace {
 
-void carry_over(const Dynamics& dynamics, const Epoch& epoch, const BodyState& state) {
-  restart(dynamics.form(state.motion.species), dynamics.box(), state, epoch.length);
-  state.motion.birth = 0;
-  state.memo.last_impact -= epoch.length;
-  state.memo.next_kick -= epoch.length;
+/// The least rms speed that the guard follows, as a share of the drives' speed.
+constexpr double settled_share = 0.02;
+
+/// The longest epoch in which the frame neither falls nor slides so far that digits are lost.
+double longest_driven_epoch(const EventRules& rules, double rms_speed) {
+  const Box& box = rules.box();
+  double longest = box.shear_rate != 0 ? 4 / std::abs(box.shear_rate) : never;
+  if (!box.has_gravity()) return longest;
+  const double gravity = norm(box.gravity);
+  const double fall_time = std::sqrt(rules.diameter() / gravity);
+  // A gas that falls, and stops dead, changes its pace within the time that it takes to gain it.
+  if (rules.inelastic())
+    longest = std::min(longest, std::max(fall_time, rms_speed / (4 * gravity)));
+  return std::min(longest, 16 * fall_time);
 }
 
-void EpochSurvey::add(const Dynamics& dynamics, Flight flight) {
-  const Form& form = dynamics.form(flight.motion.species);
-  energy_.add(kinetic_energy(form, flight));
+}  // namespace
+
+void carry_over(const EventRules& rules, const Epoch& epoch, const BodyState& state) {
+  restart(rules.shape(state.motion.species), rules.box(), state, epoch.length);
+  rules.frame().to_world(state.motion.position, state.motion.velocity, state.image, epoch.length);
+  state.motion.birth = 0;
+  state.extras.last_impact -= epoch.length;
+  state.extras.next_kick -= epoch.length;
+}
+
+void EpochSurvey::add(const EventRules& rules, Flight given) {
+  Motion motion = given.motion;
+  motion.velocity -= rules.box().flow(motion.position);
+  const Flight flight{motion, given.rotation};
+  const BodyShape& shape = rules.shape(flight.motion.species);
+  energy_.add(kinetic_energy(shape, flight));
   // Spin that no law can reach stays as it is while the gas cools, and says nothing of its pace.
-  const int freedom = dynamics.spin_freedom(flight.motion.species);
+  const int freedom = rules.spin_freedom(flight.motion.species);
   const Vec3 axis = flight.rotation.axis;
   Vec3 momentum = freedom == 0 ? Vec3{} : flight.rotation.momentum;
   if (freedom == 2) momentum -= axis * dot(momentum, axis);
-  const Vec3 spin = over_inertia(form, axis, momentum);
-  live_energy_.add(translational_energy(form, flight.motion.velocity) + 0.5 * dot(momentum, spin));
-  top_speed_ = std::max(top_speed_, norm(flight.motion.velocity) + form.reach * norm(spin));
+  const Vec3 spin = over_inertia(shape, axis, momentum);
+  // A nearly linear top may spin very fast about its axis, and that hardly moves its spheres.
+  const double turning =
+      shape.top ? shape.longest_arm * flight.rotation.angular_rate() : shape.reach * norm(spin);
+  live_energy_.add(translational_energy(shape, flight.motion.velocity) + 0.5 * dot(momentum, spin));
+  const double speed = norm(flight.motion.velocity) + turning;
+  speeds_.add(speed);
+  top_speed_ = std::max(top_speed_, speed);
 }
 
 void EpochSurvey::merge(const EpochSurvey& other) {
   energy_ += other.energy_;
   live_energy_ += other.live_energy_;
+  speeds_ += other.speeds_;
   top_speed_ = std::max(top_speed_, other.top_speed_);
 }
 
-Epoch EpochSurvey::epoch(const Dynamics& dynamics, double origin) const {
-  const Physics& physics = dynamics.physics();
+Epoch EpochSurvey::epoch(const EventRules& rules, double origin) const {
+  const Physics& physics = rules.physics();
   const double bath = physics.hottest_bath().value_or(0);
-  double speed = top_speed_;
+  double speed = std::max(top_speed_, 2 * rules.drive_speed());
+  double speeds = speeds_.value();
   double mass = 0;
   for (const Species& species : physics.species) {
     if (species.count > 0) speed = std::max(speed, 4 * std::sqrt(bath / species.mass()));
+    speeds += static_cast<double>(species.count) * std::sqrt(bath / species.mass());
     mass += static_cast<double>(species.count) * species.mass();
   }
   Epoch epoch{.origin = origin, .length = never, .energy = energy_.value()};
   if (speed == 0) return epoch;
 
+  const double bath_energy = 0.5 * static_cast<double>(physics.box.dimensions) * bath *
+                             static_cast<double>(physics.body_count());
+  // A gas that starts at rest will soon have the drives' speed. One that has settled never will.
+  const double rms_speed =
+      std::max(std::sqrt(2 * std::max(live_energy_.value(), bath_energy) / mass),
+               (origin == 0 ? 1 : settled_share) * rules.drive_speed());
+  // Every epoch costs a pass over all bodies, so a few very fast ones get less say.
+  const double usual = speeds / static_cast<double>(physics.body_count()) + rules.drive_speed();
+  speed = std::clamp(32 * usual, speed / 64, speed);
   // Short epochs let the guard follow a gas that cools. A power of two keeps the origin exact.
-  const double travel = (dynamics.inelastic() ? 128 : 1024) * dynamics.diameter();
-  epoch.length = std::ldexp(1.0, std::ilogb(travel / speed));
-  const double bath_energy = 1.5 * bath * static_cast<double>(physics.body_count());
-  const double rms_speed = std::sqrt(2 * std::max(live_energy_.value(), bath_energy) / mass);
-  epoch.contact_duration =
-      physics.contact_duration.value_or(1e-3 * dynamics.diameter() / rms_speed);
+  const double travel = (rules.inelastic() ? 128 : 1024) * rules.diameter();
+  epoch.length =
+      std::ldexp(1.0, std::ilogb(std::min(travel / speed, longest_driven_epoch(rules, rms_speed))));
+  epoch.contact_duration = physics.contact_duration.value_or(1e-3 * rules.diameter() / rms_speed);
   return epoch;
 }
 

@@ -2,9 +2,10 @@
 
 // Times are kept relative to the start of an epoch, in which the fastest surface travels a bounded
 // distance. So the rounding of a time moves no body by more than about 1e-13 diameters, however
-// long the run. Each epoch's length follows from the state at its start, and from nothing else.
+// long the run, or 1e-11 if it is far faster than the rest. Each epoch's length follows from the
+// state at its start, and from nothing else.
 
-#include "collision/dynamics.hpp"
+#include "collision/event_rules.hpp"
 #include "model/exact_sum.hpp"
 
 namespace rotorgas {
@@ -16,19 +17,21 @@ struct Epoch {
   double energy = 0;            ///< at the epoch's start
 };
 
-/// Restarts a flight at the end of `epoch`, which becomes its time 0.
-void carry_over(const Dynamics& dynamics, const Epoch& epoch, const BodyState& state);
+/// Restarts a flight at the end of `epoch`, which becomes its time 0. The rules must still have
+/// that epoch's frame.
+void carry_over(const EventRules& rules, const Epoch& epoch, const BodyState& state);
 
 /// Gathers what sets an epoch, from the bodies in any order.
 class EpochSurvey {
  public:
-  void add(const Dynamics& dynamics, Flight flight);
+  void add(const EventRules& rules, Flight given);
   void merge(const EpochSurvey& other);
-  Epoch epoch(const Dynamics& dynamics, double origin) const;
+  Epoch epoch(const EventRules& rules, double origin) const;
 
  private:
   ExactSum energy_;
   ExactSum live_energy_;  ///< that impacts can pass on
+  ExactSum speeds_;
   double top_speed_ = 0;
 };
 

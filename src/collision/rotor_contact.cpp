@@ -22,127 +22,22 @@ HWY_BEFORE_NAMESPACE();
 namespace rotorgas::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Doubles = hn::CappedTag<double, 4>;
-using Lanes = hn::Vec<Doubles>;
-constexpr std::size_t lane_count = hn::MaxLanes(Doubles());
+#include "collision/flight_lanes.inl"
 
-HWY_INLINE Lanes all(double value) { return hn::Set(Doubles(), value); }
-
-struct Lanes3 {
-  Lanes x, y, z;
-};
-
-HWY_INLINE Lanes3 operator+(const Lanes3& a, const Lanes3& b) {
-  return {a.x + b.x, a.y + b.y, a.z + b.z};
+/// In each lane, the least of the four lanes that it is among.
+template <class Tag>
+HWY_INLINE Lanes least_of_four(Tag tag, hn::Vec<Tag> values) {
+  if constexpr (hn::MaxLanes(Tag()) > 4) {
+    values = hn::Min(values, hn::Reverse2(tag, values));
+    return hn::Min(values, hn::Reverse4(tag, values));
+  }
+  return hn::MinOfLanes(tag, values);
 }
-HWY_INLINE Lanes3 operator-(const Lanes3& a, const Lanes3& b) {
-  return {a.x - b.x, a.y - b.y, a.z - b.z};
-}
-HWY_INLINE Lanes3 operator*(const Lanes3& a, Lanes s) { return {a.x * s, a.y * s, a.z * s}; }
-HWY_INLINE Lanes dot(const Lanes3& a, const Lanes3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-HWY_INLINE Lanes3 cross(const Lanes3& a, const Lanes3& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-/// The first eight doubles of one record for each lane, as a vector for each field.
-struct Record {
-  Lanes field[8];
-
-  template <class Tag, class Address>
-  HWY_INLINE Record(Tag tag, Address&& address) {
-#pragma GCC unroll 4
-    for (std::size_t k = 0; k < 8; k += 2) {
-      const auto at = [&](std::size_t lane) {
-        return reinterpret_cast<const double*>(address(lane)) + k;
-      };
-#if HWY_TARGET == HWY_SCALAR
-      field[k] = hn::Load(tag, at(0));
-      field[k + 1] = hn::Load(tag, at(0) + 1);
-#else
-      Lanes rows[2];
-      for (std::size_t row = 0; row < 2; ++row) {
-        if constexpr (hn::MaxLanes(Tag()) == 4) {
-          const hn::Half<Tag> half;
-          rows[row] = hn::Combine(tag, hn::Load(half, at(row + 2)), hn::Load(half, at(row)));
-        } else {
-          rows[row] = hn::Load(tag, at(row));
-        }
-      }
-      field[k] = hn::InterleaveLower(tag, rows[0], rows[1]);
-      field[k + 1] = hn::InterleaveUpper(tag, rows[0], rows[1]);
-#endif
-    }
-  }
-
-  HWY_INLINE Lanes number(std::size_t offset) const { return field[offset / 8]; }
-  HWY_INLINE Lanes3 vector(std::size_t offset) const {
-    return {field[offset / 8], field[offset / 8 + 1], field[offset / 8 + 2]};
-  }
-};
-
-HWY_INLINE Lanes series(const std::array<double, 11>& c, Lanes q) {
-  const Lanes q2 = q * q;
-  const Lanes q4 = q2 * q2;
-  const Lanes head = (all(c[0]) + all(c[1]) * q) + (all(c[2]) + all(c[3]) * q) * q2;
-  const Lanes middle = (all(c[4]) + all(c[5]) * q) + (all(c[6]) + all(c[7]) * q) * q2;
-  const Lanes tail = (all(c[8]) + all(c[9]) * q) + all(c[10]) * q2;
-  return (head + middle * q4) + tail * (q4 * q4);
-}
-
-/// An end: a point in straight flight, and a circle about that point.
-struct Path {
-  Lanes3 centre;  ///< at the start of the search
-  Lanes3 drift;
-  Lanes3 start;
-  Lanes3 quarter;
-  Lanes age;
-  Lanes half_turn_rate;
-  Lanes rate;
-  Lanes radius;
-  Lanes sine;
-  Lanes cosine;
-
-  HWY_INLINE void load(const Record& motion, const Record& rotation, Lanes arm, Lanes time) {
-    drift = motion.vector(offsetof(Motion, velocity));
-    age = time - motion.number(offsetof(Motion, birth));
-    half_turn_rate = rotation.number(offsetof(Rotation, half_turn_rate));
-    rate = half_turn_rate * all(std::numbers::pi);
-    const Lanes3 rod = rotation.vector(offsetof(Rotation, axis)) * arm;
-    const Lanes3 pole = rotation.vector(offsetof(Rotation, momentum)) *
-                        rotation.number(offsetof(Rotation, inverse_momentum));
-    const Lanes3 along = pole * dot(pole, rod);
-    centre = motion.vector(offsetof(Motion, position)) + drift * age + along;
-    start = rod - along;
-    quarter = cross(pole, rod);
-    radius = hn::Sqrt(dot(start, start));
-  }
-
-  HWY_INLINE Lanes speed() const {
-    return hn::Abs(drift.x) + hn::Abs(drift.y) + hn::Abs(drift.z) + radius * rate;
-  }
-
-  /// Sets the sine and cosine of the turn, `lapse` into the search.
-  HWY_INLINE void turn(Lanes lapse) {
-    const Lanes half_turns = (lapse + age) * half_turn_rate;
-    const Lanes shifted = half_turns + all(elementary::rounding_shift);
-    const Lanes x =
-        (half_turns - (shifted - all(elementary::rounding_shift))) * all(std::numbers::pi);
-    const hn::RebindToUnsigned<Doubles> bits;
-    const Lanes odd = hn::BitCast(Doubles(), hn::ShiftLeft<63>(hn::BitCast(bits, shifted)));
-    const Lanes q = x * x;
-    sine = series(elementary::sine_series, q) * hn::Xor(x, odd);
-    cosine = hn::Xor(series(elementary::cosine_series, q), odd);
-  }
-
-  HWY_INLINE Lanes3 place() const { return start * cosine + quarter * sine; }
-  HWY_INLINE Lanes3 velocity() const { return quarter * (cosine * rate) - start * (sine * rate); }
-};
 
 /// A safe step for ends that linger at one distance, where the parabola allows only tiny ones. It
-/// takes half their squared separation to second order, and bounds the third derivative. `room` is
-/// how far that may fall, `opening` its rate and `curvature` its second derivative.
-HWY_INLINE Lanes lingering_step(const Path& a, const Path& b, Lanes separation, Lanes room,
+/// takes half their squared separation to second order, and bounds the third derivative.
+/// `clearance` is how far that may fall, `opening` its rate and `curvature` its second derivative.
+HWY_INLINE Lanes lingering_step(const Path& a, const Path& b, Lanes separation, Lanes clearance,
                                 Lanes opening, Lanes curvature) {
   const Lanes3 drift = a.drift - b.drift;
   const Lanes speed = hn::Sqrt(dot(drift, drift)) + (a.radius * a.rate + b.radius * b.rate);
@@ -152,7 +47,7 @@ HWY_INLINE Lanes lingering_step(const Path& a, const Path& b, Lanes separation, 
                      all(1.1) * separation * (pull_a * a.rate + pull_b * b.rate);
   const Lanes longest = all(0x1p-11) / (speed / separation + (a.rate + b.rate));
   const Lanes bend = hn::Max(hn::Neg(curvature), all(0)) + jerk * longest * all(1.0 / 3);
-  const Lanes reach = hn::Sqrt(hn::Max(opening * opening + (bend + bend) * room, all(0)));
+  const Lanes reach = hn::Sqrt(hn::Max(opening * opening + (bend + bend) * clearance, all(0)));
   return hn::IfThenElseZero(bend > all(0), hn::Min((opening + reach) / bend, longest));
 }
 
@@ -164,7 +59,7 @@ struct Search {
   Lanes lapse, contact;
   Lanes separation, opening, speed_squared;  ///< of the ends, at `lapse`
   hn::Mask<Doubles> searching;
-  bool one_group;
+  bool grouped;  ///< each four lanes are of one group
 
   HWY_INLINE void load(const EndPair* const* pairs) {
     const Doubles tag;
@@ -181,7 +76,10 @@ struct Search {
     horizon = pair.number(offsetof(EndPair, horizon));
     d = a.centre - b.centre - pair.vector(offsetof(EndPair, shift));
     w = a.drift - b.drift;
-    one_group = pairs[0]->group == pairs[lane_count - 1]->group;
+    grouped = true;
+    for (std::size_t k = 0; k < lane_count; k += 4) {
+      grouped &= pairs[k]->group == pairs[std::min(k + 4, lane_count) - 1]->group;
+    }
   }
 
   /// Ends can only touch while the spheres that bound their circles overlap.
@@ -190,7 +88,12 @@ struct Search {
     const Lanes bound = (distance + (a.radius + b.radius)) * all(1 + 0x1p-30);
     const Lanes approach = hn::Neg(dot(d, w));
     const Lanes excess = dot(d, d) - bound * bound;
-    const Lanes discriminant = approach * approach - dot(w, w) * excess;
+    Lanes discriminant = approach * approach - dot(w, w) * excess;
+    if (const auto far = excess > all(far_apart) * (bound * bound); !hn::AllFalse(Doubles(), far)) {
+      const Lanes3 miss = cross(d, w);
+      discriminant =
+          hn::IfThenElse(far, dot(w, w) * (bound * bound) - dot(miss, miss), discriminant);
+    }
     const Lanes far_root = approach + hn::Sqrt(hn::Max(discriminant, zero));
     const auto outside = excess > zero;
     lapse = hn::IfThenElseZero(outside, excess / far_root);
@@ -218,18 +121,18 @@ struct Search {
     const Lanes zero = all(0);
     const auto closing = opening < resolution;
     const Lanes gap = separation - distance;
-    const Lanes room = separation * hn::IfThenElse(closing, hn::Max(gap, zero),
-                                                   gap + distance * all(resting_depth));
+    const Lanes clearance = separation * hn::IfThenElse(closing, hn::Max(gap, zero),
+                                                        gap + distance * all(resting_depth));
     const Lanes bend = separation * pull;
-    const Lanes reach = hn::Sqrt(hn::Max(opening * opening + (bend + bend) * room, zero));
-    Lanes length =
-        hn::IfThenElse(closing, room + room, hn::Max(opening + reach, separation * least_root)) /
-        hn::IfThenElse(closing, reach - opening, bend);
+    const Lanes reach = hn::Sqrt(hn::Max(opening * opening + (bend + bend) * clearance, zero));
+    Lanes length = hn::IfThenElse(closing, clearance + clearance,
+                                  hn::Max(opening + reach, separation * least_root)) /
+                   hn::IfThenElse(closing, reach - opening, bend);
     const Lanes doubt = (pull * distance + speed_squared) * (length * length);
     const auto converged = hn::And(closing, doubt <= distance * distance * all(gap_tolerance));
     if (HWY_UNLIKELY(lingering)) {
       const Lanes3 pulled = b.place() * (b.rate * b.rate) - a.place() * (a.rate * a.rate);
-      const Lanes longer = lingering_step(a, b, separation, room * all(0.5), opening,
+      const Lanes longer = lingering_step(a, b, separation, clearance * all(0.5), opening,
                                           speed_squared + dot(place(), pulled));
       length = hn::IfThenElse(hn::AndNot(converged, longer > length), longer, length);
     }
@@ -240,7 +143,7 @@ struct Search {
     searching = hn::And(searching, time < horizon);
     contact = hn::IfThenElse(hn::And(searching, converged), time, contact);
     searching = hn::AndNot(converged, hn::And(searching, lapse <= exit));
-    if (one_group) searching = hn::And(searching, time <= hn::MinOfLanes(Doubles(), contact));
+    if (grouped) searching = hn::And(searching, time <= least_of_four(Doubles(), contact));
   }
 };
 
@@ -248,7 +151,7 @@ struct Search {
 
 // Many searches take each part of a step in turn: one alone is a single long chain of instructions.
 void search_pairs(std::span<const EndPair> pairs, double* times) {
-  constexpr std::size_t stretch = 12;
+  constexpr std::size_t stretch = lane_count > 4 ? 6 : 12;
   Search searches[stretch];
   Search* active[stretch];
   for (std::size_t first = 0; first < pairs.size(); first += stretch * lane_count) {

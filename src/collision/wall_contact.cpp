@@ -2,33 +2,42 @@
 // steps as the one for two rotors, which rotor_contact.cpp explains.
 
 #include "collision/contact.hpp"
+#include "collision/moving_wall.hpp"
 
 namespace rotorgas {
 
-Touch wall_contact(const Form& form, Flight flight, const Box& box, std::size_t face,
-                   double horizon) {
-  const std::size_t k = face / 2;
-  const double inward = face % 2 == 0 ? 1 : -1;
+Touch wall_contact(const BodyShape& shape, Flight flight, const Face& wall, double horizon) {
+  const std::size_t k = wall.axis;
+  const double inward = wall.inward;
   const Motion& motion = flight.motion;
-  const double height = face % 2 == 0 ? motion.position[k] : box.size[k] - motion.position[k];
+  const double height = wall.height_of(motion.position[k]);
   const double drift = inward * motion.velocity[k];
-  const double resolution = speed_resolution(form, flight);
-  const Orbit orbit = form.rotor ? flight.rotation.orbit(flight.rotation.axis) : Orbit{};
-  const double rate = form.rotor ? flight.rotation.angular_rate() : 0;
+  const double resolution = speed_resolution(shape, flight);
+  const Orbit orbit = shape.rotor ? flight.rotation.orbit(flight.rotation.axis) : Orbit{};
+  const double rate = shape.rotor ? flight.rotation.angular_rate() : 0;
 
   Touch first;
-  for (std::uint32_t end = 0; end < (form.rotor ? 2 : 1); ++end) {
-    const double arm = inward * form.arm[end];
-    const double mean_gap = height + arm * orbit.centre[k] - form.radius[end];
+  for (std::uint32_t end = 0; end < shape.end_count(); ++end) {
+    const double arm = inward * shape.arm_of(end);
+    const double mean_gap = height + arm * orbit.centre[k] - shape.radius_of(end);
     const double start = arm * orbit.start[k];
     const double quarter = arm * orbit.quarter[k];
     const double swing = std::sqrt(start * start + quarter * quarter);
     const double pull = swing * rate * rate;
-    const double diameter = 2 * form.radius[end];
+    const double diameter = 2 * shape.radius_of(end);
     const double sink = resting_depth * diameter;
 
     double age = 0;
-    if (pull == 0) {
+    if (!wall.still()) {
+      const auto turning = [&](double lapse) -> Face::Lift {
+        if (pull == 0) return {start, 0};
+        const auto [sine, cosine] = flight.rotation.turn(lapse);
+        return {start * cosine + quarter * sine, rate * (quarter * cosine - start * sine)};
+      };
+      age = moving_wall_contact(wall,
+                                {motion.birth, mean_gap, drift, swing, pull, diameter, resolution},
+                                std::min(horizon, first.time), turning);
+    } else if (pull == 0) {
       const double gap = mean_gap + start;
       age = drift < (gap > 0 ? 0 : -resolution) ? std::max(gap, 0.0) / -drift : never;
     } else {
@@ -41,8 +50,9 @@ Touch wall_contact(const Form& form, Flight flight, const Box& box, std::size_t 
         if (drift >= 0 && level > swing) {
           age = never;
         } else if (opening < -resolution) {
-          const double room = std::max(gap, 0.0);
-          const double step = 2 * room / (std::sqrt(opening * opening + 2 * pull * room) - opening);
+          const double clearance = std::max(gap, 0.0);
+          const double step =
+              2 * clearance / (std::sqrt(opening * opening + 2 * pull * clearance) - opening);
           age += step;
           if (pull * step * step <= gap_tolerance * diameter) break;
         } else {

@@ -38,15 +38,15 @@ class Buffer {
 #endif
   }
 
-  /// Makes room for `size` values. If that takes more memory, the old values are lost.
-  void make_room(std::size_t size) {
+  /// Grows to at least `size` values. If that takes more memory, the old values are lost.
+  void ensure_size(std::size_t size) {
     if (size <= size_) return;
     data_.reset();
     *this = Buffer(size);
   }
 
   /// Gives the memory back to the system until it is next touched. The values are lost.
-  void vacate() {
+  void release() {
     const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     void* first = data_.get();
     std::size_t bytes = size_ * sizeof(T);

@@ -16,7 +16,6 @@ struct alignas(64) Contact {
   std::array<std::uint32_t, 2> body;
   std::array<std::uint32_t, 2> start;  ///< names each flight by the event that began it
   std::uint32_t tick;                  ///< the time, as a 32-bit share of the window
-  std::uint32_t next;                  ///< in its bucket
 };
 
 /// Contacts in order of their keys. All lie in one window, so they go into buckets of time at a
@@ -28,6 +27,7 @@ class ContactQueue {
   void reset(double begin, double end, std::size_t expected) {
     count_ = 0;
     heap_.clear();
+    spare_.clear();
     buckets_.assign(expected / 12 + 1, none);
     begin_ = begin;
     length_ = end - begin;
@@ -38,14 +38,23 @@ class ContactQueue {
   /// Adds a contact, whose key, bodies and starts `fill` sets.
   template <class Fill>
   [[gnu::always_inline]] void push(Fill&& fill) {
-    const auto index = count_++;
-    if (index == contacts_.size()) contacts_.resize(2 * index + 64);
+    std::uint32_t index = count_;
+    if (spare_.empty()) [[likely]] {
+      ++count_;
+    } else {
+      index = spare_.back();
+      spare_.pop_back();
+    }
+    if (index == next_.size()) {
+      contacts_.resize(2 * index + 64);
+      next_.resize(contacts_.size());
+    }
     Contact& contact = contacts_[index];
     fill(contact);
     contact.tick = static_cast<std::uint32_t>((contact.key.time - begin_) / length_ * 0xffffffff);
     const std::size_t bucket = (std::uint64_t{contact.tick} * buckets_.size()) >> 32U;
     if (bucket < opened_) return push_to_heap(index);
-    contact.next = buckets_[bucket];
+    next_[index] = buckets_[bucket];
     buckets_[bucket] = index;
   }
 
@@ -70,6 +79,7 @@ class ContactQueue {
     std::pop_heap(heap_.begin(), heap_.end(), Later{contacts_.data()});
     const std::uint32_t index = heap_.back();
     heap_.pop_back();
+    if (count_ > 4096 + 64 * buckets_.size()) spare_.push_back(index);
     return &contacts_[index];
   }
 
@@ -99,7 +109,7 @@ class ContactQueue {
   template <class Stands>
   void open_bucket(Stands&& stands) {
     std::size_t count = 0;
-    for (std::uint32_t index = buckets_[opened_++]; index != none; index = contacts_[index].next) {
+    for (std::uint32_t index = buckets_[opened_++]; index != none; index = next_[index]) {
       if (count == sorted_.size()) [[unlikely]] {
         push_to_heap(index);
         continue;
@@ -121,11 +131,13 @@ class ContactQueue {
   }
 
   std::vector<Contact> contacts_;
+  std::vector<std::uint32_t> next_;  ///< in each contact's bucket; apart, so that it stays in cache
   std::uint32_t count_ = 0;
   std::vector<std::uint32_t> buckets_;      ///< the head of each one's list
   std::array<std::uint64_t, 32> sorted_{};  ///< tick and index, the earliest last
   std::size_t sorted_count_ = 0;
   std::vector<std::uint32_t> heap_;
+  std::vector<std::uint32_t> spare_;  ///< contacts to use again, once there are unusually many
   double begin_ = 0;
   double length_ = 1;
   std::size_t opened_ = 0;

@@ -5,34 +5,37 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/solver.hpp"
+#include "engine/envelope.hpp"
 
 namespace rotorgas {
 
-void Solver::envelop(std::uint32_t body) {
-  const Leg last = history_.last_leg(body);
-  const Form& form = dynamics_.form(last.motion->species);
-  const bool with_axis = broadphase_.follows_ends() && form.rotor;
+void Envelope::publish(std::uint32_t body, double since) {
+  const FlightSegment last = history_.last_segment(body);
+  const BodyShape& shape = rules_.shape(last.motion->species);
+  const bool with_axis = broadphase_.follows_ends() && shape.rotor;
 
   // Walking back along the velocities leaves out the jumps across periodic boundaries.
   corners_.clear();
-  const auto axis_at = [&](const Leg& leg, double time) {
+  const auto axis_at = [&](const FlightSegment& segment, double time) {
     if (!with_axis) return Floats{};
-    if (time == leg.motion->birth) return narrowed(leg.rotation->axis);
-    return WindowFrame::rough_axis(leg.flight(), time);
+    if (time == segment.motion->birth) return narrowed(segment.rotation->axis);
+    return WindowFrame::rough_axis(segment.flight(), time);
   };
   corners_.push_back({frame_.end, last.motion->at(frame_.end), axis_at(last, frame_.end)});
   double sag = 0;
-  for (Leg leg = last;; leg = history_.leg_before(body, leg)) {
-    const double time = leg.start == none ? frame_.begin : leg.motion->birth;
+  for (FlightSegment segment = last;; segment = history_.segment_before(body, segment)) {
+    // The oldest flight that matters is drawn as if it had been under way all along.
+    const bool oldest = segment.start == none || segment.motion->birth <= since;
+    const double time = oldest ? frame_.begin : segment.motion->birth;
     const double lapse = corners_.back().time - time;
     corners_.push_back(
-        {time, corners_.back().centre - leg.motion->velocity * lapse, axis_at(leg, time)});
+        {time, corners_.back().centre - segment.motion->velocity * lapse, axis_at(segment, time)});
     if (with_axis) {
-      const double angle = leg.rotation->angular_rate() * lapse;
+      const double angle = segment.rotation->angular_rate() * lapse;
       sag = std::max(sag, std::min(angle * angle / 8, 2.0));
     }
-    if (leg.start == none) break;
+    if (oldest) break;
+    ++stats_.steps_back;
   }
 
   const Vec3 origin = corners_.back().centre;
@@ -43,12 +46,12 @@ void Solver::envelop(std::uint32_t body) {
     furthest = std::max(furthest, dot(corner.centre, corner.centre));
   }
   const Vec3 middle = origin + velocity * (frame_.middle - frame_.begin);
-  frame_.proxy(middle, velocity, form.reach + std::sqrt(furthest), body).store(envelope_.body);
-  envelope_.entry = broadphase_.homes[body].slot;
+  frame_.proxy(middle, velocity, shape.reach + std::sqrt(furthest), body).store(probe_.body);
+  probe_.entry = broadphase_.homes[body].slot;
   if (broadphase_.follows_ends()) {
-    frame_.envelop_ends(form, corners_, static_cast<float>(sag), envelope_);
+    frame_.envelop_ends(shape, corners_, static_cast<float>(sag), probe_);
   }
-  broadphase_.publish(envelope_);
+  broadphase_.publish(probe_);
 }
 
 }  // namespace rotorgas

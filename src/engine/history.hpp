@@ -2,10 +2,13 @@
 
 #include <array>
 #include <atomic>
+#include <bit>
+#include <cassert>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 
-#include "collision/dynamics.hpp"
+#include "collision/event_rules.hpp"
 #include "engine/buffer.hpp"
 #include "engine/population.hpp"
 
@@ -29,8 +32,14 @@ struct alignas(64) Event {
 
 static_assert(sizeof(Event) == 256);
 
+/// The energies of rotation of an event's bodies, as Impact has them.
+struct SpinEnergies {
+  std::array<double, 2> before;
+  std::array<double, 2> after;
+};
+
 /// One of the flights that a body has had in this window.
-struct Leg {
+struct FlightSegment {
   const Motion* motion;
   const Rotation* rotation;
   std::uint32_t start;  ///< the event that began it, or `none` if it was under way
@@ -45,35 +54,53 @@ class History {
  public:
   static constexpr std::uint32_t page_size = 128;
 
-  History(const Dynamics& dynamics, Population& population)
-      : latest(population.size), dynamics_(dynamics), population_(population) {}
+  History(const EventRules& rules, Population& population)
+      : latest(population.size), rules_(rules), population_(population) {}
 
-  /// Takes back all pages, and makes room for `capacity` events.
+  /// Takes back all pages, and allocates `capacity` events.
   void reset(std::size_t capacity);
   /// Gives the events' memory back to the system, between windows.
-  void vacate();
-  /// The memory of the events, which is free between windows.
-  std::byte* scratch() const { return reinterpret_cast<std::byte*>(events_.data()); }
+  void release();
+  /// Lends `bytes` of the events' memory, which is free between windows.
+  std::byte* scratch([[maybe_unused]] std::size_t bytes) const {
+    assert(bytes <= events_.size() * sizeof(Event) && "the history is too small to lend so much");
+    return reinterpret_cast<std::byte*>(events_.data());
+  }
   /// The first event of a fresh page, unless all are taken.
   std::optional<std::uint32_t> take_page();
 
   Event& operator[](std::uint32_t event) const { return events_[event]; }
 
-  Leg last_leg(std::uint32_t body) const {
+  FlightSegment last_segment(std::uint32_t body) const {
     return {&population_.motions[body], &population_.rotations[body], latest[body], none};
   }
-  /// The leg that ended where `leg` starts.
-  Leg leg_before(std::uint32_t body, const Leg& leg) const {
-    const Event& event = events_[leg.start];
+  /// The segment that ended where `segment` starts.
+  FlightSegment segment_before(std::uint32_t body, const FlightSegment& segment) const {
+    const Event& event = events_[segment.start];
     const std::size_t side = event.side_of(body);
     const Rotation* rotation =
-        dynamics_.uses_spin_or_memo() ? &rotations_[leg.start][side] : leg.rotation;
-    return {&event.before[side], rotation, event.previous[side], leg.start};
+        rules_.uses_spin_or_extras() ? &rotations_[segment.start][side] : segment.rotation;
+    return {&event.before[side], rotation, event.previous[side], segment.start};
   }
-  const Memo& memo_of(std::uint32_t body, const Leg& leg) const {
-    if (leg.end == none) return population_.memos[body];
-    return memos_[leg.end][events_[leg.end].side_of(body)];
+  const BodyExtras& extras_of(std::uint32_t body, const FlightSegment& segment) const {
+    if (segment.end == none) return population_.extras[body];
+    return extras_[segment.end][events_[segment.end].side_of(body)];
   }
+  /// The depth of an event of `segment` at `time`.
+  std::uint32_t depth_after(const FlightSegment& segment, double time) const {
+    if (segment.motion->birth != time || segment.start == none) [[likely]]
+      return 0;
+    return events_[segment.start].key.depth + 1;
+  }
+
+  /// The first time that is too late for a contact of `segment`. One at the very time that it ends
+  /// may still come first, by the rest of its key.
+  double horizon_of(const FlightSegment& segment, double window_end) const {
+    if (segment.end == none) return window_end;
+    return std::bit_cast<double>(
+        std::bit_cast<std::int64_t>(std::abs(events_[segment.end].key.time)) + 1);
+  }
+
   /// The event that began the flight which `body` has when `key` comes, or had until then.
   std::uint32_t start_at(std::uint32_t body, const EventKey& key) const {
     std::uint32_t event = latest[body];
@@ -92,9 +119,16 @@ class History {
         prefetch(reinterpret_cast<const char*>(&record) + k);
     };
     lines(events_[event]);
-    if (!dynamics_.uses_spin_or_memo()) return;
+    if (!rules_.uses_spin_or_extras()) return;
     lines(rotations_[event]);
-    lines(memos_[event]);
+    lines(extras_[event]);
+    if (keeps_spin_energies_) lines(spin_energies_[event]);
+  }
+
+  /// Says, before a window, whether anybody will ask for spin_energies().
+  void keep_spin_energies(bool observed);
+  SpinEnergies spin_energies(const Event& event) const {
+    return keeps_spin_energies_ ? spin_energies_[&event - events_.data()] : SpinEnergies{};
   }
 
   /// Applies `key` to the last flights of `bodies`, and records that as `event`.
@@ -107,12 +141,14 @@ class History {
   Buffer<std::uint32_t> latest;
 
  private:
-  const Dynamics& dynamics_;
+  const EventRules& rules_;
   Population& population_;
   Buffer<Event> events_;
   // The rest of the state before each event, kept apart since smooth spheres never touch it.
   Buffer<std::array<Rotation, 2>> rotations_;
-  Buffer<std::array<Memo, 2>> memos_;
+  Buffer<std::array<BodyExtras, 2>> extras_;
+  Buffer<SpinEnergies> spin_energies_;
+  bool keeps_spin_energies_ = false;
   std::size_t capacity_ = 0;
   alignas(64) std::atomic<std::size_t> taken_ = 0;
 };

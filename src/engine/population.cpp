@@ -2,24 +2,42 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <utility>
 
+#include "model/plane.hpp"
+
 namespace rotorgas {
 namespace {
 
-// The columns of a saved flight: birth, position, velocity, axis, spin angular momentum, roll axis,
-// last impact and next kick; then image and random draws.
-constexpr std::size_t real_columns = 18;
-constexpr std::size_t integer_columns = 4;
+/// Where each field starts in a row of the stored array "engine/flights".
+struct FlightColumn {
+  enum : std::size_t {
+    birth = 0,
+    position = 1,
+    velocity = 4,
+    axis = 7,
+    momentum = 10,
+    roll_axis = 13,
+    last_impact = 16,
+    next_kick = 17,
+    count = 18
+  };
+};
+
+/// Likewise for "engine/tallies".
+struct TallyColumn {
+  enum : std::size_t { image = 0, draws = 3, count = 4 };
+};
 
 /// Calls `each(id, species)` for all bodies, in parallel.
 template <class Each>
-void for_each_id(const Physics& physics, Crew& crew, Each&& each) {
+void for_each_id(const Physics& physics, Workers& workers, Each&& each) {
   std::size_t first = 0;
   for (std::uint32_t species = 0; species < physics.species.size(); ++species) {
-    crew.split(physics.species[species].count, [&](std::size_t begin, std::size_t end) {
+    workers.split(physics.species[species].count, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i)
         each(static_cast<std::uint32_t>(first + i), species);
     });
@@ -28,19 +46,20 @@ void for_each_id(const Physics& physics, Crew& crew, Each&& each) {
 }
 
 template <class T>
-void gather(Buffer<T>& values, const std::uint32_t* order, std::byte* scratch, Crew& crew) {
-  crew.split(values.size(), [&](std::size_t begin, std::size_t end) {
+void gather(Buffer<T>& values, const std::uint32_t* order, std::byte* scratch, Workers& workers) {
+  static_assert(sizeof(T) <= sizeof(Motion));
+  workers.split(values.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i)
       std::memcpy(scratch + i * sizeof(T), &values[order[i]], sizeof(T));
   });
-  crew.split(values.size(), [&](std::size_t begin, std::size_t end) {
+  workers.split(values.size(), [&](std::size_t begin, std::size_t end) {
     std::memcpy(&values[begin], scratch + begin * sizeof(T), (end - begin) * sizeof(T));
   });
 }
 
-void require_finite(const Form& form, const BodyState& state) {
+void require_finite(const BodyShape& shape, const BodyState& state) {
   const double sum = state.motion.birth + norm(state.motion.position) +
-                     kinetic_energy(form, state.flight()) + norm(state.rotation.axis);
+                     kinetic_energy(shape, state.flight()) + norm(state.rotation.axis);
   if (std::isfinite(sum)) return;
   throw InputError(fmt::format("body {} has a value that is not finite, or an axis of length 0",
                                state.motion.id));
@@ -48,68 +67,79 @@ void require_finite(const Form& form, const BodyState& state) {
 
 }  // namespace
 
-void Population::start(const Dynamics& dynamics, std::span<const Body> bodies, Crew& crew) {
+void Population::start(const EventRules& rules, std::span<const Body> bodies, Workers& workers) {
   if (bodies.size() != size) {
     throw InputError(
         fmt::format("the species count {} bodies, but {} are given", size, bodies.size()));
   }
-  for_each_id(dynamics.physics(), crew, [&](std::uint32_t id, std::uint32_t species) {
+  for_each_id(rules.physics(), workers, [&](std::uint32_t id, std::uint32_t species) {
     Body body = bodies[id];
     body.id = id;
     body.species = species;
     if (!std::isfinite(norm(body.position))) {
       throw InputError(fmt::format("body {} has a position that is not finite", id));
     }
-    dynamics.start(body, state(id));
-    require_finite(dynamics.form(species), state(id));
+    if (leaves_plane(rules.physics().species[species], body)) {
+      throw InputError(fmt::format("body {} {}", id, leaves_plane_note));
+    }
+    rules.start(body, state(id));
+    require_finite(rules.shape(species), state(id));
   });
 }
 
-void Population::rearrange(const std::uint32_t* order, std::byte* scratch, Crew& crew) {
-  gather(motions, order, scratch, crew);
-  gather(rotations, order, scratch, crew);
-  gather(memos, order, scratch, crew);
-  gather(images, order, scratch, crew);
+void Population::rearrange(const std::uint32_t* order, std::byte* scratch, Workers& workers) {
+  gather(motions, order, scratch, workers);
+  gather(rotations, order, scratch, workers);
+  gather(extras, order, scratch, workers);
+  gather(images, order, scratch, workers);
 }
 
-void Population::save(NamedArrays& saved, Crew& crew) const {
-  std::vector<double> reals(size * real_columns);
-  std::vector<std::int64_t> integers(size * integer_columns);
-  crew.split(size, [&](std::size_t begin, std::size_t end) {
+void Population::save(NamedArrays& saved, Workers& workers) const {
+  std::vector<double> reals(size * FlightColumn::count);
+  std::vector<std::int64_t> integers(size * TallyColumn::count);
+  workers.split(size, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
-      const auto [motion, rotation, memo, image] = state(i);
-      double* real = &reals[motion.id * real_columns];
-      *real++ = motion.birth;
-      for (const Vec3& vector :
-           {motion.position, motion.velocity, rotation.axis, rotation.momentum, memo.roll_axis}) {
-        for (std::size_t k = 0; k < 3; ++k) *real++ = vector[k];
-      }
-      *real++ = memo.last_impact;
-      *real = memo.next_kick;
-      *std::copy(image.begin(), image.end(), &integers[motion.id * integer_columns]) =
-          static_cast<std::int64_t>(memo.draws);
+      const Motion& motion = motions[i];
+      double* real = &reals[motion.id * FlightColumn::count];
+      std::int64_t* integer = &integers[motion.id * TallyColumn::count];
+      const auto put = [&](std::size_t column, Vec3 vector) {
+        for (std::size_t k = 0; k < 3; ++k) real[column + k] = vector[k];
+      };
+      real[FlightColumn::birth] = motion.birth;
+      put(FlightColumn::position, motion.position);
+      put(FlightColumn::velocity, motion.velocity);
+      put(FlightColumn::axis, rotations[i].axis);
+      put(FlightColumn::momentum, rotations[i].momentum);
+      put(FlightColumn::roll_axis, extras[i].roll_axis);
+      real[FlightColumn::last_impact] = extras[i].last_impact;
+      real[FlightColumn::next_kick] = extras[i].next_kick;
+      std::ranges::copy(images[i], integer + TallyColumn::image);
+      integer[TallyColumn::draws] = static_cast<std::int64_t>(extras[i].draws);
     }
   });
-  saved.put("engine/flights", std::move(reals), {size, real_columns},
+  saved.put("engine/flights", std::move(reals), {size, FlightColumn::count},
             "By body: time of birth in the epoch; position, velocity, axis, spin angular momentum "
             "and roll axis then; times of the last impact and the next kick");
-  saved.put("engine/tallies", std::move(integers), {size, integer_columns},
+  saved.put("engine/tallies", std::move(integers), {size, TallyColumn::count},
             "By body: periodic image at birth, and events that took random numbers");
 }
 
-void Population::restore(const Dynamics& dynamics, const NamedArrays& saved, Crew& crew) {
-  const auto& reals = saved.get<double>("engine/flights", size * real_columns);
-  const auto& integers = saved.get<std::int64_t>("engine/tallies", size * integer_columns);
-  for_each_id(dynamics.physics(), crew, [&](std::uint32_t id, std::uint32_t species) {
-    const double* real = &reals[id * real_columns];
-    const std::int64_t* integer = &integers[id * integer_columns];
+void Population::restore(const EventRules& rules, const NamedArrays& saved, Workers& workers) {
+  const auto& reals = saved.get<double>("engine/flights", size * FlightColumn::count);
+  const auto& integers = saved.get<std::int64_t>("engine/tallies", size * TallyColumn::count);
+  for_each_id(rules.physics(), workers, [&](std::uint32_t id, std::uint32_t species) {
+    const double* real = &reals[id * FlightColumn::count];
+    const std::int64_t* integer = &integers[id * TallyColumn::count];
     const auto vector = [&](std::size_t k) { return Vec3{real[k], real[k + 1], real[k + 2]}; };
-    motions[id] = {real[0], vector(1), vector(4), id, species};
-    rotations[id] = {vector(7), {}, 0, 0};
-    rotations[id].set_momentum(dynamics.form(species), vector(10));
-    memos[id] = {vector(13), real[16], real[17], static_cast<std::uint64_t>(integer[3])};
-    images[id] = {integer[0], integer[1], integer[2]};
-    require_finite(dynamics.form(species), state(id));
+    motions[id] = {real[FlightColumn::birth], vector(FlightColumn::position),
+                   vector(FlightColumn::velocity), id, species};
+    rotations[id] = {vector(FlightColumn::axis), {}, 0, 0};
+    rotations[id].set_momentum(rules.shape(species), vector(FlightColumn::momentum));
+    extras[id] = {vector(FlightColumn::roll_axis), real[FlightColumn::last_impact],
+                  real[FlightColumn::next_kick],
+                  static_cast<std::uint64_t>(integer[TallyColumn::draws])};
+    std::copy_n(integer + TallyColumn::image, 3, images[id].begin());
+    require_finite(rules.shape(species), state(id));
   });
 }
 

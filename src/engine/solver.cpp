@@ -1,86 +1,77 @@
 #include "engine/solver.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace rotorgas {
 
-Effort& Effort::operator+=(const Effort& other) {
+SolverStats& SolverStats::operator+=(const SolverStats& other) {
   events.impacts += other.events.impacts;
   events.wall_impacts += other.events.wall_impacts;
   events.kicks += other.events.kicks;
   bodies_hit += other.bodies_hit;
+  hasty += other.hasty;
   searches += other.searches;
   candidates += other.candidates;
   exact_tests += other.exact_tests;
+  steps_back += other.steps_back;
   guests += other.guests;
   undone += other.undone;
-  put_off += other.put_off;
+  deferred += other.deferred;
   return *this;
 }
 
-Solver::Solver(const Stage& stage)
-    : stage_(stage),
-      dynamics_(stage.dynamics),
-      population_(stage.population),
-      history_(stage.history),
-      broadphase_(stage.broadphase),
-      frame_(stage.broadphase.frame()),
-      surrounded_(dynamics_.physics().thermostat.has_value()) {
-  for (std::size_t k = 0; k < 3; ++k) {
-    surrounded_ |= !dynamics_.box().periodic[k];
-    inverse_period_[k] = dynamics_.box().periodic[k] ? 1 / dynamics_.box().size[k] : 0;
-  }
-}
+Solver::Solver(const WindowContext& context)
+    : log(context.history),
+      context_(context),
+      rules_(context.rules),
+      population_(context.population),
+      history_(context.history),
+      broadphase_(context.broadphase),
+      frame_(context.broadphase.frame()) {}
 
 void Solver::begin_window(bool keep_pages) {
-  if (!keep_pages) pages_.clear();
-  recorded_ = 0;
-  trouble = {};
-  effort = {};
+  log.clear(keep_pages);
+  narrowphase_.begin_window();
+  failure = {};
+  stats = {};
   gains = 0;
-  put_off.clear();
+  deferred.clear();
 }
 
 void Solver::enter(const Tile& tile, std::size_t bodies) {
   tile_ = tile;
   interior_ = tile.region.interior();
   sees_the_past_ = !tile.first;
+  has_legs_ = false;
+  bordering_.clear();
   now_ = floor_ = furthest_ = frame_.begin;
-  // Where few bodies share the events, too many would have to be undone. And the time of a runaway
-  // is only certain if every event is.
-  run_ahead_ = dynamics_.heats() ? 0 : std::min(bodies / 64, seekers_.size() - 2);
+  // Running ahead applies events that a waiting search may undo, the more often the fewer bodies
+  // there are. It is off under a law that heats: a runaway must be timed by true events alone.
+  run_ahead_ = rules_.heats() ? 0 : std::min(bodies / 64, queries_.size() - 2);
   gained_ = fastest_ = 0;
   queue_.reset(frame_.begin, frame_.end, bodies);
 }
 
 void Solver::solve(const Tile& tile) {
-  if (trouble) return;
+  if (failure) return;
   const Grid& grid = frame_.grid;
   const std::uint32_t* starts = broadphase_.starts();
   shown_.clear();
-  for_each_run(grid, starts, tile.own.span, [&](std::uint32_t begin, std::uint32_t end) {
+  for_each_run(grid, starts, tile.own.extent, [&](std::uint32_t begin, std::uint32_t end) {
     for (std::uint32_t slot = begin; slot < end; ++slot) shown_.push_back(slot);
   });
   enter(tile, shown_.size());
   if (!tile.alone) fetch_proxies();
-
-  // Slots are shown in rising order, so a body need not list the higher ones of its own tile.
-  const Region sheltered = tile.own.interior();
-  for (std::size_t k = 0; k < shown_.size(); ++k) {
-    fetch(broadphase_.proxies[shown_[std::min(k + 40, shown_.size() - 1)]].owner);
-    const std::uint32_t slot = shown_[k];
-    if (k > 0 && slot != shown_[k - 1] + 1) search();
-    enlist_first(slot,
-                 tile.first || sheltered.holds(grid.slice_of(broadphase_.proxies[slot].place)));
-  }
-  const std::size_t first_event = recorded_;
+  open_tile();
+  const std::size_t first_event = log.recorded();
   drain();
-  if (!tile.alone && !trouble) leave(first_event);
+  if (!tile.alone && !failure) leave(first_event);
 }
 
 void Solver::fetch_proxies() const {
-  Span around = tile_.own.span;
+  CellBox around = tile_.own.extent;
   for (std::size_t k = 0; k < 3; ++k) {
     const std::uint32_t period = tile_.own.period[k];
     const std::uint32_t cell = k == 2 ? Grid::slices_per_cell : 1;
@@ -89,28 +80,19 @@ void Solver::fetch_proxies() const {
   }
   for_each_run(frame_.grid, broadphase_.starts(), around,
                [&](std::uint32_t begin, std::uint32_t end) {
-                 for (std::uint32_t slot = begin; slot < end + 1; slot += 2)
-                   prefetch(&broadphase_.proxies[slot]);
+                 broadphase_.fetch_run({begin, end});
                });
 }
 
-inline void Solver::fetch(std::uint32_t body) const {
-  prefetch(&population_.motions[body]);
-  prefetch(&broadphase_.homes[body]);
-  prefetch(&history_.latest[body]);
-  if (!dynamics_.uses_spin_or_memo()) return;
-  prefetch(&population_.rotations[body]);
-  prefetch(&population_.memos[body]);
-}
-
-void Solver::settle(std::span<const std::uint32_t> bodies) {
+void Solver::solve_deferred(std::span<const std::uint32_t> bodies) {
   const Region whole = Region::whole(frame_.grid);
   enter({whole, whole, whole, false, true}, 4 * bodies.size());
   for (const std::uint32_t body : bodies) {
     envelop(body);
-    for (Leg leg = history_.last_leg(body);; leg = history_.leg_before(body, leg)) {
-      enlist_again(body, leg);
-      if (leg.start == none) break;
+    for (FlightSegment segment = history_.last_segment(body); !failure;
+         segment = history_.segment_before(body, segment)) {
+      add_repeat_query(body, segment);
+      if (segment.start == none) break;
     }
   }
   drain();
@@ -126,7 +108,7 @@ void Solver::drain() {
     return (a_flies || history_.start_at(a, contact.key) == contact.start[0]) &&
            (b_flies || !pair || history_.start_at(b, contact.key) == contact.start[1]);
   };
-  for (search(); !trouble;) {
+  for (search(); !failure;) {
     const Contact* contact = queue_.pop(stands);
     if (contact == nullptr) {
       if (batch_size_ == 0) break;
@@ -137,9 +119,25 @@ void Solver::drain() {
       if (body != none) fetch(body);
     }
     if (batch_size_ == 0) floor_ = contact->key.time;
-    if (stands(*contact)) commit(Contact(*contact));
+    if (!stands(*contact)) continue;
+    const Contact next = *contact;
+    if (batch_size_ > 0 && must_wait(next)) [[unlikely]] {
+      queue_.push([&](Contact& again) { again = next; });
+      search();
+    } else {
+      commit(next);
+    }
   }
-  batch_size_ = 0;
+  batch_size_ = unfollowed_count_ = 0;
+}
+
+inline bool Solver::must_wait(const Contact& contact) const {
+  // A body runs ahead by one event at most. Else one that chatters would leave ever more flights
+  // for the waiting queries to go over.
+  const Motion& a = population_.motions[contact.body[0]];
+  const Motion& b = population_.motions[contact.body[contact.body[1] != none ? 1 : 0]];
+  return std::max(a.birth, b.birth) > floor_ ||
+         (has_legs_ && (starts_leg(contact) || broadphase_.is_fast(a) || broadphase_.is_fast(b)));
 }
 
 void Solver::commit(const Contact& contact) {
@@ -147,55 +145,74 @@ void Solver::commit(const Contact& contact) {
   now_ = contact.key.time;
   furthest_ = std::max(furthest_, now_);
   if (contact.key.depth > (1U << 17U) + population_.size) {
-    trouble = {Trouble::Kind::jam, now_};
+    failure = {WindowFailure::Kind::jam, now_};
     return;
   }
-  if (recorded_ == pages_.size() * History::page_size) {
-    const auto page = history_.take_page();
-    if (!page) {
-      trouble = {Trouble::Kind::history_full, now_};
-      return;
-    }
-    pages_.push_back(*page);
+  if (!log.reserve()) {
+    failure = {WindowFailure::Kind::history_full, floor_};
+    return;
   }
   const auto [a, b] = contact.body;
+  assert(owns(a) && (b == none || owns(b)));
   rewound_.clear();
   const bool in_the_past = history_.latest[a] != contact.start[0] ||
                            (b != none && history_.latest[b] != contact.start[1]);
   if (in_the_past) search();  // while the flights of the batch still stand
   if (in_the_past && !rewind(contact)) {
-    put_off.push_back(a);
+    deferred.push_back(a);
     return;
   }
+  if (starts_leg(contact)) [[unlikely]] {
+    search_leg(a);
+    resume_rewound();
+    return search();
+  }
 
-  const auto event = static_cast<std::uint32_t>(pages_[recorded_ / History::page_size] +
-                                                recorded_ % History::page_size);
-  ++recorded_;
+  const std::uint32_t event = log.add();
   history_.fetch(event + 3);
-  history_.apply(event, contact.key, contact.body, stage_.contact_duration, frame_.end);
+  history_.apply(event, contact.key, contact.body, context_.contact_duration, frame_.end);
   count(contact.key, 1);
-  effort.bodies_hit += (contact.start[0] == none) + (b != none && contact.start[1] == none);
+  stats.bodies_hit += (contact.start[0] == none) + (b != none && contact.start[1] == none);
+  if (context_.haste > 0) {
+    const auto& before = history_[event].before;
+    stats.hasty +=
+        now_ - std::min(before[0].birth, before[b != none ? 1 : 0].birth) < context_.haste;
+  }
   gained_ += history_[event].outcome.energy_change;
   gains += std::max(history_[event].outcome.energy_change, 0.0);
-  if (!(gained_ <= stage_.energy_to_spare)) {
-    trouble = {Trouble::Kind::runaway, now_};
+  if (const Vec3 impulse = history_[event].outcome.impulse;
+      dot(impulse, impulse) > context_.crushing) {
+    failure = {WindowFailure::Kind::crushed, now_};
+    return;
+  }
+  if (!(gained_ <= context_.energy_to_spare)) {
+    failure = {WindowFailure::Kind::runaway, now_};
     return;
   }
 
-  for (const std::uint32_t body : rewound_) envelop(body);
-  Probe& probe = enlist_new(a);
-  if (b != none) share_pair(probe, enlist_new(b), history_[event]);
-  for (const std::uint32_t body : rewound_) enlist_again(body, history_.last_leg(body));
+  Probe* first = add_new_query(a);
+  Probe* second = b != none ? add_new_query(b) : nullptr;
+  if (first != nullptr && second != nullptr) share_pair(*first, *second, history_[event]);
+  if (in_the_past) resume_rewound();
   if (in_the_past || tied || batch_size_ > run_ahead_) search();
+}
+
+void Solver::resume_rewound() {
+  for (const std::uint32_t body : rewound_) {
+    envelop(body, floor_);
+    if (!tile_.alone) bordering_.push_back(body);
+  }
+  for (const std::uint32_t body : rewound_) add_repeat_query(body, history_.last_segment(body));
 }
 
 void Solver::share_pair(Probe& first, Probe& second, const Event& event) const {
   // The pair itself is left to the second search, and that need not try ends that have just parted,
   // unless they could meet through another periodic image.
   first.skip = event.body[1];
-  if (!event.outcome.parted || std::isinf(first.body.radius + second.body.radius)) return;
-  const bool first_turns = dynamics_.form(event.species[0]).rotor;
-  const bool second_turns = dynamics_.form(event.species[1]).rotor;
+  if (!event.outcome.parted || frame_.narrow || std::isinf(first.body.radius + second.body.radius))
+    return;
+  const bool first_turns = rules_.shape(event.species[0]).rotor;
+  const bool second_turns = rules_.shape(event.species[1]).rotor;
   if ((first_turns || second_turns) && !broadphase_.follows_ends()) return;
   second.skip = event.body[0];
   const std::uint32_t own = second_turns ? 0b0101U << (event.key.ends / 2) : 0b1111U;
@@ -231,14 +248,15 @@ bool Solver::rewind(const Contact& contact) {
 
   for (const std::uint32_t index : cone_) {
     count(history_[index].key, -1);
-    ++effort.undone;
+    ++stats.undone;
     for (const std::uint32_t body : history_[index].body) {
       const auto is_undone = [&](std::uint32_t event) {
         return event != none && history_[event].undone;
       };
       if (body == none || !is_undone(history_.latest[body])) continue;
+      assert(owns(body));
       while (is_undone(history_.latest[body])) history_.step_back(body);
-      effort.bodies_hit -= history_.latest[body] == none;
+      stats.bodies_hit -= history_.latest[body] == none;
       if (body != contact.body[0] && body != contact.body[1]) rewound_.push_back(body);
     }
   }
@@ -246,7 +264,7 @@ bool Solver::rewind(const Contact& contact) {
 }
 
 void Solver::count(const EventKey& key, int by) {
-  EventCounts& events = effort.events;
+  EventCounts& events = stats.events;
   (key.has_two_bodies()         ? events.impacts
    : key.second == kick_partner ? events.kicks
                                 : events.wall_impacts) += by;
@@ -255,11 +273,13 @@ void Solver::count(const EventKey& key, int by) {
 void Solver::leave(std::size_t first_event) {
   // Proxies now hold only last flights, but later tiles search the whole window. Those that they
   // are likely to meet are renewed while they are in cache, the others if ever they are found.
-  bordering_.clear();
+  std::ranges::sort(bordering_);
+  bordering_.erase(std::unique(bordering_.begin(), bordering_.end()), bordering_.end());
   const float travel = frame_.in_units(std::sqrt(fastest_) * (frame_.end - frame_.begin));
-  for_each_event(first_event, [&](const Event& event) {
+  log.for_each(first_event, [&](const Event& event) {
     for (const std::uint32_t body : event.body) {
       if (body == none || &history_[history_.latest[body]] != &event) continue;
+      assert(owns(body));
       const Cell home = broadphase_.home_slice(body);
       const std::uint32_t slot = broadphase_.homes[body].slot;
       if (tile_.unseen.holds(home)) {

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <cmath>
+#include <numeric>
+#include <thread>
 
 namespace rotorgas {
 namespace {
@@ -19,14 +22,14 @@ int cut_axes(Cuts cuts) {
 double relative_time(const Grid& grid, Cuts cuts, std::size_t bodies, std::size_t threads) {
   const double tiles = static_cast<double>(cuts[0]) * cuts[1] * cuts[2];
   double work = 1 + 40 * tiles / static_cast<double>(bodies + 1);
-  double unsettled = 0;
+  double deferred = 0;
   for (std::size_t k = 0; k < 3; ++k) {
     if (cuts[k] == 1) continue;
     const double width = static_cast<double>(grid.cells()[k]) / cuts[k];
     work += (0.6 + 0.05 * static_cast<double>(k)) / width;  // cuts along z shorten runs most
     // What spreads across half a tile is left to one thread.
     const double margin = cut_axes(cuts) == 1 ? width - 0.5 : width / 2;
-    unsettled += 3 * std::exp(-1.6 * margin) / cut_axes(cuts);
+    deferred += 3 * std::exp(-1.6 * margin) / cut_axes(cuts);
   }
   work += 0.1 * std::max(0.0, std::log2(static_cast<double>(bodies) / tiles / 5000));
   const double at_once = tiles / (1 << cut_axes(cuts));
@@ -34,7 +37,22 @@ double relative_time(const Grid& grid, Cuts cuts, std::size_t bodies, std::size_
   // With many cores some tile always takes longer than the rest, and its neighbours wait for it.
   const double rounds = std::max(at_once > 3 * cores ? 0 : std::ceil(at_once / cores),
                                  at_once / cores + std::min(0.25 * std::log2(cores) - 0.25, 1.25));
-  return work * (threads == 1 ? 1 : rounds / at_once) + unsettled;
+  return work * (threads == 1 ? 1 : rounds / at_once) + deferred;
+}
+
+/// How many bodies have their homes in the first `cells` along an axis.
+std::uint64_t bodies_below(const Broadphase& broadphase, std::size_t axis, std::uint32_t cells) {
+  const Grid& grid = broadphase.grid();
+  // They make one run of slots in each block of the axes before it.
+  const std::size_t block = axis == 0   ? grid.slice_count()
+                            : axis == 1 ? grid.slice_count() / grid.cells()[0]
+                                        : grid.slices_per_column();
+  const std::size_t run = block / grid.cells()[axis] * cells;
+  std::uint64_t count = 0;
+  for (std::size_t first = 0; first < grid.slice_count(); first += block) {
+    count += broadphase.starts()[first + run] - broadphase.starts()[first];
+  }
+  return count;
 }
 
 }  // namespace
@@ -44,13 +62,21 @@ Region Region::whole(const Grid& grid) {
   return {{CellRange{0, period[0]}, CellRange{0, period[1]}, CellRange{0, period[2]}}, period};
 }
 
+bool Region::overlaps(const Region& other) const {
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (!holds(k, {other.extent[k].first, 1}) && !other.holds(k, {extent[k].first, 1}))
+      return false;
+  }
+  return true;
+}
+
 Region Region::interior() const {
   Region inner = *this;
   for (std::size_t k = 0; k < 3; ++k) {
-    if (span[k].count == period[k]) continue;
+    if (extent[k].count == period[k]) continue;
     const std::uint32_t cell = k == 2 ? Grid::slices_per_cell : 1;
-    inner.span[k] = {wrapped(span[k].first + cell, period[k]),
-                     std::max(span[k].count, 2 * cell) - 2 * cell};
+    inner.extent[k] = {wrapped(extent[k].first + cell, period[k]),
+                       std::max(extent[k].count, 2 * cell) - 2 * cell};
   }
   return inner;
 }
@@ -87,8 +113,7 @@ void Tiling::lay_out(const Broadphase& broadphase, Cuts cuts) {
   const Grid& grid = broadphase.grid();
   cuts_ = cuts;
   whole_ = Region::whole(grid);
-  const std::uint32_t* starts = broadphase.starts();
-  const std::uint64_t bodies = starts[grid.slice_count()];
+  const std::uint64_t bodies = broadphase.starts()[grid.slice_count()];
   // With one axis cut, every other tile is a strip one cell wide. That leaves its neighbours the
   // widest halves for the consequences of its impacts to spread in.
   const std::uint32_t stride = cut_axes(cuts) == 1 ? 2 : 1;
@@ -100,14 +125,18 @@ void Tiling::lay_out(const Broadphase& broadphase, Cuts cuts) {
     for (std::uint32_t i = stride; i < cuts[k]; i += stride) {
       const std::uint32_t lowest = edges[i - stride] + 2 * stride;
       const std::uint32_t highest = cells - 2 * (cuts[k] - i);
-      auto edge = static_cast<std::uint32_t>(std::uint64_t{cells} * i / cuts[k]);
-      if (k == 0) {
-        const auto below = [&](std::uint32_t x) { return starts[grid.slice_index({x, 0, 0})]; };
-        edge = lowest;
-        while (edge < highest && below(edge) / 2 + below(edge + 1) / 2 < bodies * i / cuts[k])
-          ++edge;
+      // By bisection, the first edge with its share of the bodies below the middle of its cell.
+      std::uint32_t edge = lowest;
+      for (std::uint32_t last = highest; edge < last;) {
+        const std::uint32_t middle = (edge + last) / 2;
+        if (bodies_below(broadphase, k, middle) + bodies_below(broadphase, k, middle + 1) <
+            2 * bodies * i / cuts[k]) {
+          edge = middle + 1;
+        } else {
+          last = middle;
+        }
       }
-      edges[i] = std::clamp(edge, lowest, highest);
+      edges[i] = edge;
     }
     for (std::uint32_t i = 1; stride == 2 && i < cuts[k]; i += 2) edges[i] = edges[i + 1] - 1;
   }
@@ -131,15 +160,35 @@ Tile Tiling::tile(std::size_t index) const {
     const std::uint32_t own = width(place[k]) * unit;
     const std::uint32_t behind = width(place[k] + cuts_[k] - 1) / 2 * unit;
     const std::uint32_t ahead = (width(place[k] + 1) + 1) / 2 * unit;
-    made.own.span[k] = {first, own};
-    made.region.span[k] = {(first + whole_.period[k] - behind) % whole_.period[k],
-                           behind + own + ahead};
+    made.own.extent[k] = {first, own};
+    made.region.extent[k] = {(first + whole_.period[k] - behind) % whole_.period[k],
+                             behind + own + ahead};
   }
   made.unseen = made.own.interior();
   for (std::size_t k = 0; k < 3; ++k) {
-    if (place[k] % 2 == 1) made.unseen.span[k] = made.own.span[k];
+    if (place[k] % 2 == 1) made.unseen.extent[k] = made.own.extent[k];
   }
   return made;
+}
+
+std::vector<Tile> Tiling::tiles() const {
+  std::vector<Tile> all(size());
+  for (std::size_t index = 0; index < size(); ++index) all[index] = tile(index);
+  return all;
+}
+
+void Tiling::assert_regions_apart(std::span<const Tile> all) const {
+  // Tiles that are not neighbours are two or more apart along some axis. A region holds its own
+  // tile, so one that stops short of the next but one reaches none beyond it.
+  for (std::size_t index = 0; index < all.size(); ++index) {
+    assert(all[index].region.holds(all[index].own.extent));
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (cuts_[k] < 4) continue;
+      Cell other = place_of(index);
+      other[k] = wrapped(other[k] + 2, cuts_[k]);
+      assert(!all[index].region.overlaps(all[index_of(other)].region) && "regions overlap");
+    }
+  }
 }
 
 template <class Each>
@@ -154,17 +203,20 @@ void Tiling::for_each_neighbour(std::size_t index, Each&& each) const {
       for (int z = -reach(2); z <= reach(2); ++z) {
         const Cell other{moved(0, x), moved(1, y), moved(2, z)};
         if (other == place) continue;
-        each((other[0] * cuts_[1] + other[1]) * cuts_[2] + other[2], colour(other));
+        each(index_of(other), colour(other));
       }
     }
   }
 }
 
-void Tiling::for_each(Crew& crew, const std::function<void(const Tile&)>& solve) const {
-  if (cut_axes(cuts_) == 1 && size() <= 2 * crew.threads()) {
+void Tiling::for_each(Workers& workers, const std::function<void(const Tile&)>& solve) const {
+#ifndef NDEBUG
+  assert_regions_apart(tiles());
+#endif
+  if (cut_axes(cuts_) == 1 && size() <= 2 * workers.threads()) {
     // Slab and strip k go to the thread that sorted that part of space, and has it in cache.
     for (std::size_t strip = 0; strip < 2; ++strip) {
-      crew.each(size() / 2, [&](std::size_t k) { solve(tile(2 * k + strip)); });
+      workers.each(size() / 2, [&](std::size_t k) { solve(tile(2 * k + strip)); });
     }
     return;
   }
@@ -190,17 +242,32 @@ void Tiling::for_each(Crew& crew, const std::function<void(const Tile&)>& solve)
     });
   };
 
-  if (crew.threads() > 1 && size() > 2 && !crew.rehearsal) {
+  if (workers.threads() > 1 && size() > 2 && !workers.simulated) {
+#ifdef ROTORGAS_PLAIN_THREADS
+    // Taken in order of colour, no tile waits for a later one. Only the counters order the threads.
+    std::vector<std::size_t> order(size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::size_t index) { return colour(place_of(index)); });
+    on_plain_threads(size(), [&](std::size_t k) {
+      const int awaited = earlier_neighbours[colour(place_of(order[k]))];
+      while (done_around[order[k]].load(std::memory_order_acquire) < awaited) {
+        std::this_thread::yield();
+      }
+      solve(tile(order[k]));
+      release(order[k], [](std::size_t) {});
+    });
+#else
     tbb::this_task_arena::isolate([&] {
       tbb::parallel_for_each(ready, [&](std::size_t index, tbb::feeder<std::size_t>& feeder) {
         solve(tile(index));
         release(index, [&](std::size_t other) { feeder.add(other); });
       });
     });
+#endif
     return;
   }
 
-  std::vector<double> start(crew.rehearsal ? size() : 0);
+  std::vector<double> start(workers.simulated ? size() : 0);
   double span = 0;
   while (!ready.empty()) {
     const std::size_t index = ready.back();
@@ -209,7 +276,7 @@ void Tiling::for_each(Crew& crew, const std::function<void(const Tile&)>& solve)
       solve(tile(index));
       release(index, [&](std::size_t other) { ready.push_back(other); });
     };
-    if (!crew.rehearsal) {
+    if (!workers.simulated) {
       task();
       continue;
     }
@@ -218,10 +285,10 @@ void Tiling::for_each(Crew& crew, const std::function<void(const Tile&)>& solve)
     for_each_neighbour(index, [&](std::size_t neighbour, std::uint32_t) {
       start[neighbour] = std::max(start[neighbour], finish);
     });
-    crew.rehearsal->work += seconds;
+    workers.simulated->work += seconds;
     span = std::max(span, finish);
   }
-  if (crew.rehearsal) crew.rehearsal->span += span;
+  if (workers.simulated) workers.simulated->span += span;
 }
 
 }  // namespace rotorgas

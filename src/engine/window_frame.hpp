@@ -9,7 +9,9 @@
 #include <optional>
 #include <span>
 
+#include "collision/epoch_frame.hpp"
 #include "model/flight.hpp"
+#include "spatial/end_proxies.hpp"
 #include "spatial/grid.hpp"
 #include "spatial/proxy.hpp"
 
@@ -24,6 +26,10 @@ inline constexpr Words first_three{0xffffffff, 0xffffffff, 0xffffffff, 0};
 
 inline Floats narrowed(Vec3 a) {
   return Floats{static_cast<float>(a.x), static_cast<float>(a.y), static_cast<float>(a.z), 0};
+}
+
+inline Floats absolute(Floats a) {
+  return std::bit_cast<Floats>(std::bit_cast<Words>(a) & 0x7fffffffU);
 }
 
 inline float sum_of_three(Floats a) { return a[0] + a[1] + a[2]; }
@@ -62,12 +68,55 @@ struct ProxyHalves {
   ProxyHalves toggled() const { return {place ^ Words{0, 0, 0, 0x80000000}, rest}; }
 };
 
+/// A sphere in straight flight, in the grid's coordinates.
+struct Track {
+  Vec3 place;  ///< in the middle of the window
+  Vec3 velocity;
+  double radius;
+};
+
+/// A flight, and the probe that is to hold its ends from `from` on.
+struct EndsToFollow {
+  const BodyShape* shape;
+  const Motion* motion;
+  const Rotation* rotation;
+  double from;
+  Probe* probe;
+  std::optional<float> widening;  ///< if the probe is then to be published
+};
+
 /// Turns flights into proxies, for one window of time on one grid.
+///
+/// Under gravity the grid falls, and is at rest in the world at the middle of the window. Under
+/// shear it leans with the flow, so that the sliding images make a plain torus of it, and a body
+/// moves across it only by its own velocity. Leaning stretches a sphere, and its proxy is wider.
 class WindowFrame {
  public:
   WindowFrame() = default;
-  /// `unit` is the length that proxies are measured in.
-  WindowFrame(const Grid& space, double unit, double from, double until);
+  /// `unit` is the length that proxies are measured in. Flights are in the frame `epoch`, if given.
+  WindowFrame(const Grid& space, double unit, double from, double until,
+              const EpochFrame* epoch = nullptr, bool is_narrow = false);
+
+  /// About the most by which the grid's lean ever stretches a length in `box`.
+  static double greatest_stretch(const Box& box);
+
+  /// What holds a sphere that is at `place` in the middle of the window.
+  Track track(Vec3 place, Vec3 velocity, double radius) const {
+    if (!driven_) [[likely]]
+      return {place, velocity, radius};
+    const double y = place.y - level_;
+    return {place + fallen_ - Vec3{lean_ * y, 0, 0},
+            velocity + falling_ - Vec3{shear_rate_ * y + lean_ * velocity.y, 0, 0},
+            radius * stretch_ + std::abs(velocity.y) * bow_};
+  }
+  Track track(const Motion& motion, double radius) const {
+    return track(motion.at(middle), motion.velocity, radius);
+  }
+  /// The square of a bound on the speed at which a flight crosses the grid.
+  double squared_speed(const Motion& motion) const {
+    const Vec3 velocity = driven_ ? track(motion, 0).velocity * (1 + turn_) : motion.velocity;
+    return dot(velocity, velocity);
+  }
 
   float in_units(double length) const { return static_cast<float>(length * inverse_unit_); }
   /// A time, on the proxies' scale from -1/2 to 1/2.
@@ -75,29 +124,39 @@ class WindowFrame {
 
   /// The proxy of a sphere that is at `place` in the middle of the window.
   ProxyHalves proxy(Vec3 place, Vec3 velocity, double radius, std::uint32_t owner) const {
-    const GridPoint point = grid.point(place);
-    return padded(Words{point[0], point[1], point[2], 0}, narrowed(velocity * travel_scale_),
-                  in_units(radius), owner);
+    return proxy(track(place, velocity, radius), owner);
+  }
+  ProxyHalves proxy(const Track& path, std::uint32_t owner) const {
+    return proxy(grid.point(path.place), path, owner);
+  }
+  /// The same, where the path's `point` on the grid is known.
+  ProxyHalves proxy(GridPoint point, const Track& path, std::uint32_t owner) const {
+    return padded(Words{point[0], point[1], point[2], 0}, narrowed(path.velocity * travel_scale_),
+                  in_units(path.radius), owner);
   }
 
   /// The proxy of a whole body.
-  ProxyHalves proxy(const Form& form, const Motion& motion, std::uint32_t owner) const {
-    return proxy(motion.at(middle), motion.velocity, form.reach, owner);
+  ProxyHalves proxy(const BodyShape& shape, const Motion& motion, std::uint32_t owner) const {
+    return proxy(motion.at(middle), motion.velocity, shape.reach, owner);
   }
 
   /// Sets the ends and the swept radius of `probe`, whose body is set, from `from` on.
-  void follow_ends(const Form& form, Flight flight, double from, Probe& probe) const;
+  void follow_ends(const BodyShape& shape, Flight flight, double from, Probe& probe) const {
+    const EndsToFollow job{&shape, &flight.motion, &flight.rotation, from, &probe};
+    follow_ends({&job, 1});
+  }
+  void follow_ends(std::span<const EndsToFollow> jobs) const;
 
   /// Likewise for a whole window of flights. `corners` go back from its end, with their centres
   /// measured from the body's proxy, and the axis strays from each chord by at most `sag`.
-  void envelop_ends(const Form& form, std::span<const Corner> corners, float sag,
+  void envelop_ends(const BodyShape& shape, std::span<const Corner> corners, float sag,
                     Probe& probe) const;
   /// A rotor's axis, well enough for a corner.
   static Floats rough_axis(Flight flight, double time);
 
   /// A length in the proxies' unit, if it is small enough to add to the radius of any proxy.
   std::optional<float> widening(double length) const {
-    const float wider = in_units(length);
+    const float wider = in_units(length * stretch_);
     return wider < 0.01F * shortest_period_ ? std::optional(wider) : std::nullopt;
   }
 
@@ -115,6 +174,9 @@ class WindowFrame {
   double begin = 0;
   double middle = 0;
   double end = 0;
+  /// The box is so short, beside the proxies, that the filters must mind further images.
+  bool narrow = false;
+  Lean upright;   ///< for bodies whose spheres are all about a unit wide
   Floats step{};  ///< of a GridPoint, in the proxies' unit
 
  private:
@@ -123,8 +185,8 @@ class WindowFrame {
 
   /// Adds margins for all the rounding in a proxy and in the filters.
   ProxyHalves padded(Words place, Floats travel, float radius, std::uint32_t owner) const {
-    const auto size = std::bit_cast<Floats>(std::bit_cast<Words>(travel) & 0x7fffffffU);
-    radius = radius * (1 + 0x1p-14F) + margin_ + (size[0] + size[1] + size[2]) * 0x1p-19F;
+    const Floats size = absolute(travel);
+    radius = radius * radius_margin + margin_ + sum_of_three(size) * travel_margin;
     const auto fits =
         std::bit_cast<std::array<std::int64_t, 2>>(size * 0.5F + radius < quarter_period_);
     if ((fits[0] & fits[1]) != -1) [[unlikely]] {
@@ -142,6 +204,16 @@ class WindowFrame {
   float shortest_period_ = std::numeric_limits<float>::max();
   Floats quarter_period_{};
   Floats steps_per_unit_{};
+
+  bool driven_ = false;  ///< the grid falls or leans
+  Vec3 fallen_;          ///< the flights' frame, at the middle of the window
+  Vec3 falling_;
+  double level_ = 0;  ///< the y about which the grid leans
+  double lean_ = 0;   ///< its x for each unit of y, at the middle of the window
+  double shear_rate_ = 0;
+  double turn_ = 0;     ///< the size of the change of `lean_` over the window
+  double stretch_ = 1;  ///< of any length, at any time of the window
+  double bow_ = 0;  ///< how far a straight flight strays from its track, for a unit speed along y
 };
 
 }  // namespace rotorgas

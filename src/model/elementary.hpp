@@ -32,29 +32,35 @@ constexpr std::array<double, 11> taylor_series(int power) {
 inline constexpr auto cosine_series = taylor_series(0);
 inline constexpr auto sine_series = taylor_series(1);
 
-struct SineCosine {
-  double sine;
-  double cosine;
+template <class Real>
+struct SineAndCosine {
+  Real sine;
+  Real cosine;
 };
+using SineCosine = SineAndCosine<double>;
 
-/// The sine and cosine of `half_turns` * pi. In this unit, whole turns come off without error.
-inline SineCosine sin_cos_pi(double half_turns) {
-  const double shifted = half_turns + rounding_shift;
-  const double x = (half_turns - (shifted - rounding_shift)) * std::numbers::pi;
-  const double q = x * x;
-  const double q2 = q * q;
-  const double q4 = q2 * q2;
+/// sin_cos_pi() for a double or a vector of them, whose bits `Bits` holds.
+template <class Bits, class Real>
+SineAndCosine<Real> sin_cos_pi_of(Real half_turns) {
+  const Real shifted = half_turns + rounding_shift;
+  const Real x = (half_turns - (shifted - rounding_shift)) * std::numbers::pi;
+  const Real q = x * x;
+  const Real q2 = q * q;
+  const Real q4 = q2 * q2;
   const auto sum = [&](const std::array<double, 11>& c) {
-    const double middle = (c[3] + c[4] * q) + (c[5] + c[6] * q) * q2;
-    const double tail = (c[7] + c[8] * q) + (c[9] + c[10] * q) * q2;
+    const Real middle = (c[3] + c[4] * q) + (c[5] + c[6] * q) * q2;
+    const Real tail = (c[7] + c[8] * q) + (c[9] + c[10] * q) * q2;
     return (c[0] + c[1] * q) + (c[2] * q2 + (middle + tail * q4) * (q2 * q));
   };
-  const auto flip = [&](double value) {
-    const std::uint64_t odd = std::bit_cast<std::uint64_t>(shifted) << 63U;
-    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) ^ odd);
+  const auto flip = [&](Real value) {
+    const Bits odd = std::bit_cast<Bits>(shifted) << 63U;
+    return std::bit_cast<Real>(std::bit_cast<Bits>(value) ^ odd);
   };
   return {flip(x * sum(sine_series)), flip(sum(cosine_series))};
 }
+
+/// The sine and cosine of `half_turns` * pi. In this unit, whole turns come off without error.
+inline SineCosine sin_cos_pi(double half_turns) { return sin_cos_pi_of<std::uint64_t>(half_turns); }
 
 /// The natural logarithm of a positive number.
 double log(double x);

@@ -8,7 +8,9 @@
 #include <cstdint>
 #include <limits>
 #include <numbers>
+#include <span>
 
+#include "model/axes.hpp"
 #include "model/elementary.hpp"
 #include "rotorgas/model/body.hpp"
 
@@ -17,8 +19,8 @@ namespace rotorgas {
 inline constexpr double never = std::numeric_limits<double>::infinity();
 
 /// A species' constants, in the form that flights and impacts use.
-struct Form {
-  explicit Form(const Species& species);
+struct BodyShape {
+  explicit BodyShape(const Species& species);
 
   std::array<double, 2> arm;
   std::array<double, 2> radius;
@@ -26,8 +28,25 @@ struct Form {
   double longest_arm;
   double inverse_mass;
   double inverse_inertia;
-  double axial_excess;  ///< 1/I_axial - 1/I; 0 for spheres and point ends
-  bool rotor;
+  double axial_excess;                ///< 1/I_axial - 1/I; 0 for spheres and point ends
+  bool rotor;                         ///< it has axes that turn: any shape but a sphere
+  bool top;                           ///< it flies as a TopFlight
+  bool rod;                           ///< the segment between its ends collides too
+  bool flat;                          ///< it stays in the plane z = 0
+  const Cluster* geometry = nullptr;  ///< which belongs to the Species
+  std::span<const Site> sites;        ///< a cluster's, which stand in for `arm` and `radius`
+  Vec3 inverse_moments;               ///< of a top
+  Vec3 levers;  ///< how far its spheres lie from each of its axes, over `longest_arm`
+
+  std::uint32_t end_count() const {
+    return !sites.empty() ? static_cast<std::uint32_t>(sites.size()) : rotor ? 2 : 1;
+  }
+  double arm_of(std::uint32_t end) const {
+    return sites.empty() ? arm[end] : sites[end].position.z;
+  }
+  double radius_of(std::uint32_t end) const {
+    return sites.empty() ? radius[end] : sites[end].radius;
+  }
 };
 
 /// The straight flight of a centre of mass, in one cache line.
@@ -52,18 +71,26 @@ struct Orbit {
   }
 };
 
-/// The free rotation of a symmetric body, in one cache line.
+/// The free rotation of a symmetric body, in one cache line. A top keeps its momentum in its own
+/// frame, where even a tiny moment's energy loses no digits, and the member functions that turn the
+/// axis do not apply to it. Its `half_turn_rate` only bounds the speeds of its spheres at birth.
 struct alignas(64) Rotation {
   Vec3 axis;                ///< at birth
   Vec3 momentum;            ///< the spin angular momentum L
   double half_turn_rate;    ///< of the axis about L: |L| / (pi I), or 0 for a sphere
   double inverse_momentum;  ///< 1 / |L|, or 0 if the axis stands still
 
-  void set_momentum(const Form& form, Vec3 value) {
+  void set_momentum(const BodyShape& shape, Vec3 value) {
     momentum = value;
-    if (!form.rotor) return;
+    if (!shape.rotor) return;
+    if (shape.top) [[unlikely]] {
+      const Vec3 speeds = each_times(shape.levers, each_times(shape.inverse_moments, value));
+      half_turn_rate =
+          (std::abs(speeds.x) + std::abs(speeds.y) + std::abs(speeds.z)) * std::numbers::inv_pi;
+      return;
+    }
     const double size = norm(value);
-    half_turn_rate = size * (form.inverse_inertia * std::numbers::inv_pi);
+    half_turn_rate = size * (shape.inverse_inertia * std::numbers::inv_pi);
     inverse_momentum = size > 0 ? 1 / size : 0;
   }
 
@@ -80,7 +107,7 @@ struct alignas(64) Rotation {
 };
 
 /// The part of a body's state that no contact time depends on.
-struct Memo {
+struct BodyExtras {
   Vec3 roll_axis;  ///< at birth
   double last_impact;
   double next_kick;
@@ -99,25 +126,28 @@ struct Flight {
 struct BodyState {
   Motion& motion;
   Rotation& rotation;
-  Memo& memo;
+  BodyExtras& extras;
   Image& image;
 
   Flight flight() const { return {motion, rotation}; }
 };
 
-/// The inverse inertia tensor times `vector`: the angular velocity of an angular momentum.
-inline Vec3 over_inertia(const Form& form, Vec3 axis, Vec3 vector) {
-  return vector * form.inverse_inertia + axis * (form.axial_excess * dot(vector, axis));
+/// The inverse inertia tensor times `vector`: the angular velocity of an angular momentum. For a
+/// top, both are in its own frame.
+inline Vec3 over_inertia(const BodyShape& shape, Vec3 axis, Vec3 vector) {
+  if (shape.top) [[unlikely]]
+    return each_times(shape.inverse_moments, vector);
+  return vector * shape.inverse_inertia + axis * (shape.axial_excess * dot(vector, axis));
 }
 
-inline double translational_energy(const Form& form, Vec3 velocity) {
-  return 0.5 * dot(velocity, velocity) / form.inverse_mass;
+inline double translational_energy(const BodyShape& shape, Vec3 velocity) {
+  return 0.5 * dot(velocity, velocity) / shape.inverse_mass;
 }
 
-inline double kinetic_energy(const Form& form, Flight flight) {
+inline double kinetic_energy(const BodyShape& shape, Flight flight) {
   const Vec3 momentum = flight.rotation.momentum;
-  return translational_energy(form, flight.motion.velocity) +
-         0.5 * dot(momentum, over_inertia(form, flight.rotation.axis, momentum));
+  return translational_energy(shape, flight.motion.velocity) +
+         0.5 * dot(momentum, over_inertia(shape, flight.rotation.axis, momentum));
 }
 
 /// Brings `position` into the box along periodic axes, and adds `sign` times the count of boxes
@@ -131,21 +161,19 @@ inline void wrap(const Box& box, Vec3& position, Image& image, int sign = 1) {
   if (lowest < 0 || least_rest <= 0) wrap_across(box, position, image, sign);
 }
 
-/// Turns a rotor's axis and roll axis on by `age`.
-void turn_axes(const Form& form, Rotation& rotation, Vec3& roll_axis, double age);
-
 /// Starts the same flight anew at `time`.
-inline void restart(const Form& form, const Box& box, const BodyState& state, double time) {
-  if (form.rotor) turn_axes(form, state.rotation, state.memo.roll_axis, time - state.motion.birth);
-  state.motion.position = state.motion.at(time);
-  state.motion.birth = time;
-  wrap(box, state.motion.position, state.image);
-}
+void restart(const BodyShape& shape, const Box& box, const BodyState& state, double time);
+/// The same for two bodies, in little more time.
+void restart(const BodyShape& shape_a, const BodyState& a, const BodyShape& shape_b,
+             const BodyState& b, const Box& box, double time);
 
 /// Sets `state` to a flight born at time 0.
 void launch(const Species& species, const Box& box, const Body& body, const BodyState& state);
 
 /// The body at `time`.
-Body evaluate(const Form& form, const Box& box, const BodyState& state, double time);
+Body evaluate(const BodyShape& shape, const Box& box, const BodyState& state, double time);
+/// The same for two bodies, in little more time.
+void evaluate(const BodyShape& shape_a, const BodyState& a, const BodyShape& shape_b,
+              const BodyState& b, const Box& box, double time, std::span<Body, 2> bodies);
 
 }  // namespace rotorgas

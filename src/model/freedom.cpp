@@ -1,22 +1,43 @@
 #include "model/freedom.hpp"
 
 namespace rotorgas {
+namespace {
 
-Freedom::Freedom(const Physics& physics) {
-  bool free = !physics.thermostat && physics.body_count() > 1;
+std::optional<std::size_t> frozen_spin_axis(const Physics& physics, std::size_t s) {
+  const bool redrawn = physics.thermostat && !physics.has_noise();
+  if (physics.species[s].shape != Shape::sphere || redrawn || physics.box.flat())
+    return std::nullopt;
+  std::optional<std::size_t> axis;
+  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
+    if (!physics.has_wall(face) || !physics.walls[face].law.grips()) continue;
+    if (axis && *axis != face / 2) return std::nullopt;
+    axis = face / 2;
+  }
+  for (std::size_t other = 0; axis && other < physics.species.size(); ++other) {
+    const bool meets = physics.species[other].count > (other == s ? 1 : 0);
+    if (meets && physics.law_between(s, other).grips()) return std::nullopt;
+  }
+  return axis;
+}
+
+}  // namespace
+
+Freedom::Freedom(const Physics& physics) : dimensions(static_cast<int>(physics.box.dimensions)) {
+  bool free = (!physics.thermostat || physics.has_noise()) && physics.body_count() > 1;
   for (std::size_t face = 0; face < physics.walls.size(); ++face) {
     if (physics.has_wall(face) && physics.walls[face].law.grips()) free = false;
   }
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    conserved[axis] = free && physics.box.periodic[axis];
+  for (std::size_t axis = 0; axis < physics.box.dimensions; ++axis) {
+    conserved[axis] = free && physics.box.periodic[axis] && physics.box.gravity[axis] == 0;
     conserved_axes += conserved[axis] ? 1 : 0;
   }
   for (const Species& kind : physics.species) mass += static_cast<double>(kind.count) * kind.mass();
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const auto count = static_cast<double>(physics.species[s].count);
     const double mass_share = count > 0 ? count * physics.species[s].mass() / mass : 0;
-    translational.push_back(3 * count - conserved_axes * mass_share);
-    rotational.push_back(count * physics.spin_freedom(s));
+    translational.push_back(dimensions * count - conserved_axes * mass_share);
+    frozen_spin.push_back(frozen_spin_axis(physics, s));
+    rotational.push_back(count * (physics.spin_freedom(s) - (frozen_spin.back() ? 1 : 0)));
     total += translational.back() + rotational.back();
   }
 }
@@ -38,7 +59,8 @@ std::vector<Law> athermal_laws(const Physics& physics) {
 
 std::vector<double> bath_temperatures(const Physics& physics) {
   std::vector<double> temperatures;
-  if (physics.thermostat) temperatures.push_back(physics.thermostat->temperature);
+  if (physics.thermostat && !physics.has_noise())
+    temperatures.push_back(physics.thermostat->temperature);
   for (std::size_t face = 0; face < physics.walls.size(); ++face) {
     const auto& temperature = physics.walls[face].temperature;
     if (physics.has_wall(face) && temperature) temperatures.push_back(*temperature);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "rotorgas/model/physics.hpp"
@@ -12,14 +13,19 @@ namespace rotorgas {
 struct Freedom {
   explicit Freedom(const Physics& physics);
 
-  /// The axes along which nothing changes the total momentum. Each takes one degree of freedom,
-  /// shared among the bodies by mass. A lone body keeps all three.
+  /// The axes along which the total momentum is no heat: nothing changes it, or only noise, which
+  /// makes it wander without bound. Each takes one degree of freedom, shared among the bodies by
+  /// mass. A lone body keeps all three.
   std::array<bool, 3> conserved{};
   int conserved_axes = 0;
   double mass = 0;                    ///< of the whole gas
   std::vector<double> translational;  ///< for each species, of all its bodies together
   std::vector<double> rotational;
   double total = 0;
+  /// For each species, the axis of the box about which nothing can change a sphere's spin, though
+  /// its other spins can change: only the walls across that axis grip it.
+  std::vector<std::optional<std::size_t>> frozen_spin;
+  int dimensions = 3;  ///< of the space that the bodies move in
 };
 
 /// The laws that can act, between bodies or on a wall without a temperature.

@@ -5,6 +5,9 @@
 #include <numbers>
 #include <utility>
 
+#include "model/cluster.hpp"
+#include "model/plane.hpp"
+
 namespace rotorgas {
 
 Species Species::sphere(std::string name, std::size_t count, double radius, double mass) {
@@ -17,25 +20,38 @@ Species Species::rotor(std::string name, std::size_t count, std::array<double, 2
 }
 
 double Species::arm(int end) const {
+  if (geometry) return geometry->sites[end].position.z;
   return bond_length * ((end == 0 ? end_mass[1] : -end_mass[0]) / mass());
 }
 
 double Species::inertia() const {
+  if (geometry) return geometry->moments.x;
+  if (!given_inertia.empty()) return given_inertia[0];
+  if (shape == Shape::capsule) return capsule_moments(*this).x;
   return end_mass[0] * arm(0) * arm(0) + end_mass[1] * arm(1) * arm(1) + axial_inertia();
 }
 
 double Species::axial_inertia() const {
+  if (geometry) return geometry->moments.z;
   if (!solid) return 0;
-  return 0.4 * (end_mass[0] * end_radius[0] * end_radius[0] +
-                end_mass[1] * end_radius[1] * end_radius[1]);
+  if (given_inertia.size() == (shape == Shape::sphere ? 1 : 2)) return given_inertia.back();
+  if (shape == Shape::capsule) return capsule_moments(*this).z;
+  return (flat ? 0.5 : 0.4) * (end_mass[0] * end_radius[0] * end_radius[0] +
+                               end_mass[1] * end_radius[1] * end_radius[1]);
 }
 
-double Species::reach() const { return std::max(arm(0) + end_radius[0], end_radius[1] - arm(1)); }
+double Species::reach() const {
+  if (geometry) return geometry->reach;
+  return std::max(arm(0) + end_radius[0], end_radius[1] - arm(1));
+}
 
 double Species::volume() const {
+  if (geometry) return geometry->volume;
+  if (flat) return flat_area(*this);
   const auto ball = [](double r) { return 4 * std::numbers::pi / 3 * r * r * r; };
   const auto [a, b] = end_radius;
   const double d = bond_length;
+  if (shape == Shape::capsule) return ball(a) + std::numbers::pi * a * a * d;
   if (d <= std::abs(a - b)) return ball(std::max(a, b));
   const double depth = std::max(0.0, a + b - d);
   const double lens = std::numbers::pi * depth * depth *
@@ -72,7 +88,7 @@ double Physics::diameter() const {
   const bool empty = body_count() == 0;
   for (const Species& kind : species) {
     if (kind.count == 0 && !empty) continue;
-    for (int end = 0; end < kind.ends(); ++end) smallest = std::min(smallest, kind.end_radius[end]);
+    smallest = std::min(smallest, kind.smallest_radius());
   }
   return 2 * smallest;
 }
@@ -97,13 +113,15 @@ std::vector<Law> Physics::laws_met_by(std::size_t species_index) const {
 }
 
 int Physics::spin_freedom(std::size_t species_index) const {
-  if (std::ranges::any_of(laws_met_by(species_index), &Law::grips)) return 3;
-  return species[species_index].shape == Shape::rotor ? 2 : 0;
+  const bool gripped = std::ranges::any_of(laws_met_by(species_index), &Law::grips);
+  const Species& kind = species[species_index];
+  const int smooth = kind.geometry ? kind.geometry->smooth_freedom : kind.ends() == 2 ? 2 : 0;
+  return std::min(gripped ? 3 : smooth, box.flat() ? 1 : 3);
 }
 
 std::optional<double> Physics::hottest_bath() const {
   std::optional<double> hottest;
-  if (thermostat) hottest = thermostat->temperature;
+  if (thermostat && !has_noise()) hottest = thermostat->temperature;
   for (std::size_t face = 0; face < walls.size(); ++face) {
     if (has_wall(face)) hottest = std::max(hottest, walls[face].temperature);
   }

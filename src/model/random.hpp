@@ -40,6 +40,9 @@ class Random {
   Vec3 normal_vector();
   /// A unit vector, uniform over the sphere.
   Vec3 direction();
+  /// The same two, but with z = 0 if `flat`.
+  Vec3 normal_vector(bool flat);
+  Vec3 direction(bool flat);
 
  private:
   std::array<std::uint64_t, 2> key_;

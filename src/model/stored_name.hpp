@@ -7,7 +7,8 @@
 
 namespace rotorgas {
 
-/// The datasets that share a group with the folders of the species.
+/// The datasets that share a group with the folders of the species. A word added here would move
+/// the species of that name in stored files, so any new dataset goes into a group of its own.
 inline constexpr auto reserved_names = std::to_array<std::string_view>({"compressibility",
                                                                         "contact_density",
                                                                         "created",

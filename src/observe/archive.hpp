@@ -3,11 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "observe/release_0_1.hpp"
 #include "rotorgas/model/named_arrays.hpp"
 
 namespace rotorgas {
 
-/// Saves values or restores them, so that one function lists a state for both.
+/// Saves values or restores them, so that one function lists a state for both. A piece of state
+/// that a checkpoint is too old to have keeps the value that it was constructed with.
 class Archive {
  public:
   static Archive saving(NamedArrays& into) { return {&into, nullptr}; }
@@ -15,8 +17,14 @@ class Archive {
 
   bool restores() const { return from_ != nullptr; }
 
+  /// Whether the checkpoint being restored is from before there was such state.
+  bool lacks(const std::string& name) const {
+    return restores() && !from_->arrays.contains(path(name)) && !release_0_1::has_state(name);
+  }
+
   template <class T>
   void value(const std::string& name, T& value) {
+    if (lacks(name)) return;
     if (restores()) {
       value = from_->value<T>(path(name));
     } else {
@@ -27,6 +35,7 @@ class Archive {
   /// A list that has its right size already.
   template <class T>
   void fixed(const std::string& name, std::vector<T>& values) {
+    if (lacks(name)) return;
     if (restores()) {
       values = from_->get<T>(path(name), values.size());
     } else {
@@ -37,6 +46,7 @@ class Archive {
   /// A list of any number of rows, each `width` long.
   template <class T>
   void rows(const std::string& name, std::vector<T>& values, std::size_t width) {
+    if (lacks(name)) return;
     if (restores()) values.resize(from_->at(path(name)).as<T>().size() / width * width);
     fixed(name, values);
   }

@@ -1,34 +1,35 @@
 #pragma once
 
-#include <map>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "rotorgas/model/config.hpp"
 #include "rotorgas/model/named_arrays.hpp"
-#include "rotorgas/setup/config.hpp"
+#include "rotorgas/observe/estimate.hpp"
 
 namespace rotorgas {
 
-/// An average with one standard error.
-struct Estimate {
-  double mean = 0;
-  double error = 0;
-  std::string warning;           ///< why the error should not be trusted; empty if it can be
-  std::optional<double> theory;  ///< filled in by add_theory(), where theory covers the case
-  std::string theory_source;
-};
+/// The group of a file that holds its estimates.
+inline constexpr std::string_view results_group = "results/";
 
-/// Estimates by path: "compressibility", "wall_pressure/x_low", "species/NAME/impact_rate", with
-/// NAME as stored_name() gives it. docs/analysis.md lists them.
-using Estimates = std::map<std::string, Estimate>;
+/// Where the standard errors of the curve at `path` are stored.
+inline constexpr std::string_view error_suffix = "_error";
+inline std::string error_path(const std::string& path) { return path + std::string(error_suffix); }
 
 /// Every average of a run, from the series and totals that it stored, finished or not.
-Estimates estimate_averages(const Config& config, const ArraySource& stored);
+Estimates estimate_averages(const Config& config, const ArraySource& stored,
+                            const TimeSpan& span = {});
 
-/// `estimates` as arrays "results/PATH", each holding a mean and its error.
+/// Marks the estimates that take a flow along walls, or down a slope, for heat.
+void warn_of_flow(const Physics& physics, Estimates& estimates);
+
+/// `estimates` as arrays "results/PATH", each holding a mean and its error, and a table under
+/// "warnings/" if any has a warning.
 NamedArrays result_arrays(const Estimates& estimates);
+
+/// Moves out of `arrays` the estimates that result_arrays() gave, in this or an earlier version.
+Estimates take_estimates(NamedArrays& arrays);
 
 /// The path of a species' `quantity` among the estimates.
 std::string species_path(const Species& species, std::string_view quantity);
@@ -41,5 +42,7 @@ double energy_drift(const ArraySource& stored);
 
 /// The deepest overlap of a run, in diameters, among its impacts and its checked samples.
 double deepest_overlap(const ArraySource& stored);
+/// Gives all `estimates` a warning if that is more than the engine promises.
+void warn_of_overlap(const ArraySource& stored, Estimates& estimates);
 
 }  // namespace rotorgas

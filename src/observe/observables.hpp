@@ -5,8 +5,8 @@
 #include <span>
 
 #include "rotorgas/model/body.hpp"
+#include "rotorgas/model/config.hpp"
 #include "rotorgas/model/named_arrays.hpp"
-#include "rotorgas/setup/config.hpp"
 
 namespace rotorgas {
 
@@ -23,9 +23,9 @@ class Observables {
   void accept(std::span<const Impact> impacts);
   /// Measures the gas at a sample time. Each array has rows in its first dimension, which go at
   /// the end of the dataset of its path: one row for a series, any number for a log.
-  /// `make_room` is called first if the sample takes memory for every body.
+  /// `release_memory` is called first if the sample takes memory for every body.
   NamedArrays sample(
-      double time, const BodySource& gas, const std::function<void()>& make_room = [] {});
+      double time, const BodySource& gas, const std::function<void()>& release_memory = [] {});
   /// Rows of logs that have piled up since the last sample, if there are many; else nothing. Call
   /// it between windows.
   NamedArrays drain();
@@ -40,8 +40,5 @@ class Observables {
   struct Parts;
   std::unique_ptr<Parts> parts_;
 };
-
-/// The averages with their errors, under "results/", from what a run stored of the above.
-NamedArrays estimate_results(const Config& config, const ArraySource& stored);
 
 }  // namespace rotorgas

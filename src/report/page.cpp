@@ -1,12 +1,16 @@
-#include "report/page.hpp"
+#include "rotorgas/report/page.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "ensemble/stages.hpp"
+#include "model/cluster.hpp"
+#include "observe/register.hpp"
 #include "report/page_data.hpp"
-#include "run/ensemble_results.hpp"
+#include "rotorgas/ensemble/results.hpp"
+#include "storage/derived_file.hpp"
 #include "storage/held_arrays.hpp"
 
 namespace rotorgas {
@@ -81,30 +85,46 @@ PageJson playback_json(const Physics& physics, const Playback& playback) {
   PageJson species = PageJson::array();
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];
+    PageJson sites = PageJson::array();
+    for (const auto& [place, radius, mass] : kind.sites()) {
+      sites.push_back({{"place", {place.x, place.y, place.z}}, {"radius", radius}});
+    }
     species.push_back({{"name", kind.name},
                        {"shown", playback.shown[s]},
                        {"count", kind.count},
-                       {"rotor", kind.shape == Shape::rotor},
-                       {"radii", kind.end_radius},
-                       {"arms", std::array{kind.arm(0), kind.arm(1)}}});
+                       {"turns", kind.has_axis()},
+                       {"capsule", kind.shape == Shape::capsule && kind.ends() == 2},
+                       {"reach", kind.reach()},
+                       {"sites", std::move(sites)},
+                       {"bonds", bonds_of(kind)}});
   }
-  PageJson reels = PageJson::array();
-  for (const Reel& reel : playback.reels) {
+  PageJson clips = PageJson::array();
+  for (const Clip& clip : playback.clips) {
     PageJson frames = PageJson::array();
-    for (const ReelFrame& frame : reel.frames) {
+    for (const ClipFrame& frame : clip.frames) {
       frames.push_back({{"time", frame.time},
                         {"meanEnergy", frame.mean_energy},
                         {"bodies", frame.bodies},
                         {"counts", frame.counts}});
     }
-    reels.push_back({{"name", reel.name}, {"smooth", reel.smooth}, {"frames", std::move(frames)}});
+    clips.push_back({{"name", clip.name}, {"smooth", clip.smooth}, {"frames", std::move(frames)}});
+  }
+  PageJson walls = PageJson::array();
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    const Wall wall = physics.has_wall(face) ? physics.walls[face] : Wall{};
+    walls.push_back({{"amplitude", wall.amplitude},
+                     {"frequency", wall.frequency},
+                     {"phase", wall.phase},
+                     {"moves", wall.moves()}});
   }
   const Vec3 size = physics.box.size;
-  return {{"size", {size.x, size.y, size.z}},
+  return {{"size", {size.x, size.y, physics.box.flat() ? 0 : size.z}},
           {"periodic", physics.box.periodic},
+          {"sheared", physics.box.sheared()},
+          {"walls", std::move(walls)},
           {"directionBytes", playback.direction_bytes},
           {"species", std::move(species)},
-          {"reels", std::move(reels)}};
+          {"clips", std::move(clips)}};
 }
 
 /// Builds a page's data, with a note for whatever it leaves out.
@@ -143,7 +163,7 @@ struct PageData {
   PageJson results(const Physics& physics, const Estimates& estimates, std::size_t most) {
     PageJson rows = PageJson::array();
     for (const std::string& path : table_order(estimates)) {
-      if (is_idle_spin(physics, path)) continue;
+      if (is_idle(physics, path)) continue;
       if (rows.size() == most) {
         note(fmt::format("Thinned: only the first {} results are here; `rotorgas analyze` has all.",
                          most));
@@ -156,7 +176,7 @@ struct PageData {
                    {"error", estimate.error}};
       if (estimate.theory)
         row.update({{"theory", *estimate.theory}, {"source", estimate.theory_source}});
-      if (!estimate.warning.empty()) row["warning"] = estimate.warning;
+      if (!estimate.warnings.empty()) row["warning"] = estimate.warning();
       rows.push_back(std::move(row));
     }
     return rows;
@@ -170,8 +190,6 @@ PageJson parameters_json(const std::vector<Parameter>& parameters) {
   }
   return values;
 }
-
-}  // namespace
 
 std::string run_page(const std::filesystem::path& file) {
   const StoredRun run(file);
@@ -191,6 +209,7 @@ std::string run_page(const std::filesystem::path& file) {
         fmt::format("The run is unfinished: it has reached {:g} of {:g}.", run.time(), config.time);
   }
   page.add_config(config);
+  for (const auto& entry : summary.notes) page.note(entry.second);
   page.json["results"] = page.results(physics, summary.estimates, 1000);
   for (const DistributionFit& fit : summary.fits) {
     if (fit.species >= most_plotted_species) continue;
@@ -199,7 +218,8 @@ std::string run_page(const std::filesystem::path& file) {
                                energy_mode_names[static_cast<std::size_t>(fit.mode)])},
          {"distance", fit.distance},
          {"p", fit.p_value},
-         {"temperature", estimate_text(fit.temperature)}});
+         {"temperature", estimate_text(fit.temperature)},
+         {"warning", fit.temperature.warning()}});
   }
   constexpr std::size_t most_points = 1200;
   page.json["plots"] = plots_json(measured_plots(config, run, summary.estimates, most_points));
@@ -227,6 +247,7 @@ std::string ensemble_page(const std::filesystem::path& ensemble) {
   PointResults total;
   std::size_t missing = 0;
   std::size_t failed = 0;
+  std::size_t short_points = 0;
   for_each_point(ensemble, [&](PointResults point) {
     if (count == 0) {
       page.add_config(point.config);
@@ -239,10 +260,17 @@ std::string ensemble_page(const std::filesystem::path& ensemble) {
     total.energy_drift = std::max(total.energy_drift, point.energy_drift);
     missing += point.missing.size();
     failed += point.failed.size();
+    if (const auto lines = unmet_targets(point); !lines.empty() && ++short_points <= 10) {
+      for (const std::string& line : lines) page.note(line);
+    }
     if (count++ % stride != 0) return;
 
     const Physics& physics = point.config.physics;
-    if (point.replicas > 0) add_theory(point.config, point.estimates);
+    if (point.replicas > 0) {
+      add_theory(point.config, point.estimates);
+      for (const auto& note : observable_notes(point.config, point.estimates))
+        page.note(note.second);
+    }
     PageJson entry{{"values", parameters_json(point.parameters)},
                    {"replicas", point.replicas},
                    {"missing", point.missing.size()},
@@ -277,11 +305,36 @@ std::string ensemble_page(const std::filesystem::path& ensemble) {
     page.json["alert"] = fmt::format(
         "The averages leave out {} missing and {} failed runs; `rotorgas analyze` names them.",
         missing, failed);
+  } else if (short_points > 0) {
+    page.json["alert"] =
+        fmt::format("The target is not met at {} of {} points.", short_points, count);
   }
   if (stride > 1)
     page.note(fmt::format("Thinned: the page shows {} of {} points.", points.size(), count));
   page.json["points"] = std::move(points);
   return filled_page(page.json);
+}
+
+}  // namespace
+
+std::string page_html(const std::filesystem::path& source) {
+  return is_ensemble(source) ? ensemble_page(source) : run_page(source);
+}
+
+WrittenPage write_page(const std::filesystem::path& source, const std::filesystem::path& file,
+                       bool replace) {
+  const std::filesystem::path named = source.has_filename() ? source : source.parent_path();
+  const std::filesystem::path target =
+      file.empty() ? std::filesystem::path(named).replace_extension(".html") : file;
+  std::error_code unknown;
+  if (std::filesystem::equivalent(named, target, unknown)) {
+    throw InputError(target.string() + " is the run itself; give the page another name");
+  }
+  const std::string page = page_html(named);
+  DerivedFile output(target, replace);
+  output.write(page);
+  output.finish();
+  return {target, page.size()};
 }
 
 }  // namespace rotorgas

@@ -7,31 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "report/summary.hpp"
+#include "analysis/summary.hpp"
+#include "observe/plot_maker.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
 namespace rotorgas {
-
-/// Plots show no more species than this.
-inline constexpr std::size_t most_plotted_species = 6;
-
-struct PlotCurve {
-  std::string label;
-  std::vector<double> x;
-  std::vector<double> y;
-  std::vector<double> error;  ///< may be empty
-  std::size_t colour = 0;
-  std::string style = "line";  ///< or "dashed", or "theory"
-};
-
-struct Plot {
-  std::string title;
-  std::string x_label;
-  std::string y_label;
-  std::vector<PlotCurve> curves;
-  bool log_x = false;
-  bool log_y = false;
-};
 
 /// Every series and curve that `stored` holds, each in at most `most_points`. It may be the
 /// average of an ensemble's replicas.
@@ -50,25 +30,25 @@ struct EnergyHistogram {
 std::vector<EnergyHistogram> energy_histograms(const Config& config, const ArraySource& stored,
                                                const Estimates& estimates);
 
-struct ReelFrame {
+struct ClipFrame {
   double time = 0;
   double mean_energy = 0;  ///< of a body
-  std::string bodies;      ///< packed as reel.cpp describes, in base 64
+  std::string bodies;      ///< packed as playback.cpp describes, in base 64
   /// For each histogram, over all bodies: a bin and its count, for those that are not empty.
   std::vector<std::vector<std::size_t>> counts;
 };
 
 /// Frames to play.
-struct Reel {
+struct Clip {
   std::string name;
   bool smooth = false;  ///< bodies move so little between frames that they can be interpolated
-  std::vector<ReelFrame> frames;
+  std::vector<ClipFrame> frames;
 };
 
 struct Playback {
   std::vector<std::size_t> shown;  ///< of each species, its first so many bodies
   int direction_bytes = 1;
-  std::vector<Reel> reels;
+  std::vector<Clip> clips;
   std::vector<std::string> notes;
 };
 

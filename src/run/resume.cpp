@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "config/role.hpp"
+#include "config/stored_start.hpp"
+#include "config/time_unit.hpp"
 #include "run/timetable.hpp"
 #include "storage/disk.hpp"
 #include "storage/run_parts.hpp"
@@ -9,24 +12,18 @@
 namespace rotorgas {
 
 std::unique_ptr<storage::ArrayFile> open_checkpoint(const std::filesystem::path& output,
-                                                    storage::Stencils* stencils) {
+                                                    const storage::FileStore& files) {
   const auto state = storage::state_file(storage::parts_folder(output));
   try {
     if (storage::is_present(state)) return std::make_unique<storage::FileReader>(state);
   } catch (const InputError&) {
     if (storage::is_present(state)) throw;  // else another process has just finished the run
   }
-  return storage::is_present(output) ? storage::open_run(output, stencils) : nullptr;
+  return storage::is_present(output) ? storage::open_run(output, files) : nullptr;
 }
 
 bool is_finished(const storage::ArrayFile& run) {
   return run.value<std::int64_t>("parameters/finished") != 0;
-}
-
-bool bars_resuming(const Difference& difference) {
-  // What was averaged so far cannot be averaged again in another way.
-  return difference.physical || difference.key == "run.equilibration" ||
-         difference.key.starts_with("observe.");
 }
 
 Config continued_config(Config wanted, const Config& stored, double reached,
@@ -35,13 +32,15 @@ Config continued_config(Config wanted, const Config& stored, double reached,
   const auto refuse = [&](const std::string& reason) {
     throw InputError(fmt::format("cannot carry on {}: {}", name, reason));
   };
-  for (const Difference& difference : differences(stored, wanted)) {
+  wanted = named_as_stored(std::move(wanted), stored);
+  change_time_unit(wanted, stored.mean_free_time);
+  for (const auto& [difference, role] : key_changes(stored, wanted)) {
     const std::string& key = difference.key;
-    if (bars_resuming(difference)) {
+    if (bars_resuming(role)) {
       refuse(fmt::format("it was run with {} = {}, and the config now has {}", key,
                          difference.first, difference.second));
     }
-    if (key.ends_with("_interval") && warn) {
+    if (role == Role::interval && warn) {
       warn(fmt::format("{} keeps its {} of {}", name, key, difference.first));
     }
   }

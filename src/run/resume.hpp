@@ -5,22 +5,20 @@
 #include <memory>
 #include <string>
 
-#include "rotorgas/setup/config.hpp"
-#include "storage/stencil.hpp"
+#include "rotorgas/config/config.hpp"
+#include "storage/file_store.hpp"
 
 namespace rotorgas {
 
 /// The file with the latest checkpoint of `output`, or null if there is none.
 std::unique_ptr<storage::ArrayFile> open_checkpoint(const std::filesystem::path& output,
-                                                    storage::Stencils* stencils);
+                                                    const storage::FileStore& files);
 
 bool is_finished(const storage::ArrayFile& run);
 
-/// Whether a run cannot be carried on under a config that differs in this way.
-bool bars_resuming(const Difference& difference);
-
-/// `wanted`, with the intervals of the `stored` run that it is to carry on, which has `reached` a
-/// time. Throws InputError, naming the key, if no unbroken run could give such a result.
+/// `wanted`, with the intervals and the mean free time of the `stored` run that it is to carry on,
+/// which has `reached` a time. Throws InputError, naming the key, if no unbroken run could give
+/// such a result.
 Config continued_config(Config wanted, const Config& stored, double reached,
                         const std::string& name,
                         const std::function<void(const std::string&)>& warn = {});

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/core.hpp"
+#include "config/given_bodies.hpp"
 #include "observe/estimate.hpp"
+#include "start/interruption.hpp"
 #include "storage/frames.hpp"
 
 namespace rotorgas {
@@ -31,16 +32,23 @@ std::chrono::steady_clock::time_point seconds_from_now(double seconds) {
 
 Runner::Runner(const Config& config, const std::filesystem::path& output,
                std::unique_ptr<storage::ArrayFile> earlier, const RunOptions& options,
-               const Host& host)
+               const RunPolicy& policy)
     : config_(config),
       options_(options),
-      host_(host),
+      policy_(policy),
       frames_{config.snapshot_interval, config.time},
       samples_{config.sample_interval, config.time},
-      writer_(output, config.physics, resolved_text(config), host.stencils),
-      // In an ensemble every core is busy, so a writing thread pays only for a large run.
-      queue_(host.stencils == nullptr || is_large()) {
-  host_.execute([&] { earlier ? restore(*earlier) : start(); });
+      writer_(output, config.physics, resolved_text(config), policy.files),
+      queue_(policy.has_spare_core || is_large()) {
+  try {
+    policy_.execute([&] {
+      const InterruptibleStart interruptible(options_.stop);
+      earlier ? restore(*earlier) : start();
+    });
+  } catch (const StartInterrupted&) {
+    return;
+  }
+  engine_->set_interrupt([this] { return is_stopping(); });
   if (is_large()) return_freed_memory();
   checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
   if (options_.progress) {
@@ -51,12 +59,17 @@ Runner::Runner(const Config& config, const std::filesystem::path& output,
 
 void Runner::make_room() {
   if (!is_huge()) return;
-  engine_->core().vacate();
-  engine_->core().frugal = true;
+  engine_->release_history();
+  engine_->set_low_memory(true);
 }
 
 void Runner::start() {
-  engine_.emplace(config_.physics, initial_bodies(config_), config_.tuning);
+  std::optional<Config> replica;
+  if (config_.initial.bodies.empty() && !config_.initial.from_point.empty()) {
+    load_replica_bodies(replica.emplace(config_));
+  }
+  engine_.emplace(config_.physics, initial_bodies(replica ? *replica : config_, options_.warn),
+                  config_.tuning);
   observables_.emplace(config_, *engine_);
 }
 
@@ -71,8 +84,9 @@ void Runner::restore(const storage::ArrayFile& earlier) {
 }
 
 RunStatus Runner::run() {
+  if (!engine_) return RunStatus::stopped;  // before its bodies were in place
   std::optional<RunStatus> status;
-  while (!status) host_.execute([&] { status = step(); });
+  while (!status) policy_.execute([&] { status = step(); });
   return *status;
 }
 
@@ -110,14 +124,18 @@ bool Runner::advance_to(double time, const std::function<bool()>& pause) {
   }
 }
 
+bool Runner::is_stopping() {
+  stopping_ = stopping_ || (options_.stop && options_.stop());
+  return stopping_;
+}
+
 bool Runner::needs_attention(Clock::time_point stretch_end) {
   if (options_.progress) {
     const EventCounts counts = engine_->counts();
     options_.progress({engine_->time(), counts.impacts + counts.wall_impacts});
   }
-  if (is_huge()) engine_->core().frugal = queue_.holds(WriteQueue::Load::bodies);
-  stopping_ = stopping_ || (options_.stop && options_.stop());
-  return stopping_ || queue_.failed() || observables_->wants_drain() ||
+  if (is_huge()) engine_->set_low_memory(queue_.holds(WriteQueue::Load::bodies));
+  return is_stopping() || queue_.failed() || observables_->wants_drain() ||
          Clock::now() >= std::min(stretch_end, checkpoint_due_.load());
 }
 
@@ -155,7 +173,7 @@ NamedArrays Runner::saved_state() {
   return state;
 }
 
-storage::Moment Runner::moment() const {
+storage::Progress Runner::progress() const {
   return {engine_->time(), engine_->state_hash(), observables_->totals()};
 }
 
@@ -164,7 +182,7 @@ void Runner::checkpoint() {
   checkpoint_due_ = Clock::time_point::max();
   queue_.add(WriteQueue::Load::bodies, state_bytes_per_body * engine_->body_count(), [&] {
     make_room();
-    return [this, state = saved_state(), now = moment()] {
+    return [this, state = saved_state(), now = progress()] {
       writer_.checkpoint(state, now);
       checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
     };
@@ -176,23 +194,26 @@ RunStatus Runner::finish() {
   queue_.wait();
   make_room();
   if (!writer_.last_checkpoint(
-          saved_state(), [this] { return moment(); }, options_.stop)) {
+          saved_state(), [this] { return progress(); }, options_.stop)) {
     return RunStatus::stopped;
   }
   if (is_large()) return_freed_memory();
+  engine_->set_interrupt({});
   engine_->advance_to(config_.time,
                       [this](std::span<const Impact> impacts) { observables_->accept(impacts); });
   take_sample();
   take_frame();
   queue_.wait();
-  writer_.finish(moment(), [this](const ArraySource& stored) {
-    Estimates estimates = estimate_averages(config_, stored);
-    // An ensemble's errors come from its replicas, whose files are cheapest when all alike.
-    if (host_.stencils != nullptr) {
-      for (auto& [path, estimate] : estimates) estimate.warning.clear();
-    }
-    return result_arrays(estimates);
-  });
+  writer_.finish(
+      progress(),
+      [this](const ArraySource& stored) {
+        Estimates estimates = estimate_averages(config_, stored);
+        if (!policy_.stores_warnings) {
+          for (auto& [path, estimate] : estimates) estimate.warnings.clear();
+        }
+        return result_arrays(estimates);
+      },
+      policy_.syncs_short_run);
   needs_attention({});
   return RunStatus::finished;
 }

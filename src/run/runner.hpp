@@ -10,29 +10,20 @@
 #include "observe/observables.hpp"
 #include "rotorgas/engine/engine.hpp"
 #include "rotorgas/run/run.hpp"
+#include "run/run_policy.hpp"
 #include "run/timetable.hpp"
 #include "run/write_queue.hpp"
 #include "storage/run_writer.hpp"
 
 namespace rotorgas {
 
-/// How a run fits in with others. The default is a run that has the machine to itself.
-struct Host {
-  storage::Stencils* stencils = nullptr;  ///< set for the runs of an ensemble
-  /// Does each stretch of the work, at most about a second of it, on threads of its choice.
-  std::function<void(const std::function<void()>&)> execute = [](const auto& work) { work(); };
-};
-
-/// run(), for a `host` that has made sure of memory and disk.
-RunStatus run_hosted(const Config& config, const std::filesystem::path& output,
-                     const RunOptions& options, const Host& host);
-
 /// Takes one run from its start, or from a checkpoint, to its end or a stop.
 class Runner {
  public:
   /// Carries on from `earlier` unless that is null. The caller holds the output's lock.
   Runner(const Config& config, const std::filesystem::path& output,
-         std::unique_ptr<storage::ArrayFile> earlier, const RunOptions& options, const Host& host);
+         std::unique_ptr<storage::ArrayFile> earlier, const RunOptions& options,
+         const RunPolicy& policy);
 
   RunStatus run();
 
@@ -40,7 +31,7 @@ class Runner {
   using Clock = std::chrono::steady_clock;
 
   bool is_large() const { return config_.physics.body_count() >= 20000; }
-  /// Then a copy of the bodies takes the place of the engine's history, rather than adding to it.
+  /// A huge run frees the engine's history before it copies the bodies, so as never to hold both.
   bool is_huge() const { return config_.physics.body_count() >= 300000; }
   void make_room();
   void start();
@@ -48,19 +39,20 @@ class Runner {
   /// Goes on for a stretch, and says how the run ended if it has.
   std::optional<RunStatus> step();
   bool advance_to(double time, const std::function<bool()>& pause);
+  bool is_stopping();
   /// Reports progress, and says whether the loop has something to do.
   bool needs_attention(Clock::time_point stretch_end);
   void write_rows(NamedArrays rows);
   void take_sample();
   void take_frame();
   NamedArrays saved_state();
-  storage::Moment moment() const;
+  storage::Progress progress() const;
   void checkpoint();
   RunStatus finish();
 
   const Config& config_;
   const RunOptions& options_;
-  const Host& host_;
+  const RunPolicy& policy_;
   std::optional<Engine> engine_;
   std::optional<Observables> observables_;
   Timetable frames_;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <utility>
 
@@ -15,25 +17,47 @@ namespace rotorgas {
 class PointHash {
  public:
   /// `points` may lie outside the box, and must outlive the hash. Searches are fastest for ranges
-  /// near `typical_range`.
-  PointHash(const Box& box, std::span<const Vec3> points, double typical_range);
+  /// near `typical_range`. Under shear, the images are those at `time`.
+  PointHash(const Box& box, std::span<const Vec3> points, double typical_range, double time = 0);
 
   /// The indices of all points. Searches around them in this order find most of them in cache.
-  std::span<const std::uint32_t> by_place() const { return sorted_.order; }
+  std::span<const std::uint32_t> by_place() const { return {sorted_.order.data(), points_.size()}; }
 
   /// Calls `found(index, separation)` for each point, and each periodic image of it, nearer to
   /// `place` than `range`. `separation` is the image less `place`.
   template <class Found>
   void for_each_near(Vec3 place, double range, Found&& found) const {
+    if (!box_.sheared()) return search(place, range, found);
+    // Each layer of sliding images is searched apart, as a box that does not repeat along y.
+    const double size = box_.size.y;
+    const auto first = static_cast<int>(std::ceil((place.y - range - highest_) / size));
+    for (int layer = first; layer * size <= place.y + range - lowest_; ++layer) {
+      search(place - Vec3{layer * slide_, layer * size, 0}, range, found);
+    }
+  }
+
+ private:
+  /// A search reads this many indices at a time, so as many spare ones follow the last.
+  static constexpr std::uint32_t stretch = 8;
+
+  template <class Found>
+  void search(Vec3 place, double range, Found&& found) const {
     std::array<CellRange, 3> cells;
     for (std::size_t k = 0; k < 3; ++k) {
       cells[k] = grid_.range(k, place[k] - range, place[k] + range);
     }
-    // Points in range are picked out first, with no branch to mispredict.
-    std::array<std::uint32_t, 64> near;
+    // Runs are short, so they are joined into one list, and the points in range are picked out of
+    // that. Neither has a branch to mispredict.
+    std::array<std::uint32_t, 16 * stretch> listed;
     std::size_t count = 0;
     const auto report = [&] {
-      for (const std::uint32_t index : std::span(near.data(), std::exchange(count, 0))) {
+      std::size_t near = 0;
+      for (const std::uint32_t index : std::span(listed.data(), std::exchange(count, 0))) {
+        const Vec3 separation = nearest_image(points_[index] - place);
+        listed[near] = index;
+        near += dot(separation, separation) < range * range ? 1 : 0;
+      }
+      for (const std::uint32_t index : std::span(listed.data(), near)) {
         const Vec3 separation = nearest_image(points_[index] - place);
         if (range <= least_half_period_) {
           found(index, separation);
@@ -43,19 +67,19 @@ class PointHash {
       }
     };
     for_each_run(grid_, sorted_.starts.data(), cells, [&](std::uint32_t begin, std::uint32_t end) {
-      for (std::uint32_t slot = begin; slot < end; ++slot) {
-        near[count] = sorted_.order[slot];
-        const Vec3 separation = nearest_image(points_[near[count]] - place);
-        count += dot(separation, separation) < range * range ? 1 : 0;
-        if (count == near.size()) report();
-      }
+      do {
+        std::memcpy(&listed[count], &sorted_.order[begin], stretch * sizeof(std::uint32_t));
+        count += std::min(end - begin, stretch);
+        if (count + stretch > listed.size()) report();
+        begin += stretch;
+      } while (begin < end);
     });
     report();
   }
 
- private:
   Vec3 nearest_image(Vec3 separation) const {
-    if (dot(separation, separation) < least_half_period_ * least_half_period_) return separation;
+    if (dot(separation, separation) < least_half_period_ * least_half_period_) [[likely]]
+      return separation;
     for (std::size_t k = 0; k < 3; ++k) {
       const double size = box_.size[k];
       if (box_.periodic[k] && 2 * std::abs(separation[k]) > size) {
@@ -84,6 +108,9 @@ class PointHash {
 
   Box box_;
   double least_half_period_ = HUGE_VAL;
+  double slide_ = 0;
+  double lowest_ = 0;  ///< under shear, bounds on the points' y
+  double highest_ = 0;
   std::span<const Vec3> points_;
   Grid grid_;
   SliceOrder sorted_;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "spatial/grid.hpp"
 
@@ -40,32 +41,94 @@ struct Blocks {
   std::size_t count;
 };
 
-/// Owners that a probe met. Each note is the probe's number times 16, plus bit i + 2j if its end i
-/// met end j of the owner.
-struct Meetings {
+/// Owners that a probe met. Each end mask is the probe's number times 16, plus bit i + 2j if its
+/// end i met end j of the owner.
+struct FilterHits {
   std::uint32_t* owners;
-  std::uint32_t* notes;
+  std::uint32_t* end_masks;
+};
+
+/// How to stand a leaning grid upright, where proxies need not be as wide. A filter that ignores
+/// this only keeps more pairs.
+struct Lean {
+  float slope = 0;   ///< x gains this much of y
+  float scale = 1;   ///< of a sum of two radii
+  float excess = 0;  ///< which then comes off it
 };
 
 /// What the filters share. They try only nearest images, which is all there is to try while each
-/// finite proxy keeps within a quarter period of its place.
+/// finite proxy keeps within a quarter period of its place. If some may not, `narrow` has them
+/// leave out, pair by pair, each axis along which another image is in reach.
 struct Filter {
   const Probe* probes;
   std::array<float, 3> step;  ///< the length of one step of a GridPoint along each axis
+  bool narrow = false;
+  Lean lean{};
 };
 
 /// Finds which of the proxies that `blocks` lists meet their probe's body, and returns their count.
 std::size_t meet_bodies(const Filter& filter, const Proxy* proxies, const Blocks& blocks,
-                        const Meetings& met);
+                        const FilterHits& hits);
+
+/// Consecutive entries.
+struct EntryRun {
+  std::uint32_t begin;
+  std::uint32_t end;
+};
+
+/// The runs of several probes, end to end.
+struct ProbeRuns {
+  const EntryRun* runs;
+  const std::uint32_t* stops;  ///< for each probe, where its runs stop
+  std::size_t count;           ///< of probes
+};
+
+/// For each entry, a sphere at rest that holds its body all through the window. The sieve reads,
+/// and ignores, up to two blocks past the end of a run.
+struct SweptSpheres {
+  std::array<std::uint32_t*, 3> place;
+  float* radius;  ///< NaN to hide the entry
+};
 
 /// Lists in blocks for meet_ends() the entries whose swept spheres overlap their probe's, and
-/// returns the count of blocks. These `proxies` have swept radii, and their travel is not read.
-std::size_t sift_bodies(const Filter& filter, const Proxy* proxies, const Blocks& blocks,
+/// returns the count of blocks.
+std::size_t sift_bodies(const Filter& filter, const SweptSpheres& spheres, const ProbeRuns& lists,
                         const Blocks& sifted);
 
 /// Finds which ends meet, for the entries that `blocks` lists. Those of entry i are at 2i and 2i
 /// + 1.
 std::size_t meet_ends(const Filter& filter, const Proxy* ends, const Blocks& blocks,
-                      const Meetings& met);
+                      const FilterHits& hits);
+
+/// Two owners whose proxies meet.
+struct SweptPair {
+  std::uint32_t first;
+  std::uint32_t second;
+};
+
+/// The box that a proxy keeps within, at a byte for each axis. Centres go round a small torus that
+/// fits the grid's a whole number of times. A fourth byte sets hidden proxies apart from the rest.
+struct SweptBox {
+  std::uint32_t centre;
+  std::uint32_t half;
+};
+
+/// What a sweep reads, by entry.
+struct Swept {
+  const Proxy* proxies;
+  SweptBox* boxes;
+};
+
+/// Sets the boxes of `run`, on a torus that fits `repeats` times along each axis.
+void box_proxies(const Filter& filter, const Cell& repeats, const Swept& swept, EntryRun run);
+
+/// How many entries this processor best sweeps together.
+std::uint32_t sweep_group_size();
+
+/// Tries `group` against `runs` of other entries and against
+/// itself, over the whole window. Writes each pair of visible ones that meet, and returns their
+/// count. The filter's probes are not read.
+std::size_t sweep_group(const Filter& filter, const Swept& swept, EntryRun group,
+                        std::span<const EntryRun> runs, SweptPair* pairs);
 
 }  // namespace rotorgas

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "spatial/plain_threads.hpp"
+
 namespace rotorgas {
 
 /// Runs `part(begin, end)` over `parts` equal shares of [0, size), in parallel if there are
@@ -14,6 +16,9 @@ template <class Part>
 void for_each_share(std::size_t size, std::size_t parts, Part&& part) {
   const auto share = [&](std::size_t k) { part(size * k / parts, size * (k + 1) / parts); };
   if (parts == 1) return share(0);
+#ifdef ROTORGAS_PLAIN_THREADS
+  on_plain_threads(parts, share);
+#else
   // Isolation keeps a waiting thread from wandering off into another run of an ensemble.
   tbb::this_task_arena::isolate([&] {
     // With a share for each thread, the same thread gets the same share every time.
@@ -23,6 +28,7 @@ void for_each_share(std::size_t size, std::size_t parts, Part&& part) {
       tbb::parallel_for(std::size_t{0}, parts, share);
     }
   });
+#endif
 }
 
 /// How many shares a loop over `size` cheap items is worth cutting into.

@@ -11,7 +11,9 @@
 namespace rotorgas {
 
 SliceOrder::SliceOrder(const std::vector<std::uint32_t>& slices, std::size_t slice_count)
-    : starts(slice_count + 1), order(slices.size()) {
+    : starts(slice_count + 1) {
+  order.reserve(slices.size() + 16);  // so that an owner can add spare entries without a copy
+  order.resize(slices.size());
   const std::size_t shares = share_count(slices.size());
   const auto shift = std::bit_width(slice_count / shares);
   const std::size_t bands = (slice_count >> shift) + 1;

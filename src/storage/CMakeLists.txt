@@ -1,4 +1,2 @@
-find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
-find_library(LIBDEFLATE_LIBRARY deflate REQUIRED)
 rotorgas_module(storage USES model LINKS HDF5::HDF5 ${LIBDEFLATE_LIBRARY})
 target_include_directories(rotorgas_storage SYSTEM PRIVATE ${LIBDEFLATE_INCLUDE_DIR})

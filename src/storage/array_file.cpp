@@ -4,6 +4,8 @@
 
 #include "storage/disk.hpp"
 
+#include "model/split.hpp"
+
 namespace rotorgas::storage {
 
 Array ArrayFile::read(const std::string& path) const {
@@ -50,13 +52,9 @@ std::string joined_lines(const std::vector<std::string>& lines) {
 }
 
 std::vector<std::string> split_lines(const std::string& text) {
-  std::vector<std::string> lines;
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    lines.push_back(text.substr(start, end - start));
-    start = end + 1;
-  }
-  return lines;
+  std::vector<std::string_view> lines = split(text, '\n');
+  if (lines.back().empty()) lines.pop_back();
+  return {lines.begin(), lines.end()};
 }
 
 }  // namespace rotorgas::storage

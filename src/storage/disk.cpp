@@ -1,30 +1,22 @@
 #include "storage/disk.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <random>
 #include <system_error>
 #include <utility>
 
+#include "model/digest.hpp"
+#include "storage/descriptor.hpp"
+
 namespace rotorgas::storage {
 namespace {
-
-/// Owns a file descriptor, which is negative if the file did not open.
-struct Descriptor {
-  int number;
-
-  Descriptor(const std::filesystem::path& file, int flags)
-      : number(::open(file.c_str(), flags | O_CLOEXEC, 0666)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number >= 0) ::close(number);
-  }
-};
 
 void flush_to_disk(const std::filesystem::path& file) {
   const Descriptor opened(file, O_RDONLY);
@@ -39,14 +31,72 @@ std::filesystem::path folder_of(const std::filesystem::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
 }
 
+bool is_temporary(const std::filesystem::path& file) {
+  const std::string token = file.stem().extension().string();
+  return file.extension() == ".tmp" && token.size() == 9 &&
+         token.find_first_not_of("0123456789abcdef", 1) == std::string::npos;
+}
+
+void write_all(const Descriptor& opened, const std::filesystem::path& file, ByteSpan bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(opened.number, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) cannot_write(file, errno);
+    bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  }
+}
+
+/// A network file system may report a full disk only now.
+void close_written(Descriptor& opened, const std::filesystem::path& file) {
+  if (::close(std::exchange(opened.number, -1)) != 0) cannot_write(file, errno);
+}
+
+/// Has `write` fill a temporary, which then replaces `file` or is removed.
+template <class Write>
+void replace_through(const std::filesystem::path& file, Write write) {
+  const auto temporary = temporary_for(file);
+  try {
+    write(temporary);
+    replace_file(temporary, file);
+  } catch (const std::exception&) {
+    ::unlink(temporary.c_str());
+    throw;
+  }
+}
+
+/// Returns 0, or the system's error.
+int read_into(Bytes& bytes, const std::filesystem::path& file, std::size_t most) {
+  const Descriptor opened(file, O_RDONLY | O_NONBLOCK);
+  struct stat status {};
+  if (opened.number < 0 || ::fstat(opened.number, &status) != 0) return errno;
+  if (S_ISDIR(status.st_mode)) return EISDIR;
+  bytes.resize(std::min(most, static_cast<std::size_t>(status.st_size)));
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = ::read(opened.number, &bytes[done], bytes.size() - done);
+    if (count < 0 && errno != EINTR) return errno;
+    if (count == 0) bytes.resize(done);
+    done += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+  }
+  return 0;
+}
+
 }  // namespace
 
+WriteFailure::WriteFailure(const std::string& message, int code)
+    : RunError(message),
+      disk_full(code == ENOSPC || code == EDQUOT),
+      vanished(code == ENOENT || code == ESTALE) {}
+
 void cannot_write(const std::filesystem::path& file, int code) {
-  throw WriteFailure("cannot write " + file.string() + ": " + std::generic_category().message(code),
-                     code == ENOSPC || code == EDQUOT);
+  const std::string message =
+      "cannot write " + file.string() + ": " + std::generic_category().message(code);
+  for (const int refusal : {EACCES, EPERM, EROFS, ENOTDIR, EISDIR, ENAMETOOLONG, ELOOP}) {
+    if (code == refusal) throw InputError(message);
+  }
+  throw WriteFailure(message, code);
 }
 
 void cannot_read(const std::filesystem::path& file, int code) {
+  if (is_temporary(file)) cannot_write(file, code);  // reading it back is part of writing it
   throw InputError("cannot read " + file.string() + ": " + std::generic_category().message(code));
 }
 
@@ -57,6 +107,40 @@ void damaged(const std::filesystem::path& file, const std::string& evidence) {
 std::filesystem::path with_suffix(std::filesystem::path file, const std::string& suffix) {
   file += suffix;
   return file;
+}
+
+std::uint64_t unique_number() {
+  static std::atomic<std::uint64_t> count = [] {
+    std::random_device device;
+    return std::uint64_t{device()} << 32U | device();
+  }();
+  // A forked process inherits the count.
+  return Digest().add(count++).add(static_cast<std::uint64_t>(::getpid())).value();
+}
+
+std::filesystem::path temporary_for(const std::filesystem::path& file) {
+  return with_suffix(file, fmt::format(".{:08x}.tmp", unique_number() & 0xffffffffU));
+}
+
+void remove_temporaries(const std::filesystem::path& file, std::chrono::seconds age) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder_of(file), ignored)) {
+    const fs::path stem = entry.path().stem();
+    const bool tokened = stem.stem() == file.filename() && is_temporary(entry.path());
+    // Release 0.1 had no token.
+    if (entry.path().extension() != ".tmp" || !(tokened || stem == file.filename())) continue;
+    if (age.count() == 0 ||
+        fs::file_time_type::clock::now() - entry.last_write_time(ignored) >= age) {
+      fs::remove_all(entry.path(), ignored);
+    }
+  }
+}
+
+std::optional<std::uint64_t> file_identity(const std::filesystem::path& file) {
+  struct stat status {};
+  if (::stat(file.c_str(), &status) != 0) return std::nullopt;
+  return status.st_ino;
 }
 
 bool is_present(const std::filesystem::path& file) { return ::access(file.c_str(), F_OK) == 0; }
@@ -91,75 +175,61 @@ void make_folder(const std::filesystem::path& folder) {
 }
 
 Bytes read_bytes(const std::filesystem::path& file, std::size_t most) {
-  const Descriptor opened(file, O_RDONLY | O_NONBLOCK);
-  struct stat status {};
-  if (opened.number < 0 || ::fstat(opened.number, &status) != 0) cannot_read(file, errno);
-  if (S_ISDIR(status.st_mode)) cannot_read(file, EISDIR);
-  Bytes bytes(std::min(most, static_cast<std::size_t>(status.st_size)));
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t count = ::read(opened.number, &bytes[done], bytes.size() - done);
-    if (count < 0 && errno != EINTR) cannot_read(file, errno);
-    if (count == 0) bytes.resize(done);
-    done += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
-  }
+  Bytes bytes;
+  // NFS gives ESTALE for a file that another machine has just replaced.
+  int code = ESTALE;
+  for (int tries = 0; code == ESTALE && tries < 10; ++tries) code = read_into(bytes, file, most);
+  if (code != 0) cannot_read(file, code);
   return bytes;
 }
 
 void write_bytes(const std::filesystem::path& file, ByteSpan bytes) {
   Descriptor opened(file, O_WRONLY | O_CREAT | O_TRUNC);
   if (opened.number < 0) cannot_write(file, errno);
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(opened.number, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) cannot_write(file, errno);
-    bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-  }
-  // A network file system may report a full disk only now.
-  if (::close(std::exchange(opened.number, -1)) != 0) cannot_write(file, errno);
+  write_all(opened, file, bytes);
+  close_written(opened, file);
+}
+
+bool claim_name(const std::filesystem::path& file) {
+  const Descriptor opened(file, O_WRONLY | O_CREAT | O_EXCL);
+  if (opened.number < 0 && errno != EEXIST) cannot_write(file, errno);
+  return opened.number >= 0;
+}
+
+// std::filesystem::copy_file reports every failed write as EIO, which hides a full disk.
+void copy_whole(const std::filesystem::path& file, const std::filesystem::path& copy) {
+  replace_through(copy, [&](const std::filesystem::path& temporary) {
+    const Descriptor source(file, O_RDONLY);
+    struct stat status {};
+    if (source.number < 0 || ::fstat(source.number, &status) != 0) cannot_read(file, errno);
+    Descriptor opened(temporary, O_WRONLY | O_CREAT | O_EXCL, status.st_mode & 0777);
+    if (opened.number < 0) cannot_write(copy, errno);
+    Bytes block(1 << 20);
+    while (const ssize_t count = ::read(source.number, block.data(), block.size())) {
+      if (count < 0 && errno != EINTR) cannot_read(file, errno);
+      if (count > 0) write_all(opened, copy, {block.data(), static_cast<std::size_t>(count)});
+    }
+    close_written(opened, copy);
+  });
 }
 
 void replace_file(const std::filesystem::path& temporary, const std::filesystem::path& file,
                   bool durable) {
   if (durable) flush_to_disk(temporary);
+  if (struct stat old{}; ::stat(file.c_str(), &old) == 0) {
+    // Either may be refused, by a file system without owners or for a group that is not ours.
+    [[maybe_unused]] const int grouped =
+        ::chown(temporary.c_str(), static_cast<uid_t>(-1), old.st_gid);
+    ::chmod(temporary.c_str(), old.st_mode & 0777);
+  }
   if (::rename(temporary.c_str(), file.c_str()) != 0) cannot_write(file, errno);
   if (durable) flush_to_disk(folder_of(file));
 }
 
 void replace_text(const std::filesystem::path& file, const std::string& text) {
-  const auto temporary = temporary_for(file);
-  try {
+  replace_through(file, [&](const std::filesystem::path& temporary) {
     write_bytes(temporary, {reinterpret_cast<const unsigned char*>(text.data()), text.size()});
-    replace_file(temporary, file);
-  } catch (const RunError&) {
-    ::unlink(temporary.c_str());
-    throw;
-  }
-}
-
-OutputLock::OutputLock(const std::filesystem::path& output, IfBusy if_busy)
-    : file_(lock_file(output)) {
-  while (descriptor_ < 0) {
-    Descriptor opened(file_, O_RDWR | O_CREAT);
-    if (opened.number < 0) cannot_write(output, errno);
-    if (::flock(opened.number, if_busy == IfBusy::wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
-      if (errno == EINTR) continue;
-      if (errno == EWOULDBLOCK) {
-        throw OutputBusy("another process is writing " + output.string() + " right now");
-      }
-      enforced_ = false;
-    }
-    // A holder removes the file as it leaves, and a lock on a removed file excludes nobody.
-    struct stat locked {};
-    struct stat named {};
-    if (::fstat(opened.number, &locked) != 0) cannot_write(file_, errno);
-    if (::stat(file_.c_str(), &named) == 0 && named.st_ino == locked.st_ino) {
-      descriptor_ = std::exchange(opened.number, -1);
-    }
-  }
-}
-
-OutputLock::~OutputLock() {
-  ::unlink(file_.c_str());
-  ::close(descriptor_);
+  });
 }
 
 }  // namespace rotorgas::storage

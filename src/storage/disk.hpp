@@ -1,9 +1,12 @@
 #pragma once
 
-// Plain files: reading, writing, replacing and locking them, with errors that name the cause.
+// Plain files: reading, writing and replacing them, with errors that name the cause.
 
+#include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <limits>
+#include <optional>
 #include <string>
 
 #include "rotorgas/model/errors.hpp"
@@ -17,7 +20,7 @@ class DamagedFile : public InputError {
   using InputError::InputError;
 };
 
-/// An output that another process is writing.
+/// A file that another process is writing.
 class OutputBusy : public InputError {
  public:
   using InputError::InputError;
@@ -26,29 +29,36 @@ class OutputBusy : public InputError {
 /// A file that could not be written.
 class WriteFailure : public RunError {
  public:
-  WriteFailure(const std::string& message, bool no_room) : RunError(message), disk_full(no_room) {}
+  /// `code` is the system's error, or 0.
+  WriteFailure(const std::string& message, int code);
 
   bool disk_full;
+  bool vanished;  ///< the file or its folder was taken away meanwhile
 };
 
-/// Throws WriteFailure, with the meaning of the system's error `code`.
+/// Throws WriteFailure, with the meaning of the system's error `code`; or InputError, if that says
+/// that the file may not be written at all.
 [[noreturn]] void cannot_write(const std::filesystem::path& file, int code);
-/// Throws InputError, likewise.
+/// Throws InputError, with the meaning of `code`.
 [[noreturn]] void cannot_read(const std::filesystem::path& file, int code);
 /// Throws DamagedFile.
 [[noreturn]] void damaged(const std::filesystem::path& file, const std::string& evidence);
 
 /// `file` with `suffix` at the end of its name.
 std::filesystem::path with_suffix(std::filesystem::path file, const std::string& suffix);
-/// The name that `file` has while it is being written.
-inline std::filesystem::path temporary_for(const std::filesystem::path& file) {
-  return with_suffix(file, ".tmp");
-}
+/// A number that no other call gives, in any process on any machine, but by chance.
+std::uint64_t unique_number();
+/// A new name for `file` to have while it is being written, which no other writer uses.
+std::filesystem::path temporary_for(const std::filesystem::path& file);
+/// Removes the temporaries of `file` that were last written at least `age` ago.
+void remove_temporaries(const std::filesystem::path& file, std::chrono::seconds age = {});
 inline std::filesystem::path lock_file(const std::filesystem::path& output) {
   return with_suffix(output, ".lock");
 }
 /// Whether anything has this name; false too if that cannot be found out.
 bool is_present(const std::filesystem::path& file);
+/// What tells a file from one that later takes its name; nothing if it is absent.
+std::optional<std::uint64_t> file_identity(const std::filesystem::path& file);
 /// Where a chain of symbolic links ends, even if nothing is there; `file` itself if it is no link.
 std::filesystem::path final_target(std::filesystem::path file);
 /// The name under which to write `file`: its final_target(), in a folder that now exists. Throws
@@ -61,31 +71,15 @@ void make_folder(const std::filesystem::path& folder);
 Bytes read_bytes(const std::filesystem::path& file,
                  std::size_t most = std::numeric_limits<std::size_t>::max());
 void write_bytes(const std::filesystem::path& file, ByteSpan bytes);
-/// Renames `temporary` to `file` in one step. If `durable`, a power cut cannot undo that.
+/// Makes an empty `file`, unless the name is taken. Of several callers at once, one succeeds.
+bool claim_name(const std::filesystem::path& file);
+/// Gives `copy` the contents of `file` in one step.
+void copy_whole(const std::filesystem::path& file, const std::filesystem::path& copy);
+/// Renames `temporary` to `file` in one step, keeping the mode and group of what it replaces. If
+/// `durable`, a power cut cannot undo that.
 void replace_file(const std::filesystem::path& temporary, const std::filesystem::path& file,
                   bool durable = true);
 /// Gives `file` the contents `text` in one step.
 void replace_text(const std::filesystem::path& file, const std::string& text);
-
-/// The sole right to write one output, held through its lock_file(). The system releases it
-/// when its process dies, so a lock is never stale.
-class OutputLock {
- public:
-  enum class IfBusy { refuse, wait };
-
-  /// Throws OutputBusy if it is held and `if_busy` says to refuse.
-  explicit OutputLock(const std::filesystem::path& output, IfBusy if_busy = IfBusy::refuse);
-  OutputLock(const OutputLock&) = delete;
-  OutputLock& operator=(const OutputLock&) = delete;
-  ~OutputLock();
-
-  /// False on a file system that has no locks.
-  bool enforced() const { return enforced_; }
-
- private:
-  std::filesystem::path file_;
-  int descriptor_ = -1;
-  bool enforced_ = true;
-};
 
 }  // namespace rotorgas::storage

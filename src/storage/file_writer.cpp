@@ -4,10 +4,13 @@
 #include <cstring>
 #include <iterator>
 #include <stdexcept>
+#include <utility>
 
 #include "rotorgas/storage/stored_run.hpp"
 #include "storage/disk.hpp"
-#include "storage/new_file.hpp"
+#include "storage/file_template.hpp"
+#include "storage/hdf5/additions.hpp"
+#include "storage/hdf5/new_file.hpp"
 
 namespace rotorgas::storage {
 namespace {
@@ -84,8 +87,8 @@ struct Structure {
 
 }  // namespace
 
-FileWriter::FileWriter(std::filesystem::path temporary, Stencils* stencils)
-    : temporary_(std::move(temporary)), stencils_(stencils) {}
+FileWriter::FileWriter(std::filesystem::path temporary, FileTemplates* templates)
+    : temporary_(std::move(temporary)), templates_(templates) {}
 
 FileWriter::~FileWriter() {
   if (sealed_) return;
@@ -134,7 +137,7 @@ void FileWriter::add(const std::string& path, const Array& array, const std::str
   column.held.assign(values.begin(), values.end());
   checksums_.push_back(value_checksum(path, values));
   if (column.layout.element == Element::text) {
-    // Texts of nearly one length then take the same room, and so the same stencil.
+    // Texts of nearly one length then take the same room, and so the same template.
     column.held.resize((values.size() / 256 + 1) * 256);
     column.layout.element_size = column.held.size();
   }
@@ -258,10 +261,10 @@ void FileWriter::write_small_file() {
   }
 
   auto next = pieces.begin();
-  if (const auto stencil = stencils_->find(structure.text)) {
-    Bytes image = stencil->image;
+  if (const auto known = templates_->find(structure.text)) {
+    Bytes image = known->image;
     for (const auto& [path, column] : columns_) {
-      const std::vector<Slot>& slots = stencil->entries.at(path).slots;
+      const std::vector<Slot>& slots = known->entries.at(path).slots;
       for (std::size_t k = 0; k < slots.size(); ++k) {
         std::ranges::copy((*next)[k], &image[slots[k].offset]);
       }
@@ -275,7 +278,7 @@ void FileWriter::write_small_file() {
     write_whole(file, path, column.layout, column.description, *next++);
   }
   file.close(annotations_);
-  stencils_->learn(FileReader(temporary_), read_bytes(temporary_), std::move(structure.text));
+  templates_->learn(FileReader(temporary_), read_bytes(temporary_), std::move(structure.text));
 }
 
 void FileWriter::seal(const FileHeader& header, const std::filesystem::path& file, bool durable) {
@@ -291,12 +294,13 @@ void FileWriter::seal(const FileHeader& header, const std::filesystem::path& fil
     attributes.push_back({"parameters", "box_size", std::vector<double>{size.x, size.y, size.z}});
   }
 
-  if (stencils_ != nullptr && !file_) {
+  if (templates_ != nullptr && !file_) {
     write_small_file();
   } else {
     flush();
     file_->close(annotations_);
   }
+  if (!earlier_.empty()) copy_additions(earlier_, temporary_, changing_groups_);
   replace_file(temporary_, file, durable);
   sealed_ = true;
 }

@@ -5,21 +5,23 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "storage/annotations.hpp"
-#include "storage/file_reader.hpp"
-#include "storage/stencil.hpp"
+#include "storage/hdf5/file_reader.hpp"
 
 namespace rotorgas::storage {
 
+class FileTemplates;
 class NewFile;
 
 /// Builds one file under a temporary name, and seals it by renaming. A small file is held in memory
 /// until then; a larger one goes to disk chunk by chunk. What was written can be read back.
 class FileWriter final : public ArraySource {
  public:
-  /// A small file is written through `stencils`, if there are any.
-  explicit FileWriter(std::filesystem::path temporary, Stencils* stencils = nullptr);
+  /// A small file is written through `templates`, if there are any.
+  explicit FileWriter(std::filesystem::path temporary, FileTemplates* templates = nullptr);
   /// Removes the file unless it was sealed.
   ~FileWriter() override;
 
@@ -33,6 +35,11 @@ class FileWriter final : public ArraySource {
   /// Writes out all arrays and forgets them, for a file with too many to keep.
   void flush();
   Annotations& annotations() { return annotations_; }
+  /// Has seal() carry over what a user added to an `earlier` file, as copy_additions() describes.
+  void keep_additions_of(std::filesystem::path earlier, std::vector<std::string> changing_groups) {
+    earlier_ = std::move(earlier);
+    changing_groups_ = std::move(changing_groups);
+  }
   /// Completes the file, and puts it in the place of `file`.
   void seal(const FileHeader& header, const std::filesystem::path& file, bool durable = true);
 
@@ -58,10 +65,12 @@ class FileWriter final : public ArraySource {
   void write_small_file();
 
   std::filesystem::path temporary_;
-  Stencils* stencils_;
+  FileTemplates* templates_;
   std::unique_ptr<NewFile> file_;  ///< null while everything is held
   std::map<std::string, Column> columns_;
   Annotations annotations_;
+  std::filesystem::path earlier_;
+  std::vector<std::string> changing_groups_;
   std::vector<std::int64_t> checksums_;
   std::size_t held_bytes_ = 0;
   bool sealed_ = false;

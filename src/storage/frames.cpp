@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "model/cluster.hpp"
+#include "model/drive.hpp"
 #include "model/stored_name.hpp"
 
 namespace rotorgas::storage {
@@ -11,7 +13,7 @@ namespace {
 struct VectorField {
   const char* name;
   Vec3 Body::*member;
-  bool rotors_only;
+  bool needs_axis;
   const char* description;
 };
 
@@ -40,11 +42,11 @@ bool has_images(const Physics& physics) {
   return std::ranges::count(physics.box.periodic, true) > 0;
 }
 
-/// Adds a row of three zeros for each of `count` bodies, and returns where they are.
+/// Adds a row of `width` zeros for each of `count` bodies, and returns where they are.
 template <class T>
-T* add_row(NamedArrays& frame, const std::string& path, std::size_t count,
-           const char* description) {
-  frame.put(path, std::vector<T>(3 * count), {1, count, 3}, description);
+T* add_row(NamedArrays& frame, const std::string& path, std::size_t count, const char* description,
+           std::size_t width = 3) {
+  frame.put(path, std::vector<T>(width * count), {1, count, width}, description);
   return std::get<std::vector<T>>(frame.arrays.at(path).values).data();
 }
 
@@ -63,19 +65,23 @@ struct Vectors {
 
 /// One row of H5MD: the position of every end, or its velocity.
 Array end_vectors(const Physics& physics, const NamedArrays& frame, bool velocities) {
-  std::vector<float> values;
-  values.reserve(3 * end_count(physics));
+  std::vector<float> values(3 * end_count(physics));
+  auto next = values.begin();
   for (const Species& species : physics.species) {
     const std::string folder = folder_of(species);
     const Vectors centres(frame, folder + (velocities ? "velocity" : "position"));
     const Vectors axes(frame, folder + "axis");
     const Vectors spins(frame, folder + "angular_velocity");
-    const std::array arms{species.arm(0), species.ends() == 2 ? species.arm(1) : 0};
+    const Vectors rolls(frame, folder + "roll_axis");
+    const std::vector<Site> sites = species.sites();
     for (std::size_t body = 0; body < species.count; ++body) {
-      const Vec3 along = velocities ? cross(spins[body], axes[body]) : axes[body];
-      for (int end = 0; end < species.ends(); ++end) {
-        const Vec3 value = centres[body] + along * arms[end];
-        for (std::size_t k = 0; k < 3; ++k) values.push_back(static_cast<float>(value[k]));
+      Axes own = Axes::of(axes[body], rolls[body]);
+      if (velocities) {
+        own = {cross(spins[body], own.x), cross(spins[body], own.y), cross(spins[body], own.z)};
+      }
+      for (const Site& site : sites) {
+        const Vec3 value = centres[body] + own.to_world(site.position);
+        for (std::size_t k = 0; k < 3; ++k) *next++ = static_cast<float>(value[k]);
       }
     }
   }
@@ -87,12 +93,14 @@ Array end_vectors(const Physics& physics, const NamedArrays& frame, bool velocit
 }
 
 Array end_images(const Physics& physics, const NamedArrays& frame) {
-  std::vector<std::int64_t> values;
-  values.reserve(3 * end_count(physics));
+  std::vector<std::int64_t> values(3 * end_count(physics));
+  auto next = values.begin();
+  const double time = frame.at("bodies/time").as<double>().at(0);
   for (const Species& species : physics.species) {
     const auto& images = frame.at(folder_of(species) + "image").as<std::int64_t>();
     for (auto image = images.begin(); image != images.end(); image += 3) {
-      for (int end = 0; end < species.ends(); ++end) values.insert(values.end(), image, image + 3);
+      const auto own = leaning_image(physics.box, {image[0], image[1], image[2]}, time);
+      for (int end = 0; end < species.ends(); ++end) next = std::ranges::copy(own, next).out;
     }
   }
   return {std::move(values), {1, end_count(physics), 3}, "Periodic image of each end's body"};
@@ -107,7 +115,7 @@ void add_per_end(const Physics& physics, FileWriter& file, const std::string& na
   for (std::size_t index = 0; index < physics.species.size(); ++index) {
     const Species& species = physics.species[index];
     for (std::size_t end = 0; end < species.count * species.ends(); ++end) {
-      values.push_back(static_cast<T>(value(index, end % species.ends())));
+      values.push_back(static_cast<T>(value(index, static_cast<int>(end % species.ends()))));
     }
   }
   file.add(trajectory + name, {std::move(values), {end_count(physics)}, description});
@@ -120,20 +128,35 @@ NamedArrays capture_frame(const Physics& physics, double time, const BodySource&
     std::size_t first_body;
     std::int64_t* images;
     std::array<double*, vector_fields.size()> vectors{};
+    double* orientations = nullptr;
+    double* paths = nullptr;
   };
   NamedArrays frame;
   frame.put<double>("bodies/time", {time}, {1}, "Time of each frame");
   std::vector<Targets> targets;
   for (const Species& species : physics.species) {
     const std::string folder = folder_of(species);
-    Targets target{physics.first_body(targets.size()),
-                   add_row<std::int64_t>(frame, folder + "image", species.count,
-                                         "Periodic image: position + image * size is unwrapped")};
+    Targets target{
+        physics.first_body(targets.size()),
+        add_row<std::int64_t>(frame, folder + "image", species.count,
+                              physics.box.sheared()
+                                  ? "Periodic image, which slides: see unwrapped_position"
+                                  : "Periodic image: position + image * size is unwrapped")};
+    if (physics.box.sheared()) {
+      target.paths =
+          add_row<double>(frame, folder + "unwrapped_position", species.count,
+                          "Centre of mass, on its continuous path through the sliding images");
+    }
     for (std::size_t f = 0; f < vector_fields.size(); ++f) {
       const VectorField& field = vector_fields[f];
-      if (field.rotors_only && species.shape != Shape::rotor) continue;
+      if (field.needs_axis && !species.has_axis()) continue;
       target.vectors[f] =
           add_row<double>(frame, folder + field.name, species.count, field.description);
+    }
+    if (species.shape == Shape::cluster) {
+      target.orientations =
+          add_row<double>(frame, folder + "orientation", species.count,
+                          "Quaternion w, x, y, z, from the species' frame to the world", 4);
     }
     targets.push_back(target);
   }
@@ -142,6 +165,13 @@ NamedArrays capture_frame(const Physics& physics, double time, const BodySource&
       const Targets& target = targets[body.species];
       const std::size_t place = 3 * (body.id - target.first_body);
       std::ranges::copy(body.image, target.images + place);
+      if (target.orientations != nullptr) {
+        std::ranges::copy(body.orientation, target.orientations + place / 3 * 4);
+      }
+      if (target.paths != nullptr) {
+        const Vec3 path = physics.box.unwrapped(body.position, body.image, time);
+        for (std::size_t k = 0; k < 3; ++k) target.paths[place + k] = path[k];
+      }
       for (std::size_t f = 0; f < vector_fields.size(); ++f) {
         if (target.vectors[f] == nullptr) continue;
         const Vec3& value = body.*vector_fields[f].member;
@@ -158,7 +188,8 @@ void store_frame(const Physics& physics, std::int64_t step, NamedArrays frame,
     std::erase_if(frame.arrays, [&](const auto& entry) { return entry.first.ends_with(name); });
   };
   for (const auto& [path, array] : frame.arrays) take(path, array);
-  drop("/roll_axis");
+  drop("/orientation");
+  if (std::ranges::none_of(physics.species, &Species::is_top)) drop("/roll_axis");
   take(trajectory + "position/value", end_vectors(physics, frame, false));
   drop("/position");
   take(trajectory + "velocity/value", end_vectors(physics, frame, true));
@@ -166,8 +197,10 @@ void store_frame(const Physics& physics, std::int64_t step, NamedArrays frame,
   if (has_images(physics)) take(trajectory + "image/value", end_images(physics, frame));
 
   const Vec3 size = physics.box.size;
+  const double slide =
+      physics.box.sheared() ? physics.box.slide(frame.at("bodies/time").as<double>().at(0)) : 0;
   take(trajectory + "box/edges/value",
-       {std::vector{size.x, 0.0, 0.0, 0.0, size.y, 0.0, 0.0, 0.0, size.z},
+       {std::vector{size.x, 0.0, 0.0, slide, size.y, 0.0, 0.0, 0.0, size.z},
         {1, 3, 3},
         "The three edges of the box"});
   take(trajectory + "position/step", {std::vector{step}, {1}, "Number of each frame"});
@@ -178,22 +211,23 @@ void add_h5md_topology(const Physics& physics, FileWriter& file) {
   const auto& all = physics.species;
   add_per_end<std::int64_t>(physics, file, "species",
                             "Species of each end: a line of /parameters/species, counted from 0",
-                            [](std::size_t species, std::size_t) { return species; });
-  add_per_end<double>(
-      physics, file, "mass", "Mass of each sphere or rotor end",
-      [&](std::size_t species, std::size_t end) { return all[species].end_mass[end]; });
-  add_per_end<double>(
-      physics, file, "radius", "Radius of each sphere or rotor end",
-      [&](std::size_t species, std::size_t end) { return all[species].end_radius[end]; });
+                            [](std::size_t species, int) { return species; });
+  add_per_end<double>(physics, file, "mass", "Mass of each sphere or rotor end",
+                      [&](std::size_t species, int end) { return all[species].site(end).mass; });
+  add_per_end<double>(physics, file, "radius", "Radius of each sphere or rotor end",
+                      [&](std::size_t species, int end) { return all[species].site(end).radius; });
   std::vector<std::int64_t> bonds;
   std::int64_t end = 0;
   for (const Species& species : all) {
-    for (std::size_t k = 0; k < species.count * species.ends(); ++k, ++end) {
-      if (species.ends() == 2) bonds.push_back(end);
+    const auto own_bonds = bonds_of(species);
+    for (std::size_t k = 0; k < species.count; ++k, end += species.ends()) {
+      for (const auto [first, second] : own_bonds)
+        bonds.insert(bonds.end(), {end + first, end + second});
     }
   }
   const std::size_t count = bonds.size() / 2;
-  file.add("connectivity/bonds", {std::move(bonds), {count, 2}, "The two ends of each rotor"});
+  file.add("connectivity/bonds",
+           {std::move(bonds), {count, 2}, "The pairs of particles that bonds join"});
 }
 
 void annotate_h5md(const std::array<bool, 3>& periodic, FileWriter& file) {
@@ -208,8 +242,7 @@ void annotate_h5md(const std::array<bool, 3>& periodic, FileWriter& file) {
        {"h5md/author", "name", FixedText{{"unknown"}}},
        {"h5md/creator", "name", FixedText{{"rotorgas"}}},
        {"h5md/creator", "version", FixedText{{ROTORGAS_VERSION}}},
-       {"h5md/modules/units", "version", Version{1, 0}},
-       {"h5md/modules/units", "description",
+       {"h5md", "unit_labels",
         std::string("The unit labels are nominal: every number is in the units of the config")},
        {trajectory + "box", "dimension", std::int64_t{3}},
        {trajectory + "box", "boundary", boundary},
@@ -245,12 +278,18 @@ std::vector<Body> load_frame(const ArraySource& file, const std::vector<std::str
                         .species = index});
     }
     for (const VectorField& field : vector_fields) {
-      if (field.rotors_only && !file.contains(folder + "axis")) continue;
+      if (field.needs_axis && !file.contains(folder + "axis")) continue;
       NamedArrays row{{{field.name, file.read_rows(folder + field.name, frame, 1)}}};
       row.get<double>(field.name, 3 * (bodies.size() - first));
       const Vectors vectors(row, field.name);
       for (std::size_t k = first; k < bodies.size(); ++k)
         bodies[k].*field.member = vectors[k - first];
+    }
+    if (!file.contains(folder + "orientation")) continue;
+    const NamedArrays row{{{"orientation", file.read_rows(folder + "orientation", frame, 1)}}};
+    const auto& parts = row.get<double>("orientation", 4 * (bodies.size() - first));
+    for (std::size_t k = first; k < bodies.size(); ++k) {
+      std::copy_n(&parts[4 * (k - first)], 4, bodies[k].orientation.begin());
     }
   }
   return bodies;

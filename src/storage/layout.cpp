@@ -3,10 +3,10 @@
 #include <libdeflate.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <functional>
-#include <map>
 #include <memory>
 #include <new>
 #include <numeric>
@@ -37,17 +37,34 @@ std::size_t even_part(std::size_t total, std::size_t limit) {
 /// but zero.
 std::uint32_t fletcher32(ByteSpan bytes) {
   const auto reduce = [](std::uint64_t sum) { return sum == 0 ? 0 : (sum - 1) % 65535 + 1; };
-  constexpr std::size_t block_bytes = 1 << 16;
+  // Each lane sums every 32nd byte, so that the loop needs no swap of bytes and runs in vectors.
+  constexpr std::size_t lanes = 32;
+  constexpr std::size_t most_rows = 4096;  // before a lane's sum of sums would pass 32 bits
   std::uint64_t low = 0;
   std::uint64_t high = 0;
-  for (std::size_t start = 0; start + 1 < bytes.size(); start += block_bytes) {
-    const std::size_t end = std::min(start + block_bytes, bytes.size());
-    for (std::size_t k = start; k + 1 < end; k += 2) {
-      low += std::uint64_t{bytes[k]} << 8U | bytes[k + 1];
-      high += low;
+  while (bytes.size() >= lanes) {
+    const std::size_t rows = std::min(bytes.size() / lanes, most_rows);
+    std::array<std::uint32_t, lanes> sums{};
+    std::array<std::uint32_t, lanes> sums_of_sums{};
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t k = 0; k < lanes; ++k) {
+        sums[k] += bytes[row * lanes + k];
+        sums_of_sums[k] += sums[k];
+      }
+    }
+    high += low * rows * (lanes / 2);
+    for (std::size_t k = 0; k < lanes; ++k) {
+      const std::uint64_t weight = k % 2 == 0 ? 256 : 1;
+      low += weight * sums[k];
+      high += weight * (lanes / 2 * sums_of_sums[k] - k / 2 * sums[k]);
     }
     low = reduce(low);
     high = reduce(high);
+    bytes = bytes.subspan(rows * lanes);
+  }
+  for (std::size_t k = 0; k + 1 < bytes.size(); k += 2) {
+    low += std::uint64_t{bytes[k]} << 8U | bytes[k + 1];
+    high += low;
   }
   if (bytes.size() % 2 == 1) {
     low += std::uint64_t{bytes.back()} << 8U;
@@ -58,12 +75,7 @@ std::uint32_t fletcher32(ByteSpan bytes) {
 
 // The shuffle filter stores the first bytes of all words, then the second bytes, and so on. Most of
 // our integers are small, so both directions skip the planes that hold only zeros.
-struct Planes {
-  Bytes bytes;
-  std::size_t used = 0;  ///< all bytes after these are zero
-};
-
-Planes shuffled(ByteSpan values) {
+Bytes shuffled(ByteSpan values) {
   const std::size_t count = values.size() / 8;
   std::uint64_t used = 0;
   for (std::size_t k = 0; k < count; ++k) {
@@ -71,9 +83,9 @@ Planes shuffled(ByteSpan values) {
     std::memcpy(&word, &values[8 * k], 8);
     used |= word;
   }
-  Planes planes{Bytes(values.size())};
-  for (std::size_t plane = 0; used != 0; ++plane, used >>= 8U, planes.used += count) {
-    unsigned char* const target = &planes.bytes[plane * count];
+  Bytes planes(values.size());
+  for (std::size_t plane = 0; used != 0; ++plane, used >>= 8U) {
+    unsigned char* const target = &planes[plane * count];
     for (std::size_t k = 0; k < count; ++k) target[k] = values[8 * k + plane];
   }
   return planes;
@@ -98,27 +110,6 @@ Bytes deflated(ByteSpan values) {
   const std::size_t size =
       libdeflate_zlib_compress(coder.get(), values.data(), values.size(), room.data(), room.size());
   return {room.data(), room.data() + size};
-}
-
-/// Setting up the compressor is most of the cost of a small chunk. So this zlib stream (RFC 1950)
-/// keeps the used planes as a stored block (RFC 1951), and takes the zeros from an earlier stream.
-Bytes deflated_quickly(const Planes& planes) {
-  constexpr std::size_t most_remembered = 64;
-  thread_local std::map<std::size_t, Bytes> streams_of_zeros;
-  if (streams_of_zeros.size() > most_remembered) streams_of_zeros.clear();
-  const std::size_t zeros = planes.bytes.size() - planes.used;
-  Bytes& earlier = streams_of_zeros[zeros];
-  if (earlier.empty()) earlier = deflated(ByteSpan(planes.bytes).last(zeros));
-
-  const auto byte = [](std::size_t word) { return static_cast<unsigned char>(word); };
-  const std::size_t size = planes.used;
-  Bytes stream{earlier[0],  earlier[1],       0, byte(size), byte(size >> 8U),
-               byte(~size), byte(~size >> 8U)};
-  stream.insert(stream.end(), planes.bytes.data(), planes.bytes.data() + size);
-  stream.insert(stream.end(), earlier.begin() + 2, earlier.end() - 4);
-  const std::uint32_t adler = libdeflate_adler32(1, planes.bytes.data(), planes.bytes.size());
-  for (const unsigned shift : {24, 16, 8, 0}) stream.push_back(byte(adler >> shift));
-  return stream;
 }
 
 bool inflate_into(ByteSpan stored, std::span<unsigned char> values) {
@@ -206,9 +197,7 @@ void trim_text(Array& array) {
 Bytes encode_chunk(const Layout& layout, ByteSpan values, bool padded) {
   Bytes stored;
   if (layout.compressed) {
-    const Planes planes = shuffled(values);
-    const bool small = padded && planes.used < least_compressed_bytes;
-    stored = small ? deflated_quickly(planes) : deflated(planes.bytes);
+    stored = deflated(shuffled(values));
     // A zlib stream marks its own end, so readers never look at the padding.
     if (padded) stored.resize(std::bit_ceil(std::max<std::size_t>(stored.size(), 1024)));
   } else {

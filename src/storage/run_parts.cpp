@@ -4,13 +4,19 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
+#include "model/digest.hpp"
 #include "storage/disk.hpp"
 
 namespace rotorgas::storage {
 namespace {
 
-const std::string segments_path = "parts/segments";
+const std::string parts_group = "parts/";
+const std::string numbers_path = parts_group + "numbers";
+const std::string marks_path = parts_group + "marks";
+/// Release 0.1 had no marks, and listed its segments as a range.
+const std::string range_path = parts_group + "segments";
 const std::string streams_path = checkpoint_group + "streams";
 const std::string rows_path = checkpoint_group + "rows";
 
@@ -18,15 +24,9 @@ constexpr std::size_t most_open_segments = 24;
 constexpr std::size_t largest_kept_array = 32 << 10;
 constexpr std::size_t most_kept_bytes = 256 << 20;
 
-std::unique_ptr<ArrayFile> open_whole_file(const std::filesystem::path& file, Stencils* stencils) {
-  std::unique_ptr<ArrayFile> opened;
-  if (stencils != nullptr) {
-    opened = stencils->open(file);
-  } else {
-    auto reader = std::make_unique<FileReader>(file);
-    reader->verify_if_small();
-    opened = std::move(reader);
-  }
+std::unique_ptr<ArrayFile> open_whole_file(const std::filesystem::path& file,
+                                           const FileStore& files) {
+  std::unique_ptr<ArrayFile> opened = files.open(file);
   const std::string& content = opened->header().content;
   if (content == "ensemble") {
     throw InputError(file.string() + " holds the averages of an ensemble, not one run");
@@ -38,7 +38,7 @@ std::unique_ptr<ArrayFile> open_whole_file(const std::filesystem::path& file, St
 }
 
 std::unique_ptr<ArrayFile> open_file_or_parts(const std::filesystem::path& path,
-                                              Stencils* stencils) {
+                                              const FileStore& files) {
   std::error_code unknown;
   if (std::filesystem::is_directory(path, unknown)) {
     if (is_present(state_file(path))) return std::make_unique<RunParts>(path);
@@ -47,13 +47,19 @@ std::unique_ptr<ArrayFile> open_file_or_parts(const std::filesystem::path& path,
   const auto folder = parts_folder(path);
   const bool has_file = is_present(path);
   if (is_present(state_file(folder)) &&
-      (!has_file || SegmentRange::of(FileReader(state_file(folder))).first == 0)) {
+      (!has_file || SegmentChain::of(FileReader(state_file(folder))).extends_a_file())) {
     return std::make_unique<RunParts>(folder);
   }
   if (!has_file && is_present(lock_file(path))) {
     throw InputError(path.string() + " has nothing to read yet: its run has made no checkpoint");
   }
-  return open_whole_file(path, stencils);
+  return open_whole_file(path, files);
+}
+
+std::int64_t mark_of_run(const ArrayFile& run) {
+  Digest digest;
+  digest.add(run.text("parameters/config")).add(run.text("parameters/state_hash"));
+  return static_cast<std::int64_t>(digest.value());
 }
 
 }  // namespace
@@ -73,26 +79,79 @@ std::filesystem::path segment_file(const std::filesystem::path& folder, std::int
 void remove_parts(const std::filesystem::path& output) {
   const auto folder = parts_folder(output);
   if (!is_present(folder)) return;
+  const auto aside = temporary_for(output);
   std::error_code error;
-  std::filesystem::remove(state_file(folder), error);  // first, as it vouches for the rest
-  if (error) cannot_write(folder, error.value());
-  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+  std::filesystem::rename(folder, aside, error);
+  if (error && is_present(folder)) cannot_write(folder, error.value());
+  for (const auto& entry : std::filesystem::directory_iterator(aside, error)) {
     const std::string name = entry.path().filename().string();
     if (name.starts_with("segment-") || name.starts_with("state.h5")) {
       std::filesystem::remove(entry.path(), error);
     }
   }
-  std::filesystem::remove(folder, error);  // stays if the user has put something in it
+  // It stays if the user has put something in it.
+  if (std::filesystem::is_symlink(aside, error) || !std::filesystem::remove(aside, error)) {
+    std::filesystem::rename(aside, folder, error);
+  }
 }
 
-void SegmentRange::store(FileWriter& state) const {
-  state.add(segments_path,
-            {std::vector{first, end}, {2}, "The first segment, and one past the last"});
+void SegmentChain::append(FileWriter& segment, const FileHeader& header,
+                          const std::filesystem::path& folder) {
+  const auto own = static_cast<std::int64_t>(unique_number());
+  segment.add(marks_path,
+              {std::vector{mark, own}, {2}, "The mark of the segment before, and its own"});
+  std::int64_t number = numbers.empty() ? 1 : numbers.back() + 1;
+  while (!claim_name(segment_file(folder, number))) ++number;
+  segment.seal(header, segment_file(folder, number));
+  numbers.push_back(number);
+  mark = own;
 }
 
-SegmentRange SegmentRange::of(const ArrayFile& state) {
-  const auto range = state.values<std::int64_t>(segments_path);
-  return {range.at(0), range.at(1)};
+bool SegmentChain::walk(
+    const std::filesystem::path& folder,
+    const std::function<bool(const std::shared_ptr<const FileReader>&)>& visit) const {
+  const std::string steps = "particles/trajectory/position/step";
+  std::int64_t reached = 0;
+  std::int64_t frames = 0;
+  for (const std::int64_t number : numbers) {
+    const auto segment = std::make_shared<const FileReader>(segment_file(folder, number));
+    bool follows = true;
+    if (segment->contains(marks_path)) {
+      const auto marks = segment->values<std::int64_t>(marks_path);
+      follows = std::exchange(reached, marks.at(1)) == marks.at(0);
+    } else {
+      reached = number == 0 ? mark_of_run(*segment) : 0;
+    }
+    if (const RowCounts rows = row_counts_of(*segment); rows.contains(steps)) {
+      follows = follows && segment->value<std::int64_t>(steps) == frames;
+      frames += static_cast<std::int64_t>(rows.at(steps));
+    }
+    if (!follows) damaged(segment->name(), "it does not start where the one before it ended");
+    if (number == numbers.back() && mark != 0 && reached != mark) {
+      damaged(segment->name(), "it does not end at the checkpoint");
+    }
+    if (!visit(segment)) return false;
+  }
+  return true;
+}
+
+void SegmentChain::store(FileWriter& state) const {
+  state.add(numbers_path, {numbers, {numbers.size()}, "The segments that count, in order"});
+  state.add(marks_path, {std::vector{mark}, {1}, "The mark of the last of them"});
+}
+
+SegmentChain SegmentChain::of(const ArrayFile& earlier) {
+  if (earlier.header().content != "state") return {{0}, mark_of_run(earlier)};
+  if (!earlier.contains(range_path)) {
+    return {earlier.values<std::int64_t>(numbers_path), earlier.value<std::int64_t>(marks_path)};
+  }
+  const auto range = earlier.values<std::int64_t>(range_path);
+  SegmentChain chain;
+  for (auto number = range.at(0); number < range.at(1); ++number) chain.numbers.push_back(number);
+  if (chain.numbers == std::vector<std::int64_t>{0}) {
+    chain.mark = mark_of_run(FileReader(segment_file(earlier.name().parent_path(), 0)));
+  }
+  return chain;
 }
 
 void store_row_counts(const RowCounts& counts, FileWriter& file) {
@@ -115,6 +174,10 @@ RowCounts row_counts_of(const ArrayFile& file) {
   return counts;
 }
 
+void keep_additions(const std::filesystem::path& earlier, FileWriter& file) {
+  file.keep_additions_of(earlier, {"results", "warnings", "checkpoint"});
+}
+
 bool join_segment(const FileReader& segment, FileWriter& file, RowCounts& counts,
                   const std::function<bool()>& stop) {
   for (const auto& [path, rows] : row_counts_of(segment)) {
@@ -130,11 +193,9 @@ std::shared_ptr<const FileReader> RunParts::Segment::open() const {
 
 RunParts::RunParts(std::filesystem::path folder)
     : folder_(std::move(folder)), state_(state_file(folder_)) {
-  const SegmentRange range = SegmentRange::of(state_);
   std::size_t kept_bytes = 0;
-  for (std::int64_t number = range.first; number < range.end; ++number) {
-    Segment segment{.file = segment_file(folder_, number)};
-    const auto reader = segment.open();
+  SegmentChain::of(state_).walk(folder_, [&](const std::shared_ptr<const FileReader>& reader) {
+    Segment segment{.file = reader->name()};
     segment.rows = row_counts_of(*reader);
     if (segments_.size() < most_open_segments) segment.kept_open = reader;
     for (const auto& [path, rows] : segment.rows) {
@@ -152,7 +213,8 @@ RunParts::RunParts(std::filesystem::path folder)
       }
     }
     segments_.push_back(std::move(segment));
-  }
+    return true;
+  });
 }
 
 bool RunParts::contains(const std::string& path) const {
@@ -206,21 +268,22 @@ void RunParts::copy_to(FileWriter& file) const {
   RowCounts counts;
   for (const Segment& segment : segments_) join_segment(*segment.open(), file, counts);
   store_row_counts(counts, file);
+  if (SegmentChain::of(state_).extends_a_file()) keep_additions(segment_file(folder_, 0), file);
   for (const std::string& path : state_.paths({})) {
-    if (path == segments_path || path == checksums_path) continue;
+    if (path.starts_with(parts_group) || path == checksums_path) continue;
     file.add_from(state_, path, state_.layout(path).rows());
   }
 }
 
-std::unique_ptr<ArrayFile> open_run(const std::filesystem::path& path, Stencils* stencils) {
+std::unique_ptr<ArrayFile> open_run(const std::filesystem::path& path, const FileStore& files) {
   const auto target = final_target(path);
   const bool had_parts = is_present(parts_folder(target));
   try {
-    return open_file_or_parts(target, stencils);
+    return open_file_or_parts(target, files);
   } catch (const InputError&) {
     // The job may have ended just now, and taken its parts away.
     if (!had_parts) throw;
-    return open_file_or_parts(target, stencils);
+    return open_file_or_parts(target, files);
   }
 }
 

@@ -4,6 +4,10 @@
 // one segment there, and state.h5 holds the latest checkpoint and says which segments count. Each
 // file is written once and sealed by renaming, the state last, so that whenever the program is
 // killed, the folder holds a whole run up to some checkpoint.
+//
+// That holds for two writers at once, too. A segment takes a number that is free, and is never
+// replaced, so whichever state was sealed last lists one writer's segments. The folder goes in one
+// step, so no state can be sealed among segments that are being removed.
 
 #include <filesystem>
 #include <functional>
@@ -12,6 +16,7 @@
 #include <string>
 #include <vector>
 
+#include "storage/file_store.hpp"
 #include "storage/file_writer.hpp"
 
 namespace rotorgas::storage {
@@ -21,22 +26,35 @@ inline const std::string checkpoint_group = "checkpoint/";
 std::filesystem::path parts_folder(const std::filesystem::path& output);
 std::filesystem::path state_file(const std::filesystem::path& folder);
 std::filesystem::path segment_file(const std::filesystem::path& folder, std::int64_t number);
-/// Removes the parts of `output`, if it has any.
+/// Removes the parts of `output` in one step, if it has any.
 void remove_parts(const std::filesystem::path& output);
 
-/// The segments from `first` up to `end`. Number 0 is the earlier file of an extended run.
-struct SegmentRange {
-  std::int64_t first = 1;
-  std::int64_t end = 1;
+/// The segments that make up a run so far. Each has a mark of its own, and repeats that of the one
+/// before it, which shows that it starts where that one ended.
+struct SegmentChain {
+  std::vector<std::int64_t> numbers;  ///< 0 is the earlier file of an extended run
+  std::int64_t mark = 0;              ///< of the last one
+
+  bool extends_a_file() const { return !numbers.empty() && numbers.front() == 0; }
+  /// Seals `segment` in `folder` as the next link.
+  void append(FileWriter& segment, const FileHeader& header, const std::filesystem::path& folder);
+  /// Opens each segment in turn, until `visit` returns false. Throws DamagedFile at one that does
+  /// not belong.
+  bool walk(const std::filesystem::path& folder,
+            const std::function<bool(const std::shared_ptr<const FileReader>&)>& visit) const;
 
   void store(FileWriter& state) const;
-  static SegmentRange of(const ArrayFile& state);
+  /// What a state file lists, or the chain that starts with a whole run's file.
+  static SegmentChain of(const ArrayFile& earlier);
 };
 
 /// The rows of each growing array that a file's checkpoint covers.
 using RowCounts = std::map<std::string, std::size_t>;
 void store_row_counts(const RowCounts& counts, FileWriter& file);
 RowCounts row_counts_of(const ArrayFile& file);
+
+/// Has `file` keep what a user added to the `earlier` file of the same run.
+void keep_additions(const std::filesystem::path& earlier, FileWriter& file);
 
 /// Adds the rows of a segment to `file` and to `counts`. Returns false if `stop` cuts that short.
 bool join_segment(const FileReader& segment, FileWriter& file, RowCounts& counts,
@@ -78,7 +96,6 @@ class RunParts final : public ArrayFile {
 
 /// Opens the run that `path` stands for: the file, or its parts if there is no file yet or they
 /// extend it. `path` may also be the folder of parts.
-std::unique_ptr<ArrayFile> open_run(const std::filesystem::path& path,
-                                    Stencils* stencils = nullptr);
+std::unique_ptr<ArrayFile> open_run(const std::filesystem::path& path, const FileStore& files = {});
 
 }  // namespace rotorgas::storage

@@ -15,36 +15,23 @@ void add_state(const NamedArrays& state, FileWriter& file) {
   }
 }
 
-/// Gives `copy` the contents of `file` in one step.
-void copy_whole(const std::filesystem::path& file, const std::filesystem::path& copy) {
-  const auto temporary = temporary_for(copy);
-  std::error_code error;
-  std::filesystem::copy_file(file, temporary, std::filesystem::copy_options::overwrite_existing,
-                             error);
-  if (const int code = error.value(); code != 0) {
-    std::filesystem::remove(temporary, error);
-    cannot_write(copy, code);
-  }
-  replace_file(temporary, copy);
-}
-
 }  // namespace
 
 RunWriter::RunWriter(std::filesystem::path output, Physics physics, std::string config_text,
-                     Stencils* stencils)
+                     FileStore files)
     : output_(std::move(output)),
       physics_(std::move(physics)),
       config_text_(std::move(config_text)),
-      stencils_(stencils),
-      file_(std::make_unique<FileWriter>(temporary_for(output_), stencils)) {}
+      files_(std::move(files)),
+      file_(files_.create(temporary_for(output_))),
+      found_output_(file_identity(output_)),
+      found_parts_(is_present(state_file(parts_folder(output_)))) {}
 
 void RunWriter::carry_on(const ArrayFile& earlier) {
   owns_parts_ = earlier.header().content == "state";
-  segments_ = owns_parts_ ? SegmentRange::of(earlier) : SegmentRange{0, 1};
+  segments_ = SegmentChain::of(earlier);
   // Better to learn of a lost segment now than when the run has ended.
-  for (std::int64_t number = segments_.first; owns_parts_ && number < segments_.end; ++number) {
-    row_counts_of(FileReader(segment_file(parts_folder(output_), number)));
-  }
+  if (owns_parts_) segments_.walk(parts_folder(output_), [](const auto&) { return true; });
 }
 
 void RunWriter::add(const std::string& path, const Array& rows) {
@@ -65,15 +52,16 @@ FileHeader RunWriter::header(const std::string& content) const {
   return {content, ROTORGAS_VERSION, physics_.box.size};
 }
 
-void RunWriter::add_parameters(FileWriter& file, const Moment& moment, bool finished) const {
+void RunWriter::add_parameters(FileWriter& file, const Progress& progress, bool finished) const {
   std::vector<std::string> names;
   names.reserve(physics_.species.size());
   for (const Species& species : physics_.species) names.push_back(stored_name(species.name));
   file.add("parameters/config", {config_text_, {}, "The config, with every default spelt out"});
   file.add("parameters/species",
            {joined_lines(names), {}, "The species as paths name them, one on each line, in order"});
-  file.add("parameters/time", {std::vector{moment.time}, {}, "The time that the run has reached"});
-  file.add("parameters/state_hash", {fmt::format("{:016x}", moment.state_hash),
+  file.add("parameters/time",
+           {std::vector{progress.time}, {}, "The time that the run has reached"});
+  file.add("parameters/state_hash", {fmt::format("{:016x}", progress.state_hash),
                                      {},
                                      "A digest of all bodies at that time; equal for equal runs"});
   file.add("parameters/finished", {std::vector<std::int64_t>{finished ? 1 : 0},
@@ -81,59 +69,98 @@ void RunWriter::add_parameters(FileWriter& file, const Moment& moment, bool fini
                                    "1 if the run reached its run.time, else 0"});
 }
 
+void RunWriter::require_own_output() const {
+  if (const auto now = file_identity(output_); now && now != found_output_) overtaken(output_);
+}
+
+void RunWriter::link_earlier_file() const {
+  const auto link = temporary_for(output_);
+  const auto segment = segment_file(parts_folder(output_), 0);
+  std::error_code error;
+  std::filesystem::create_hard_link(output_, link, error);
+  if (error) copy_whole(output_, link);
+  const bool same = SegmentChain::of(FileReader(link)).mark == segments_.mark;
+  if (same) std::filesystem::rename(link, segment, error);
+  const int code = error.value();
+  std::filesystem::remove(link, error);  // renaming leaves it if both names are of one file
+  if (!same) overtaken(output_);
+  if (code != 0) cannot_write(segment, code);
+}
+
 void RunWriter::start_parts() {
+  namespace fs = std::filesystem;
   const auto folder = parts_folder(output_);
-  remove_parts(output_);
+  // Parts that came later are a second writer's, and do no harm.
+  if (found_parts_) remove_parts(output_);
   make_folder(folder);
-  if (segments_.first == 0) {
-    std::error_code no_links;
-    std::filesystem::create_hard_link(output_, segment_file(folder, 0), no_links);
-    if (no_links) copy_whole(output_, segment_file(folder, 0));
+  std::error_code ignored;
+  if (const auto old = fs::status(output_, ignored); fs::exists(old)) {
+    // The parts are as private as the file that they will replace.
+    for (const auto who : {fs::perms::group_all, fs::perms::others_all}) {
+      if ((old.permissions() & who) != fs::perms::none) continue;
+      fs::permissions(folder, who, fs::perm_options::remove, ignored);
+    }
   }
+  if (segments_.extends_a_file()) link_earlier_file();
   owns_parts_ = true;
 }
 
-void RunWriter::checkpoint(const NamedArrays& state, const Moment& moment) {
+void RunWriter::checkpoint(const NamedArrays& state, const Progress& progress) {
+  require_own_output();
   if (!owns_parts_) start_parts();
   const auto folder = parts_folder(output_);
   if (!rows_.empty()) {
     store_row_counts(std::exchange(rows_, {}), *file_);
-    file_->seal(header("segment"), segment_file(folder, segments_.end++));
-    file_ = std::make_unique<FileWriter>(temporary_for(output_), stencils_);
+    segments_.append(*file_, header("segment"), folder);
+    file_ = files_.create(temporary_for(output_));
   }
-  FileWriter file(temporary_for(state_file(folder)), stencils_);
+  const auto writer = files_.create(temporary_for(state_file(folder)));
+  FileWriter& file = *writer;
   add_state(state, file);
-  file.add(moment.totals);
-  add_parameters(file, moment, false);
+  file.add(progress.totals);
+  add_parameters(file, progress, false);
   segments_.store(file);
+  // A forced second writer may have put a new folder in the place of ours.
+  if (!segments_.numbers.empty() && !is_present(segment_file(folder, segments_.numbers.front()))) {
+    overtaken(output_);
+  }
   file.seal(header("state"), state_file(folder));
 }
 
-bool RunWriter::last_checkpoint(const NamedArrays& state, const std::function<Moment()>& moment,
+bool RunWriter::last_checkpoint(const NamedArrays& state, const std::function<Progress()>& progress,
                                 const std::function<bool()>& stop) {
-  if (segments_.first < segments_.end) {
-    checkpoint(state, moment());
-    for (std::int64_t number = segments_.first; number < segments_.end; ++number) {
-      const FileReader segment(segment_file(parts_folder(output_), number));
-      if (!join_segment(segment, *file_, rows_, stop)) return false;
-    }
+  if (!segments_.numbers.empty()) {
+    checkpoint(state, progress());
+    const auto join = [&](const std::shared_ptr<const FileReader>& segment) {
+      return join_segment(*segment, *file_, rows_, stop);
+    };
+    if (!segments_.walk(parts_folder(output_), join)) return false;
   }
   add_state(state, *file_);
   store_row_counts(rows_, *file_);
   return true;
 }
 
-void RunWriter::finish(const Moment& moment,
-                       const std::function<NamedArrays(const ArraySource&)>& results) {
-  file_->add(moment.totals);
+void RunWriter::finish(const Progress& progress,
+                       const std::function<NamedArrays(const ArraySource&)>& results,
+                       bool durable) {
+  file_->add(progress.totals);
   file_->add(results(*file_));
-  add_parameters(*file_, moment, true);
+  add_parameters(*file_, progress, true);
   add_h5md_topology(physics_, *file_);
   annotate_h5md(physics_.box.periodic, *file_);
+  require_own_output();
+  if (segments_.extends_a_file()) {
+    keep_additions(is_present(output_) ? output_ : segment_file(parts_folder(output_), 0), *file_);
+  }
   // Parts of another run go first: left by a kill, they would be resumed over this result.
   if (!owns_parts_) remove_parts(output_);
-  file_->seal(header("run"), output_, stencils_ == nullptr || owns_parts_);
+  file_->seal(header("run"), output_, durable || owns_parts_);
   if (owns_parts_) remove_parts(output_);
+}
+
+void overtaken(const std::filesystem::path& output) {
+  throw OutputBusy("another process has written or removed " + output.string() + " meanwhile");
 }
 
 NamedArrays load_checkpoint(const ArrayFile& file) {

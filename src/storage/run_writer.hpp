@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "rotorgas/model/physics.hpp"
@@ -12,7 +13,7 @@
 namespace rotorgas::storage {
 
 /// How far a run has come.
-struct Moment {
+struct Progress {
   double time = 0;
   std::uint64_t state_hash = 0;
   NamedArrays totals;  ///< the arrays that are replaced rather than appended to
@@ -20,13 +21,11 @@ struct Moment {
 
 /// Writes one run: rows as they come, checkpoints, and at the end one file. It changes nothing that
 /// exists before its first checkpoint, and the output only in the last step of finish(). The caller
-/// holds the output's lock.
+/// holds the output's lock. If another process finishes the output all the same, this one gives up.
 class RunWriter {
  public:
-  /// With `stencils`, the run is taken for one of many: if it ends before its first checkpoint, it
-  /// is cheaper to do again after a power cut than to wait for the disk.
   RunWriter(std::filesystem::path output, Physics physics, std::string config_text,
-            Stencils* stencils = nullptr);
+            FileStore files);
 
   /// Keeps the rows that `earlier`, the state file or the output itself, had at its checkpoint.
   void carry_on(const ArrayFile& earlier);
@@ -35,29 +34,38 @@ class RunWriter {
   /// Takes what capture_frame() gave.
   void add_frame(std::int64_t step, NamedArrays frame);
   /// Makes all that was added, and `state`, safe from a kill.
-  void checkpoint(const NamedArrays& state, const Moment& moment);
+  void checkpoint(const NamedArrays& state, const Progress& progress);
   /// Starts the finished file, with `state` for an extension, which drops the rows added after
   /// this. Returns false if `stop` interrupts the joining of segments; `state` is then safe.
-  bool last_checkpoint(const NamedArrays& state, const std::function<Moment()>& moment,
+  bool last_checkpoint(const NamedArrays& state, const std::function<Progress()>& progress,
                        const std::function<bool()>& stop);
-  /// Completes the file with the `results` of all that it holds.
-  void finish(const Moment& moment, const std::function<NamedArrays(const ArraySource&)>& results);
+  /// Completes the file with the `results` of all that it holds. A run that made no checkpoint
+  /// waits for the disk only if `durable`.
+  void finish(const Progress& progress,
+              const std::function<NamedArrays(const ArraySource&)>& results, bool durable);
 
  private:
   void add(const std::string& path, const Array& rows);
-  void add_parameters(FileWriter& file, const Moment& moment, bool finished) const;
+  void add_parameters(FileWriter& file, const Progress& progress, bool finished) const;
   FileHeader header(const std::string& content) const;
   void start_parts();
+  void link_earlier_file() const;
+  void require_own_output() const;
 
   std::filesystem::path output_;
   Physics physics_;
   std::string config_text_;
-  Stencils* stencils_;
+  FileStore files_;
   std::unique_ptr<FileWriter> file_;  ///< the next segment, or the finished file
   RowCounts rows_;                    ///< in `file_`
-  SegmentRange segments_;
+  SegmentChain segments_;
+  std::optional<std::uint64_t> found_output_;  ///< the file_identity() of the output at the start
+  bool found_parts_;
   bool owns_parts_ = false;  ///< whether the folder of parts belongs to this run
 };
+
+/// Throws OutputBusy, for an output that a second writer has taken over.
+[[noreturn]] void overtaken(const std::filesystem::path& output);
 
 /// The `state` of a stored checkpoint.
 NamedArrays load_checkpoint(const ArrayFile& file);

@@ -17,11 +17,12 @@ double EnergyLaw::cdf(double energy) const {
 }
 
 bool has_equilibrium(const Physics& physics) {
+  if (physics.driven()) return false;
   const std::vector<double> baths = bath_temperatures(physics);
   if (!baths.empty() && std::ranges::min(baths) != std::ranges::max(baths)) return false;
   // A lone sphere between walls keeps its speed along each axis.
   const Freedom freedom(physics);
-  if (freedom.total <= 3 && !physics.thermostat) return false;
+  if (freedom.total <= freedom.dimensions && !physics.thermostat) return false;
   const bool walled = std::ranges::count(physics.box.periodic, false) > 0;
   if (physics.body_count() == 1 && !walled && !physics.thermostat) return false;
   return std::ranges::all_of(athermal_laws(physics), &Law::elastic);
@@ -29,9 +30,17 @@ bool has_equilibrium(const Physics& physics) {
 
 std::optional<EnergyLaw> energy_law(const Physics& physics, std::size_t species, EnergyMode mode,
                                     double temperature) {
+  if (!has_equilibrium(physics)) return std::nullopt;
+  return energy_law(physics, Freedom(physics), species, mode, temperature);
+}
+
+std::optional<EnergyLaw> energy_law(const Physics& physics, const Freedom& freedom,
+                                    std::size_t species, EnergyMode mode, double temperature) {
   const Species& kind = physics.species[species];
-  if (!has_equilibrium(physics) || kind.count == 0 || !(temperature > 0)) return std::nullopt;
-  const double moving = mode == EnergyMode::rotational ? 0 : 3;
+  if (kind.count == 0 || !(temperature > 0)) return std::nullopt;
+  // The energy of a frozen spin follows no law.
+  if (freedom.frozen_spin[species] && mode != EnergyMode::translational) return std::nullopt;
+  const double moving = mode == EnergyMode::rotational ? 0 : freedom.dimensions;
   const double spinning = mode == EnergyMode::translational ? 0 : physics.spin_freedom(species);
   EnergyLaw law{moving + spinning, 0, temperature};
   if (law.terms == 0) return std::nullopt;
@@ -39,12 +48,15 @@ std::optional<EnergyLaw> energy_law(const Physics& physics, std::size_t species,
   // Along an axis that conserves momentum, a body's mean energy is less by its share of the mass.
   // The law is exact if that holds for all of the terms or none, and else only if the share is
   // small.
-  const Freedom freedom(physics);
   const double share = kind.mass() / freedom.mass;
   const double lessened = moving > 0 ? freedom.conserved_axes : 0;
   if (lessened > 0 && lessened < law.terms && share > 0.05) return std::nullopt;
   law.temperature *= 1 - share * lessened / law.terms;
 
+  // Under gravity, height is a reservoir of its own. That leaves the Gamma law for a large gas.
+  if (physics.box.has_gravity()) {
+    return physics.hottest_bath() || freedom.total >= 1000 ? std::optional(law) : std::nullopt;
+  }
   // Beyond a million terms the two laws differ by less than any run resolves.
   if (!physics.hottest_bath() && freedom.total < 1e6) law.all_terms = freedom.total;
   if (law.all_terms != 0 && law.all_terms < law.terms + 0.5) return std::nullopt;

@@ -1,29 +1,13 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <optional>
-#include <string_view>
 
+#include "model/freedom.hpp"
 #include "rotorgas/model/physics.hpp"
+#include "rotorgas/theory/energy_law.hpp"
 
 namespace rotorgas {
-
-enum class EnergyMode { translational, rotational, total };
-
-inline constexpr std::array<std::string_view, 3> energy_mode_names{"translational", "rotational",
-                                                                   "total"};
-
-/// The equilibrium distribution of an energy of j quadratic terms: Gamma(j/2) in a heat bath, and
-/// a Beta(j/2, (F - j)/2) share of the whole in a closed gas of F terms.
-struct EnergyLaw {
-  double terms = 3;        ///< j
-  double all_terms = 0;    ///< F; 0 for the Gamma law
-  double temperature = 1;  ///< twice the mean energy of one term
-
-  /// The probability of an energy below `energy`. A bin's share is the difference at its edges.
-  double cdf(double energy) const;
-};
 
 /// Whether the gas settles into thermal equilibrium: every law keeps energy, and the baths agree.
 bool has_equilibrium(const Physics& physics);
@@ -32,6 +16,10 @@ bool has_equilibrium(const Physics& physics);
 /// mode no freedom.
 std::optional<EnergyLaw> energy_law(const Physics& physics, std::size_t species, EnergyMode mode,
                                     double temperature);
+
+/// The same for a gas that has_equilibrium(), which is quicker for one of many species.
+std::optional<EnergyLaw> energy_law(const Physics& physics, const Freedom& freedom,
+                                    std::size_t species, EnergyMode mode, double temperature);
 
 /// The chance that the CDF of `samples` independent values strays further than `distance`.
 double kolmogorov_p_value(double distance, double samples);

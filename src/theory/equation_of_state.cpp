@@ -13,6 +13,7 @@ namespace {
 constexpr double freezing_packing = 0.494;
 constexpr double densest_rotor_fit = 0.45;
 constexpr double densest_scaled_particle = 0.03;
+constexpr double exact_virial_packing = 0.05;
 constexpr std::size_t fewest_bodies = 32;
 
 double equal_volume_diameter(const Species& species) {
@@ -42,6 +43,11 @@ double hard_sphere_compressibility(double y) {
   return z;
 }
 
+double crystal_compressibility(double y) {
+  const double z = y / (std::numbers::pi / (3 * std::numbers::sqrt2));
+  return 3 / (1 - z) - 0.5921 * (z - 0.7072) / (z - 0.601);
+}
+
 double rotor_compressibility(double y, double bond) {
   const double cube = bond * bond * bond;
   const double u = 1 + 0.37836 * bond + 1.07860 * cube;
@@ -65,9 +71,16 @@ Fluid::Fluid(const Physics& physics)
         std::numbers::pi / 6 * density(s) * std::pow(equal_volume_diameter(species), 2);
   }
   const Vec3 size = physics.box.size;
-  large_ =
-      physics.body_count() >= fewest_bodies && std::min({size.x, size.y, size.z}) >= 3 * longest;
+  large_ = !physics.box.flat() && physics.body_count() >= fewest_bodies &&
+           std::min({size.x, size.y, size.z}) >= 3 * longest;
   bulk_ = large_ && std::ranges::count(physics.box.periodic, false) == 0;
+  const auto has_no_integrals = [&](std::size_t s) {
+    return physics.species[s].has_axis() && physics.species[s].shape != Shape::rotor;
+  };
+  if (std::ranges::any_of(present_, has_no_integrals)) {
+    if (bulk_) capsule_state_ = capsule_state();
+    large_ = bulk_ = false;
+  }
   if (!large_) return;
 
   const std::size_t kinds = physics.species.size();
@@ -121,7 +134,11 @@ Fluid::Result Fluid::equation_of_state() const {
   const double bond = first.bond_length / (2 * first.end_radius[0]);
   if (alike && first.end_radius[0] == first.end_radius[1] && bond <= 1 + 1e-9 &&
       y <= densest_rotor_fit * (1 + 1e-9)) {
-    return {{rotor_compressibility(y, bond), "Tildesley-Streett"}};
+    // The fit's B2 is up to 1% off, which a thin gas resolves, so there the exact one takes over.
+    const double exact = integrals(present_[0], present_[0]).second_virial / first.volume();
+    const double fitted = (rotor_compressibility(1e-7, bond) - 1) / 1e-7;
+    const double thin = std::max(0.0, 1 - (y / exact_virial_packing) * (y / exact_virial_packing));
+    return {{rotor_compressibility(y, bond) + thin * (exact - fitted) * y, "Tildesley-Streett"}};
   }
   if (y > densest_scaled_particle * (1 + 1e-9)) return std::nullopt;
 
@@ -138,6 +155,23 @@ Fluid::Result Fluid::equation_of_state() const {
   return {{(1 + 3 * x + 3 * x * x) / (1 - y), "scaled particles, exact B2"}};
 }
 
-Fluid::Result Fluid::compressibility() const { return bulk_ && equilibrium_ ? state_ : Result{}; }
+Fluid::Result Fluid::capsule_state() const {
+  const Species& first = physics_.species[present_[0]];
+  const auto alike = [&](std::size_t s) { return same_shape(physics_.species[s], first); };
+  if (first.shape != Shape::capsule || !std::ranges::all_of(present_, alike)) return std::nullopt;
+  const double length = first.bond_length / (2 * first.end_radius[0]);
+  const double alpha = (1 + length) * (2 + length) / (2 + 3 * length);
+  const double y = packing_;
+  // Its B2 is exact, so it serves longer rods too while the gas is thin.
+  const bool holds = length <= 2 + 1e-9 ? y <= densest_rotor_fit * (1 + 1e-9) : alpha * y <= 0.06;
+  if (!holds) return std::nullopt;
+  const double third = alpha * y * y * (3 * alpha - (6 * alpha - 5) * y);
+  return {{(1 + (3 * alpha * y + third / (1 - y)) / (1 - y)) / (1 - y), "Boublik"}};
+}
+
+Fluid::Result Fluid::compressibility() const {
+  if (physics_.box.flat()) return plane_compressibility();
+  return !equilibrium_ ? Result{} : bulk_ ? state_ : capsule_state_;
+}
 
 }  // namespace rotorgas

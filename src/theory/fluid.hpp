@@ -9,14 +9,31 @@
 
 namespace rotorgas {
 
+/// The greatest packing fraction for a theory that takes in crowding only roughly.
+inline constexpr double dilute_packing = 0.05 * (1 + 1e-9);
+
 /// A value from theory, and the theory's name.
 struct Prediction {
   double value = 0;
   std::string source;
 };
 
+/// The transport coefficients of a gas, and the name of the theory that gives them.
+struct TransportTheory {
+  double shear_viscosity = 0;
+  double bulk_viscosity = 0;
+  double thermal_conductivity = 0;
+  double eucken_factor = 0;
+  double prandtl_number = 0;
+  std::string source;
+};
+
 /// Z of hard spheres at the packing fraction y, by the Kolafa-Labik-Malijevsky fit.
 double hard_sphere_compressibility(double y);
+/// Z of a close-packed crystal of hard spheres, by Speedy's fit (recalled).
+double crystal_compressibility(double y);
+/// Z of a fluid of hard discs that cover the share y of a plane, by Kolafa and Rottner's fit.
+double hard_disc_compressibility(double y);
 /// Z of rotors with equal ends that are `bond` diameters apart, by Tildesley and Streett's fit.
 double rotor_compressibility(double y, double bond);
 
@@ -37,13 +54,23 @@ class Fluid {
   Result diffusion(double temperature) const;
   /// The time in which the gap between the temperatures of rotation and translation falls by e.
   Result relaxation_time(double temperature) const;
+  /// That time, in encounters of one body.
+  Result collision_number() const;
+  std::optional<TransportTheory> transport(double temperature) const;
   /// The t0 of Haff's law, for a gas that starts at `temperature`.
   Result cooling_time(double temperature) const;
+  /// The steady temperature of smooth inelastic spheres under white noise.
+  Result noise_temperature() const;
   /// T_rot / T_tr of a gas that has cooled for long.
   Result cooling_ratio() const;
 
  private:
   Result equation_of_state() const;
+  /// All the theory that a plane has. Its large_ and bulk_ are false, which rules out the rest.
+  Result plane_compressibility() const;
+  Result plane_impact_rate(std::size_t a, std::size_t b, double temperature) const;
+  /// Z of equal capsules.
+  Result capsule_state() const;
   /// The enhancement of contacts in a mixture of spheres of the bodies' volumes.
   double contact_value(std::size_t a, std::size_t b) const;
   /// The second virial term of Z, with each pair's part raised by its contact_value().
@@ -65,7 +92,8 @@ class Fluid {
   bool large_ = false;  ///< enough bodies and room for the theory of an infinite gas
   bool bulk_ = false;   ///< and no wall
   bool equilibrium_ = false;
-  Result state_;              ///< Z of the infinite gas
+  Result state_;          ///< Z of the infinite gas
+  Result capsule_state_;  ///< which stands alone: no other theory here takes capsules or clusters
   double contact_scale_ = 1;  ///< makes the contact values agree with it
 };
 

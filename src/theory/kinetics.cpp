@@ -3,19 +3,19 @@
 #include <cmath>
 
 #include "theory/fluid.hpp"
+#include "theory/structure.hpp"
 
 namespace rotorgas {
 namespace {
 
-// The greatest packing fractions for a theory that takes in crowding only roughly, or not at all.
-constexpr double dilute_packing = 0.05 * (1 + 1e-9);
+// The greatest packing fraction for a theory that ignores crowding.
 constexpr double thin_packing = 0.01 * (1 + 1e-9);
 
 /// The coefficients of dT_tr/dt = (4 nu/3)(B T_rot - A T_tr), dT_rot/dt = (4 nu/3)(B T_tr - C
-/// T_rot) for solid spheres under the rough law.
+/// T_rot) for spheres under the rough law.
 struct Exchange {
-  explicit Exchange(const Law& law) {
-    constexpr double k = 0.4;  // I / m R^2
+  Exchange(const Law& law, const Species& sphere) {
+    const double k = sphere.inertia() / (sphere.mass() * sphere.reach() * sphere.reach());
     const double eta = k * (1 + law.tangential_restitution) / (2 * (1 + k));
     a = (1 - law.restitution * law.restitution) / 4 + eta * (1 - eta);
     b = eta * eta / k;
@@ -37,12 +37,14 @@ double Fluid::bulk_rate(std::size_t a, std::size_t b, double temperature) const 
 }
 
 Fluid::Result Fluid::impact_rate(std::size_t a, std::size_t b, double temperature) const {
-  if (!compressibility() || (!spheres_ && packing_ > dilute_packing)) return std::nullopt;
+  if (physics_.box.flat()) return plane_impact_rate(a, b, temperature);
+  if (!bulk_ || !compressibility() || (!spheres_ && packing_ > dilute_packing)) return std::nullopt;
   return {{bulk_rate(a, b, temperature), spheres_ ? "Enskog" : "dilute rate, scaled by Z"}};
 }
 
 std::optional<double> Fluid::thin_compressibility() const {
-  if (!state_ || !equilibrium_ || packing_ > thin_packing) return std::nullopt;
+  if (!state_ || !equilibrium_ || packing_ > thin_packing || physics_.box.has_gravity())
+    return std::nullopt;
   return state_->value;
 }
 
@@ -71,7 +73,8 @@ Fluid::Result Fluid::wall_impact_rate(std::size_t species, double temperature) c
 }
 
 std::optional<Law> Fluid::sphere_law() const {
-  if (!bulk_ || !spheres_ || !state_ || present_.size() != 1 || physics_.thermostat) {
+  if (!bulk_ || !spheres_ || !state_ || present_.size() != 1 || physics_.thermostat ||
+      physics_.driven()) {
     return std::nullopt;
   }
   return physics_.law_between(present_[0], present_[0]);
@@ -89,7 +92,8 @@ Fluid::Result Fluid::relaxation_time(double temperature) const {
   const auto law = sphere_law();
   if (!law || !law->grips() || !law->elastic()) return std::nullopt;
   const double rate = bulk_rate(present_[0], present_[0], temperature);
-  return {{3 / (8 * rate * Exchange(*law).b), "Maxwellian rough spheres"}};
+  return {{3 / (8 * rate * Exchange(*law, physics_.species[present_[0]]).b),
+           "Maxwellian rough spheres"}};
 }
 
 Fluid::Result Fluid::cooling_time(double temperature) const {
@@ -99,10 +103,25 @@ Fluid::Result Fluid::cooling_time(double temperature) const {
   return {{6 / ((1 - law->restitution * law->restitution) * rate), "Haff"}};
 }
 
+// The kicks give `strength`, and impacts take (1 - e^2)(1 + 3 a2 / 16) nu T / 3, with nu as the
+// root of T and the kurtosis a2 in its first Sonine approximation.
+Fluid::Result Fluid::noise_temperature() const {
+  if (!physics_.thermostat || !physics_.has_noise() || physics_.box.shear_rate != 0)
+    return std::nullopt;
+  if (!bulk_ || !spheres_ || !state_ || present_.size() != 1) return std::nullopt;
+  const Law& law = physics_.law_between(present_[0], present_[0]);
+  if (law.grips() || law.elastic()) return std::nullopt;
+  const double e = law.restitution;
+  const double kurtosis = sonine_kurtosis(e, true);
+  const double loss =
+      (1 - e * e) * (1 + 3 * kurtosis / 16) * bulk_rate(present_[0], present_[0], 1) / 3;
+  return {{std::pow(physics_.thermostat->strength / loss, 2.0 / 3), "Enskog, white noise"}};
+}
+
 Fluid::Result Fluid::cooling_ratio() const {
   const auto law = sphere_law();
   if (!law || law->kind != LawKind::rough || !law->grips() || law->friction) return std::nullopt;
-  const Exchange exchange(*law);
+  const Exchange exchange(*law, physics_.species[present_[0]]);
   const double h = (exchange.a - exchange.c) / (2 * exchange.b);
   return {{h + std::hypot(1.0, h), "Maxwellian rough spheres"}};
 }

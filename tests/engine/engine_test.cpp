@@ -42,6 +42,49 @@ void on_threads(int threads, Task&& task) {
   tbb::task_arena(threads).execute(task);
 }
 
+TEST(Engine, ReportsWhatEachEventDidToEachBody) {
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    const Gas gas = random_gas(seed, 60, true);
+    Engine engine(gas.physics, gas.bodies, {.tiles = seed % 2 == 0 ? 1 : 8});
+    std::vector<Impact> events;
+    std::mutex adding;
+    engine.advance_to(gas.time / 4);  // an observer may come late
+    std::vector<Body> bodies = engine.bodies();
+    engine.advance_to(gas.time, [&](std::span<const Impact> impacts) {
+      const std::scoped_lock lock(adding);
+      events.insert(events.end(), impacts.begin(), impacts.end());
+    });
+    std::ranges::sort(events, {}, [](const Impact& one) { return std::pair(one.time, one.depth); });
+
+    const auto spin_energy = [&](Body body) {
+      const int freedom = gas.physics.spin_freedom(body.species);
+      Vec3& spin = body.angular_velocity;
+      if (freedom == 2) spin -= body.axis * dot(spin, body.axis);
+      return freedom == 0 ? 0 : rotational_energy(gas.physics.species[body.species], body);
+    };
+    std::vector<double> spins(bodies.size());
+    std::ranges::transform(bodies, spins.begin(), spin_energy);
+    for (const Impact& event : events) {
+      double gained = 0;
+      for (std::size_t side = 0; side < (event.kind == Impact::Kind::bodies ? 2U : 1U); ++side) {
+        Vec3& velocity = bodies[event.body[side]].velocity;
+        const double mass = gas.physics.species[event.species[side]].mass();
+        const Vec3 impulse = side == 0 ? event.impulse : -event.impulse;
+        ASSERT_LT(norm(event.velocity[side] - velocity), 1e-9) << seed;
+        ASSERT_NEAR(event.spin_energy[side], spins[event.body[side]], 1e-9) << seed;
+        gained += dot(impulse, velocity + impulse / (2 * mass)) + event.spin_energy_change[side];
+        velocity += impulse / mass;
+        spins[event.body[side]] += event.spin_energy_change[side];
+      }
+      ASSERT_NEAR(gained, event.energy_change, 1e-6) << seed;
+    }
+    for (const Body& body : engine.bodies()) {
+      EXPECT_LT(norm(body.velocity - bodies[body.id].velocity), 1e-9) << seed;
+      EXPECT_NEAR(spin_energy(body), spins[body.id], 1e-9) << seed;
+    }
+  }
+}
+
 TEST(Engine, ReportsEachSurvivingImpactOnceHoweverItIsCut) {
   const Gas gas = mixture(1000, 0.2, true);
   std::vector<std::pair<std::uint64_t, std::vector<std::int64_t>>> results;

@@ -9,14 +9,17 @@
 #include <functional>
 
 #include "engine/core.hpp"
+#include "engine/driven_gases.hpp"
+#include "engine/flat_gases.hpp"
 #include "engine/gases.hpp"
 #include "engine/reference_engine.hpp"
+#include "engine/shaped_gases.hpp"
 
 namespace rotorgas::testing {
 namespace {
 
 /// Runs `gas` with threads, tiles, windows, cells, pauses, restarts and SIMD all picked at random.
-Engine run_somehow(const Gas& gas, Random& random, Effort& effort) {
+Engine run_somehow(const Gas& gas, Random& random, SolverStats& stats) {
   Tuning tuning;
   if (below(random, 4) != 0) tuning.tiles = one_of(random, {1, 2, 4, 6, 8, 16, 32, 64});
   if (below(random, 2) == 0) tuning.window = gas.time * one_of(random, {0.003, 0.02, 0.07, 0.3});
@@ -33,81 +36,211 @@ Engine run_somehow(const Gas& gas, Random& random, Effort& effort) {
     for (std::size_t stop = 1; stop <= stops; ++stop) {
       const double time = gas.time * (static_cast<double>(stop) / static_cast<double>(stops));
       while (!engine.advance_to(time, {}, [&] { return below(random, 20) == 0; })) {
-        effort += engine.core().effort;
+        stats += engine.core().stats;
         NamedArrays saved;
         engine.save(saved);
         engine = Engine(gas.physics, saved, tuning);
       }
       engine.bodies();
-      engine.core().frugal = below(random, 4) == 0;
-      if (engine.core().frugal) engine.core().vacate();
+      const bool low = below(random, 4) == 0;
+      engine.set_low_memory(low);
+      if (low) engine.release_history();
     }
   });
   hwy::SetSupportedTargetsForTest(0);
-  effort += engine.core().effort;
+  stats += engine.core().stats;
   return engine;
 }
 
-/// Some lattices wedge themselves, or nearly, and the reference would take minutes over them.
-bool is_brief(const Gas& gas) {
-  Engine engine(gas.physics, gas.bodies);
+/// Runs `gas` on the reference, unless that would take minutes: some lattices wedge themselves, or
+/// nearly. The engine under test has no say in which cases are left out.
+bool is_brief(const Gas& gas, ReferenceEngine& reference) {
+  reference.most_impacts = 2000 + 40 * std::ssize(gas.bodies);
+  reference.most_depth = 500;
   try {
-    engine.advance_to(gas.time);
-  } catch (const RunError&) {
+    reference.advance_to(gas.time);
+  } catch (const ReferenceEngine::TooLong&) {
     return false;
   }
-  return engine.counts().impacts < 2000 + 40 * std::ssize(gas.bodies);
+  return true;
 }
 
 /// Whether two random runs of `gas` end as `expected` does, which has run it already.
 template <class Expected>
 bool runs_equal(const Gas& gas, Expected& expected, EventCounts counts, std::uint64_t seed,
-                Effort& effort) {
+                SolverStats& stats) {
   const std::vector<Body> bodies = expected.bodies();
   Random random(seed, 2, Purpose::test, 0);
   for (int run = 0; run < 2; ++run) {
-    const Engine engine = run_somehow(gas, random, effort);
+    const Engine engine = run_somehow(gas, random, stats);
     if (engine.counts() != counts || engine.bodies() != bodies) return false;
   }
-  return deepest_overlap(gas.physics, bodies) < 1e-9;
+  return deepest_overlap(gas.physics, bodies, gas.time) < 1e-9;
 }
 
 /// Else the seams were never put to the test.
-void expect_hard_work(const Effort& effort) {
-  EXPECT_GT(effort.undone, 50);
-  EXPECT_GT(effort.put_off, 50);
-  EXPECT_GT(effort.guests, 50);
+void expect_hard_work(const SolverStats& stats) {
+  EXPECT_GT(stats.undone, 50);
+  EXPECT_GT(stats.deferred, 50);
+  EXPECT_GT(stats.guests, 50);
 }
 
 /// Checks gases from `make` against the reference, and returns the effort of all the runs.
-Effort check_against_reference(const std::function<Gas(std::uint64_t)>& make) {
-  Effort effort;
+SolverStats check_each_against_reference(const std::function<Gas(std::uint64_t)>& make) {
+  SolverStats stats;
   EXPECT_TRUE(rc::check([&] {
     const auto seed = *rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint32_t>()));
     const Gas gas = make(seed);
-    RC_PRE(!gas.bodies.empty() && is_brief(gas));
+    RC_PRE(!gas.bodies.empty());
     ReferenceEngine reference(gas.physics, gas.bodies);
-    reference.advance_to(gas.time);
-    RC_ASSERT(runs_equal(gas, reference, reference.counts, seed, effort));
+    RC_PRE(is_brief(gas, reference));
+    RC_ASSERT(runs_equal(gas, reference, reference.counts, seed, stats));
   }));
-  expect_hard_work(effort);
-  return effort;
+  return stats;
+}
+
+SolverStats check_against_reference(const std::function<Gas(std::uint64_t)>& make) {
+  const SolverStats stats = check_each_against_reference(make);
+  expect_hard_work(stats);
+  return stats;
 }
 
 TEST(Equivalence, SmoothElasticMixtures) {
-  const Effort effort =
+  const SolverStats stats =
       check_against_reference([](auto seed) { return random_gas(seed, 100, false); });
-  EXPECT_GT(effort.events.wall_impacts, 500);
+  EXPECT_GT(stats.events.wall_impacts, 500);
 }
 
 TEST(Equivalence, EveryLawAndBath) {
-  const Effort effort =
+  const SolverStats stats =
       check_against_reference([](auto seed) { return random_gas(seed, 80, true); });
-  EXPECT_GT(effort.events.kicks, 500);
+  EXPECT_GT(stats.events.kicks, 500);
 }
 
 TEST(Equivalence, LatticesFullOfTies) {
   check_against_reference([](auto seed) { return lattice_gas(seed, 3); });
+}
+
+TEST(Equivalence, GravityMovingWallsAndNoise) {
+  const SolverStats stats =
+      check_against_reference([](auto seed) { return driven_gas(seed, 50, false); });
+  EXPECT_GT(stats.events.wall_impacts, 500);
+  EXPECT_GT(stats.events.kicks, 500);
+}
+
+TEST(Equivalence, Shear) {
+  check_against_reference([](auto seed) { return driven_gas(seed, 50, true); });
+}
+
+Gas flat_gas(std::uint64_t seed) {
+  return flattened(
+      seed % 4 >= 2 ? driven_gas(seed, 50, seed % 2 == 0) : random_gas(seed, 50, seed % 2 == 0),
+      seed);
+}
+
+TEST(Equivalence, Planes) {
+  const SolverStats stats = check_each_against_reference(flat_gas);
+  EXPECT_GT(stats.events.wall_impacts, 100);
+  EXPECT_GT(stats.undone, 0);
+}
+
+Gas flat_shapes(std::uint64_t seed) {
+  const bool any_law = seed % 2 == 0;
+  const Gas gas = seed % 4 >= 2 ? driven_gas(seed, 24, any_law) : random_gas(seed, 24, any_law);
+  return flattened(with_shapes(gas, seed), seed);
+}
+
+TEST(Equivalence, ShapesInAPlane) {
+  EXPECT_GT(check_each_against_reference(flat_shapes).events.wall_impacts, 100);
+}
+
+TEST(Equivalence, NoBodyLeavesItsPlane) {
+  for (std::uint64_t seed = 0; seed < 80; ++seed) {
+    const Gas gas = seed < 40 ? flat_gas(seed) : flat_shapes(seed);
+    if (gas.bodies.empty()) continue;
+    Engine engine(gas.physics, gas.bodies);
+    engine.advance_to(gas.time, {}, [&] { return engine.counts().impacts > 2000; });
+    EXPECT_TRUE(std::ranges::all_of(engine.bodies(), lies_flat)) << seed;
+  }
+}
+
+TEST(Equivalence, LargeDrivenGasesInManyTilesAndInOne) {
+  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 4);
+  for (const bool sheared : {false, true}) {
+    Gas gas = mixture(600, 0.1, sheared, {.restitution = 0.8});
+    Box& box = gas.physics.box;
+    box.shear_rate = sheared ? 1.5 : 0;
+    box.gravity = {0, 0, -2};
+    gas.physics.walls[4] = {.amplitude = 0.2, .frequency = 1};
+    for (Body& body : gas.bodies) body.velocity += box.flow(body.position);
+    Engine whole(gas.physics, gas.bodies, {.tiles = 1});
+    whole.advance_to(3);
+    EXPECT_LT(deepest_overlap(gas.physics, whole.bodies(), 3), 1e-9);
+    for (const int tiles : {4, 8, 32}) {
+      Engine engine(gas.physics, gas.bodies, {.tiles = tiles});
+      tbb::task_arena(4).execute([&] { engine.advance_to(3); });
+      EXPECT_GT(engine.core().tiling.size(), 1);
+      EXPECT_GT(engine.core().stats.undone, 50);
+      EXPECT_EQ(engine.bodies(), whole.bodies());
+    }
+  }
+}
+
+/// These gases are too small for many seams, which the large ones below have.
+TEST(Equivalence, MixturesOfAllShapesUnderEveryLawAndDrive) {
+  const SolverStats stats = check_each_against_reference([](auto seed) {
+    const bool driven = seed % 4 >= 2;
+    return with_shapes(
+        driven ? driven_gas(seed, 20, seed % 2 == 0) : random_gas(seed, 24, seed % 2 == 0), seed);
+  });
+  EXPECT_GT(stats.events.impacts, 2000);
+  EXPECT_GT(stats.events.wall_impacts, 500);
+}
+
+TEST(Equivalence, ParallelRodsAndRodsFlatOnWalls) {
+  SolverStats stats;
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    Gas gas = parallel_rods(seed);
+    for (const double time : {0.3, 0.7, 3.0}) {
+      gas.time = time;
+      ReferenceEngine reference(gas.physics, gas.bodies);
+      // Rods that touch may be wedged from wall to wall.
+      if (!is_brief(gas, reference)) break;
+      EXPECT_TRUE(runs_equal(gas, reference, reference.counts, seed, stats)) << seed;
+      EXPECT_NEAR(energy(gas.physics, reference.bodies()), energy(gas.physics, gas.bodies), 1e-11);
+    }
+  }
+  EXPECT_GT(stats.events.impacts, 1000);
+}
+
+TEST(Equivalence, LargeGasesOfAllShapesInManyTilesAndInOne) {
+  SolverStats stats;
+  for (std::uint64_t seed = 0; seed < 6; ++seed) {
+    const Gas gas = short_shapes(seed, 130);
+    Engine whole(gas.physics, gas.bodies, {.tiles = 1});
+    whole.advance_to(gas.time);
+    EXPECT_TRUE(runs_equal(gas, whole, whole.counts(), seed, stats)) << seed;
+  }
+  expect_hard_work(stats);
+}
+
+TEST(Equivalence, TilesFollowASediment) {
+  Gas gas = mixture(300, 0.1, false);
+  gas.physics.box.size.z *= 3;
+  gas.physics.box.gravity.z = -1;
+  Engine whole(gas.physics, gas.bodies, {.tiles = 1});
+  Engine engine(gas.physics, gas.bodies, {.tiles = 4});
+  whole.advance_to(0.3);
+  engine.advance_to(0.3);
+  EXPECT_EQ(engine.bodies(), whole.bodies());
+  const Broadphase& broadphase = engine.core().broadphase;
+  for (const Tile& tile : engine.core().tiling.tiles()) {
+    std::size_t held = 0;
+    for (std::uint32_t body = 0; body < gas.bodies.size(); ++body) {
+      held += tile.own.holds(broadphase.home_slice(body)) ? 1 : 0;
+    }
+    EXPECT_LT(held, 0.7 * static_cast<double>(gas.bodies.size()));
+  }
 }
 
 TEST(Equivalence, SixtyFourTilesAndRunningAhead) {
@@ -124,16 +257,15 @@ TEST(Equivalence, SixtyFourTilesAndRunningAhead) {
 }
 
 TEST(Equivalence, LargeGasesInManyTilesAndInOne) {
-  Effort effort;
+  SolverStats stats;
   for (std::uint64_t seed = 0; seed < 24; ++seed) {
     Gas gas = seed % 4 == 0 ? lattice_gas(seed, 8) : random_gas(seed, 900, seed % 2 == 1);
     gas.time /= 2;
-    if (!is_brief(gas)) continue;
     Engine whole(gas.physics, gas.bodies, {.tiles = 1});
     whole.advance_to(gas.time);
-    EXPECT_TRUE(runs_equal(gas, whole, whole.counts(), seed, effort)) << seed;
+    EXPECT_TRUE(runs_equal(gas, whole, whole.counts(), seed, stats)) << seed;
   }
-  expect_hard_work(effort);
+  expect_hard_work(stats);
 }
 
 /// The other gases here are too small to get a second thread, unless their tiles are given.
@@ -145,8 +277,9 @@ TEST(Equivalence, AutomaticTilesOnSeveralThreads) {
     whole.advance_to(1);
     for (const int threads : {2, 8}) {
       Engine engine(gas.physics, gas.bodies);
+      engine.core().workers.governor.reset();
       tbb::task_arena(threads).execute([&] { engine.advance_to(1); });
-      EXPECT_EQ(engine.core().crew.threads(),
+      EXPECT_EQ(engine.core().workers.threads(),
                 std::min<std::size_t>(threads, gas.bodies.size() / 1000));
       EXPECT_GT(engine.core().tiling.size(), 1);
       EXPECT_EQ(engine.counts(), whole.counts());
@@ -163,8 +296,8 @@ TEST(Equivalence, AcrossManyEpochs) {
     // Short strides only keep down the images that the reference has to try.
     for (int stride = 1; stride <= 300; ++stride) reference.advance_to(10.0 * stride);
     Random random(1, 2, Purpose::test, 0);
-    Effort effort;
-    Engine engine = run_somehow(gas, random, effort);
+    SolverStats stats;
+    Engine engine = run_somehow(gas, random, stats);
     EXPECT_GT(engine.core().epoch.origin, 2000);
     EXPECT_EQ(engine.bodies(), reference.bodies());
   }

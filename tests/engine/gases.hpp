@@ -24,44 +24,86 @@ T one_of(Random& random, std::initializer_list<T> choices) {
   return choices.begin()[below(random, choices.size())];
 }
 
-/// The deepest that a body's ends reach into those of another.
-inline double overlap(const Physics& physics, const Body& a, const Body& b) {
+/// The distance from the segment +-`own` to `centre` +- `half`, by a search along the latter.
+inline double segment_distance(Vec3 own, Vec3 centre, Vec3 half) {
+  const auto distance = [&](double share) {
+    const Vec3 point = centre + half * share;
+    return norm(own == Vec3{}
+                    ? point
+                    : point - own * std::clamp(dot(point, own) / dot(own, own), -1.0, 1.0));
+  };
+  double low = -1;
+  double high = 1;
+  for (int step = 0; step < 50 && half != Vec3{}; ++step) {
+    const double third = (high - low) / 3;
+    if (distance(low + third) < distance(high - third)) {
+      high -= third;
+    } else {
+      low += third;
+    }
+  }
+  return std::min({distance(low), distance(-1), distance(1)});
+}
+
+/// The deepest that a body reaches into another.
+inline double overlap(const Physics& physics, const Body& a, const Body& b, double time = 0) {
   double deepest = -1e300;
   const Species& kind_a = physics.species[a.species];
   const Species& kind_b = physics.species[b.species];
-  for (int i = 0; i < kind_a.ends(); ++i) {
-    for (int j = 0; j < kind_b.ends(); ++j) {
-      Vec3 apart = end_position(kind_a, a, i) - end_position(kind_b, b, j);
-      for (std::size_t k = 0; k < 3; ++k) {
-        if (physics.box.periodic[k])
-          apart[k] -= physics.box.size[k] * std::rint(apart[k] / physics.box.size[k]);
+  const bool rod_a = kind_a.shape == Shape::capsule;
+  const bool rod_b = kind_b.shape == Shape::capsule;
+  const Vec3 half_a = rod_a ? end_offset(kind_a, a, 0) : Vec3{};
+  const Vec3 half_b = rod_b ? end_offset(kind_b, b, 0) : Vec3{};
+  for (int i = 0; i < (rod_a ? 1 : kind_a.ends()); ++i) {
+    for (int j = 0; j < (rod_b ? 1 : kind_b.ends()); ++j) {
+      const double touching = kind_a.site(i).radius + kind_b.site(j).radius;
+      const double reach = touching + norm(half_a) + norm(half_b);
+      Vec3 apart = (end_position(kind_a, a, i) - half_a) - (end_position(kind_b, b, j) - half_b);
+      apart = physics.box.nearest_image(apart, time);
+      if (!rod_a && !rod_b) {
+        deepest = std::max(deepest, touching - norm(apart));
+        continue;
       }
-      deepest = std::max(deepest, kind_a.end_radius[i] + kind_b.end_radius[j] - norm(apart));
+      // A rod may reach another image than the nearest.
+      const Box& box = physics.box;
+      for (int k = 0; k < 27; ++k) {
+        const std::array steps{k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
+        Vec3 image = apart;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+          image[axis] += box.periodic[axis] ? steps[axis] * box.size[axis] : 0;
+        if (steps[1] != 0 && box.sheared()) image.x += steps[1] * box.slide(time);
+        if (dot(image, image) > reach * reach) continue;
+        deepest = std::max(deepest, touching - segment_distance(half_b, image, half_a));
+      }
     }
   }
   return deepest;
 }
 
 /// The deepest that a body reaches into a wall or any of `others`.
-inline double overlap(const Physics& physics, const Body& body, std::span<const Body> others) {
+inline double overlap(const Physics& physics, const Body& body, std::span<const Body> others,
+                      double time = 0) {
   double deepest = -1e300;
   const Species& kind = physics.species[body.species];
   for (int end = 0; end < kind.ends(); ++end) {
     const Vec3 place = end_position(kind, body, end);
     for (std::size_t k = 0; k < 3; ++k) {
       if (physics.box.periodic[k]) continue;
-      deepest = std::max(deepest,
-                         kind.end_radius[end] - std::min(place[k], physics.box.size[k] - place[k]));
+      const double low = physics.walls[2 * k].displacement(time);
+      const double high = physics.box.size[k] + physics.walls[2 * k + 1].displacement(time);
+      deepest =
+          std::max(deepest, kind.site(end).radius - std::min(place[k] - low, high - place[k]));
     }
   }
-  for (const Body& other : others) deepest = std::max(deepest, overlap(physics, body, other));
+  for (const Body& other : others) deepest = std::max(deepest, overlap(physics, body, other, time));
   return deepest;
 }
 
-inline double deepest_overlap(const Physics& physics, std::span<const Body> bodies) {
+inline double deepest_overlap(const Physics& physics, std::span<const Body> bodies,
+                              double time = 0) {
   double deepest = 0;
   for (std::size_t i = 0; i < bodies.size(); ++i) {
-    deepest = std::max(deepest, overlap(physics, bodies[i], bodies.first(i)));
+    deepest = std::max(deepest, overlap(physics, bodies[i], bodies.first(i), time));
   }
   return deepest / physics.diameter();
 }
@@ -82,12 +124,19 @@ inline std::vector<Body> scatter(Physics& physics, Random& random) {
     Species& kind = physics.species[s];
     std::size_t placed = 0;
     for (std::size_t tries = 0; placed < kind.count && tries < 40 * kind.count; ++tries) {
-      Body body{.velocity = random.normal_vector() / std::sqrt(kind.mass()),
+      Body body{.velocity = random.normal_vector(kind.flat) / std::sqrt(kind.mass()),
                 .angular_velocity = random.normal_vector() / std::sqrt(kind.inertia()),
-                .axis = random.direction(),
+                .axis = random.direction(kind.flat),
                 .id = static_cast<std::uint32_t>(bodies.size()),
                 .species = s};
-      for (std::size_t k = 0; k < 3; ++k) body.position[k] = random.uniform() * physics.box.size[k];
+      for (std::size_t k = 0; k < physics.box.dimensions; ++k) {
+        body.position[k] = random.uniform() * physics.box.size[k];
+      }
+      if (kind.flat) body.angular_velocity.x = body.angular_velocity.y = 0;
+      if (kind.shape == Shape::cluster) {
+        set_axes(kind, body, body.axis,
+                 kind.flat ? Vec3{0, 0, 1} : normalized(cross(body.axis, random.direction())));
+      }
       if (overlap(physics, body, bodies) >= 0) continue;
       bodies.push_back(body);
       ++placed;

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <vector>
 
 #include "collision/contact.hpp"
 #include "collision/epoch.hpp"
+#include "collision/piece.hpp"
 #include "rotorgas/engine/engine.hpp"
 
 namespace rotorgas::testing {
@@ -17,15 +19,15 @@ namespace rotorgas::testing {
 class ReferenceEngine {
  public:
   ReferenceEngine(const Physics& physics, const std::vector<Body>& bodies)
-      : dynamics_(physics), entries_(bodies.size()) {
-    for (const Body& body : bodies) dynamics_.start(body, entries_[body.id].state());
+      : rules_(physics), entries_(bodies.size()) {
+    for (const Body& body : bodies) rules_.start(body, entries_[body.id].state());
     begin_epoch(0);
   }
 
   void advance_to(double time) {
     while (time - epoch_.origin > epoch_.length) {
       run_until(epoch_.length);
-      for (Entry& entry : entries_) carry_over(dynamics_, epoch_, entry.state());
+      for (Entry& entry : entries_) carry_over(rules_, epoch_, entry.state());
       begin_epoch(epoch_.origin + epoch_.length);
     }
     run_until(time - epoch_.origin);
@@ -35,43 +37,57 @@ class ReferenceEngine {
     std::vector<Body> all;
     all.reserve(entries_.size());
     for (Entry& entry : entries_) {
-      all.push_back(evaluate(form(entry), dynamics_.box(), entry.state(), now_));
+      all.push_back(rules_.body_at(entry.state(), now_));
     }
     return all;
   }
 
   EventCounts counts;
+  /// advance_to() throws TooLong after so many impacts, or at so long a chain at one instant.
+  std::int64_t most_impacts = std::numeric_limits<std::int64_t>::max();
+  std::uint32_t most_depth = std::numeric_limits<std::uint32_t>::max();
+  struct TooLong {};
 
  private:
   struct Entry {
     Motion motion;
     Rotation rotation;
-    Memo memo;
+    BodyExtras extras;
     Image image;
     std::optional<std::uint32_t> depth;  ///< of the event that began the flight
 
-    BodyState state() { return {motion, rotation, memo, image}; }
+    BodyState state() { return {motion, rotation, extras, image}; }
     Flight flight() const { return {motion, rotation}; }
   };
 
-  const Form& form(const Entry& entry) const { return dynamics_.form(entry.motion.species); }
+  const BodyShape& shape(const Entry& entry) const { return rules_.shape(entry.motion.species); }
+
+  WholeFlight whole(const Entry& entry) const {
+    return {shape(entry), entry.motion, entry.rotation, entry.extras.roll_axis};
+  }
+  std::uint32_t pieces(const Entry& entry) const {
+    return shape(entry).rod ? 1 : rules_.physics().species[entry.motion.species].ends();
+  }
 
   void begin_epoch(double origin) {
     EpochSurvey survey;
     for (Entry& entry : entries_) {
-      survey.add(dynamics_, entry.flight());
+      survey.add(rules_, entry.flight());
       entry.depth.reset();
     }
-    epoch_ = survey.epoch(dynamics_, origin);
+    rules_.set_origin(origin);
+    epoch_ = survey.epoch(rules_, origin);
     now_ = 0;
   }
 
   void run_until(double end) {
     while (const std::optional<EventKey> key = earliest(end)) {
+      if (counts.impacts + counts.wall_impacts >= most_impacts || key->depth >= most_depth)
+        throw TooLong();
       Entry& a = entries_[key->first];
       Entry& b = key->has_two_bodies() ? entries_[key->second] : a;
       const BodyState second = b.state();
-      dynamics_.apply(*key, a.state(), &a == &b ? nullptr : &second, epoch_.contact_duration);
+      rules_.apply(*key, a.state(), &a == &b ? nullptr : &second, epoch_.contact_duration);
       a.depth = b.depth = key->depth;
       now_ = key->time;
       ++(&a != &b                      ? counts.impacts
@@ -94,23 +110,29 @@ class ReferenceEngine {
       best = key;
       horizon = std::nextafter(key.time, never);
     };
-    const Box& box = dynamics_.box();
+    const Box& box = rules_.box();
     for (std::uint32_t i = 0; i < entries_.size(); ++i) {
       const Entry& a = entries_[i];
-      consider({a.memo.next_kick, 0, i, kick_partner, 0, {}}, a, a);
+      consider({a.extras.next_kick, 0, i, kick_partner, 0, {}}, a, a);
       for (std::uint32_t face = 0; face < 6; ++face) {
         if (box.periodic[face / 2]) continue;
-        const Touch touch = wall_contact(form(a), a.flight(), box, face, horizon);
+        const Face& wall = rules_.frame().face(face);
+        const Touch touch = shape(a).top ? top_wall_contact(whole(a), wall, horizon)
+                                         : wall_contact(shape(a), a.flight(), wall, horizon);
         consider({touch.time, 0, i, wall_partner + face, touch.end, {}}, a, a);
       }
       for (std::uint32_t j = i + 1; j < entries_.size(); ++j) {
         const Entry& b = entries_[j];
-        for_each_image(a, b, horizon, [&](std::array<std::int32_t, 3> image) {
-          for (const std::uint32_t ends : {0, 1, 2, 3}) {
-            consider({contact(a, b, ends, image_shift(box, image), horizon), 0, i, j, ends, image},
-                     a, b);
-          }
-        });
+        for_each_image(
+            a, b, horizon,
+            [&](const Entry& own, const Entry& other, std::array<std::int32_t, 3> image) {
+              for (std::uint32_t k = 0; k < pieces(a) * pieces(b); ++k) {
+                const std::uint32_t ends = pack_ends(k % pieces(a), k / pieces(a));
+                consider({contact(own, other, ends, image_shift(box, image), horizon), 0, i, j,
+                          ends, image},
+                         a, b);
+              }
+            });
       }
     }
     return best;
@@ -118,39 +140,52 @@ class ReferenceEngine {
 
   double contact(const Entry& a, const Entry& b, std::uint32_t ends, Vec3 shift,
                  double horizon) const {
-    if ((ends % 2 == 1 && !form(a).rotor) || (ends / 2 == 1 && !form(b).rotor)) return never;
-    if (!form(a).rotor && !form(b).rotor) {
-      return sphere_contact(form(a), a.flight(), form(b), b.flight(), shift);
+    if (meet_as_pieces(shape(a), shape(b)))
+      return piece_contact(whole(a), whole(b), ends, shift, horizon);
+    if (!shape(a).rotor && !shape(b).rotor) {
+      return sphere_contact(shape(a), a.flight(), shape(b), b.flight(), shift);
     }
-    const EndPair pair(form(a), a.flight(), form(b), b.flight(), ends, shift, horizon, 0);
-    std::array<double, 4> times{};
+    const EndPair pair =
+        EndPair::of_sites(shape(a), a.flight(), shape(b), b.flight(), ends, shift, horizon, 0);
+    std::array<double, most_searches> times{};
     end_contacts({&pair, 1}, times.data());
     return times[0];
   }
 
-  /// Every image of b that comes near a along each axis, between now and `horizon`.
+  /// The first and last image of b that comes near a along one axis, between now and `horizon`.
+  std::array<int, 2> images_along(std::size_t k, const Entry& a, const Entry& b,
+                                  double horizon) const {
+    if (!rules_.box().periodic[k]) return {0, 0};
+    const double first = a.motion.at(now_)[k] - b.motion.at(now_)[k];
+    const double last = a.motion.at(horizon)[k] - b.motion.at(horizon)[k];
+    const double reach = 1.01 * (shape(a).reach + shape(b).reach);
+    const double size = rules_.box().size[k];
+    return {static_cast<int>(std::ceil((std::min(first, last) - reach) / size)),
+            static_cast<int>(std::floor((std::max(first, last) + reach) / size))};
+  }
+
+  /// Calls `each(a, b, image)` for those of all axes. Under shear, a or b is slid to match.
   template <class Each>
   void for_each_image(const Entry& a, const Entry& b, double horizon, Each&& each) const {
-    const Vec3 first = a.motion.at(now_) - b.motion.at(now_);
-    const Vec3 last = a.motion.at(horizon) - b.motion.at(horizon);
-    const double reach = 1.01 * (form(a).reach + form(b).reach);
-    std::array<std::int32_t, 3> low{};
-    std::array<std::int32_t, 3> high{};
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (!dynamics_.box().periodic[k]) continue;
-      const double size = dynamics_.box().size[k];
-      low[k] = static_cast<int>(std::ceil((std::min(first[k], last[k]) - reach) / size));
-      high[k] = static_cast<int>(std::floor((std::max(first[k], last[k]) + reach) / size));
-      if (low[k] > high[k]) return;
-    }
-    for (int x = low[0]; x <= high[0]; ++x) {
-      for (int y = low[1]; y <= high[1]; ++y) {
-        for (int z = low[2]; z <= high[2]; ++z) each({x, y, z});
+    const std::array ys = images_along(1, a, b, horizon);
+    for (int y = ys[0]; y <= ys[1]; ++y) {
+      std::optional<Entry> slid;
+      if (y != 0 && rules_.frame().sheared()) {
+        slid = y > 0 ? b : a;
+        slid->motion = rules_.frame().slid(slid->motion, std::abs(y));
+      }
+      const Entry& own = slid && y < 0 ? *slid : a;
+      const Entry& other = slid && y > 0 ? *slid : b;
+      const std::array xs = images_along(0, own, other, horizon);
+      if (xs[0] > xs[1]) continue;
+      const std::array zs = images_along(2, own, other, horizon);
+      for (int x = xs[0]; x <= xs[1]; ++x) {
+        for (int z = zs[0]; z <= zs[1]; ++z) each(own, other, {x, y, z});
       }
     }
   }
 
-  Dynamics dynamics_;
+  EventRules rules_;
   std::vector<Entry> entries_;
   Epoch epoch_;
   double now_ = 0;

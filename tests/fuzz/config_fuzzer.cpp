@@ -3,9 +3,10 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "input/text.hpp"
+#include "rotorgas/config/sweep.hpp"
 #include "rotorgas/model/errors.hpp"
-#include "rotorgas/setup/sweep.hpp"
-#include "setup/text.hpp"
+#include "rotorgas/start/start.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace rotorgas;

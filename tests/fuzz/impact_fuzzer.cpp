@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "rotorgas/impact/cases.hpp"
 #include "rotorgas/model/errors.hpp"
-#include "setup/impact_case.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {

@@ -11,11 +11,11 @@ struct Flyer {
   Flyer(const Species& species, const Box& box, const Body& body) {
     launch(species, box, body, state());
   }
-  BodyState state() { return {motion, rotation, memo, image}; }
+  BodyState state() { return {motion, rotation, extras, image}; }
 
   Motion motion{};
   Rotation rotation{};
-  Memo memo{};
+  BodyExtras extras{};
   Image image{};
 };
 
@@ -45,8 +45,8 @@ TEST(Flight, PrecessesAsEulersEquationsSay) {
     roll += cross(spin(half_axis), half_roll) * step;
   }
 
-  restart(Form(pear), box, flyer.state(), 1.25);
-  const Body end = evaluate(Form(pear), box, flyer.state(), 3);
+  restart(BodyShape(pear), box, flyer.state(), 1.25);
+  const Body end = evaluate(BodyShape(pear), box, flyer.state(), 3);
   EXPECT_LT(norm(end.axis - axis), 1e-8);
   EXPECT_LT(norm(end.roll_axis - roll), 1e-8);
   EXPECT_LT(norm(end.angular_velocity - spin(axis)), 1e-8);

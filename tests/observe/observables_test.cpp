@@ -20,7 +20,7 @@ Config config_of(Box box, std::vector<Species> species, ObserveConfig observe = 
   return {.physics = {.box = box, .species = std::move(species)},
           .time = 1e9,
           .sample_interval = 1,
-          .observe = observe};
+          .observe = std::move(observe)};
 }
 
 /// Bodies at independent places, which may overlap, with thermal velocities at temperature 1.
@@ -118,7 +118,7 @@ NamedArrays history(int threads, int windows, bool restart, double planned_time)
     observables->save(saved);
     recording.replace(saved);
   });
-  recording.replace(estimate_results(config, recording));
+  recording.replace(result_arrays(estimate_averages(config, recording)));
   return recording.all;
 }
 
@@ -238,11 +238,37 @@ TEST(Observables, AnIdealGasHasNoStructure) {
 
   config.physics.box.periodic = {};
   const Recording walled = record(config, 511, gas_at);
-  expect_flat(walled, "pair_distribution/centres", 1, 20);
   expect_flat(walled, "profiles/y/r/density", 80.0 / (8 * 8 * 7), 5, 5);
   expect_flat(walled, "profiles/y/r/alignment", 0, 5, 5);
   expect_flat(walled, "profiles/y/r/rotational_temperature", 1, 5, 5);
   expect_flat(walled, "profiles/x/s/translational_temperature", 1, 5, 5);
+}
+
+TEST(Observables, AnIdealGasOfUnlikeBodiesHasNoStructureBetweenWalls) {
+  for (const Box& box : {Box{{8, 9, 7}, {}}, Box{{12, 12, 2.2}, {true, true, false}}}) {
+    const Config config = config_of(box, {Species::rotor("r", 40), Species::sphere("s", 40, 1)},
+                                    {.pair_distribution = true});
+    const Recording recording = record(config, 255, [&](int k) {
+      Random random(k, 1, Purpose::test, 0);
+      BodyList gas = ideal_gas(config.physics, k);
+      for (Body& body : gas.list) {
+        const Species& species = config.physics.species[body.species];
+        for (bool inside = false; !inside;) {
+          body.axis = random.direction();
+          inside = true;
+          for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double place = body.position[axis] = random.uniform() * box.size[axis];
+            const double margin =
+                species.end_radius[0] + std::abs(body.axis[axis]) * species.arm(0);
+            inside &= box.periodic[axis] || std::min(place, box.size[axis] - place) > margin;
+          }
+        }
+      }
+      return gas;
+    });
+    expect_flat(recording, "pair_distribution/centres", 1, 20);
+    expect_flat(recording, "pair_distribution/ends", 1, 20);
+  }
 }
 
 TEST(Observables, CorrelationsOfRandomWalksAndSteadySpin) {

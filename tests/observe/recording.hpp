@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "observe/observables.hpp"
+#include "observe/stored_series.hpp"
 
 namespace rotorgas {
 
@@ -60,8 +61,9 @@ class Recording final : public ArraySource {
   }
   Array read(const std::string& path) const override { return all.at(path); }
   Array read_rows(const std::string& path, std::size_t first, std::size_t count) const override {
-    const std::size_t width = reals(path).size() / shape(path)[0];
-    const double* start = &reals(path)[first * width];
+    const std::vector<double> numbers = numbers_of(read(path));
+    const std::size_t width = numbers.size() / shape(path)[0];
+    const double* start = &numbers[first * width];
     return {std::vector(start, start + count * width), {count, width}};
   }
 };

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "model/random.hpp"
-#include "observe/block_sums.hpp"
-#include "observe/blocking.hpp"
-#include "observe/geometric_bins.hpp"
-#include "observe/multiple_tau.hpp"
+#include "observe/statistics/block_sums.hpp"
+#include "observe/statistics/blocking.hpp"
+#include "observe/statistics/geometric_bins.hpp"
+#include "observe/statistics/multiple_tau.hpp"
 
 namespace rotorgas {
 namespace {
@@ -32,7 +32,7 @@ TEST(Blocking, StatesTheTrueErrorAndSeldomWarns) {
     for (int seed = 0; seed < seeds; ++seed) {
       const Estimate estimate = blocked_mean(correlated_series(size, memory, seed));
       squares += estimate.error * estimate.error;
-      warnings += estimate.warning.empty() ? 0 : 1;
+      warnings += estimate.warnings.empty() ? 0 : 1;
     }
     const double exact = std::sqrt((1 + memory) / (1 - memory) / size);
     EXPECT_NEAR(std::sqrt(squares / seeds) / exact, 1, 0.1) << size << " samples, " << memory;
@@ -43,12 +43,12 @@ TEST(Blocking, StatesTheTrueErrorAndSeldomWarns) {
 TEST(Blocking, WarnsOfAShortRun) {
   int warnings = 0;
   for (int seed = 0; seed < 100; ++seed) {
-    warnings += blocked_mean(correlated_series(100, 0.95, seed)).warning.empty() ? 0 : 1;
+    warnings += blocked_mean(correlated_series(100, 0.95, seed)).warnings.empty() ? 0 : 1;
   }
   EXPECT_GE(warnings, 95);
   for (const std::size_t size : {0, 1, 2, 3, 10}) {
     const Estimate estimate = blocked_mean(correlated_series(size, 0, 1));
-    EXPECT_EQ(estimate.warning, too_short_warning);
+    EXPECT_EQ(estimate.warnings, std::vector{too_short_warning()});
     EXPECT_TRUE(std::isfinite(estimate.mean) && std::isfinite(estimate.error));
   }
 }
@@ -61,9 +61,43 @@ TEST(Blocking, WarnsOfATrendAndOfAnEarlyTransient) {
       trend[k] += 0.06 * k;
       transient[k] += 30 * std::exp(-k / 2.0);
     }
-    EXPECT_EQ(blocked_mean(trend).warning, drift_warning);
-    EXPECT_EQ(blocked_mean(transient).warning, drift_warning);
+    EXPECT_EQ(blocked_mean(trend).warnings, std::vector{drift_warning()});
+    EXPECT_EQ(blocked_mean(transient).warnings, std::vector{drift_warning()});
   }
+}
+
+TEST(Blocking, WarnsOfAStepAnywhere) {
+  for (const std::size_t place : {40, 130, 200, 270, 360}) {
+    std::vector<double> values = correlated_series(400, 0.7, place);
+    for (std::size_t k = place; k < values.size(); ++k) values[k] -= 8;
+    EXPECT_EQ(blocked_mean(values).warnings, std::vector{drift_warning()}) << place;
+  }
+}
+
+TEST(Blocking, SeldomTakesNoiseForADrift) {
+  constexpr int seeds = 600;
+  for (const std::size_t size : {20, 80, 300}) {
+    for (const double memory : {0.0, 0.6, 0.9, 0.97, 0.999}) {
+      int alarms = 0;
+      for (int seed = 0; seed < seeds; ++seed) {
+        alarms += blocked_mean(correlated_series(size, memory, seed)).has_warning("drift") ? 1 : 0;
+      }
+      EXPECT_LE(alarms, memory > 0.9 ? seeds / 75 : seeds / 200) << size << " samples, " << memory;
+    }
+  }
+}
+
+TEST(Blocking, StatesTheTrueErrorOfAFlowThatSwingsBack) {
+  constexpr int seeds = 200;
+  constexpr std::size_t size = 2000;
+  double squares = 0;
+  for (int seed = 0; seed < seeds; ++seed) {
+    const std::vector<double> store = correlated_series(size + 1, 0.95, seed);
+    std::vector<double> flow = correlated_series(size, 0, seeds + seed);
+    for (std::size_t k = 0; k < size; ++k) flow[k] += 6 * (store[k + 1] - store[k]);
+    squares += std::pow(blocked_mean(flow).error, 2);
+  }
+  EXPECT_NEAR(std::sqrt(squares / seeds) / (std::sqrt(size + 2 * 36.0) / size), 1, 0.15);
 }
 
 TEST(Blocking, WorksInAnyUnits) {

@@ -1,5 +1,6 @@
 """Fixtures for tests that use the built program, which $ROTORGAS names, as a user would."""
 
+import importlib
 import json
 import os
 import subprocess
@@ -11,6 +12,14 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "scripts"))  # for result_files
+PROGRAM = Path(os.environ.get("ROTORGAS", ROOT / "build" / "rotorgas")).resolve()
+
+
+def import_package():
+    """The Python package that was built with the program, for this process and its children."""
+    os.environ["PYTHONPATH"] = str(PROGRAM.parent / "python")
+    sys.path.insert(0, os.environ["PYTHONPATH"])
+    return importlib.import_module("rotorgas")
 
 
 def wait_until(condition, process=None):
@@ -26,7 +35,7 @@ class Program:
     """The program, working in one folder."""
 
     def __init__(self, folder):
-        self.path = Path(os.environ.get("ROTORGAS", ROOT / "build" / "rotorgas")).resolve()
+        self.path = PROGRAM
         self.folder = Path(folder)
 
     def __call__(self, *arguments, status=0, timeout=600, **options):

@@ -22,16 +22,21 @@ run.time = 5.0
 def test_example_runs_shortened(rotorgas, config):
     text = config.read_text()
     assert text.startswith("# "), "an example says what it shows"
-    short = ["--set", "run.time=2", "--set", "run.equilibration=0",
-             "--set", "output.sample_interval=0.2", "--threads", 1, "--quiet"]
+    # A twentieth of the example, with its own equilibration and intervals, in proportion.
+    settings = tomllib.loads(text)
+    short = ["--threads", 1, "--quiet"]
+    for table, key in [("run", "time"), ("run", "equilibration"), ("output", "sample_interval")]:
+        if key in settings.get(table, {}):
+            short += ["--set", f"{table}.{key}={settings[table][key] / 20}"]
     if "[sweep]" in text:
-        rotorgas("ensemble", config, "-o", "out", *short, "--set", "ensemble.replicas=2")
+        rotorgas("ensemble", config, "-o", "out", *short, "--set", "ensemble={replicas=2}")
         results = rotorgas.json("analyze", "out", "--json")["points"]
     else:
         rotorgas("run", config, "-o", "out.h5md", *short)
         results = [rotorgas.json("analyze", "out.h5md", "--json")]
     for result in results:
         assert result["impacts"] + result["wall_impacts"] > 0
+        assert result["temperature"]["mean"] > 0
         assert result["energy_drift"] < 1e-11 and result["deepest_overlap"] < 1e-9
 
 

@@ -83,8 +83,26 @@ def test_the_averages_are_those_of_the_replicas_files(rotorgas, reference):
 def test_each_replica_is_an_ordinary_run(rotorgas, reference):
     replica = list(run_files(reference))[-1]
     config = datasets(replica)["parameters/config"].item().decode()
-    assert differing(replica, rotorgas.simulate(config)) == []
+    # A replica stores no warnings: its ensemble's errors come from the spread between replicas.
+    assert sorted(differing(replica, rotorgas.simulate(config))) == [
+        f"warnings/{column}" for column in ("bias", "kind", "replicas", "result", "text")]
     assert rotorgas.json("analyze", replica, "--json")["time"] == 20
+
+
+def test_the_ending_of_a_species_name_means_nothing(rotorgas):
+    config = rotorgas.write("names.toml", """
+box = {packing_fraction = 0.1, boundary = "periodic"}
+species.b_error = {shape = "sphere", count = 10}
+species.b_time = {shape = "sphere", count = 10}
+run.time = 5
+ensemble.replicas = 2
+""")
+    rotorgas("ensemble", config, "-o", "names", "--threads", "1")
+    species = rotorgas.json("analyze", "names", "--json")["points"][0]["species"]
+    assert set(species["b_time"]["impact_rate_with"]) == {"b_error", "b_time"}
+    brief = rotorgas("run", config, "-o", "names.h5md", "--threads", "1").stdout
+    assert "b_time: translational temperature" in brief
+    assert "impact rate with" not in brief
 
 
 def test_analyze_gives_a_row_for_each_point_also_from_the_averages_alone(rotorgas, finished):
@@ -251,8 +269,8 @@ def test_the_slurm_script_keeps_odd_paths_whole(rotorgas, reference):
     slurm = dict(os.environ, PATH=f"{rotorgas.folder}:{os.environ['PATH']}",
                  SLURM_ARRAY_TASK_MIN="0", SLURM_ARRAY_JOB_ID="7")
     for task in "01":
-        subprocess.run([folder / "slurm.sh"], env=dict(slurm, SLURM_ARRAY_TASK_ID=task), cwd="/",
-                       check=True, capture_output=True)
+        subprocess.run([folder / "slurm.sh"], env=dict(slurm, SLURM_ARRAY_TASK_ID=task),
+                       cwd=rotorgas.folder, check=True, capture_output=True)
     assert "--dependency=afterany:7" in (rotorgas.folder / "options").read_text()
     (folder / "ensemble.h5").unlink()
     subprocess.run(["bash", "merge.sh"], cwd=rotorgas.folder, check=True, capture_output=True)

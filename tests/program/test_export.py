@@ -61,6 +61,8 @@ def test_ase_reads_xyz(rotorgas, run):
     last = frames[-1]
     assert np.array_equal(last.cell, np.diag(SIZE)) and list(last.pbc) == [True, False, True]
     assert list(last.arrays["radius"]) == RADII and list(last.get_masses()) == MASSES
+    assert list(last.arrays["mass"]) == MASSES and last.arrays["velo"].all()
+    assert last.get_velocities() == pytest.approx(last.arrays["velo"], rel=1e-15)
     assert list(last.arrays["name"][6:9]) == ["ball", "pear____1", "pear____2"]
     assert [[k, other] for k, other in enumerate(last.arrays["partner"]) if other > k] == BONDS
     unwrapped = ase.io.read(export(rotorgas, run, "gas.xyz", "--unwrap"), ":")
@@ -94,6 +96,30 @@ def test_mdanalysis_reads_the_topology_with_each_trajectory(rotorgas, run):
     universe = MDAnalysis.Universe(export(rotorgas, run, "gas.gsd"))
     assert list(universe.dimensions) == [9, 10, 11, 90, 90, 90]
     assert universe.bonds.values(pbc=True) == pytest.approx([1.2] * 9, abs=1e-5)
+
+
+def test_mdanalysis_follows_bodies_in_an_unwrapped_export(rotorgas, run):
+    universe = MDAnalysis.Universe(export(rotorgas, run, "gas.psf"),
+                                   export(rotorgas, run, "gas.xyz", "--unwrap"), dt=4.0)
+    assert universe.trajectory[5].time == 20
+    assert np.abs(universe.atoms.positions - particles(run, unwrap=True)[5]).max() < 1e-4
+    with h5py.File(run) as file:
+        assert "h5md/modules/units" not in file
+
+
+def test_psf_names_are_short_enough_for_vmd_and_distinct(rotorgas):
+    config = CONFIG.replace("ball", "dumbbells").replace('"pear é"', "dumbbell")
+    with open(export(rotorgas, rotorgas.simulate(config), "gas.psf")) as file:
+        atoms = [line.split() for line in file if " GAS " in line]
+    assert max(len(field) for atom in atoms for field in atom[1:6]) == 7
+    assert len({atom[3] for atom in atoms}) == 2 and len({atom[5] for atom in atoms}) == 3
+
+
+def test_gsd_warns_of_images_that_it_cannot_hold(rotorgas):
+    far = rotorgas.simulate("box = {size = 5, boundary = 'periodic'}\nrun.time = 1\n"
+                            "species.ball.shape = 'sphere'\n"
+                            "[[body]]\nposition = [1, 1, 1]\nimage = [2147483648, 0, 0]")
+    assert "32 bits" in rotorgas("export", far, "-o", "far.gsd").stderr
 
 
 @pytest.mark.parametrize("choice, frames", [

@@ -3,27 +3,58 @@ Debian package and to builds from a git URL."""
 
 import subprocess
 
+import pytest
 from conftest import ROOT
 
 
-def call(*command):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+def call(*command, cwd=None):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, cwd=cwd)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
-def test_the_embedding_example_builds_against_an_installed_copy(rotorgas):
-    prefix, build = rotorgas.folder / "a prefix", rotorgas.folder / "build"
-    call("cmake", "--install", rotorgas.path.parent, "--prefix", prefix)
-    for config in (prefix / "share/rotorgas/configs").glob("*.toml"):
-        assert (ROOT / "configs" / config.name).read_text() == config.read_text()
+@pytest.fixture(scope="module")
+def prefix(module_rotorgas):
+    folder = module_rotorgas.folder / "a prefix"
+    call("cmake", "--install", module_rotorgas.path.parent, "--prefix", folder)
+    return folder
+
+
+def build(project, prefix, folder, *options):
+    call("cmake", "-S", project, "-B", folder, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}",
+         *options)
+    call("cmake", "--build", folder)
+    return folder
+
+
+def test_the_installed_copy_is_whole_and_names_no_checkout(prefix):
+    for config in (ROOT / "configs").glob("*.toml"):
+        assert (prefix / "share/rotorgas/configs" / config.name).read_text() == config.read_text()
     assert "analyze" in call(prefix / "bin/rotorgas", "--help")
     for file in prefix.rglob("*.cmake"):
         assert str(ROOT) + "/" not in file.read_text()
 
-    call("cmake", "-S", prefix / "share/doc/rotorgas/examples/embed", "-B", build, "-G", "Ninja",
-         f"-DCMAKE_PREFIX_PATH={prefix}")
-    call("cmake", "--build", build)
-    shares = [float(line.split()[2]) for line in call(build / "embed").splitlines()[1:]]
+
+def test_the_embedding_example_builds_against_an_installed_copy(prefix, rotorgas):
+    # A user's own flags, fused multiply-add among them, must not reach the library's arithmetic.
+    built = build(prefix / "share/doc/rotorgas/examples/embed", prefix, rotorgas.folder / "build",
+                  "-DCMAKE_CXX_FLAGS=-O2 -march=native -ffp-contract=fast")
+    _, *rows, last = call(built / "embed").splitlines()
+    source = (ROOT / "examples/embed/embed.cpp").read_text()
+    file = rotorgas.simulate(source.split('R"(')[1].split(')"')[0])
+    assert last.split()[-1] == rotorgas.json("analyze", file, "--json")["state_hash"]
+    shares = [float(row.split()[2]) for row in rows]
     assert shares[0] == 0
     assert abs(shares[-1] - 0.4) < 0.04  # four standard deviations for 1,000 rotors
+
+
+def test_a_program_written_for_the_first_release_still_builds_and_runs(prefix, tmp_path):
+    built = build(ROOT / "tests/released/0.1", prefix, tmp_path / "build")
+    assert call(built / "user", cwd=tmp_path) == "055874cf2539405b\n"  # the id of a point
+
+
+def test_whoever_joins_with_fmt_includes_the_header_that_later_versions_need():
+    texts = {path: path.read_text("utf-8") for folder in ("src", "tests", "bench")
+             for path in (ROOT / folder).rglob("*.[ch]pp")}
+    assert [path for path, text in texts.items()
+            if "fmt::join" in text and "<fmt/ranges.h>" not in text] == []

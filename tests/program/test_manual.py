@@ -4,14 +4,17 @@ A page's blocks run in order, in one fresh folder. A `toml` block whose first li
 is saved under that name. A `console` block shows commands that change the machine, and is not run.
 """
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from conftest import ROOT
+from matplotlib.image import imread
 
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -36,7 +39,7 @@ def follow(page, rotorgas):
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
-    links = [(page, link) for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    links = [(page, link) for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
              for link in re.findall(r"\]\(([^):]+)\)", BLOCK.sub("", page.read_text("utf-8")))]
     assert len(links) > 20
     for page, link in links:
@@ -61,19 +64,44 @@ def test_the_readme_works(rotorgas):
 
 
 def test_the_tutorial_works_and_says_what_happens(rotorgas):
-    assert follow("docs/tutorial.md", rotorgas) >= {"gas.html", "sweep.html",
+    assert follow("docs/tutorial.md", rotorgas) >= {"one.html", "spheres.html",
                                                     "equation-of-state.png"}
-    gas = rotorgas.json("analyze", "gas.h5md", "--json")
-    assert gas["time"] == 240
-    assert gas["compressibility"]["mean"] == pytest.approx(1.76, abs=0.03)
-    for mode in ("translational", "rotational"):
-        temperature = gas["species"]["rotor"][f"{mode}_temperature"]
-        assert temperature["mean"] == pytest.approx(0.6, abs=0.02)
-    cooling = rotorgas.json("analyze", "cooling.h5md", "--json")
-    assert "drifting" in cooling["temperature"]["warning"]
-    assert "theory" not in cooling["compressibility"]
+    one = rotorgas.json("analyze", "one.h5md", "--json")
+    assert one["compressibility"]["mean"] == pytest.approx(2.4, abs=0.1)
+    points = rotorgas.json("analyze", "spheres", "--json")["points"]
+    assert len(points) == 7 and all(point["target_met"] for point in points)
+    found = [point["compressibility"] for point in points]
+    assert "theory" not in found.pop(4)
+    for z in found:
+        # Four standard errors, and 2/N for the size of the gas.
+        assert abs(z["mean"] - z["theory"]) < 4 * z["error"] + 2 / 256 * z["theory"]
+
+
+def test_the_page_on_drives_works_and_says_what_happens(rotorgas):
+    follow("docs/drives.md", rotorgas)
+    bed = json.loads((rotorgas.folder / "bed.json").read_text())
+    assert bed["power"]["z_low"]["mean"] == pytest.approx(bed["dissipation_rate"]["mean"], rel=0.1)
+    assert bed["wall_pressure"]["z_low"]["mean"] == pytest.approx(1, rel=0.05)
+
+
+def test_the_page_on_the_plane_works(rotorgas):
+    follow("docs/plane.md", rotorgas)
+    z = json.loads((rotorgas.folder / "discs.json").read_text())["compressibility"]
+    assert abs(z["mean"] - z["theory"]) < 4 * z["error"] + 2 / 400 * z["theory"]
+
+
+def test_the_page_on_starts_works(rotorgas):
+    assert "at-0.62.h5md" in follow("docs/starts.md", rotorgas)
+    assert rotorgas("check", "crystal.toml").stderr == ""
 
 
 def test_the_analysis_page_works(rotorgas):
     assert follow("docs/analysis.md", rotorgas) >= {"slab.json", "slab.csv", "energies.png",
                                                     "structure.png"}
+    summary = json.loads((rotorgas.folder / "slab.json").read_text())
+    assert summary == rotorgas.json("analyze", "slab.h5md", "--json")
+    assert (f"\ncompressibility,{summary['compressibility']['mean']},"
+            in (rotorgas.folder / "slab.csv").read_text())
+    for name in ("energies.png", "structure.png"):
+        colours = imread(rotorgas.folder / name)[..., :3]
+        assert (np.ptp(colours, axis=2) > 0.3).mean() > 0.002, "a curve is drawn"

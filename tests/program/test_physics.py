@@ -18,4 +18,4 @@ def test_agrees_with_theory(rotorgas, name):
     for row in rows:
         assert row.passes(quick=True), row.cells()
         # Otherwise a wide error bar would let anything pass.
-        assert row.strict or row.error <= 0.08 * abs(row.reference), row.cells()
+        assert row.strict or row.allowed(quick=True) <= 0.12 * abs(row.reference), row.cells()

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import shutil
+import sys
 
 import h5py
 import numpy as np
@@ -14,6 +15,7 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from conftest import ROOT
@@ -88,11 +90,23 @@ class Page:
         return self.driver.find_element(By.XPATH, f"//figure[.//strong='{title}']{path}")
 
     def curves(self, title, group="figures"):
-        """What Chart.js was given to draw, as rows of x, y and error in the file's units."""
-        sets = self(f"""(({{chart, units}}) => chart.data.datasets.map((set) => [set.label,
-            set.data.map((p) => [p.x * units.x, p.y * units.y, p.error * units.y])]))(
-            report.{group}.find((figure) => figure.plot.title === {json.dumps(title)}))""")
-        return {label: np.array(points) for label, points in reversed(sets)}
+        """The curves on show, as rows of x, y and error."""
+        curves = self(self.figure(title, group) +
+                      ".curves.map((c) => [c.label, c.x, c.y, c.error])")
+        assert len({label for label, *_ in curves}) == len(curves)
+        return {label: np.array([x, y, error or [0] * len(x)], dtype=float).T
+                for label, x, y, error in curves}
+
+    def figure(self, title, group="figures"):
+        return f"report.{group}.find((figure) => figure.plot.title === {json.dumps(title)})"
+
+    def cut_off(self):
+        """The titles of the plots whose axes leave out a measured point."""
+        return self("""[...report.figures, ...report.estimates ?? []].filter(
+            ({curves, painter, axes}) => curves.some((curve) => curve.style !== 'theory' &&
+                painter.stretches(curve).flat().some((k) => axes.y.shareOf(curve.y[k]) > 1 ||
+                    (curve.style !== 'bars' && Math.abs(axes.x.shareOf(curve.x[k]) - 0.5) > 0.5))))
+            .map(({plot}) => plot.title)""")
 
     def download(self, button, name):
         button.click()
@@ -112,6 +126,8 @@ class Page:
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
+    if "conda-meta" in os.listdir(sys.prefix) and not shutil.which("chromedriver"):
+        pytest.skip("the conda environment has no browser, and the PATH has no chromedriver")
     downloads = tmp_path_factory.mktemp("downloads")
     options = webdriver.ChromeOptions()
     for option in ("headless=new", "disable-gpu", "disable-dev-shm-usage",
@@ -139,13 +155,43 @@ def run(module_rotorgas):
     return module_rotorgas.simulate(GAS)
 
 
+def test_a_vibrating_floor_moves_under_the_bodies(rotorgas, page):
+    shaken = rotorgas.simulate(
+        GAS, "box.gravity=[0, 0, -1]", "walls.z_low.amplitude=1.5", "walls.z_low.frequency=0.125",
+        "run.time=8", "run.equilibration=0")
+    page.open(rotorgas, shaken)
+    page.choose("clip", "whole run (t = 0 to 8)")
+    with h5py.File(shaken) as file:
+        heights = file["bodies/rotor/position"][:, 0, 2]
+    for frame, floor in ((1, 1.5), (3, -1.5)):
+        page.scrub(frame)
+        drawn = page("(({scene}) => [scene.facePlace(4), scene.bodies[2]]"
+                     ".map((z) => z * scene.unit + 8))(report.player)")
+        assert drawn == pytest.approx([floor, heights[frame]], abs=1e-3)
+    assert list(page.curves("Work of the drives")) == ["z_low"]
+
+
+def test_a_plane_is_seen_face_on(rotorgas, page):
+    flat = rotorgas.simulate("""
+        box = {size = [20.0, 10.0], boundary = ["periodic", "wall"]}
+        species.rotor = {shape = "rotor", count = 30}
+        run.time = 2.0""")
+    page.open(rotorgas, flat)
+    page.scrub(1)
+    assert page("report.player.scene.bodies.every(Number.isFinite)")
+    centre, right, up = page("[[0, 0, 0], [0.1, 0, 0], [0, 0.1, 0]]"
+                             ".map(report.player.scene.camera()).map(({x, y}) => [x, y])")
+    step = right[0] - centre[0]
+    assert step > 0 and right[1] == pytest.approx(centre[1])
+    assert up == pytest.approx([centre[0], centre[1] - step])
+
+
 def test_plots_show_the_file(rotorgas, page, run):
     page.open(rotorgas, run)
     with h5py.File(run) as file:
         drawn = page.curves("Temperatures")["rotor: rotation"]
-        skip = 201 - len(drawn)  # a logarithmic time has no 0
-        assert skip <= 1 and drawn[:, 0] == pytest.approx(file["series/time"][skip:])
-        assert drawn[:, 1] == pytest.approx(file["series/rotor/rotational_temperature"][skip:])
+        assert drawn[:, 0] == pytest.approx(file["series/time"][:])
+        assert drawn[:, 1] == pytest.approx(file["series/rotor/rotational_temperature"][:])
         energy = file["series/energy"][:]
         drift = page.curves("Energy drift")["drift"][:, 1]
         assert drift == pytest.approx((energy - energy[0]) / energy[0], rel=1e-9, abs=0)
@@ -153,7 +199,7 @@ def test_plots_show_the_file(rotorgas, page, run):
         assert ends[:, 1] == pytest.approx(file["pair_distribution/ends"][:])
         assert ends[:, 2] == pytest.approx(file["pair_distribution/ends_error"][:])
 
-        page.choose("reel", "whole run")
+        page.choose("clip", "whole run (t = 0 to 100)")
         page.scrub(30)
         assert page.find("clock").text == "t = 60"
         curves = page.curves("Energy distribution")
@@ -164,7 +210,7 @@ def test_plots_show_the_file(rotorgas, page, run):
         for (low, density, _), (high, _, _) in bars:
             inside = (edges[:-1] >= low) & (edges[1:] <= high)
             assert density * (high - low) * 150 == pytest.approx(counts[inside].sum())
-        x, y, _ = curves["theory"].T
+        x, y, _ = curves["theory: rotor"].T
         law = stats.gamma(2.5, scale=2 * energy[0] / (150 * 5 + 100 * 3 - 1))
         assert np.abs(y - law.pdf(x)).max() < 0.01 * y.max()
 
@@ -183,7 +229,7 @@ def test_plots_show_the_file(rotorgas, page, run):
 def test_the_opening_is_the_runs_own_trajectory(rotorgas, page):
     """A run with only its last frame is played again, and arrives at that frame."""
     page.open(rotorgas, rotorgas.simulate(GAS, "output.snapshot_interval=0", "run.time=50"))
-    opening, whole = page("DATA.playback.reels.map((r) => [r.frames.length, r.frames.at(-1)])")
+    opening, whole = page("DATA.playback.clips.map((r) => [r.frames.length, r.frames.at(-1)])")
     assert (opening[0], whole[0]) == (600, 1)
     assert opening[1]["time"] == pytest.approx(50) and opening[1]["bodies"] == whole[1]["bodies"]
 
@@ -214,23 +260,26 @@ def test_controls(rotorgas, page, run):
     title = "Energy distribution"
     for axis in "xy":
         page.control(title, f"//button[.='log {axis}']").click()
-        assert page(f"report.figures[0].chart.scales.{axis}.type") == "logarithmic"
+        assert page(f"report.figures[0].axes.{axis}.log")
     Select(page.control(title, "//select")).select_by_visible_text("rotational energy")
-    assert set(page.curves(title)) == {"rotor", "theory"}
-    assert page("report.figures.every(({chart: {options: {scales}}}) =>"
-                " scales.x.title.text && scales.y.title.text)")
+    assert set(page.curves(title)) == {"rotor", "theory: rotor"}
+    assert page("report.figures.every(({axes}) => axes.x.label && axes.y.label)")
 
-    picture = page.download(page.control(title, "//button[.='PNG']"), "energy-distribution.png")
+    page.scrub(30)
+    picture = page.download(page.control(title, "//button[.='PNG']"),
+                            "run-energy-distribution-rotational-energy-t-60.png")
     assert int.from_bytes(picture.read_bytes()[16:20], "big") > 1500
-    assert page.download(page.find("save-scene"), "gas.png").read_bytes().startswith(b"\x89PNG")
-    table = page.download(page.control("Impacts", "//button[.='CSV']"), "impacts.csv")
+    gas = page.download(page.find("save-scene"), "run-gas-t-60.png")
+    assert gas.read_bytes().startswith(b"\x89PNG")
+    table = page.download(page.control("Impacts", "//button[.='CSV']"), "run-impacts.csv")
     rows = [row for row in csv.reader(table.read_text().splitlines()) if row[0] == "on walls"]
     assert int(rows[-1][2]) == rotorgas.json("analyze", run, "--json")["wall_impacts"]
 
 
 def test_one_rotor_moves_between_its_frames(rotorgas, page):
     page.open(rotorgas, rotorgas.simulate(ROOT / "configs/one-rotor.toml", "run.time=4"))
-    assert page("DATA.playback.reels.map((reel) => reel.smooth)") == [True]
+    assert page("DATA.playback.clips.map((clip) => clip.smooth)") == [True]
+    assert page.cut_off() == []
     page("report.player.seek(0.5)")
     page.settle()
     centre = np.array(page("[...report.player.scene.bodies]")[:3]) * 12 ** 0.5
@@ -248,8 +297,8 @@ def test_si_units_and_names_that_look_like_markup(rotorgas, page):
     page.open(rotorgas, rotorgas.simulate(config))
     assert MARKUP in page.find("key").text and MARKUP in page.find("tables").text
     assert page("document.images.length") == 0
-    ticks = page("report.figures.flatMap(({chart}) => [chart.scales.x, chart.scales.y]"
-                 ".map((scale) => new Set(scale.ticks.map((tick) => tick.label)).size))")
+    ticks = page("report.figures.flatMap(({painter}) => [painter.xMarks, painter.yMarks]"
+                 ".map(({ticks}) => new Set(ticks.map(({text}) => text)).size))")
     assert min(ticks) >= 2
     assert page.curves("Energy books")["kinetic"][0, 1] == pytest.approx(6e-19, rel=1e-12, abs=0)
 
@@ -275,23 +324,104 @@ def test_ensemble(rotorgas, page):
                           *(point["compressibility"][key] for key in ("mean", "error", "theory"))]
                          for point in points])
     curves = page.curves("Compressibility Z", "estimates")
-    assert curves["bond_length = 1"] == pytest.approx(expected[2:, :3])
-    assert curves["theory: Tildesley-Streett"][:, 1] == pytest.approx(expected[:2, 3])
-    page.choose("against", "species.rotor.bond_length")
+    assert curves["bond length = 1"] == pytest.approx(expected[2:, :3])
+    assert curves["theory: Tildesley-Streett, bond length = 1"][:, 1] == pytest.approx(
+        expected[2:, 3])
+    page.choose("against", "bond length")
     curves = page.curves("Compressibility Z", "estimates")
-    assert curves["packing_fraction = 0.2"][:, 1] == pytest.approx(expected[1::2, 1])
+    assert curves["packing fraction = 0.2"][:, 1] == pytest.approx(expected[1::2, 1])
 
     rotorgas("ensemble", ROOT / "configs/relaxation.toml", "-o", "relaxation", "--quiet",
              "--threads", 1, "--set", "species.rotor.count=50", "--set", "ensemble.replicas=3")
     page.expect_quiet()
     page.open(rotorgas, "relaxation/ensemble.h5")
-    assert "packing_fraction = 0.2, rotor: rotation" in page.curves("Temperatures")
-    page.choose("point", "packing_fraction = 0.1")
+    assert "packing fraction = 0.2, rotor: rotation" in page.curves("Temperatures")
+    page.choose("point", "packing fraction = 0.1")
     with h5py.File(rotorgas.folder / "relaxation/ensemble.h5") as file:
         series = file["points/00001/series/rotor"]
         drawn = page.curves("Temperatures")["rotor: rotation"]
         assert drawn[-100:, 1] == pytest.approx(series["rotational_temperature"][1:])
         assert drawn[-100:, 2] == pytest.approx(series["rotational_temperature_error"][1:])
+
+
+def test_a_cooling_gas_opens_on_its_whole_run_beside_haffs_law(rotorgas, page):
+    file = rotorgas.simulate(ROOT / "configs/cooling.toml", "species.grain.count=500",
+                             "run.time=400", "output.snapshot_interval=40")
+    page.open(rotorgas, file)
+    assert page.find("clip-choice").text.startswith("play")
+    assert page("report.player.clip.frames.at(-1).time") == 400
+    [haff] = [rows for label, rows in page.curves("Temperatures").items() if "Haff" in label]
+    t0 = rotorgas.json("analyze", file, "--json")["cooling_time"]["theory"]
+    assert haff[:, 1] == pytest.approx(1 / (1 + haff[:, 0] / t0) ** 2)
+    assert not page("report.figures[1].axes.x.log")
+    page.control("Temperatures", "//button[.='log x']").click()
+    assert page("report.figures[1].axes.x.high") > 400 and page.cut_off() == []
+
+
+def test_a_hidden_curve_takes_its_theory_along_and_is_not_saved(rotorgas, page, run):
+    page.open(rotorgas, run)
+    title = "Energy distribution"
+    assert set(page.curves(title)) == {"rotor", "sphere", "theory: rotor", "theory: sphere"}
+    page.control(title, "//button[.='rotor']").send_keys(Keys.ENTER)
+    assert set(page.curves(title)) == {"sphere", "theory: sphere"}
+    table = page.download(page.control(title, "//button[.='CSV']"),
+                          "run-energy-distribution-total-energy-t-0.csv")
+    assert {row[0] for row in csv.reader(table.read_text().splitlines())} == {
+        "curve", "sphere", "theory: sphere"}
+    x, y, _ = page.curves(title)["theory: sphere"].T
+    assert (np.diff(y[x < 0.2]) > 0).all(), "theory rises smoothly from 0"
+
+
+def test_plots_zoom_and_tell_of_one_point(rotorgas, page, run):
+    page.open(rotorgas, run)
+    canvas = page.control("Temperatures", "//canvas")
+    assert page("report.figures[1].axes.x.low") == 0 and page.cut_off() == []
+    ActionChains(page.driver).drag_and_drop_by_offset(canvas, 80, -40).perform()
+    low, high = page("[report.figures[1].axes.x.low, report.figures[1].axes.x.high]")
+    assert 30 < low < high < 80
+    canvas.send_keys("0")
+    assert page("report.figures[1].axes.x.low") == 0
+    page("((f) => f.pointAt([f.painter.across(0), f.painter.down(1)]))(report.figures[1])")
+    assert page.control("Temperatures", "//*[@class='tooltip low']").text.startswith(
+        "rotor: translation: 0, 1")
+    scene = page.find("scene")
+    page("byId('scene').dispatchEvent(new KeyboardEvent('keydown', {key: '-', ctrlKey: true}))")
+    assert page("report.player.scene.zoom") == 1
+    scene.send_keys(Keys.ARROW_LEFT)
+    assert scene.value_of_css_property("outline-style") == "solid"
+
+
+def test_a_phone_can_scroll_past_the_view(rotorgas, page, run):
+    page.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+        "width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True})
+    page.open(rotorgas, run)
+    width = page("document.documentElement.scrollWidth")
+    key, hint = page.find("key").rect, page.find("hint").rect
+    touch = page.find("scene").value_of_css_property("touch-action")
+    page.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    assert width == 390 and touch == "pan-y" and key["y"] + key["height"] < hint["y"]
+
+
+def test_many_curves_keep_their_legend_their_colours_and_their_warnings(rotorgas, page):
+    config = rotorgas.write("many.toml", """
+    box.packing_fraction = 0.1
+    species.sphere = {shape = "sphere", count = 20}
+    run.time = 5
+    [sweep]
+    seed = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]
+    "impact.law" = ["smooth", "rough"]
+    """)
+    rotorgas("ensemble", config, "-o", "many", "--quiet", "--threads", 1)
+    warning = rotorgas.json("analyze", "many", "--json")["points"][0]["compressibility"]["warning"]
+    page.open(rotorgas, "many")
+    page.choose("against", "law")
+    figure = page.figure("Compressibility Z", "estimates")
+    assert page(f"new Set({figure}.curves.map((c) => penFor(c).colour)).size") >= 16
+    assert page(f"{figure}.legend.children.length") >= 16 and not page(f"{figure}.legend.hidden")
+    assert page(f"{figure}.painter.xMarks.ticks.map(({{text}}) => text)") == ["smooth", "rough"]
+    assert warning in page(f"{figure}.warning.textContent")
+    assert warning in page("byId('tables').firstChild.textContent")
+    assert page("document.querySelector('caption').textContent") == "seed = 1, law = smooth"
 
 
 def test_a_page_replaces_only_an_earlier_page(rotorgas, run):

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 
 import h5py
 import numpy as np
@@ -44,7 +45,8 @@ def assert_ends_as_if_unbroken(rotorgas, output):
 
 
 def test_random_kills_and_failed_writes():
-    done = subprocess.run([ROOT / "scripts/check-resume", "--kills", "12", "--failures", "6"],
+    done = subprocess.run([sys.executable, "-B", ROOT / "scripts/check-resume", "--kills", "12",
+                           "--failures", "6"],
                           capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert "12 kills and 6 failed writes" in done.stdout

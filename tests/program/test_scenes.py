@@ -10,8 +10,9 @@ from result_files import Gas
 SCENES = sorted((ROOT / "tests/cases/scenes").glob("*.toml"))
 
 
-def test_there_are_scenes():
-    assert len(SCENES) == 12
+def test_every_end_state_has_its_scene():
+    ends = sorted((ROOT / "tests/cases/scenes").glob("*.json"))
+    assert ends and [end.with_suffix(".toml") for end in ends] == SCENES
 
 
 @pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.stem)
@@ -24,7 +25,9 @@ def test_scene(rotorgas, scene):
     for species, bodies in expected["after"].items():
         for name in bodies[0]:
             found = gas.of(species, name)[-1]
-            if name == "position":
+            if name == "orientation":  # a quaternion and its opposite are one rotation
+                found = found * np.sign(np.sum(found * [body[name] for body in bodies], 1))[:, None]
+            if name == "position" and not expected.get("wrapped"):
                 found = found + gas.of(species, "image")[-1] * gas.size
             np.testing.assert_allclose(found, [body[name] for body in bodies], rtol=0,
                                        atol=expected["tolerance"], err_msg=f"{species} {name}")

@@ -9,7 +9,9 @@
 
 #include "model/random.hpp"
 #include "storage/disk.hpp"
+#include "storage/file_template.hpp"
 #include "storage/file_writer.hpp"
+#include "storage/output_lock.hpp"
 
 namespace rotorgas::storage {
 namespace {
@@ -98,8 +100,8 @@ TEST_F(Files, ChecksumsAgreeWithTheLibrarysAtTheEdgesOfTheirRange) {
   }
 }
 
-TEST_F(Files, AStencilGivesTheBytesThatTheLibraryWouldAndReadsThemBack) {
-  Stencils shared;
+TEST_F(Files, ATemplateGivesTheBytesThatTheLibraryWouldAndReadsThemBack) {
+  FileTemplates shared;
   for (int replica = 0; replica < 6; ++replica) {
     NamedArrays arrays;
     arrays.arrays["reals"] = random_rows(Element::float64, {9000, 3});
@@ -112,12 +114,12 @@ TEST_F(Files, AStencilGivesTheBytesThatTheLibraryWouldAndReadsThemBack) {
     for (std::int64_t& count : counts) count %= replica % 2 == 0 ? 256 : 1;
     arrays.put("small_counts", counts, {40, 100});
 
-    Stencils unused;
-    FileWriter through_stencil(folder / "a.tmp", &shared);
+    FileTemplates unused;
+    FileWriter through_template(folder / "a.tmp", &shared);
     FileWriter through_library(folder / "b.tmp", &unused);
-    through_stencil.add(arrays);
+    through_template.add(arrays);
     through_library.add(arrays);
-    const auto file = seal(through_stencil, "a");
+    const auto file = seal(through_template, "a");
     EXPECT_EQ(read_bytes(file), read_bytes(seal(through_library, "b")));
 
     const auto opened = shared.open(file);

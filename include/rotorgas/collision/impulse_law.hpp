@@ -7,6 +7,12 @@
 
 namespace rotorgas {
 
+/// The dot product, summed in one order by every version of Eigen. Its own dot() is not.
+template <class A, class B>
+double ordered_dot(const A& a, const B& b) {
+  return a.cwiseProduct(b).sum();
+}
+
 /// All that a law needs to know of a contact between bodies a and b, in `Dimension` dimensions
 /// (which may be Eigen::Dynamic).
 template <int Dimension>
@@ -30,15 +36,15 @@ typename ContactState<Dimension>::Vector law_impulse(const Law& law,
   using Vector = typename ContactState<Dimension>::Vector;
   const Vector& n = contact.normal;
   const Vector response = contact.mobility * n;
-  const double normal_mobility = n.dot(response);
-  const double u_n = n.dot(contact.contact_velocity);
+  const double normal_mobility = ordered_dot(n, response);
+  const double u_n = ordered_dot(n, contact.contact_velocity);
   const double push = (parting_speed - u_n) / normal_mobility;
   if (!law.grips()) return push * n;
 
   if (law.kind == LawKind::sticky) {
-    const Vector slip = contact.centre_velocity - n.dot(contact.centre_velocity) * n;
+    const Vector slip = contact.centre_velocity - ordered_dot(n, contact.centre_velocity) * n;
     const Vector drag = -law.stickiness * contact.reduced_mass * slip;
-    return (push - response.dot(drag) / normal_mobility) * n + drag;
+    return (push - ordered_dot(response, drag) / normal_mobility) * n + drag;
   }
 
   // D is what turns a frictionless dead stop into one without any slip. K is scaled to order one,
@@ -47,7 +53,7 @@ typename ContactState<Dimension>::Vector law_impulse(const Law& law,
   const Vector d = (u_n * n - scaled.inverse() * contact.contact_velocity) / normal_mobility;
   double share = 1 + law.tangential_restitution;
   if (law.friction) {
-    const double d_n = n.dot(d);
+    const double d_n = ordered_dot(n, d);
     const double excess = (d - d_n * n).norm() - *law.friction * d_n;
     const double limit = *law.friction * push;
     if (share * excess > limit) share = limit / excess;

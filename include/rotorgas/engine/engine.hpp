@@ -9,16 +9,9 @@
 #include "rotorgas/model/body.hpp"
 #include "rotorgas/model/named_arrays.hpp"
 #include "rotorgas/model/physics.hpp"
+#include "rotorgas/model/tuning.hpp"
 
 namespace rotorgas {
-
-/// Settings that change the speed and never the result. Each is automatic unless given.
-struct Tuning {
-  std::optional<double> window;     ///< the length of a window of time
-  std::optional<int> tiles;         ///< about how many tiles space is cut into
-  std::optional<double> cell;       ///< the width of a cell of the spatial hash
-  std::optional<bool> end_proxies;  ///< whether a second filter follows each end of a rotor
-};
 
 /// Events since time 0.
 struct EventCounts {
@@ -48,6 +41,15 @@ class Engine final : public BodySource {
   /// jams or heats without bound.
   bool advance_to(double time, const ImpactObserver& observer = {},
                   const std::function<bool()>& pause = {});
+  /// `interrupt` is asked ten times a second inside a window that takes longer than that, from any
+  /// thread but by one at a time. If it says yes, that window's work is lost, and advance_to()
+  /// returns false at its start.
+  void set_interrupt(std::function<bool()> interrupt);
+
+  /// Gives each body the velocity and angular velocity that it has in `bodies`, which are in order
+  /// of id. Nothing else of theirs is read. Throws InputError, and changes nothing, unless all are
+  /// there and finite. Not to be called from an observer.
+  void set_velocities(std::span<const Body> bodies);
 
   double time() const;
   EventCounts counts() const;
@@ -58,10 +60,16 @@ class Engine final : public BodySource {
   /// Adds the whole state to `saved`, under "engine/".
   void save(NamedArrays& saved) const;
 
-  /// About the most memory that an engine for `physics` takes, in bytes.
+  /// Gives back the memory that only a window needs, about a third of the engine's, until the next
+  /// advance_to(). Not to be called from an observer.
+  void release_history();
+  /// While `low`, windows are shorter and hold less history. That costs speed, and changes no bit.
+  void set_low_memory(bool low);
+
+  /// About the most memory that simulating and saving `physics` takes, in bytes.
   static std::size_t memory_estimate(const Physics& physics);
 
-  /// The private state, for the project's own benchmarks.
+  /// The private state, for the project's own tests and benchmarks.
   struct Core;
   Core& core() { return *core_; }
 

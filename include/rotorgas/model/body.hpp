@@ -11,16 +11,23 @@
 
 namespace rotorgas {
 
+/// A rotation, as w, x, y, z.
+using Quaternion = std::array<double, 4>;
+
 /// A body at one instant, in the world frame.
 struct Body {
   Vec3 position;                        ///< the centre of mass, inside the box
-  std::array<std::int64_t, 3> image{};  ///< position + image * size is unwrapped
+  std::array<std::int64_t, 3> image{};  ///< boxes crossed: see Box::unwrapped
   Vec3 velocity;
   Vec3 angular_velocity;
-  Vec3 axis{0, 0, 1};  ///< rotors: the unit vector from end 1 to end 0
-  Vec3 roll_axis;      ///< rotors: a unit vector across the rod; if zero, the engine picks one
+  /// Not for spheres. The unit vector from end 1 to end 0, or a top's axis of least inertia.
+  Vec3 axis{0, 0, 1};
+  /// A unit vector across it. If zero, the engine picks one, or takes a cluster's `orientation`.
+  Vec3 roll_axis;
   std::uint32_t id = 0;
   std::uint32_t species = 0;
+  /// Clusters: from the species' frame to the world. It says the same as the two axes.
+  Quaternion orientation{1, 0, 0, 0};
 
   bool operator==(const Body&) const = default;
 };
@@ -28,9 +35,18 @@ struct Body {
 double translational_energy(const Species& species, const Body& body);
 double rotational_energy(const Species& species, const Body& body);
 
+/// Sets a cluster's orientation and both its axes from a quaternion of any length.
+void set_orientation(const Species& species, Body& body, Quaternion orientation);
+/// Sets a body's axes, and a cluster's orientation with them. They are unit vectors at right
+/// angles.
+void set_axes(const Species& species, Body& body, Vec3 axis, Vec3 roll_axis);
+
+/// From the centre of mass to the centre of one end.
+Vec3 end_offset(const Species& species, const Body& body, int end);
+
 /// The centre of one end. It may lie outside a periodic box.
 inline Vec3 end_position(const Species& species, const Body& body, int end) {
-  return body.position + body.axis * species.arm(end);
+  return body.position + end_offset(species, body, end);
 }
 
 /// The bodies of a gas at one instant.
@@ -62,6 +78,13 @@ struct Impact {
   std::uint8_t face = 0;   ///< Kind::wall: an index into face_names
   bool from_bath = false;  ///< a thermal wall or a kick
   bool guarded = false;    ///< the collapse guard raised the restitution
+  /// Of each centre of mass just before; zero for a body that is absent.
+  std::array<Vec3, 2> velocity{};
+  /// Each body's energy of rotation just before, without any spin that no law in use can change.
+  std::array<double, 2> spin_energy{};
+  /// What the event added to that. Body 0 gains this and impulse . (velocity + impulse / 2 mass).
+  std::array<double, 2> spin_energy_change{};
+  double work = 0;  ///< of a moving wall, in whose own frame `energy_change` is taken
 };
 
 /// Receives each impact once, in batches, in no fixed order and from several threads at a time.

@@ -4,8 +4,12 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "rotorgas/setup/config.hpp"
+#include "rotorgas/config/config.hpp"
+#include "rotorgas/engine/engine.hpp"
+#include "rotorgas/start/start.hpp"
 
 namespace rotorgas {
 
@@ -39,6 +43,18 @@ enum class RunStatus { finished, already_finished, stopped };
 /// run fails; its last checkpoint is then still there.
 RunStatus run(const Config& config, const std::filesystem::path& output,
               const RunOptions& options = {});
+
+/// As parse_config(), for a run that is to carry `output` on. Once that has a checkpoint, the file
+/// of `initial.from` may have changed or gone: the config then has no bodies, and serves only to
+/// resume.
+Config parse_config_to_resume(std::string_view text, const std::filesystem::path& origin,
+                              const std::vector<std::string>& overrides,
+                              const std::filesystem::path& output);
+
+/// The same for a file.
+Config load_config_to_resume(const std::filesystem::path& file,
+                             const std::vector<std::string>& overrides,
+                             const std::filesystem::path& output);
 
 /// Writes what the run at `source` has so far to one ordinary file, even while it is running.
 void copy_run(const std::filesystem::path& source, const std::filesystem::path& copy,

@@ -1,32 +1,6 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
+// A header of release 0.1, kept for the programs that include it.
 
+#include "rotorgas/config/cost.hpp"
 #include "rotorgas/setup/config.hpp"
-
-namespace rotorgas {
-
-/// What one run takes, roughly. It follows from the config alone, so every machine agrees on it.
-struct Cost {
-  double impacts = 0;  ///< between bodies and on walls, and the thermostat's kicks
-  double seconds = 0;  ///< on one core of today
-  double frames = 0;
-  double samples = 0;
-  double memory = 0;  ///< bytes, at the peak
-  double disk = 0;    ///< bytes, in the finished file
-};
-
-Cost estimate_cost(const Config& config);
-
-/// The bytes of memory that this process may use: the machine's, or less under a limit.
-double usable_memory();
-
-/// Throws InputError if `cost.memory` exceeds usable_memory(), or `cost.disk` the free space in
-/// `folder`, which need not exist yet.
-void require_room(const Cost& cost, const std::filesystem::path& folder);
-
-/// A number of bytes for people, such as "1.5 GB".
-std::string bytes_text(double bytes);
-
-}  // namespace rotorgas

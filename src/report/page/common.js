@@ -6,19 +6,41 @@ const PALETTE =
 const INK = '#1b2433';
 
 const byId = (id) => document.getElementById(id);
-const colourOf = (index) => PALETTE[index % PALETTE.length];
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
-const darker = (colour) => '#' +
-    channels(colour)
-        .map((value) => Math.round(0.62 * value).toString(16).padStart(2, '0'))
-        .join('');
+const hexColour = (values) =>
+    '#' + values.map((value) => Math.round(value).toString(16).padStart(2, '0')).join('');
+const darker = (colour) => hexColour(channels(colour).map((value) => 0.62 * value));
+
+/** Past the palette, hues step round by the golden angle, so that none comes twice. */
+const colourOf = (index) => PALETTE[index] ??
+    hexColour([0, 1, 2].map(
+        (k) => 105 + 20 * (index % 3) + 85 * Math.cos(2.39996 * index + 2 * Math.PI * k / 3)));
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+const button = (label, onclick) => element('button', {type: 'button', onclick}, label);
+
+/** Calls `actions[key]` for a key pressed alone: with Ctrl and the like it is the browser's. */
+function onKeys(target, actions) {
+  target.onkeydown = (event) => {
+    if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    actions[event.key]();
+  };
+}
+
+/** Sizes a canvas to `ratio` pixels for each unit of `width` and `height`, and clears it. */
+function scaledContext(canvas, width, height, ratio) {
+  Object.assign(canvas, {width: Math.round(width * ratio), height: Math.round(height * ratio)});
+  const ctx = canvas.getContext('2d');
+  ctx.scale(ratio, ratio);
+  return ctx;
 }
 
 function fillSelect(select, labels) {
@@ -33,23 +55,22 @@ function numberText(value, digits = 6) {
   return size !== 0 && (size < 1e-4 || size >= 1e7) ? rounded.toExponential() : String(rounded);
 }
 
-function powerOfTen(exponent) {
-  return '10' + [...String(exponent)].map((sign) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[sign] ?? '⁻').join('');
-}
-
+/** Saves a file whose name starts with that of the run. */
 function download(name, url) {
-  element('a', {download: name.replace(/[^\w.]+/g, '-').toLowerCase(), href: url}).click();
+  const whole = `${DATA.title.replace(/\.h5(md)?$/, '')} ${name}`;
+  element('a', {download: whole.replace(/[^\p{L}\p{N}_.]+/gu, '-').toLowerCase(), href: url}).click();
 }
 
 /** A table in a card. `columns` are pairs of a heading and the class of its cells. */
-function table(columns, rows) {
+function table(columns, rows, caption) {
   const row = (cells) =>
       element('tr', {}, ...cells.map((cell, k) => element('td', {className: columns[k][1]}, cell)));
   const head = element('tr', {}, ...columns.map(([heading]) => element('th', {}, heading)));
-  return element('div', {className: 'card'}, element('table', {}, head, ...rows.map(row)));
+  return element('div', {className: 'card'}, element(
+      'table', {}, caption ? element('caption', {}, caption) : '', head, ...rows.map(row)));
 }
 
-function resultsTable(results) {
+function resultsTable(results, caption) {
   return table(
       [['average', ''], ['measured', 'number'], ['theory', 'number'], ['', 'remark']],
       results.map(
@@ -58,5 +79,6 @@ function resultsTable(results) {
                row.text,
                row.theory == null ? '' : numberText(row.theory),
                [row.source, row.warning && '⚠ ' + row.warning].filter(Boolean).join(' · '),
-  ]));
+  ]),
+      caption);
 }

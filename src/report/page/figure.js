@@ -1,267 +1,232 @@
-// One plot in a card, drawn by Chart.js, with error bars, logarithmic axes and saving.
-// A plot is {title, xLabel, yLabel, logX, logY, curves}, and may fix xRange and yRange or name
-// categories along x. A curve is {label, x, y, error, colour, style}.
+// One plot in a card, with its legend, a tooltip, zooming and saving.
+// A plot is {title, xLabel, yLabel, logX, logY, curves}. It may fix xRange and yRange, name
+// categories along x, and have a caption. A curve is {label, x, y, error, colour, style}. It may
+// have warnings, one for each point, and a theory may be `of` the curve of another label.
 
-Chart.defaults.font.family = getComputedStyle(document.documentElement).fontFamily;
-Chart.defaults.font.size = 13;
-Chart.defaults.color = '#445064';
-Chart.defaults.borderColor = '#edf0f5';
-
-/**
- * What Chart.js lacks: a white ground to save, error bars and bands, and the time of the playback.
- */
-const DECORATIONS = {
-  id: 'decorations',
-  beforeDraw({ctx, width, height}) {
-    ctx.save();
-    ctx.fillStyle = 'white';
-    ctx.fillRect(0, 0, width, height);
-    ctx.restore();
-  },
-  beforeDatasetsDraw(chart) {
-    const {ctx, chartArea: area, scales: {x, y}} = chart;
-    const height = (value) =>
-        y.type === 'logarithmic' && value <= 0 ? area.bottom : y.getPixelForValue(value);
-    ctx.save();
-    ctx.beginPath();
-    ctx.rect(area.left, area.top, area.width, area.height);
-    ctx.clip();
-    chart.data.datasets.forEach((set, k) => {
-      const points = set.data.filter((point) => point.error > 0 && point.y !== null);
-      if (!chart.isDatasetVisible(k) || points.length === 0) return;
-      ctx.beginPath();
-      if (set.pointRadius === 0) {
-        for (const p of points) ctx.lineTo(x.getPixelForValue(p.x), height(p.y + p.error));
-        for (const p of points.reverse())
-          ctx.lineTo(x.getPixelForValue(p.x), height(p.y - p.error));
-        ctx.fillStyle = set.borderColor + '33';
-        ctx.fill();
-        return;
-      }
-      for (const p of points) {
-        const across = x.getPixelForValue(p.x);
-        const ends = [height(p.y - p.error), height(p.y + p.error)];
-        ctx.moveTo(across, ends[0]);
-        ctx.lineTo(across, ends[1]);
-        for (const end of ends) {
-          ctx.moveTo(across - 4, end);
-          ctx.lineTo(across + 4, end);
-        }
-      }
-      ctx.strokeStyle = set.borderColor;
-      ctx.lineWidth = 1.5;
-      ctx.stroke();
-    });
-    if (chart.cursor !== undefined) {
-      ctx.fillStyle = INK + '66';
-      ctx.fillRect(x.getPixelForValue(Math.max(chart.cursor, x.min)) - 1, area.top, 2, area.height);
-    }
-    ctx.restore();
-  },
-};
-
-/** The options of one axis, and its `unit`: Chart.js cannot tick values as small as SI's. */
-function axisFor(label, values, log, range) {
-  let [low, high] = range ??
-      values.reduce(
-          ([least, most], value) =>
-              log && value <= 0 ? [least, most] : [Math.min(least, value), Math.max(most, value)],
-          [Infinity, -Infinity]);
-  if (!(low <= high)) [low, high] = [1, 1];
-  const size = Math.max(Math.abs(low), Math.abs(high));
-  const exponent =
-      !log && size > 0 && (size < 1e-3 || size >= 1e5) ? 3 * Math.floor(Math.log10(size) / 3) : 0;
-  const unit = 10 ** exponent;
-  const options = {
-    type: log ? 'logarithmic' : 'linear',
-    title: {display: true, text: exponent ? `${label}  (× ${powerOfTen(exponent)})` : label},
-    ticks: {
-      maxTicksLimit: 7,
-      maxRotation: 0,
-      includeBounds: false,
-      callback: (value) => numberText(value, 9)
-    },
-    suggestedMin: low / unit,
-    suggestedMax: high / unit,
-  };
-  if (high - low <= 1e-6 * size) {
-    const margin = size > 0 ? 0.1 * size : 1;
-    [options.min, options.max] = [(low - margin) / unit, (high + margin) / unit];
-  } else if (range || log) {
-    [options.min, options.max] = [low / unit, high / unit];
-  }
-  if (log) useDecades(options);
-  return {options, unit};
-}
-
-function useDecades(options) {
-  const first = Math.floor(Math.log10(options.min));
-  const span = Math.log10(options.max / options.min);
-  const digits = span > 2.5 ? [1] : span > 0.8 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 3, 4, 5, 6, 7, 8, 9];
-  const step = Math.ceil(span / 7);
-  const ticks = [];
-  for (let exponent = first; exponent <= first + span + 1; ++exponent) {
-    if (exponent % step === 0) ticks.push(...digits.map((digit) => Number(`${digit}e${exponent}`)));
-  }
-  const inside = ticks.filter((value) => value >= options.min && value <= options.max);
-  options.afterBuildTicks = (scale) => {
-    scale.ticks =
-        (inside.length > 1 ? inside : [options.min, options.max]).map((value) => ({value}));
-  };
-  options.ticks = {
-    autoSkip: false,
-    maxRotation: 0,
-    callback: (value) =>
-        span > 2.5 ? powerOfTen(Math.round(Math.log10(value))) : numberText(value, 4),
-  };
-}
-
-function datasetFor(curve, data) {
-  const colour = curve.style === 'theory' && !curve.tinted ? INK : colourOf(curve.colour);
-  const set = {
-    label: curve.label,
-    data,
-    borderColor: colour,
-    backgroundColor: colour,
-    showLine: true,
-    pointRadius: 0,
-    pointHitRadius: 6,
-    borderWidth: data.length > 600 ? 1.2 : 2,
-    order: 1
-  };
-  if (curve.style === 'dashed')
-    Object.assign(set, {borderDash: [5, 2], borderColor: darker(colour), backgroundColor: 'white'});
-  if (curve.style === 'theory')
-    Object.assign(set, {borderWidth: 1.5, order: 0, backgroundColor: 'white'});
-  if (curve.style === 'theory' && data.length === 1)
-    Object.assign(set, {pointRadius: 14, pointStyle: 'line'});
-  if (curve.style === 'points') Object.assign(set, {showLine: false, pointRadius: 3.5});
-  if (curve.style === 'bars')
-    Object.assign(set, {fill: 'start', borderWidth: 1.2, backgroundColor: colour + '55'});
-  return set;
+/** In a plot of the file's with several theories, each is of the measured curve of its colour. */
+function withTheoriesPaired(plot) {
+  const isTheory = ({style}) => style === 'theory';
+  if (plot.curves.filter(isTheory).length < 2) return plot;
+  const curves = plot.curves.map((curve) => {
+    const of = plot.curves.find((other) => !isTheory(other) && other.colour === curve.colour)?.label;
+    if (!isTheory(curve) || !of) return curve;
+    const shared = plot.curves.some((other) => other !== curve && other.label === curve.label);
+    return {...curve, of, tinted: true, label: shared ? `${curve.label}: ${of}` : curve.label};
+  });
+  return {...plot, curves};
 }
 
 class Figure {
   /** `makePlot(logX, logY)` gives the plot; it is asked again at each refresh(). */
   constructor(parent, makePlot, ...options) {
-    this.makePlot = makePlot;
     const {title, logX, logY} = makePlot(false, false);
-    this.log = {x: Boolean(logX), y: Boolean(logY)};
-    const button = (label, onclick) => element('button', {type: 'button', onclick}, label);
+    Object.assign(this, {makePlot, log: {x: Boolean(logX), y: Boolean(logY)}, hidden: new Set()});
     const toggle = (axis) => {
       const made = button(`log ${axis}`, () => {
         made.ariaPressed = this.log[axis] = !this.log[axis];
-        this.refresh();
+        this.zoomTo(undefined);
       });
       made.ariaPressed = this.log[axis];
       return made;
     };
-    this.canvas = element('canvas', {role: 'img', ariaLabel: title});
+    this.canvas = element('canvas', {
+      role: 'img',
+      tabIndex: 0,
+      ariaLabel: `${title}. Drag a box, or press + and -, to zoom; arrow keys pan, and 0 shows all.`
+    });
+    this.showAll = Object.assign(button('show all', () => this.zoomTo(undefined)), {hidden: true});
+    this.legend = element('div', {className: 'legend'});
+    this.tooltip = element('p', {className: 'tooltip', hidden: true});
+    this.selection = element('div', {className: 'selection', hidden: true});
+    this.warning = element('p', {className: 'warning'});
     this.card = element(
         'figure', {className: 'card'},
         element(
-            'figcaption', {}, element('strong', {}, title), toggle('x'), toggle('y'),
+            'figcaption', {}, element('strong', {}, title), this.showAll, toggle('x'), toggle('y'),
             button('PNG', () => this.savePicture()), button('CSV', () => this.saveTable())),
         ...(options.length ? [element('div', {className: 'options'}, ...options)] : []),
-        element('div', {className: 'canvas'}, this.canvas));
+        this.legend,
+        element('div', {className: 'canvas'}, this.canvas, this.selection, this.tooltip),
+        this.warning);
     parent.append(this.card);
-    this.chart = new Chart(this.canvas, {
-      type: 'scatter',
-      plugins: [DECORATIONS],
-      options: {animation: false, maintainAspectRatio: false}
-    });
+    this.listen();
     this.refresh();
+    new ResizeObserver(() => this.paint()).observe(this.canvas);
+  }
+
+  /** The curves that the reader has not clicked away. A theory goes with the curve that it is of. */
+  get curves() {
+    return this.plot.curves.filter(({label, of}) => !this.hidden.has(label) && !this.hidden.has(of));
+  }
+
+  /** What a reader must know of the curves on show, beside their labels. */
+  get warnings() {
+    const own = this.curves.flatMap(({warnings = []}) => warnings.filter(Boolean));
+    return [...new Set(own)].slice(0, 3).map((warning) => `⚠ hollow points: ${warning}`);
   }
 
   refresh() {
     const plot = this.plot = this.makePlot(this.log.x, this.log.y);
     const logX = this.log.x && !plot.categories;
-    const shown = (curve, k) => curve.y[k] !== null && !(logX && curve.x[k] <= 0);
-    const xs = plot.curves.flatMap((curve) => curve.x);
-    const ys = plot.curves.flatMap((curve) => curve.y.flatMap((y, k) => {
-      const error = this.log.y ? 0 : curve.error?.[k] ?? 0;
-      return shown(curve, k) ? [y - error, y + error] : [];
-    }));
-    const x = axisFor(
-        plot.xLabel, xs, logX,
-        plot.categories ? [-0.5, plot.categories.length - 0.5] : plot.xRange);
-    const y = axisFor(plot.yLabel, ys, this.log.y, plot.yRange);
-    if (plot.curves[0]?.style === 'points') x.options.grace = '4%';
-    if (plot.categories) {
-      x.options.afterBuildTicks = (scale) => {
-        scale.ticks = plot.categories.map((_, value) => ({value}));
-      };
-      x.options.ticks.callback = (value) => plot.categories[value];
+    const [xs, ys] = [[], []];
+    for (const {x, y, error = []} of this.curves) {
+      x.forEach((_, k) => {
+        if (y[k] === null || (logX && x[k] <= 0)) return;
+        xs.push(x[k]);
+        ys.push(y[k], y[k] + (error[k] ?? 0), this.log.y ? y[k] : y[k] - (error[k] ?? 0));
+      });
     }
-    this.units = {x: x.unit, y: y.unit};
-    const sets = plot.curves.map(
-        (curve) => datasetFor(curve, curve.x.flatMap((value, k) => {
-          if (!shown(curve, k)) return [];
-          const height = this.log.y && curve.y[k] <= 0 ? null : curve.y[k] / y.unit;
-          return [{x: value / x.unit, y: height, error: (curve.error?.[k] ?? 0) / y.unit}];
-        })));
-    // Keeping a dataset's object keeps it hidden, if the reader has clicked it away.
-    const old = this.chart.data.datasets;
-    this.chart.data.datasets =
-        sets.map((set, k) => old[k]?.label === set.label ? Object.assign(old[k], set) : set);
-    const labelled = plot.curves.filter((curve) => curve.label).length;
-    const label = ({dataset, raw}) =>
-        `${dataset.label}  ${numberText(raw.x * x.unit)}, ${numberText(raw.y * y.unit)}` +
-        (raw.error > 0 ? ` ± ${numberText(raw.error * y.unit, 2)}` : '');
-    const place = ({datasetIndex: k}) => k + (plot.curves[k]?.style === 'theory' ? 1e6 : 0);
-    this.chart.options.scales = {x: x.options, y: y.options};
-    this.chart.options.plugins = {
-      legend: {
-        display: labelled > 1 && labelled <= 14,
-        align: 'end',
-        labels: {
-          boxWidth: 16,
-          boxHeight: 6,
-          padding: 8,
-          font: {size: 12},
-          filter: (item) => item.text,
-          sort: (a, b) => place(a) - place(b)
-        }
-      },
-      tooltip: {callbacks: {label}},
+    const xRange = plot.categories ? [-0.5, plot.categories.length - 0.5] : plot.xRange;
+    this.axes = {
+      x: new Axis(
+          plot.xLabel, logX, this.zoom?.x ?? xRange ?? Axis.rangeOf(xs, logX), plot.categories),
+      y: new Axis(
+          plot.yLabel, this.log.y, this.zoom?.y ?? plot.yRange ?? Axis.rangeOf(ys, this.log.y)),
     };
-    this.chart.update();
+    this.fillLegend();
+    this.warning.textContent = this.warning.title = this.warnings.join('; ');
+    this.paint();
   }
 
-  mark(time) {
-    this.chart.cursor = time / this.units.x;
-    this.chart.draw();
+  fillLegend() {
+    const {curves} = this.plot;
+    const labels = JSON.stringify(curves.map(({label}) => label));
+    // Buttons that are made anew lose the keyboard's focus.
+    if (labels !== this.labels) {
+      this.labels = labels;
+      this.legend.replaceChildren(...curves.map((curve) => {
+        const {colour, dash} = penFor(curve);
+        const entry = button(curve.label, () => {
+          this.hidden.delete(curve.label) || this.hidden.add(curve.label);
+          this.refresh();
+        });
+        const kind = dash.length === 0 ? 'solid' : curve.style === 'theory' ? 'dotted' : 'dashed';
+        entry.prepend(element('i', {style: `border-top: 3px ${kind} ${colour}`}));
+        return entry;
+      }));
+    }
+    const shown = new Set(this.curves);
+    curves.forEach((curve, k) => this.legend.children[k].ariaPressed = shown.has(curve));
+    this.legend.hidden = curves.length < 2;
   }
+
+  paint() {
+    const {clientWidth: width, clientHeight: height} = this.canvas;
+    const ctx = scaledContext(this.canvas, width, height, window.devicePixelRatio);
+    this.painter = new Painter(ctx, width, height, this.axes.x, this.axes.y);
+    this.painter.paint(this.curves, this.cursor);
+  }
+
+  /** Marks the time of the playback. */
+  mark(time) {
+    this.cursor = time;
+    this.paint();
+  }
+
+  /** Shows the part between two corners, given as shares of the axes; without them, all. */
+  zoomTo(corners) {
+    const range = (axis, k) =>
+        corners.map((corner) => axis.valueAt(corner[k])).sort((a, b) => a - b);
+    const zoom = corners && {x: range(this.axes.x, 0), y: range(this.axes.y, 1)};
+    const usable = ([low, high]) => high - low > 1e-9 * Math.abs(high) && high - low < 1e300;
+    if (zoom && !(usable(zoom.x) && usable(zoom.y))) return;
+    this.zoom = zoom;
+    this.showAll.hidden = !zoom;
+    this.refresh();
+  }
+
+  /** Describes the one point that is nearest to a pixel, if any is near. */
+  pointAt([across, down]) {
+    const {painter, plot: {categories}} = this;
+    let [least, text] = [30, ''];
+    for (const curve of this.curves) {
+      for (const k of painter.stretches(curve).flat()) {
+        const [x, y, error] = [curve.x[k], curve.y[k], curve.error?.[k]];
+        const apart = Math.hypot(painter.across(x) - across, painter.down(y) - down);
+        if (apart >= least) continue;
+        least = apart;
+        text = `${curve.label}: ${categories?.[x] ?? numberText(x)}, ${numberText(y)}` +
+            (error > 0 ? ` ± ${numberText(error, 2)}` : '') +
+            (curve.warnings?.[k] ? ` ⚠ ${curve.warnings[k]}` : '');
+      }
+    }
+    Object.assign(this.tooltip, {textContent: text, hidden: !text});
+    this.tooltip.classList.toggle('low', down < painter.height / 2);
+  }
+
+  listen() {
+    const {canvas, selection} = this;
+    const pixel = (event) => [event.offsetX, event.offsetY];
+    let start;
+    canvas.onpointerdown = (event) => {
+      start = pixel(event);
+      canvas.setPointerCapture(event.pointerId);
+      this.pointAt(start);
+    };
+    canvas.onpointermove = (event) => {
+      const [across, down] = pixel(event);
+      if (!start) return this.pointAt([across, down]);
+      const [width, height] = [Math.abs(across - start[0]), Math.abs(down - start[1])];
+      selection.hidden = width < 8 || height < 8;
+      selection.style = `left: ${Math.min(across, start[0])}px; width: ${width}px;` +
+          `top: ${Math.min(down, start[1])}px; height: ${height}px`;
+    };
+    canvas.onpointercancel = () => [start, selection.hidden] = [undefined, true];
+    canvas.onpointerup = (event) => {
+      const corners = selection.hidden ? [] : [start, pixel(event)];
+      canvas.onpointercancel();
+      if (corners.length > 0) this.zoomTo(corners.map((corner) => this.painter.sharesAt(corner)));
+    };
+    canvas.onpointerleave = ({pointerType}) => this.tooltip.hidden ||= pointerType === 'mouse';
+    canvas.onblur = () => this.tooltip.hidden = true;
+    canvas.ondblclick = () => this.zoomTo(undefined);
+    const view = (across, up, size) => () =>
+        this.zoomTo([-size / 2, size / 2].map((half) => [0.5 + across + half, 0.5 + up + half]));
+    onKeys(canvas, {
+      '+': view(0, 0, 0.7),
+      '-': view(0, 0, 1 / 0.7),
+      '0': () => this.zoomTo(undefined),
+      ArrowLeft: view(-0.2, 0, 1),
+      ArrowRight: view(0.2, 0, 1),
+      ArrowUp: view(0, 0.2, 1),
+      ArrowDown: view(0, -0.2, 1),
+    });
+  }
+
+  /** The name of a saved file, without its extension. */
+  get name() { return [this.plot.title, this.plot.caption].filter(Boolean).join(' '); }
 
   savePicture() {
-    const {cursor} = this.chart;
-    const redraw = (ratio, time) => {
-      this.chart.cursor = time;
-      this.chart.options.devicePixelRatio = ratio;
-      this.chart.resize();
-      this.chart.draw();
-    };
-    redraw(4, undefined);
-    download(`${this.plot.title}.png`, this.canvas.toDataURL());
-    redraw(window.devicePixelRatio, cursor);
+    const {width, height} = this.painter;
+    const picture = element('canvas');
+    const painterOn = (ctx) => new Painter(ctx, width, height, this.axes.x, this.axes.y);
+    const key = painterOn(picture.getContext('2d')).layOutKey([
+      {label: [this.plot.title, this.plot.caption].filter(Boolean).join(', ')},
+      ...this.curves.map((curve) => ({label: curve.label, pen: penFor(curve)})),
+      ...this.warnings.map((label) => ({label})),
+    ]);
+    const ctx = scaledContext(picture, width, key.at(-1).down + 14, 4);
+    ctx.fillStyle = 'white';
+    ctx.fillRect(0, 0, picture.width, picture.height);
+    const painter = painterOn(ctx);
+    painter.paint(this.curves);
+    painter.paintKey(key);
+    download(`${this.name}.png`, picture.toDataURL());
   }
 
   saveTable() {
     // The apostrophe keeps a spreadsheet from taking a name for a formula.
     const cell = (text) =>
         `"${(/^[=+\-@\t]/.test(text) ? '\'' : '') + text.replaceAll('"', '""')}"`;
-    const {curves, categories, xLabel, yLabel, title} = this.plot;
-    const rows = curves.flatMap(
-        (curve) => curve.x.map(
-            (x, k) =>
-                [cell(curve.label || curve.style), categories ? cell(categories[x]) : x, curve.y[k],
-                 curve.error?.[k]]));
-    const text = [['curve', xLabel, yLabel, 'error'].map(cell), ...rows].join('\n') + '\n';
-    download(`${title}.csv`, URL.createObjectURL(new Blob([text], {type: 'text/csv'})));
+    const {categories, xLabel, yLabel} = this.plot;
+    const rows = this.curves.flatMap(
+        ({label, x, y, error, warnings}) => x.map(
+            (_, k) =>
+                [cell(label), categories ? cell(categories[x[k]]) : x[k], y[k], error?.[k],
+                 warnings?.[k] && cell(warnings[k])]));
+    const text = [['curve', xLabel, yLabel, 'error', 'warning'].map(cell), ...rows].join('\n');
+    download(`${this.name}.csv`, URL.createObjectURL(new Blob([text, '\n'], {type: 'text/csv'})));
   }
 
-  remove() {
-    this.chart.destroy();
-    this.card.remove();
-  }
+  remove() { this.card.remove(); }
 }

@@ -41,7 +41,9 @@ class EnergyFigure extends Figure {
           (histogram, k) => histogram.mode !== modes[mode.value] ?
               [] :
               [{...histogram, counts: span.value === '0' ? countsNow(k) : histogram.pooled}]);
-      return EnergyFigure.plot(chosen, `${modes[mode.value]} energy of a body`, logX, logY);
+      const energy = `${modes[mode.value]} energy`;
+      const caption = `${energy}, ${span.value === '0' ? byId('clock').textContent : 'pooled'}`;
+      return {...EnergyFigure.plot(chosen, `${energy} of a body`, logX, logY), caption};
     };
     const figure = new EnergyFigure(parent, makePlot, mode, span);
     mode.onchange = span.onchange = () => figure.refresh();
@@ -59,7 +61,7 @@ class EnergyFigure extends Figure {
     const inView = (bin) => bin.low < top && (!logX || (bin.low > 0 && bin.high > xRange[0]));
     const width = logX ? 0 : top / 45;
     const curves = [];
-    let peak = 0;
+    let [peak, tallest] = [0, 0];
     for (const h of histograms) {
       const bins = densities(h.edges, h.counts, width).filter(inView);
       curves.push({
@@ -71,18 +73,23 @@ class EnergyFigure extends Figure {
       });
       peak = Math.max(
           peak, ...densities(h.edges, guide(h), width).filter(inView).map((bin) => bin.density));
+      tallest = Math.max(tallest, ...bins.map((bin) => bin.density));
     }
     for (const h of histograms.filter(({theory}) => theory.length > 0)) {
       const bins =
           densities(h.edges, h.theory, 0).filter((bin) => bin.low > 0 && bin.low < 1.2 * top);
       curves.push({
-        label: curves.length === histograms.length ? 'theory' : '',
+        label: `theory: ${h.name}`,
+        of: h.name,
+        colour: h.species,
+        tinted: histograms.length > 1,
         style: 'theory',
         x: bins.map((bin) => (bin.low + bin.high) / 2),
         y: bins.map((bin) => bin.density)
       });
     }
-    const yRange = peak > 0 ? (logY ? [1e-4 * peak, 3 * peak] : [0, 1.35 * peak]) : undefined;
+    const ceiling = Math.max((logY ? 3 : 1.35) * peak, (logY ? 1.5 : 1.04) * tallest);
+    const yRange = peak > 0 ? [logY ? 1e-4 * peak : 0, ceiling] : undefined;
     return {
       title: 'Energy distribution',
       xLabel,

@@ -11,7 +11,7 @@ byId('notes').append(...DATA.notes.map((note) => element('li', {}, note)));
 byId('config').textContent = DATA.config;
 byId('footer').textContent =
     `rotorgas ${DATA.version}${DATA.stateHash ? ` · state hash ${DATA.stateHash}` : ''}` +
-    ' · Errors are one standard error. Boltzmann\'s constant is 1. Plots by Chart.js (MIT licence).';
+    ' · Errors are one standard error. Boltzmann\'s constant is 1.';
 
 /** The live figures and player, for the browser's console and for tests. */
 window.report = DATA.kind === 'run' ? showRun() : showEnsemble();

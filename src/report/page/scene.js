@@ -11,6 +11,7 @@ const MARKS = {
 
 const normalized = (v) => v.map((x) => x / (Math.hypot(...v) || 1));
 const distance = (a, b) => Math.hypot(...a.map((x, k) => x - b[k]));
+const crossed = (a, b) => [1, 2, 0].map((k) => a[k] * b[(k + 1) % 3] - a[(k + 1) % 3] * b[k]);
 
 class Scene {
   constructor(canvas, playback) {
@@ -27,12 +28,16 @@ class Scene {
     this.unit = Math.hypot(...playback.size) / 2;
     this.size = playback.size.map((side) => side / this.unit);
     if (this.size[2] < 0.3) this.pitch = 1.05;  // a flat slab is best seen from above
+    this.flat = this.size[2] === 0;
+    if (this.flat) Object.assign(this, {yaw: 0, pitch: Math.PI / 2});
+    this.time = 0;
+    this.strokes = playback.walls.map((wall) => Math.abs(wall.amplitude) / this.unit);
     this.kinds = playback.species.flatMap((species, s) => Array(species.shown).fill(s));
     this.bodies = new Float32Array(STRIDE * this.kinds.length);
     this.unpacked = new Map();
   }
 
-  /** Reads a frame as reel.cpp packed it. */
+  /** Reads a frame as playback.cpp packed it. */
   unpack(frame) {
     if (this.unpacked.has(frame)) return this.unpacked.get(frame);
     const text = atob(frame.bodies);
@@ -43,9 +48,13 @@ class Scene {
                                                         () => (word() << 16 >> 16) / 32767;
     const values = new Float32Array(this.bodies.length);
     this.kinds.forEach((s, i) => {
-      for (let k = 0; k < 3; ++k) values[STRIDE * i + k] = (word() / 65535 - 0.5) * this.size[k];
+      for (let k = 0; k < 3; ++k) {
+        const low = this.size[k] / 2 + this.strokes[2 * k];
+        const high = this.size[k] / 2 + this.strokes[2 * k + 1];
+        values[STRIDE * i + k] = word() / 65535 * (low + high) - low;
+      }
       values[STRIDE * i + 3] = (byte() - 128) / 16;
-      for (let k = 4; k < STRIDE && this.playback.species[s].rotor; ++k)
+      for (let k = 4; k < STRIDE && this.playback.species[s].turns; ++k)
         values[STRIDE * i + k] = signed();
     });
     if (this.unpacked.size > 3) this.unpacked.clear();
@@ -56,9 +65,17 @@ class Scene {
   /** Puts the bodies `share` of the way from one frame to the next. */
   place(frame, next, share) {
     const [from, to] = [this.unpack(frame), this.unpack(next)];
+    this.time = frame.time + share * (next.time - frame.time);
     for (let n = 0; n < from.length; ++n) {
       const k = n % STRIDE;
-      const wrap = k < 3 && this.playback.periodic[k] ?
+      // Across a sheared boundary a body comes back elsewhere along x, so it jumps.
+      if (k === 0 && this.playback.sheared &&
+          Math.abs(to[n + 1] - from[n + 1]) > this.size[1] / 2) {
+        this.bodies.set((share < 0.5 ? from : to).subarray(n, n + 2), n);
+        ++n;
+        continue;
+      }
+      const wrap = k < (this.flat ? 2 : 3) && this.playback.periodic[k] ?
           (x) => x - this.size[k] * Math.round(x / this.size[k]) :
           null;
       this.bodies[n] = wrap ? wrap(from[n] + share * wrap(to[n] - from[n])) :
@@ -72,7 +89,9 @@ class Scene {
     const [cy, sy, cp, sp] =
         [Math.cos(this.yaw), Math.sin(this.yaw), Math.cos(this.pitch), Math.sin(this.pitch)];
     const eye = 4;
-    const focal = 0.49 * Math.min(width, height) * eye * this.zoom;
+    const fit = this.flat ? 0.9 * Math.min(width / this.size[0], height / this.size[1]) :
+                            0.49 * Math.min(width, height);
+    const focal = fit * eye * this.zoom;
     return ([x, y, z]) => {
       const away = cy * y + sy * x;
       const depth = cp * away - sp * z;
@@ -86,7 +105,7 @@ class Scene {
     };
   }
 
-  /** The balls and lines to paint, in no order. */
+  /** The balls, rods and lines to paint, in no order. */
   shapes(project) {
     const shapes = [];
     const line = (from, to, colour, width, head) => {
@@ -94,7 +113,7 @@ class Scene {
       shapes.push({a, b, depth: (a.depth + b.depth) / 2, colour, width: width * a.scale, head});
     };
     this.kinds.forEach((s, i) => {
-      const {rotor, radii, arms} = this.playback.species[s];
+      const {turns, capsule, reach, sites, bonds} = this.playback.species[s];
       const vector = (k) => [0, 1, 2].map((n) => this.bodies[STRIDE * i + k + n]);
       const centre = vector(0);
       const along = (direction, length) =>
@@ -103,15 +122,32 @@ class Scene {
           Math.floor((this.bodies[STRIDE * i + 3] + 2) / 4 * ENERGY_SHADES), 0, ENERGY_SHADES - 1);
       const colour = this.byEnergy ? energy : ENERGY_SHADES + s % PALETTE.length;
       const ball = (point, radius) => shapes.push(Object.assign(project(point), {colour, radius}));
-      if (!rotor) return ball(centre, radii[0] / this.unit);
+      if (!turns) return ball(centre, sites[0].radius / this.unit);
 
       const axis = normalized(vector(4));
-      const thin = Math.min(...radii) / this.unit;
-      const ends =
-          [0, 1].map((end) => ({point: along(axis, arms[end]), radius: radii[end] / this.unit}));
-      for (const {point, radius} of ends) ball(point, radius);
-      const rod = [arms[0] - radii[0], arms[1] + radii[1]];
-      if (rod[0] > rod[1]) line(along(axis, rod[0]), along(axis, rod[1]), '#aeb8cb', 0.3 * thin);
+      const yaw = normalized(crossed(axis, vector(7)));
+      const roll = crossed(yaw, axis);
+      const ends = sites.map(({place: [x, y, z], radius}) => ({
+        point: along(axis.map((part, k) => x * roll[k] + y * yaw[k] + z * part), 1),
+        radius: radius / this.unit
+      }));
+      const thin = Math.min(...ends.map(({radius}) => radius));
+      for (const {point, radius} of capsule ? [] : ends) ball(point, radius);
+      for (const [from, to] of bonds.map((bond) => bond.map((end) => ends[end]))) {
+        const length = distance(from.point, to.point);
+        const at = (share) => blend(from.point, to.point, share);
+        if (capsule) {
+          // A rod goes in pieces, so that each lies at about one depth.
+          const count = this.kinds.length > 2000 ? 1 : Math.min(Math.ceil(length / thin / 3), 8);
+          for (let k = 0; k < count; ++k) {
+            const [a, b] = [k, k + 1].map((n) => project(at(n / count)));
+            const caps = [k === 0 && a, k === count - 1 && b].filter(Boolean);
+            shapes.push({a, b, caps, depth: (a.depth + b.depth) / 2, colour, radius: thin});
+          }
+        } else if (length > from.radius + to.radius) {
+          line(at(from.radius / length), at(1 - to.radius / length), '#aeb8cb', 0.3 * thin);
+        }
+      }
       // An arrow goes in pieces, so that an end can hide just the part that is inside or behind it.
       const pieces = this.kinds.length <= 100 ? 24 : 1;
       const arrow = (direction, length, mark) => {
@@ -122,16 +158,20 @@ class Scene {
           }
         }
       };
-      const reach = Math.max(arms[0] + radii[0], radii[1] - arms[1]);
       if (this.spins) arrow(vector(10), 5 * reach, MARKS.spin);
       if (!this.axes) return;
-      const roll = normalized(vector(7));
-      const yaw = [1, 2, 0].map((k) => axis[k] * roll[(k + 1) % 3] - axis[(k + 1) % 3] * roll[k]);
       arrow(axis, 1.4 * reach, MARKS.axis);
       arrow(roll, 0.9 * reach, MARKS.roll);
       arrow(yaw, 0.9 * reach, MARKS.yaw);
     });
     return shapes;
+  }
+
+  /** Where a face is now, along its axis. */
+  facePlace(face) {
+    const {amplitude, frequency, phase} = this.playback.walls[face];
+    return (face % 2 - 0.5) * this.size[face >> 1] +
+        amplitude / this.unit * Math.sin(2 * Math.PI * frequency * this.time + phase);
   }
 
   /** Paints the far walls and edges, or with `near` the edges in front of the gas. */
@@ -141,17 +181,26 @@ class Scene {
       const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([u, v]) => {
         const signs = [];
         [signs[k], signs[(k + 1) % 3], signs[(k + 2) % 3]] = face % 2 ? [1, u, v] : [-1, v, u];
-        return project(signs.map((sign, n) => sign * this.size[n] / 2));
+        return project(signs.map((sign, n) => this.facePlace(2 * n + (sign > 0))));
       });
       const [a, b, c] = corners;
-      if (((b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x) < 0) !== near) continue;
+      if (this.flat && (near || k === 2)) continue;
+      const facing = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x) < 0;
+      if (!this.flat && facing !== near) continue;
       ctx.beginPath();
       for (const corner of corners) ctx.lineTo(corner.x, corner.y);
       ctx.closePath();
-      ctx.fillStyle = `rgba(120, 150, 210, ${[0.07, 0.1, 0.14][k]})`;
+      ctx.fillStyle = this.playback.walls[face].moves ?
+          'rgba(240, 180, 90, 0.25)' :
+          `rgba(120, 150, 210, ${[0.07, 0.1, 0.14][k]})`;
       if (!near && !this.playback.periodic[k]) ctx.fill();
       ctx.strokeStyle = `rgba(160, 180, 220, ${near ? 0.4 : 0.25})`;
       ctx.lineWidth = window.devicePixelRatio;
+      // In a plane a wall is a line, drawn bolder than a periodic edge.
+      if (this.flat && !this.playback.periodic[k]) {
+        ctx.strokeStyle = this.playback.walls[face].moves ? 'rgb(240, 180, 90)' : '#a0b4dc';
+        ctx.lineWidth *= 2;
+      }
       ctx.stroke();
     }
   }
@@ -187,14 +236,18 @@ class Scene {
     const crowded = this.kinds.length > 20;
     for (const shape of this.shapes(project).sort((a, b) => b.depth - a.depth)) {
       if (shape.depth < -3.5) continue;  // a long arrow may pass behind the eye
-      if (shape.a) {
+      if (shape.a && !shape.caps) {
         Scene.paintLine(ctx, shape);
         continue;
       }
-      const radius = Math.max(shape.radius * shape.scale, 0.8 * ratio);
       const depth = crowded ?
           clamp(Math.floor((shape.depth + 0.6) / 1.4 * DEPTH_SHADES), 0, DEPTH_SHADES - 1) :
           0;
+      if (shape.caps) {
+        paintRod(ctx, shape, depth);
+        continue;
+      }
+      const radius = Math.max(shape.radius * shape.scale, 0.8 * ratio);
       ctx.drawImage(
           ballSprite(shape.colour, depth, 2 * radius), shape.x - radius, shape.y - radius,
           2 * radius, 2 * radius);
@@ -231,21 +284,17 @@ class Scene {
       move((event.clientX - last.clientX) / 150, (event.clientY - last.clientY) / 150, 1);
     };
     canvas.addEventListener('wheel', (event) => {
+      if (event.ctrlKey) return;
       event.preventDefault();
       move(0, 0, Math.exp(-event.deltaY * (event.deltaMode ? 0.04 : 0.0015)));
     }, {passive: false});
-    const keys = {
-      ArrowLeft: [-0.1, 0, 1],
-      ArrowRight: [0.1, 0, 1],
-      ArrowUp: [0, -0.1, 1],
-      ArrowDown: [0, 0.1, 1],
-      '+': [0, 0, 1.2],
-      '-': [0, 0, 1 / 1.2]
-    };
-    canvas.onkeydown = (event) => {
-      if (!keys[event.key]) return;
-      event.preventDefault();
-      move(...keys[event.key]);
-    };
+    onKeys(canvas, {
+      ArrowLeft: () => move(-0.1, 0, 1),
+      ArrowRight: () => move(0.1, 0, 1),
+      ArrowUp: () => move(0, -0.1, 1),
+      ArrowDown: () => move(0, 0.1, 1),
+      '+': () => move(0, 0, 1.2),
+      '-': () => move(0, 0, 1 / 1.2),
+    });
   }
 }

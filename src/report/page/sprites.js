@@ -46,3 +46,33 @@ function ballSprite(colour, depth, pixels) {
   const key = (colour * DEPTH_SHADES + depth) * 9 + level;
   return SPRITES[key] ??= paintBall(BODY_COLOURS[colour], 0.1 * depth, 2 ** level);
 }
+
+/** A piece of a capsule, lit as a ball is: ever narrower and brighter bands, towards the light. */
+function paintRod(ctx, {a, b, caps, colour, radius}, depth) {
+  const layers = clamp(Math.round(radius * a.scale), 2, 14);
+  const angle = Math.atan2(b.y - a.y, b.x - a.x);
+  const [cosine, sine] = [Math.cos(angle), Math.sin(angle)];
+  for (let layer = 0; layer < layers; ++layer) {
+    const inward = layer / layers;
+    const light = 0.36 + 0.8 * Math.sin((layer + 0.5) / layers * Math.PI / 2);
+    const shaded = BODY_COLOURS[colour].map((value) => value * light);
+    const lit = blend(shaded, [255, 255, 255], 0.4 * inward ** 8);
+    ctx.fillStyle = `rgb(${blend(lit, NIGHT, 0.1 * depth)})`;
+    const band = (end) => {
+      const whole = Math.max(radius * end.scale, 0.8);
+      return [end.x - 0.3 * inward * whole, end.y - 0.4 * inward * whole, (1 - inward) * whole];
+    };
+    ctx.beginPath();
+    // Each band is a little longer than the one below, which leaves no seam between two pieces.
+    for (const [end, way, side] of [[a, -1, 1], [a, -1, -1], [b, 1, -1], [b, 1, 1]]) {
+      const over = way * 0.6 * (layer + 1);
+      const [x, y, width] = band(end);
+      ctx.lineTo(x + over * cosine - side * width * sine, y + over * sine + side * width * cosine);
+    }
+    for (const [x, y, width] of caps.map(band)) {
+      ctx.moveTo(x + width, y);
+      ctx.arc(x, y, width, 0, 2 * Math.PI);
+    }
+    ctx.fill();
+  }
+}

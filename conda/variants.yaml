@@ -1,0 +1,4 @@
+# The oldest C library that the package runs on, and its Python.
+c_stdlib: [sysroot]
+c_stdlib_version: ["2.28"]
+python: ["3.13"]

@@ -1,0 +1,112 @@
+#pragma once
+
+// The results of a run or an ensemble beside theory: as values, and as text, JSON and CSV.
+// docs/analysis.md describes each.
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rotorgas/engine/engine.hpp"
+#include "rotorgas/ensemble/results.hpp"
+#include "rotorgas/observe/estimate.hpp"
+#include "rotorgas/storage/stored_run.hpp"
+#include "rotorgas/theory/energy_law.hpp"
+
+namespace rotorgas {
+
+/// How well one species' energies, pooled after equilibration, follow their equilibrium law.
+struct DistributionFit {
+  std::size_t species = 0;
+  EnergyMode mode = EnergyMode::translational;
+  EnergyLaw law;                   ///< at the temperature of the whole gas
+  double distance = 0;             ///< Kolmogorov-Smirnov: the widest gap between the two CDFs
+  double independent_samples = 0;  ///< what the pooled, correlated energies are worth
+  double p_value = 1;
+  Estimate temperature;  ///< at which the law fits best
+};
+
+/// All that `analyze` says of one run.
+struct Summary {
+  Physics physics;
+  double time = 0;          ///< of the last sample
+  double planned_time = 0;  ///< more than `time` while the run is unfinished
+  double equilibration = 0;
+  std::size_t samples = 0;  ///< that the averages use
+  EventCounts counts;
+  std::string state_hash;
+  double energy_drift = 0;
+  double deepest_overlap = 0;
+  double dissipated = 0;
+  double supplied = 0;
+  double created = 0;        ///< the part of `supplied` that the sticky law made
+  double guarded_share = 0;  ///< of all impacts, walls included
+  Estimates estimates;       ///< with theory
+  std::vector<DistributionFit> fits;
+  Notes notes;
+  std::optional<double> until;  ///< the end of the averages, if one was chosen
+};
+
+/// For a run, finished or not.
+Summary summarize(const StoredRun& run);
+/// The same for a run's arrays, wherever they are held.
+Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash);
+/// With averages over another span than the config's. Those that a run gathers as it goes, such as
+/// diffusion, keep the config's and say so. Throws InputError if the span holds under two samples.
+Summary summarize(const StoredRun& run, const TimeSpan& span);
+Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash,
+                  const TimeSpan& span);
+
+/// The few lines that end a run.
+std::string brief_text(const Summary& summary);
+/// The whole table.
+std::string summary_text(const Summary& summary);
+std::string summary_json(const Summary& summary);
+/// How one call of run() went.
+struct RunSpeed {
+  double wall_seconds = 0;
+  double impacts_per_second = 0;  ///< those on walls included
+};
+/// summary_json(), with the speed.
+std::string run_json(const Summary& summary, RunSpeed speed);
+/// One row for each quantity: its name, mean, error, theory and warning.
+std::string summary_csv(const Summary& summary);
+
+/// All that `analyze` says of an ensemble: its points, with theory and without their arrays.
+using EnsembleSummary = std::vector<PointResults>;
+
+/// For an ensemble's folder, or its ensemble.h5.
+EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble);
+EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble, const TimeSpan& span);
+/// Several runs and ensembles as one table. Each row's parameters are its "file", the swept keys,
+/// and those in which the runs' configs differ. A run is a point of one replica.
+EnsembleSummary summarize_files(const std::vector<std::filesystem::path>& files,
+                                const TimeSpan& span = {});
+
+/// The points with a swept `key` as their axis: it comes first, and rises within each combination
+/// of the other keys. Throws InputError if it is not swept.
+EnsembleSummary sorted_by(EnsembleSummary points, const std::string& key);
+
+/// A table of the main estimates, one row for each point, and then absent_runs_text().
+std::string ensemble_text(const EnsembleSummary& points);
+std::string ensemble_json(const EnsembleSummary& points);
+/// One row for each point, with every estimate.
+std::string ensemble_csv(const EnsembleSummary& points);
+/// Names the runs that are missing or failed, and the targets not met; empty if there are none.
+std::string absent_runs_text(const EnsembleSummary& points);
+
+/// Sets the theory beside each estimate that it covers. `estimates` may be an ensemble's means.
+void add_theory(const Config& config, Estimates& estimates);
+
+/// The parts of an estimate's path, with the species under their own names.
+std::vector<std::string> path_parts(const Physics& physics, const std::string& path);
+/// An estimate's path in words, such as "rotor: impact rate".
+std::string estimate_label(const Physics& physics, const std::string& path);
+/// The paths of `estimates` in the order of the table: the whole gas, its walls, each species.
+std::vector<std::string> table_order(const Estimates& estimates);
+/// "3.269 ± 0.012": the mean to the digits that its error supports.
+std::string estimate_text(const Estimate& estimate);
+
+}  // namespace rotorgas

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rotorgas/config/sweep.hpp"
+
+namespace rotorgas {
+
+/// Share `index`, from 0, of `count` shares of about equal cost.
+struct Shard {
+  std::size_t index = 0;
+  std::size_t count = 1;
+};
+
+/// What has become of a shard's runs.
+struct EnsembleProgress {
+  std::size_t runs = 0;      ///< all of them
+  std::size_t finished = 0;  ///< now or earlier
+  std::size_t reused = 0;    ///< finished earlier
+  std::size_t failed = 0;
+  std::size_t running = 0;   ///< with their bodies in place, and so with work to save
+  double done = 0;           ///< the share of the work that this call had to do
+  std::int64_t impacts = 0;  ///< in this call
+  /// The runs that a target has added, and that this shard has left to the others.
+  std::size_t deferred = 0;
+  std::vector<std::string> unmet_targets;  ///< of a merge: a sentence for each
+};
+
+struct EnsembleOptions {
+  Shard shard;
+  /// Do finished runs again, and take over a folder that was made from other physics.
+  bool replace = false;
+  /// As in RunOptions, but asked by several threads at a time.
+  std::function<bool()> stop;
+  /// These two are called by one thread at a time.
+  std::function<void(const EnsembleProgress&)> progress;
+  std::function<void(const std::string&)> warn;
+};
+
+/// Records `sweep` as the plan of `folder`, without running anything. Throws InputError if the
+/// folder was made from other physics, unless `replace`.
+void plan_ensemble(const Sweep& sweep, const std::filesystem::path& folder, bool replace = false);
+
+/// Records the plan, and finishes the shard's runs on the calling thread's TBB arena. A run that
+/// fails is counted, and the others go on; a full disk stops them all with a RunError. It adds
+/// replicas as the target asks, and throws InputError if the runs lack an estimate that it names.
+EnsembleProgress run_ensemble(const Sweep& sweep, const std::filesystem::path& folder,
+                              const EnsembleOptions& options = {});
+
+/// Whether every run in the folder's plan has ended, well or not.
+bool has_ended(const std::filesystem::path& folder);
+
+/// Whether `folder`/ensemble.h5 holds the averages of the plan and the runs as they are now.
+bool is_merged(const std::filesystem::path& folder);
+
+/// Averages the finished runs into `folder`/ensemble.h5, unless is_merged(), and counts them and
+/// the others.
+EnsembleProgress merge_ensemble(const std::filesystem::path& folder);
+
+/// The file that merge_ensemble() writes.
+std::filesystem::path averages_file(const std::filesystem::path& folder);
+
+/// How a Slurm job array is to run an ensemble. Its tasks call the rotorgas program.
+struct SlurmOptions {
+  std::filesystem::path program;
+  std::filesystem::path config;        ///< the file that the sweep was loaded from
+  std::vector<std::string> overrides;  ///< that it was loaded with
+  std::size_t tasks = 1;
+  std::size_t threads = 1;         ///< of each task
+  std::optional<double> walltime;  ///< of each task, in seconds
+  bool replace = false;            ///< as for plan_ensemble()
+  std::function<void(const std::string&)> warn;
+};
+
+/// Records the plan, and writes a batch script that runs and merges it. Returns the script's path.
+std::filesystem::path write_slurm_script(const Sweep& sweep, const std::filesystem::path& folder,
+                                         const SlurmOptions& options);
+
+}  // namespace rotorgas

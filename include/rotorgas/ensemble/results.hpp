@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rotorgas/config/sweep.hpp"
+#include "rotorgas/model/named_arrays.hpp"
+#include "rotorgas/observe/estimate.hpp"
+
+namespace rotorgas {
+
+/// How near one estimate of a point has come to its target.
+struct TargetResult {
+  std::string path;
+  double wanted = 0;              ///< the relative error
+  std::optional<double> reached;  ///< nothing if the point has no such estimate
+
+  bool met() const { return reached && *reached <= wanted; }
+};
+
+/// The averages over the finished replicas of one point.
+struct PointResults {
+  std::string id;
+  std::vector<Parameter> parameters;
+  Config config;
+  std::size_t replicas = 0;                   ///< that were averaged; if none, the rest is empty
+  std::vector<std::size_t> missing;           ///< not started, or not finished
+  std::map<std::size_t, std::string> failed;  ///< with the reason
+  std::string state_hash;                     ///< a digest of those of the replicas, in order
+  std::int64_t impacts = 0;                   ///< of all replicas together
+  std::int64_t wall_impacts = 0;
+  double energy_drift = 0;  ///< the worst of any replica
+  double deepest_overlap = 0;
+  Estimates estimates;  ///< with errors from the spread between replicas, and without theory
+  /// A run's series, distributions and curves under the same paths. Counts are pooled; times and
+  /// edges are a replica's; any other X is the mean, beside its standard error X_error.
+  NamedArrays arrays;
+  std::vector<TargetResult> targets;
+  TimeSpan span;  ///< that `estimates` were asked to cover
+};
+
+/// The files in the ensemble's `folder` of the replicas that `point` averages, in order.
+std::vector<std::filesystem::path> averaged_files(const std::filesystem::path& folder,
+                                                  const PointResults& point);
+
+/// Whether `path` is an ensemble's folder or its ensemble.h5.
+bool is_ensemble(const std::filesystem::path& path);
+
+/// Shows `visit` each point in the order of the sweep. For a folder, it averages the runs that are
+/// there now, so shards need no merging first.
+void for_each_point(const std::filesystem::path& ensemble,
+                    const std::function<void(PointResults)>& visit);
+/// The same with estimates over another span. That needs the replicas' files.
+void for_each_point(const std::filesystem::path& ensemble, const TimeSpan& span,
+                    const std::function<void(PointResults)>& visit);
+
+}  // namespace rotorgas

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rotorgas/model/body.hpp"
+#include "rotorgas/model/physics.hpp"
+#include "rotorgas/model/tuning.hpp"
+
+namespace rotorgas {
+
+/// The crystal that bodies start on. With none, they start at random.
+enum class Lattice { none, sc, bcc, fcc, hcp, square, hexagonal };
+
+/// How the bodies start.
+struct InitialConfig {
+  std::vector<double> temperature;             ///< for each species
+  std::vector<double> rotational_temperature;  ///< for each species
+  bool equal_speeds = false;
+  std::optional<std::filesystem::path> from;  ///< an earlier run, or a table
+  std::uint64_t from_digest = 0;              ///< of the bodies that `from` held
+  std::vector<Body> bodies;        ///< given by hand or read from `from`, species by species
+  bool redraw_velocities = false;  ///< given bodies keep only their places
+  Lattice lattice = Lattice::none;
+  bool fit = false;  ///< given bodies may overlap, and are pushed apart at the start
+  /// If `from` is an ensemble's folder: the id of its point, and the replica that `bodies` are of.
+  std::string from_point;
+  std::size_t from_replica = 0;
+  bool planar = false;  ///< the given bodies lie and move in one plane, which they never leave
+
+  /// Whether the start has the temperatures above, rather than velocities that were given.
+  bool thermal() const { return redraw_velocities || (!from && bodies.empty()); }
+};
+
+/// The keys of [observe].
+struct ObserveConfig {
+  bool pair_distribution = false;
+  bool correlations = false;
+  bool profiles = false;
+  bool impact_log = false;
+  /// Every other key, by name, with a flag as 0 or 1. A key that is not here has its default.
+  std::map<std::string, std::int64_t> others;
+};
+
+/// One run, validated and with every default filled in. docs/config.md describes each key.
+struct Config {
+  Physics physics;
+  InitialConfig initial;
+  double time = 0;
+  double equilibration = 0;
+  Tuning tuning;
+  double snapshot_interval = 0;  ///< 0 keeps the last frame alone
+  double sample_interval = 0;
+  double checkpoint_seconds = 60;
+  ObserveConfig observe;
+  std::vector<std::string> warnings;  ///< to show the user once
+  /// What run.time_unit stood for, or 0. The times above are always in the user's own units.
+  double mean_free_time = 0;
+  /// Whether they were given as multiples of it. A resumed run then counts in its stored unit.
+  bool counts_mean_free_times = false;
+};
+
+}  // namespace rotorgas

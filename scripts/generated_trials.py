@@ -1,0 +1,114 @@
+"""Runs one generated config under caps, and checks the promises that hold for every gas."""
+
+import json
+import os
+import re
+import resource
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from generated import Case, config_text, generate
+
+MOST_SECONDS = 30  # of processor time, for one command
+MOST_BYTES = 1 << 30
+# What a run may rightly end in, by exit status. The reason must be one that the case can have.
+REFUSALS = {2: "cannot place|cannot be placed|cannot fit", 1: "runaway heating|jammed|collapse"}
+
+
+@dataclass
+class Ending:
+    status: int
+    output: str
+    message: str
+    seconds: float
+
+
+@dataclass
+class Trial:
+    reason: str = ""  # why the run stopped, if it did
+    events: int = 0
+    seconds: float = 0
+    overlap: float = 0
+    packing: float = 0
+    bodies: int = 0
+
+
+def call(program: Path, folder: Path, *arguments: object) -> Ending:
+    def cap() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
+
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as message:
+        process = subprocess.Popen([program, *map(str, arguments)], cwd=folder, stdout=output,
+                                   stderr=message, preexec_fn=cap)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        assert process.returncode >= 0, f"killed by signal {-process.returncode}"
+        assert usage.ru_maxrss * 1024 < MOST_BYTES, f"it took {usage.ru_maxrss} kB"
+        output.seek(0)
+        message.seek(0)
+        return Ending(process.returncode, output.read(), message.read(),
+                      usage.ru_utime + usage.ru_stime)
+
+
+def run(program: Path, folder: Path, name: str, threads: int, *options: object) -> Ending:
+    return call(program, folder, "run", "case.toml", "-o", f"{name}.h5md", "--json", "--quiet",
+                "--threads", threads, *options)
+
+
+def lengthen(program: Path, folder: Path, case: Case, events: int) -> Ending:
+    """Saves the case, with a run long enough for about `events` unless the gas cools."""
+    config = folder / "case.toml"
+    config.write_text(config_text(case.config))
+    for attempt in range(8):
+        checked = call(program, folder, "check", config)
+        estimate = re.search(r"# impacts +about ([\d.e+-]+)", checked.output)
+        share = min(events / max(float(estimate[1]), 1e-9), 1e5) if estimate else 1
+        if not estimate or (attempt > 0 and share > 1 / 3):
+            break
+        # In a gas that heats, impacts grow faster than the time.
+        time = case.config["run"]["time"] * (share if attempt == 0 else share**0.5)
+        case.table("run")["time"] = time
+        case.table("output").update(snapshot_interval=time / 2, sample_interval=time / 8)
+        config.write_text(config_text(case.config))
+    return checked
+
+
+def true_reason(case: Case, ending: Ending) -> str:
+    reason = re.search(REFUSALS.get(ending.status, "$^"), ending.message)
+    assert reason, f"exit status {ending.status}: {ending.message}"
+    text = config_text(case.config)
+    # Shear, or a sliding wall, wedges bodies in a box that is hardly wider than they are.
+    dragged = "shear_rate" in text or "velocity = " in text
+    crowded = case.packing > 0.25 or (dragged and case.bodies <= 20)
+    possible = {"runaway heating": '"sticky"' in text,
+                "collapse": "restitution" in text}.get(reason[0], crowded)
+    assert possible, f"a false reason: {ending.message}"
+    return reason[0]
+
+
+def try_case(program: Path, folder: Path, seed: int, events: int) -> Trial:
+    """Fails an assertion if a promise is broken. The config is left as case.toml in `folder`."""
+    case = generate(seed)
+    checked = lengthen(program, folder, case, events)
+    whole = run(program, folder, "whole", 1) if checked.status == 0 else checked
+    if whole.status != 0:
+        return Trial(true_reason(case, whole))
+    summary: dict[str, Any] = json.loads(whole.output)
+    assert summary["deepest_overlap"] <= 1e-9, f"an overlap of {summary['deepest_overlap']}"
+    # The books are relative to the first energy, and round off with all that has passed through.
+    turnover = abs(summary["supplied"]) / (case.bodies * case.unit(2, 1, -2))
+    assert summary["energy_drift"] <= 1e-9 * max(1, turnover), f"drift {summary['energy_drift']}"
+
+    # The first half on other threads and tiles, and the rest after a resume.
+    half = run(program, folder, "parts", 2, "--set", f"run.time={case.config['run']['time'] / 2}",
+               "--set", f"run.tiles={2 + seed % 7}")
+    rest = run(program, folder, "parts", 3, "--resume") if half.status == 0 else half
+    assert rest.status == 0, rest.message
+    again = json.loads(rest.output)
+    for key in summary.keys() - {"wall_seconds", "impacts_per_second"}:
+        assert again[key] == summary[key], f"{key} differs on other threads, or after a resume"
+    return Trial("", summary["impacts"] + summary["wall_impacts"] + summary["kicks"], whole.seconds,
+                 summary["deepest_overlap"], summary["packing_fraction"], summary["bodies"])

@@ -1,0 +1,2 @@
+rotorgas_module(analysis COLD USES ensemble observe theory LINKS nlohmann_json::nlohmann_json
+                                                                TBB::tbb)

@@ -1,0 +1,148 @@
+// Histograms of different samples are correlated, so their pooled count overstates the evidence.
+// The share of bodies below each quartile is a series like any other: its blocked error, beside the
+// binomial one, tells how many energies count as one. The test uses that number.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "analysis/summary.hpp"
+#include "model/freedom.hpp"
+#include "model/stored_name.hpp"
+#include "observe/statistics/blocking.hpp"
+#include "observe/stored_series.hpp"
+
+namespace rotorgas {
+namespace {
+
+struct PooledHistogram {
+  std::vector<double> edges;
+  std::vector<double> shares;  ///< of all energies, in each bin
+  double independent_samples = 0;
+  Estimate mean_energy;  ///< from the middles of the bins
+};
+
+PooledHistogram pool_histograms(const StoredSeries& series, const std::string& folder,
+                                const EnergyLaw& law, double bodies) {
+  PooledHistogram pooled{numbers_of(series.stored().read(folder + "edges"))};
+  const std::size_t samples = series.times().size();
+  const std::size_t bins = pooled.edges.size() - 1;
+  const auto shape = series.stored().shape(folder + "counts");
+  if (shape.size() != 2 || shape[0] < samples || shape[1] != bins) {
+    throw InputError("the stored histogram " + folder + " has the wrong size");
+  }
+  std::array<std::size_t, 3> quartiles{};
+  for (std::size_t q = 0; q < quartiles.size(); ++q) {
+    const double share = 0.25 * static_cast<double>(q + 1);
+    while (quartiles[q] < bins && law.cdf(pooled.edges[quartiles[q]]) < share) ++quartiles[q];
+  }
+
+  pooled.shares.resize(bins);
+  std::array<std::vector<double>, 3> below;
+  std::vector<double> means;
+  constexpr std::size_t rows_at_once = 1024;
+  for (std::size_t first = series.first_averaged(); first < samples; first += rows_at_once) {
+    const std::size_t rows = std::min(rows_at_once, samples - first);
+    const auto counts = numbers_of(series.stored().read_rows(folder + "counts", first, rows));
+    for (const double* row = counts.data(); row < counts.data() + rows * bins; row += bins) {
+      means.push_back(0);
+      for (std::size_t bin = 0; bin < bins; ++bin) {
+        pooled.shares[bin] += row[bin];
+        means.back() += row[bin] / bodies * (pooled.edges[bin] + pooled.edges[bin + 1]) / 2;
+      }
+      for (std::size_t q = 0; q < quartiles.size(); ++q) {
+        below[q].push_back(std::accumulate(row, row + quartiles[q], 0.0) / bodies);
+      }
+    }
+  }
+  const double energies = bodies * static_cast<double>(below[0].size());
+  for (double& share : pooled.shares) share /= energies;
+
+  pooled.mean_energy = blocked_mean(means, series.flights());
+  pooled.independent_samples = energies;
+  for (const std::vector<double>& shares : below) {
+    const Estimate share = blocked_mean(shares);
+    if (shares.size() < 2 || share.error == 0) continue;
+    const double worth = share.mean * (1 - share.mean) / (share.error * share.error);
+    pooled.independent_samples = std::clamp(worth, 1.0, pooled.independent_samples);
+  }
+  return pooled;
+}
+
+/// The temperature of greatest likelihood, by golden section around the one that the mean gives.
+double likeliest_temperature(const PooledHistogram& pooled, EnergyLaw law) {
+  const auto likelihood = [&](double temperature) {
+    law.temperature = temperature;
+    double sum = 0;
+    for (std::size_t bin = 0; bin < pooled.shares.size(); ++bin) {
+      if (pooled.shares[bin] == 0) continue;
+      const double chance = law.cdf(pooled.edges[bin + 1]) - law.cdf(pooled.edges[bin]);
+      sum += pooled.shares[bin] * std::log(std::max(chance, 1e-300));
+    }
+    return sum;
+  };
+  const double guess = 2 * pooled.mean_energy.mean / law.terms;
+  // A Beta law that ends this abruptly would be fitted to the greatest energy alone.
+  if (law.all_terms != 0 && law.all_terms <= law.terms + 4) return guess;
+  double low = guess / 2;
+  double high = guess * 2;
+  for (int step = 0; step < 36; ++step) {
+    const double cut = 0.382 * (high - low);
+    if (likelihood(low + cut) < likelihood(high - cut)) {
+      low += cut;
+    } else {
+      high -= cut;
+    }
+  }
+  return (low + high) / 2;
+}
+
+/// Whether all of the energy is thermal. The histograms include a drift, or a spin that no law can
+/// change, and the equilibrium laws do not.
+bool is_all_thermal(const StoredSeries& series) {
+  double energy = series.column("energy").back();
+  if (series.physics().box.has_gravity()) energy -= series.column("potential_energy").back();
+  const double thermal = series.column("temperature").back() * Freedom(series.physics()).total / 2;
+  return energy - thermal <= 1e-9 * energy;
+}
+
+}  // namespace
+
+std::vector<DistributionFit> fit_distributions(const Config& config, const ArraySource& stored,
+                                               const Estimates& estimates, const TimeSpan& span) {
+  const Physics& physics = config.physics;
+  const StoredSeries series(config, stored, span);
+  const Freedom freedom(physics);
+  const auto temperature = equilibrium_temperature(config, estimates);
+  std::vector<DistributionFit> fits;
+  if (!temperature || !is_all_thermal(series)) return fits;
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    for (std::size_t m = 0; m < (physics.spin_freedom(s) > 0 ? energy_mode_names.size() : 1); ++m) {
+      const auto mode = static_cast<EnergyMode>(m);
+      const auto law = energy_law(physics, freedom, s, mode, *temperature);
+      const std::string folder = "distributions/" + stored_name(physics.species[s].name) + "/" +
+                                 std::string(energy_mode_names[m]) + "_energy/";
+      if (!law || !stored.contains(folder + "edges")) continue;
+      const PooledHistogram pooled =
+          pool_histograms(series, folder, *law, static_cast<double>(physics.species[s].count));
+
+      DistributionFit fit{s, mode, *law};
+      double below = 0;
+      for (std::size_t bin = 0; bin + 1 < pooled.shares.size(); ++bin) {
+        below += pooled.shares[bin];
+        fit.distance = std::max(fit.distance, std::abs(below - law->cdf(pooled.edges[bin + 1])));
+      }
+      fit.independent_samples = pooled.independent_samples;
+      fit.p_value = kolmogorov_p_value(fit.distance, fit.independent_samples);
+      const double best = likeliest_temperature(pooled, *law) * (*temperature / law->temperature);
+      fit.temperature = scaled(pooled.mean_energy, best / pooled.mean_energy.mean);
+      fit.temperature.theory = temperature;
+      fit.temperature.theory_source = physics.hottest_bath() ? "heat bath" : "equipartition";
+      fits.push_back(fit);
+    }
+  }
+  return fits;
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,324 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "analysis/estimates_json.hpp"
+#include "analysis/summary.hpp"
+#include "analysis/text_table.hpp"
+#include "config/target.hpp"
+#include "ensemble/plan.hpp"
+#include "ensemble/stages.hpp"
+#include "input/text.hpp"
+#include "observe/register.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// An estimate that at least one point has.
+struct EstimateColumn {
+  std::string path;
+  std::string name;     ///< dotted, with the species under their own names
+  std::string heading;  ///< in the table; empty if it is left to JSON and CSV
+  bool has_theory = false;
+  bool all_zero = true;
+};
+
+std::vector<EstimateColumn> estimate_columns(const EnsembleSummary& points) {
+  Estimates all;
+  std::map<std::string, EstimateColumn> by_path;
+  for (const PointResults& point : points) {
+    for (const auto& [path, estimate] : point.estimates) {
+      EstimateColumn& column = by_path[path];
+      if (all.emplace(path, estimate).second) {
+        column = {path, fmt::to_string(fmt::join(path_parts(point.config.physics, path), ".")),
+                  estimate_heading(point.config.physics, path)};
+      }
+      if (column.heading.empty() && std::ranges::count(point.targets, path, &TargetResult::path)) {
+        column.heading = column.name;
+      }
+      column.has_theory = column.has_theory || estimate.theory;
+      column.all_zero = column.all_zero && estimate.mean == 0;
+    }
+  }
+  std::vector<EstimateColumn> columns;
+  for (const std::string& path : table_order(all)) columns.push_back(by_path.at(path));
+  return columns;
+}
+
+Notes point_notes(const PointResults& point) {
+  return point.replicas > 0 ? notes_for(point.config, point.estimates, point.span) : Notes{};
+}
+
+/// " at " and the point's swept values, if it has any.
+std::string at_point(const PointResults& point) {
+  return point.parameters.empty() ? "" : " at " + parameters_text(point.parameters);
+}
+
+/// Each note once, with the first point that has it unless all do.
+std::string ensemble_notes_text(const EnsembleSummary& points) {
+  std::map<std::string, std::vector<const PointResults*>> by_note;
+  for (const PointResults& point : points) {
+    for (const auto& entry : point_notes(point)) by_note[entry.second].push_back(&point);
+  }
+  std::vector<std::string> notes;
+  for (const auto& [note, where] : by_note) {
+    const std::string more = where.size() > 1 ? fmt::format(" and {} more", where.size() - 1) : "";
+    notes.push_back(where.size() >= points.size()
+                        ? note
+                        : fmt::format("{},{}{}", note, at_point(*where.front()), more));
+  }
+  return notes_text(notes);
+}
+
+/// Names the results that have no column in the table and may be off, by the kind of warning.
+std::string hidden_biases_text(const EnsembleSummary& points) {
+  constexpr std::size_t most_named = 4;
+  std::map<std::string, std::pair<std::string, std::set<std::string>>> by_kind;
+  for (const PointResults& point : points) {
+    for (const auto& [path, estimate] : point.estimates) {
+      for (const Warning& warning : estimate.warnings) {
+        if (!warning.bias || !find_quantity(path).heading.empty()) continue;
+        auto& [text, labels] = by_kind[warning.kind];
+        if (text.empty()) text = warning.text + at_point(point);
+        labels.insert(estimate_label(point.config.physics, path));
+      }
+    }
+  }
+  std::vector<std::string> lines;
+  for (const auto& entry : by_kind) {
+    const auto& [text, labels] = entry.second;
+    const std::size_t named = std::min(labels.size(), most_named);
+    lines.push_back(fmt::format(
+        "{}{}: {}; JSON and CSV name every such point",
+        fmt::join(labels.begin(), std::next(labels.begin(), static_cast<int>(named)), ", "),
+        named < labels.size() ? fmt::format(" and {} more", labels.size() - named) : "", text));
+  }
+  return notes_text(lines);
+}
+
+/// "0-3 7 9-10" for rising numbers.
+std::string ranges_text(const std::vector<std::size_t>& numbers) {
+  std::vector<std::string> ranges;
+  for (std::size_t first = 0, end = 0; first < numbers.size(); first = end) {
+    while (end < numbers.size() && numbers[end] - numbers[first] == end - first) ++end;
+    ranges.push_back(end == first + 1 ? fmt::to_string(numbers[first])
+                                      : fmt::format("{}-{}", numbers[first], numbers[end - 1]));
+  }
+  return fmt::to_string(fmt::join(ranges, " "));
+}
+
+std::string parameter_cell(const Parameter& parameter) {
+  const auto* const text = std::get_if<std::string>(&parameter.value);
+  return text != nullptr ? *text : parameter.toml;
+}
+
+nlohmann::ordered_json point_facts(const PointResults& point) {
+  nlohmann::ordered_json facts{{"id", point.id},
+                               {"time", point.config.time},
+                               {"bodies", point.config.physics.body_count()},
+                               {"packing_fraction", point.config.physics.packing_fraction()},
+                               {"state_hash", point.state_hash},
+                               {"impacts", point.impacts},
+                               {"wall_impacts", point.wall_impacts},
+                               {"energy_drift", point.energy_drift},
+                               {"deepest_overlap", point.deepest_overlap}};
+  if (!point.targets.empty()) {
+    facts["target_met"] = std::ranges::all_of(point.targets, &TargetResult::met);
+  }
+  if (point.config.mean_free_time > 0) facts["mean_free_time"] = point.config.mean_free_time;
+  for (const char* unknown : {"state_hash", "energy_drift", "deepest_overlap"}) {
+    if (point.replicas == 0) facts[unknown] = nullptr;
+  }
+  if (point.span.from) facts["equilibration"] = *point.span.from;
+  if (point.span.until) facts["until"] = *point.span.until;
+  return facts;
+}
+
+}  // namespace
+
+EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble) {
+  return summarize_ensemble(ensemble, {});
+}
+
+EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble, const TimeSpan& span) {
+  EnsembleSummary points;
+  for_each_point(ensemble, span, [&](PointResults point) {
+    point.arrays = {};
+    if (point.replicas > 0) add_theory(point.config, point.estimates);
+    points.push_back(std::move(point));
+  });
+  return points;
+}
+
+EnsembleSummary sorted_by(EnsembleSummary points, const std::string& key) {
+  std::vector<std::string> keys;
+  for (const Parameter& parameter : points.front().parameters) keys.push_back(parameter.key);
+  const auto place = std::ranges::find(keys, dotted_key(key_parts(key))) - keys.begin();
+  if (place == std::ssize(keys)) {
+    throw InputError(fmt::format("{} is not swept; {}", excerpt(key),
+                                 keys.empty() ? "no key is" : suggestion(key, keys)));
+  }
+  for (PointResults& point : points) {
+    const auto first = point.parameters.begin();
+    std::rotate(first, first + place, first + place + 1);
+  }
+  // Each curve is one block of rows. A key that never has two values at one value of the axis
+  // varies with it, and so tells no curves apart.
+  std::vector<std::size_t> order;
+  for (std::size_t k = 1; k < keys.size(); ++k) {
+    std::map<std::string, std::string> seen;
+    const auto varies_alone = [&](const PointResults& point) {
+      const std::string& value = point.parameters[k].toml;
+      return seen.emplace(point.parameters[0].toml, value).first->second != value;
+    };
+    if (std::ranges::any_of(points, varies_alone)) order.push_back(k);
+  }
+  order.push_back(0);
+  std::ranges::stable_sort(points, [&](const PointResults& a, const PointResults& b) {
+    for (const std::size_t k : order) {
+      const auto& first = a.parameters[k].value;
+      const auto& second = b.parameters[k].value;
+      if (first != second) return first < second;
+    }
+    return false;
+  });
+  return points;
+}
+
+std::string absent_runs_text(const EnsembleSummary& points) {
+  constexpr std::size_t most_reasons = 5;
+  std::vector<TextRow> lines;
+  for (const PointResults& point : points) {
+    const std::string at = at_point(point);
+    if (!point.missing.empty()) {
+      lines.push_back({fmt::format("missing{}: replicas {}", at, ranges_text(point.missing))});
+    }
+    std::vector<std::size_t> more;
+    std::size_t shown = 0;
+    for (const auto& [replica, reason] : point.failed) {
+      if (shown++ < most_reasons) {
+        lines.push_back({fmt::format("failed{}: replica {}: {}", at, replica, reason)});
+      } else {
+        more.push_back(replica);
+      }
+    }
+    for (const std::string& line : unmet_targets(point)) lines.push_back({line});
+    if (!more.empty())
+      lines.push_back({fmt::format("failed{}: replicas {}", at, ranges_text(more))});
+  }
+  return aligned(lines);
+}
+
+std::string ensemble_text(const EnsembleSummary& points) {
+  std::vector<EstimateColumn> columns = estimate_columns(points);
+  std::erase_if(columns, [](const EstimateColumn& column) {
+    return column.all_zero || column.heading.empty();
+  });
+  const auto shows_theory = [](const EstimateColumn& column) {
+    return column.has_theory && find_quantity(column.path).theory_column;
+  };
+  std::vector<TextRow> rows(1);
+  for (const Parameter& parameter : points.front().parameters) rows[0].push_back(parameter.key);
+  rows[0].emplace_back("replicas");
+  for (const EstimateColumn& column : columns) {
+    rows[0].push_back(column.heading);
+    if (shows_theory(column)) rows[0].emplace_back("theory");
+  }
+  Footnotes footnotes;
+  for (const PointResults& point : points) {
+    TextRow& row = rows.emplace_back();
+    for (const Parameter& parameter : point.parameters) row.push_back(parameter_cell(parameter));
+    const std::size_t planned = planned_replicas(point);
+    row.push_back(point.replicas == planned ? fmt::to_string(planned)
+                                            : fmt::format("{} of {}", point.replicas, planned));
+    for (const EstimateColumn& column : columns) {
+      const auto found = point.estimates.find(column.path);
+      const Estimate* const estimate = found == point.estimates.end() ? nullptr : &found->second;
+      row.push_back(estimate ? estimate_text(*estimate) + footnotes.mark(estimate->warning())
+                             : "-");
+      if (!shows_theory(column)) continue;
+      row.push_back(estimate && estimate->theory ? fmt::format("{:.5g}", *estimate->theory) : "-");
+    }
+  }
+  const std::string absent = absent_runs_text(points);
+  return fmt::format("{}{}{}{}{}{}", aligned(rows), footnotes.text(), hidden_biases_text(points),
+                     ensemble_notes_text(points), absent.empty() ? "" : "\n", absent);
+}
+
+std::string ensemble_json(const EnsembleSummary& points) {
+  using Json = nlohmann::ordered_json;
+  Json list = Json::array();
+  for (const PointResults& point : points) {
+    Json entry{{"parameters", Json::object()},
+               {"replicas", point.replicas},
+               {"missing", point.missing},
+               {"failed", Json::array()}};
+    for (const Parameter& parameter : point.parameters) {
+      // Numbers, and lists of them, read the same in TOML and in JSON.
+      const Json parsed = Json::parse(parameter.toml, nullptr, false);
+      entry["parameters"][parameter.key] =
+          parsed.is_discarded() ? Json(parameter_cell(parameter)) : parsed;
+    }
+    for (const auto& [replica, reason] : point.failed) {
+      entry["failed"].push_back({{"replica", replica}, {"reason", reason}});
+    }
+    entry.update(point_facts(point));
+    for (const TargetResult& result : point.targets) {
+      entry["target"][target_name(result.path)] = {
+          {"wanted", result.wanted},
+          {"reached", result.reached ? Json(*result.reached) : Json()},
+          {"met", result.met()}};
+    }
+    entry.update(estimates_json(point.config.physics, point.estimates));
+    if (const Notes notes = point_notes(point); !notes.empty()) entry["notes"] = notes;
+    list.push_back(std::move(entry));
+  }
+  return Json{{"points", list}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string ensemble_csv(const EnsembleSummary& points) {
+  const std::vector<EstimateColumn> columns = estimate_columns(points);
+  std::string text;
+  for (const PointResults& point : points) {
+    TextRow names;
+    TextRow cells;
+    const auto add = [&](const std::string& name, std::string cell) {
+      names.push_back(csv_cell(name));
+      cells.push_back(std::move(cell));
+    };
+    for (const Parameter& parameter : point.parameters) {
+      const bool number = std::holds_alternative<double>(parameter.value);
+      add(parameter.key, number ? parameter.toml : csv_cell(parameter_cell(parameter)));
+    }
+    add("replicas", fmt::to_string(point.replicas));
+    add("missing", fmt::to_string(point.missing.size()));
+    add("failed", fmt::to_string(point.failed.size()));
+    const nlohmann::ordered_json facts = point_facts(point);
+    for (const auto& [name, value] : facts.items()) {
+      add(name, value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump());
+    }
+    std::vector<std::string> warnings;
+    for (const EstimateColumn& column : columns) {
+      const bool has = point.estimates.contains(column.path);
+      const Estimate estimate = has ? point.estimates.at(column.path) : Estimate{};
+      add(column.name, has ? fmt::to_string(estimate.mean) : "");
+      add(column.name + ".error", has ? fmt::to_string(estimate.error) : "");
+      if (column.has_theory) {
+        add(column.name + ".theory", estimate.theory ? fmt::to_string(*estimate.theory) : "");
+      }
+      if (!estimate.warnings.empty()) warnings.push_back(column.name + ": " + estimate.warning());
+    }
+    for (const auto& [name, note] : point_notes(point)) {
+      warnings.push_back(fmt::format("{}: {}", name, note));
+    }
+    add("warnings", csv_cell(fmt::to_string(fmt::join(warnings, " | "))));
+    if (text.empty()) text = fmt::format("{}\n", fmt::join(names, ","));
+    text += fmt::format("{}\n", fmt::join(cells, ","));
+  }
+  return text;
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,125 @@
+// A summary for scripts: JSON and CSV, with every digit.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "analysis/estimates_json.hpp"
+#include "analysis/summary.hpp"
+
+namespace rotorgas {
+namespace {
+
+nlohmann::ordered_json estimate_object(const Estimate& estimate) {
+  nlohmann::ordered_json object{{"mean", estimate.mean}, {"error", estimate.error}};
+  if (estimate.theory) {
+    object["theory"] = *estimate.theory;
+    object["theory_source"] = estimate.theory_source;
+  }
+  if (!estimate.warnings.empty()) object["warning"] = estimate.warning();
+  for (const Warning& warning : estimate.warnings) {
+    object["warnings"].push_back(
+        {{"kind", warning.kind}, {"bias", warning.bias}, {"replicas", warning.replicas}});
+  }
+  return object;
+}
+
+nlohmann::ordered_json facts_object(const Summary& summary) {
+  nlohmann::ordered_json facts{{"time", summary.time},
+                               {"planned_time", summary.planned_time},
+                               {"equilibration", summary.equilibration},
+                               {"samples", summary.samples},
+                               {"bodies", summary.physics.body_count()},
+                               {"packing_fraction", summary.physics.packing_fraction()},
+                               {"impacts", summary.counts.impacts},
+                               {"wall_impacts", summary.counts.wall_impacts},
+                               {"kicks", summary.counts.kicks},
+                               {"guarded_share", summary.guarded_share},
+                               {"dissipated", summary.dissipated},
+                               {"supplied", summary.supplied},
+                               {"created", summary.created},
+                               {"energy_drift", summary.energy_drift},
+                               {"deepest_overlap", summary.deepest_overlap},
+                               {"state_hash", summary.state_hash}};
+  if (summary.until) facts["until"] = *summary.until;
+  return facts;
+}
+
+std::string fit_name(const DistributionFit& fit) {
+  return std::string(energy_mode_names[static_cast<std::size_t>(fit.mode)]) + "_energy";
+}
+
+}  // namespace
+
+nlohmann::ordered_json estimates_json(const Physics& physics, const Estimates& estimates) {
+  auto tree = nlohmann::ordered_json::object();
+  for (const std::string& path : table_order(estimates)) {
+    nlohmann::ordered_json* node = &tree;
+    for (const std::string& part : path_parts(physics, path)) node = &(*node)[part];
+    *node = estimate_object(estimates.at(path));
+  }
+  if (!tree.contains("wall_pressure")) tree["wall_pressure"] = nlohmann::ordered_json::object();
+  return tree;
+}
+
+std::string summary_json(const Summary& summary) {
+  nlohmann::ordered_json all = facts_object(summary);
+  all.update(estimates_json(summary.physics, summary.estimates));
+  for (const DistributionFit& fit : summary.fits) {
+    all["distributions"][summary.physics.species[fit.species].name][fit_name(fit)] = {
+        {"law", fit.law.all_terms == 0 ? "gamma" : "beta"},
+        {"degrees_of_freedom", fit.law.terms},
+        {"ks_distance", fit.distance},
+        {"independent_samples", fit.independent_samples},
+        {"p_value", fit.p_value},
+        {"fitted_temperature", estimate_object(fit.temperature)}};
+  }
+  if (!summary.notes.empty()) all["notes"] = summary.notes;
+  return all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+}
+
+std::string run_json(const Summary& summary, RunSpeed speed) {
+  auto all = nlohmann::ordered_json::parse(summary_json(summary));
+  all["wall_seconds"] = speed.wall_seconds;
+  all["impacts_per_second"] = speed.impacts_per_second;
+  return all.dump(2) + "\n";
+}
+
+std::string csv_cell(const std::string& text) {
+  const bool formula = text.find_first_of("=+-@\t\r") == 0;
+  if (!formula && text.find_first_of(",;\"\n\r\t") == std::string::npos) return text;
+  std::string cell = formula ? "\"'" : "\"";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+std::string summary_csv(const Summary& summary) {
+  std::string text = "quantity,mean,error,theory,warning\n";
+  const auto add_estimate = [&](const std::string& name, const Estimate& estimate) {
+    text += fmt::format("{},{},{},{},{}\n", csv_cell(name), estimate.mean, estimate.error,
+                        estimate.theory ? fmt::to_string(*estimate.theory) : "",
+                        csv_cell(estimate.warning()));
+  };
+  const nlohmann::ordered_json facts = facts_object(summary);
+  for (const auto& [name, value] : facts.items()) {
+    text += fmt::format("{},{},,,\n", name, value.is_string() ? summary.state_hash : value.dump());
+  }
+  for (const std::string& path : table_order(summary.estimates)) {
+    add_estimate(fmt::to_string(fmt::join(path_parts(summary.physics, path), ".")),
+                 summary.estimates.at(path));
+  }
+  for (const DistributionFit& fit : summary.fits) {
+    const std::string name =
+        "distributions." + summary.physics.species[fit.species].name + "." + fit_name(fit);
+    text += fmt::format("{},{},,,\n", csv_cell(name + ".ks_distance"), fit.distance);
+    text += fmt::format("{},{},,,\n", csv_cell(name + ".p_value"), fit.p_value);
+    add_estimate(name + ".fitted_temperature", fit.temperature);
+  }
+  for (const auto& [name, note] : summary.notes) {
+    text += fmt::format("notes.{},,,,{}\n", name, csv_cell(note));
+  }
+  return text;
+}
+
+}  // namespace rotorgas

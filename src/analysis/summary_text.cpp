@@ -1,0 +1,192 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "analysis/summary.hpp"
+#include "analysis/text_table.hpp"
+#include "model/stored_name.hpp"
+#include "observe/register.hpp"
+
+namespace rotorgas {
+namespace {
+
+std::string facts_of(const Summary& summary) {
+  std::string time = fmt::format("{:g}", summary.time);
+  if (summary.time < summary.planned_time * (1 - 1e-9)) {
+    time += fmt::format(" of {:g}: the run is unfinished", summary.planned_time);
+  }
+  std::vector<TextRow> rows{
+      {"time", time},
+      {"bodies", fmt::format("{} at packing fraction {:.4g}", summary.physics.body_count(),
+                             summary.physics.packing_fraction())},
+      {"impacts", fmt::format("{} between bodies, {} on walls", summary.counts.impacts,
+                              summary.counts.wall_impacts)}};
+  if (summary.until) {
+    rows.push_back({"averaged", fmt::format("from {:g} until {:g}", summary.equilibration,
+                                            std::min(*summary.until, summary.time))});
+  }
+  if (summary.physics.thermostat) rows.push_back({"kicks", fmt::to_string(summary.counts.kicks)});
+  if (summary.guarded_share > 0) {
+    rows.push_back({"guarded", fmt::format("{:.3g}% of impacts", 100 * summary.guarded_share)});
+  }
+  if (summary.dissipated != 0 || summary.supplied != 0) {
+    std::string books =
+        fmt::format("{:.6g} dissipated, {:.6g} supplied", summary.dissipated, summary.supplied);
+    if (summary.created > 0) books += fmt::format(" ({:.6g} by the sticky law)", summary.created);
+    rows.push_back({"energy", books});
+  }
+  rows.push_back({"energy drift", fmt::format("{:.2g}", summary.energy_drift)});
+  rows.push_back({"deepest overlap", fmt::format("{:.2g} diameters", summary.deepest_overlap)});
+  rows.push_back({"state hash", summary.state_hash});
+  return aligned(rows);
+}
+
+std::string averages_of(const Summary& summary, bool brief, Footnotes& footnotes) {
+  std::vector<TextRow> rows{
+      {fmt::format("average of {} sample{}", summary.samples, summary.samples == 1 ? "" : "s"),
+       "measured"}};
+  for (const std::string& path : table_order(summary.estimates)) {
+    if ((brief && !find_quantity(path).headline) || is_idle(summary.physics, path)) continue;
+    const Estimate& estimate = summary.estimates.at(path);
+    rows.push_back({estimate_label(summary.physics, path),
+                    estimate_text(estimate) + footnotes.mark(estimate.warning())});
+    if (!estimate.theory) continue;
+    rows.back().push_back(fmt::format("{:.5g}", *estimate.theory));
+    rows.back().push_back(estimate.theory_source);
+    if (rows[0].size() == 2) rows[0].emplace_back("theory");
+  }
+  return aligned(rows);
+}
+
+std::string notes_of(const Summary& summary) {
+  std::vector<std::string> notes;
+  for (const auto& entry : summary.notes) notes.push_back(entry.second);
+  return notes_text(notes);
+}
+
+std::string fits_of(const Summary& summary, Footnotes& footnotes) {
+  std::vector<TextRow> rows{
+      {"energy distribution", "law", "KS distance", "p", "fitted temperature"}};
+  for (const DistributionFit& fit : summary.fits) {
+    const EnergyLaw& law = fit.law;
+    rows.push_back({fmt::format("{}: {}", summary.physics.species[fit.species].name,
+                                energy_mode_names[static_cast<std::size_t>(fit.mode)]),
+                    law.all_terms == 0 ? fmt::format("Gamma({:g})", law.terms / 2)
+                                       : fmt::format("Beta({:g}, {:g})", law.terms / 2,
+                                                     (law.all_terms - law.terms) / 2),
+                    fmt::format("{:.2g}", fit.distance), fmt::format("{:.2g}", fit.p_value),
+                    estimate_text(fit.temperature) + footnotes.mark(fit.temperature.warning())});
+  }
+  return summary.fits.empty() ? "" : fmt::format("\n{}", aligned(rows));
+}
+
+/// The stored name of the species to which the estimate at `path` belongs; empty if to none.
+std::string_view owner_of(std::string_view path) {
+  const std::vector<std::string_view> parts = split_path(path);
+  return parts.size() > 2 && parts[0] == "species" ? parts[1] : "";
+}
+
+/// The number of the species that paths call `stored`, if there is one.
+std::optional<std::size_t> species_stored_as(const Physics& physics, std::string_view stored) {
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    if (stored_name(physics.species[s].name) == stored) return s;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_idle(const Physics& physics, const std::string& path) {
+  const auto test = find_quantity(path).is_idle;
+  if (test == nullptr) return false;
+  const auto species = species_stored_as(physics, owner_of(path));
+  return species && test(physics, *species);
+}
+
+std::vector<std::string> table_order(const Estimates& estimates) {
+  // Owner, rank, name, place among the observable's declarations, and path.
+  std::vector<std::tuple<std::string, int, std::string_view, const Quantity*, std::string_view>>
+      rows;
+  for (const auto& entry : estimates) {
+    const std::string_view path = entry.first;
+    const std::string owner(owner_of(path));
+    const Quantity& quantity = find_quantity(path);
+    rows.emplace_back(owner.empty() ? "" : owner + '/', quantity.rank,
+                      split_path(path).at(owner.empty() ? 0 : 2), &quantity, path);
+  }
+  std::ranges::sort(rows);
+  std::vector<std::string> paths;
+  paths.reserve(rows.size());
+  for (const auto& row : rows) paths.emplace_back(std::get<4>(row));
+  return paths;
+}
+
+std::string estimate_label(const Physics& physics, const std::string& path) {
+  const std::vector<std::string> parts = path_parts(physics, path);
+  const bool of_species = !owner_of(path).empty();
+  const std::size_t first = of_species ? 2 : 0;
+  std::string label = find_quantity(path).label;
+  if (label.empty()) {
+    label = parts[first];
+    std::ranges::replace(label, '_', ' ');
+  }
+  for (std::size_t k = first + 1; k < parts.size(); ++k) label += ' ' + parts[k];
+  return of_species ? parts[1] + ": " + label : label;
+}
+
+std::string estimate_heading(const Physics& physics, const std::string& path) {
+  const std::string& heading = find_quantity(path).heading;
+  if (heading.empty() || owner_of(path).empty()) return heading;
+  return path_parts(physics, path)[1] + ' ' + heading;
+}
+
+std::vector<std::string> path_parts(const Physics& physics, const std::string& path) {
+  const std::vector<std::string_view> stored = split_path(path);
+  const std::vector<std::string_view> pattern = split_path(find_quantity(path).pattern);
+  std::vector<std::string> parts(stored.begin(), stored.end());
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    const bool is_owner = k == 1 && !owner_of(path).empty();
+    if (!is_owner && (k >= pattern.size() || pattern[k] != species_part)) continue;
+    if (parts[k].find('%') == std::string::npos) continue;  // it is stored as it stands
+    if (const auto s = species_stored_as(physics, parts[k])) parts[k] = physics.species[*s].name;
+  }
+  return parts;
+}
+
+std::string notes_text(const std::vector<std::string>& notes) {
+  std::vector<TextRow> rows;
+  rows.reserve(notes.size());
+  for (const std::string& note : notes) rows.push_back({"note: " + note});
+  return rows.empty() ? "" : "\n" + aligned(rows);
+}
+
+std::string estimate_text(const Estimate& estimate) {
+  const double size = std::max(std::abs(estimate.mean), estimate.error);
+  if (!(estimate.error > 1e-10 * size) || !std::isfinite(size)) {
+    return fmt::format("{:.6g}", estimate.mean);
+  }
+  const auto decade = [](double value) { return static_cast<int>(std::floor(std::log10(value))); };
+  const int exponent = size < 1e-3 || size >= 1e6 ? decade(size) : 0;
+  const double unit = std::pow(10.0, exponent);
+  const int places = std::max(0, 1 - decade(estimate.error / unit));
+  const std::string text =
+      fmt::format("{:.{}f} ± {:.{}f}", estimate.mean / unit, places, estimate.error / unit, places);
+  return exponent == 0 ? text : fmt::format("({})e{}", text, exponent);
+}
+
+std::string brief_text(const Summary& summary) {
+  Footnotes footnotes;
+  const std::string averages = averages_of(summary, true, footnotes);
+  return facts_of(summary) + "\n" + averages + footnotes.text() + notes_of(summary);
+}
+
+std::string summary_text(const Summary& summary) {
+  Footnotes footnotes;
+  const std::string averages = averages_of(summary, false, footnotes);
+  const std::string fits = fits_of(summary, footnotes);
+  return facts_of(summary) + "\n" + averages + fits + footnotes.text() + notes_of(summary);
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,119 @@
+#pragma once
+
+// The frame of reference that an epoch's flights are kept in. Whatever drives the gas, a centre of
+// mass flies straight in it, so no search for a contact between bodies knows of any drive.
+//
+// Under gravity the frame falls freely from the epoch's start, and so the walls accelerate. Under
+// shear a flight is not wrapped across y until the epoch ends, and so only events change a
+// velocity. At each epoch's start the frame is the world's own.
+
+#include <array>
+#include <cstdint>
+
+#include "model/flight.hpp"
+
+namespace rotorgas {
+
+/// A wall as the flights see it. Heights and speeds are along its normal, into the gas.
+struct Face {
+  /// Face `index` of `box`, in the epoch that starts at `origin`.
+  Face(const Box& box, const Wall& wall, std::size_t index, double origin);
+  Face() = default;
+
+  struct Lift {
+    double height;
+    double speed;
+  };
+
+  /// Whether it stays in one plane.
+  bool still() const { return fall == 0 && amplitude == 0; }
+  /// The height of a coordinate over where the wall would rest.
+  double height_of(double coordinate) const { return inward > 0 ? coordinate : size - coordinate; }
+  /// The part of its motion that is vibration.
+  Lift wave(double time) const;
+  /// How far it has left its place of rest.
+  Lift lift(double time) const;
+
+  std::size_t axis = 0;
+  double inward = 1;  ///< the normal's sign along the axis
+  double size = 0;    ///< of the box along the axis
+  double fall = 0;    ///< the acceleration that gravity gives it
+  double amplitude = 0;
+  double half_turn_rate = 0;
+  double half_turns = 0;  ///< the phase at the epoch's start
+  double shake = 0;       ///< the greatest acceleration of the vibration
+  Vec3 slide;             ///< its velocity in its own plane
+};
+
+class EpochFrame {
+ public:
+  EpochFrame(const Physics& physics, double origin);
+
+  const Box& box() const { return box_; }
+  const Face& face(std::size_t index) const { return faces_[index]; }
+  /// Whether it is the world's own, with walls that stand and images that do not slide.
+  bool plain() const { return plain_; }
+  bool sheared() const { return sheared_; }
+
+  /// Where the frame's origin is in the world, and how fast it moves.
+  Vec3 fallen(double time) const { return box_.gravity * (0.5 * time * time); }
+  Vec3 falling(double time) const { return box_.gravity * time; }
+  /// The velocity that a body on `motion` would have if it were at rest in the imposed flow.
+  Vec3 rest_velocity(const Motion& motion, double time) const {
+    return box_.flow(motion.at(time)) - falling(time);
+  }
+  /// A wall's velocity in the world.
+  Vec3 wall_velocity(std::size_t index, double time) const;
+
+  /// The least and greatest coordinates of a centre between two times, as walls at rest would have
+  /// them: it is no nearer to any wall than that.
+  std::array<Vec3, 2> sweep(const Motion& motion, double from, double until) const;
+
+  /// How far along x the image one box up in y lies, and how fast it slides.
+  double slide(double time) const { return slide_ + slide_speed_ * time; }
+  double slide_speed() const { return slide_speed_; }
+  /// `motion` with the slide of the image `boxes` up in y. Of two bodies, it is always the one to
+  /// be moved up that slides, so that exchanging them changes no bit.
+  Motion slid(const Motion& unslid, double boxes) const {
+    Motion motion = unslid;
+    motion.position.x += boxes * slide(motion.birth);
+    motion.velocity.x += boxes * slide_speed_;
+    return motion;
+  }
+
+  /// Takes a place and velocity at `time` into the world's frame, and into the box.
+  void to_world(Vec3& position, Vec3& velocity, Image& image, double time) const;
+
+ private:
+  Box box_;
+  std::array<Face, 6> faces_;
+  bool plain_;
+  bool sheared_;
+  double slide_;
+  double slide_speed_;
+  std::int64_t laps_;  ///< the whole boxes that `slide_` leaves out
+};
+
+inline std::array<Vec3, 2> EpochFrame::sweep(const Motion& motion, double from,
+                                             double until) const {
+  Vec3 first = motion.at(from);
+  Vec3 last = motion.at(until);
+  if (!plain_) {
+    first += fallen(from);
+    last += fallen(until);
+  }
+  std::array<Vec3, 2> ends;
+#pragma GCC unroll 3
+  for (std::size_t k = 0; k < 3; ++k) {
+    ends[0][k] = std::min(first[k], last[k]);
+    ends[1][k] = std::max(first[k], last[k]);
+    if (plain_) continue;
+    // A parabola bulges against gravity, by at most this from its chord.
+    const double bulge = box_.gravity[k] * ((until - from) * (until - from) / 8);
+    ends[0][k] -= std::max(bulge, 0.0) + std::abs(faces_[2 * k].amplitude);
+    ends[1][k] += std::max(-bulge, 0.0) + std::abs(faces_[2 * k + 1].amplitude);
+  }
+  return ends;
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,125 @@
+// Several flights in SIMD lanes, for the searches. Like them, it is compiled once for each target,
+// so it has no guard and is included inside their namespace.
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Doubles = hn::CappedTag<double, most_searches>;
+using Lanes = hn::Vec<Doubles>;
+constexpr std::size_t lane_count = hn::MaxLanes(Doubles());
+
+HWY_INLINE Lanes all(double value) { return hn::Set(Doubles(), value); }
+
+struct Lanes3 {
+  Lanes x, y, z;
+};
+
+HWY_INLINE Lanes3 operator+(const Lanes3& a, const Lanes3& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+HWY_INLINE Lanes3 operator-(const Lanes3& a, const Lanes3& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+HWY_INLINE Lanes3 operator*(const Lanes3& a, Lanes s) { return {a.x * s, a.y * s, a.z * s}; }
+HWY_INLINE Lanes dot(const Lanes3& a, const Lanes3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+HWY_INLINE Lanes3 cross(const Lanes3& a, const Lanes3& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+/// The two doubles at `at(lane)`, and those of every second lane after it.
+template <class Tag, class At>
+HWY_INLINE hn::Vec<Tag> duos(Tag tag, const At& at, std::size_t lane) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (hn::MaxLanes(Tag()) > 2) {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, duos(half, at, lane + hn::MaxLanes(half)), duos(half, at, lane));
+  }
+#endif
+  return hn::Load(tag, at(lane));
+}
+
+/// The first eight doubles of one record for each lane, as a vector for each field.
+struct Record {
+  Lanes field[8];
+
+  template <class Tag, class Address>
+  HWY_INLINE Record(Tag tag, Address&& address) {
+#pragma GCC unroll 4
+    for (std::size_t k = 0; k < 8; k += 2) {
+      const auto at = [&](std::size_t lane) {
+        return reinterpret_cast<const double*>(address(lane)) + k;
+      };
+#if HWY_TARGET == HWY_SCALAR
+      field[k] = hn::Load(tag, at(0));
+      field[k + 1] = hn::Load(tag, at(0) + 1);
+#else
+      const Lanes rows[2]{duos(tag, at, 0), duos(tag, at, 1)};
+      field[k] = hn::InterleaveLower(tag, rows[0], rows[1]);
+      field[k + 1] = hn::InterleaveUpper(tag, rows[0], rows[1]);
+#endif
+    }
+  }
+
+  HWY_INLINE Lanes number(std::size_t offset) const { return field[offset / 8]; }
+  HWY_INLINE Lanes3 vector(std::size_t offset) const {
+    return {field[offset / 8], field[offset / 8 + 1], field[offset / 8 + 2]};
+  }
+};
+
+HWY_INLINE Lanes series(const std::array<double, 11>& c, Lanes q) {
+  const Lanes q2 = q * q;
+  const Lanes q4 = q2 * q2;
+  const Lanes head = (all(c[0]) + all(c[1]) * q) + (all(c[2]) + all(c[3]) * q) * q2;
+  const Lanes middle = (all(c[4]) + all(c[5]) * q) + (all(c[6]) + all(c[7]) * q) * q2;
+  const Lanes tail = (all(c[8]) + all(c[9]) * q) + all(c[10]) * q2;
+  return (head + middle * q4) + tail * (q4 * q4);
+}
+
+/// An end: a point in straight flight, and a circle about that point.
+struct Path {
+  Lanes3 centre;  ///< at the start of the search
+  Lanes3 drift;
+  Lanes3 start;
+  Lanes3 quarter;
+  Lanes age;
+  Lanes half_turn_rate;
+  Lanes rate;
+  Lanes radius;
+  Lanes sine;
+  Lanes cosine;
+
+  /// Returns the circle's centre less the body's.
+  HWY_INLINE Lanes3 load(const Record& motion, const Record& rotation, Lanes arm, Lanes time) {
+    drift = motion.vector(offsetof(Motion, velocity));
+    age = time - motion.number(offsetof(Motion, birth));
+    half_turn_rate = rotation.number(offsetof(Rotation, half_turn_rate));
+    rate = half_turn_rate * all(std::numbers::pi);
+    const Lanes3 rod = rotation.vector(offsetof(Rotation, axis)) * arm;
+    const Lanes3 pole = rotation.vector(offsetof(Rotation, momentum)) *
+                        rotation.number(offsetof(Rotation, inverse_momentum));
+    const Lanes3 along = pole * dot(pole, rod);
+    centre = motion.vector(offsetof(Motion, position)) + drift * age + along;
+    start = rod - along;
+    quarter = cross(pole, rod);
+    radius = hn::Sqrt(dot(start, start));
+    return along;
+  }
+
+  HWY_INLINE Lanes speed() const {
+    return hn::Abs(drift.x) + hn::Abs(drift.y) + hn::Abs(drift.z) + radius * rate;
+  }
+
+  /// Sets the sine and cosine of the turn, `lapse` into the search.
+  HWY_INLINE void turn(Lanes lapse) {
+    const Lanes half_turns = (lapse + age) * half_turn_rate;
+    const Lanes shifted = half_turns + all(elementary::rounding_shift);
+    const Lanes x =
+        (half_turns - (shifted - all(elementary::rounding_shift))) * all(std::numbers::pi);
+    const hn::RebindToUnsigned<Doubles> bits;
+    const Lanes odd = hn::BitCast(Doubles(), hn::ShiftLeft<63>(hn::BitCast(bits, shifted)));
+    const Lanes q = x * x;
+    sine = series(elementary::sine_series, q) * hn::Xor(x, odd);
+    cosine = hn::Xor(series(elementary::cosine_series, q), odd);
+  }
+
+  HWY_INLINE Lanes3 place() const { return start * cosine + quarter * sine; }
+  HWY_INLINE Lanes3 velocity() const { return quarter * (cosine * rate) - start * (sine * rate); }
+};

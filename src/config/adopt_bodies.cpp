@@ -1,0 +1,150 @@
+// From bodies as they were read to the start of a config.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "config/reading.hpp"
+#include "config/values.hpp"
+#include "model/digest.hpp"
+#include "model/planar_note.hpp"
+#include "rotorgas/model/errors.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// Images count lengths of the box that the bodies were in, so in another they start again.
+void change_box(GivenBodies& given, const Config& config, Diagnostics& diagnostics) {
+  if (!given.box_size) return;
+  const Box& box = config.physics.box;
+  const Vec3 own = *given.box_size;
+  bool same = true;
+  for (std::size_t k = 0; k < given.dimensions; ++k) {
+    same = same && std::abs(own[k] - box.size[k]) <= given.box_precision * box.size[k];
+  }
+  if (same) return;
+  for (Body& body : given.bodies) {
+    body.image = {};
+    for (std::size_t k = 0; k < given.dimensions; ++k) {
+      double& x = body.position[k];
+      if (box.periodic[k]) x -= own[k] * std::floor(x / own[k]);
+      if (config.initial.fit) x *= box.size[k] / own[k];
+    }
+  }
+  diagnostics.warn(
+      {}, "",
+      fmt::format("its box is {} and the config's is {}, so {}", value::Vector::text(own, config),
+                  value::Vector::text(box.size, config),
+                  config.initial.fit ? "places are scaled, and images reset to 0"
+                                     : "images are reset to 0; places are kept, and initial.fit = "
+                                       "true would scale them"));
+}
+
+bool stays_in_plane(const Config& config, std::size_t k) {
+  const Physics& physics = config.physics;
+  const std::vector<Body>& bodies = config.initial.bodies;
+  if (physics.box.gravity[k] != 0 || (physics.box.sheared() && k == 0)) return false;
+  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
+    const Wall& wall = physics.walls[face];
+    const bool drags = wall.law.grips() && (wall.temperature || wall.velocity[k] != 0);
+    if (physics.has_wall(face) && face / 2 != k && drags) return false;
+  }
+  std::vector<bool> spin_matters(physics.species.size());
+  for (std::size_t s = 0; s < spin_matters.size(); ++s) {
+    spin_matters[s] = physics.spin_freedom(s) == 3;
+  }
+  return std::ranges::all_of(bodies, [&](const Body& body) {
+    const Species& kind = physics.species[body.species];
+    if (body.velocity[k] != 0) return false;
+    for (int end = 0; end < kind.ends(); ++end) {
+      const Vec3 offset = end_offset(kind, body, end);
+      if (body.position[k] + offset[k] != bodies[0].position[k]) return false;
+      if (cross(body.angular_velocity, offset)[k] != 0) return false;
+    }
+    Vec3 tipping = body.angular_velocity;
+    tipping[k] = 0;
+    return !spin_matters[body.species] || tipping == Vec3{};
+  });
+}
+
+}  // namespace
+
+std::uint64_t digest_of(const std::vector<Body>& bodies) {
+  Digest digest;
+  for (const Body& body : bodies) {
+    digest.add(body.species);
+    for (const Vec3 v : {body.position, body.velocity, body.angular_velocity, body.axis}) {
+      for (std::size_t k = 0; k < 3; ++k) digest.add(std::bit_cast<std::uint64_t>(v[k] + 0.0));
+    }
+    if (body.orientation == Body{}.orientation) continue;
+    for (const double part : body.orientation) digest.add(std::bit_cast<std::uint64_t>(part + 0.0));
+  }
+  return digest.value();
+}
+
+std::vector<Body> bodies_in_box(GivenBodies given, const Config& config,
+                                std::vector<std::string>& warnings) {
+  Diagnostics diagnostics(given.origin);
+  // Files of a plane keep three components, and each body is checked for its z.
+  if (config.physics.box.flat()) given.dimensions = 2;
+  if (given.dimensions != vector_size(config)) {
+    diagnostics.refuse({}, "",
+                       fmt::format("it has {} dimensions, and the config's box has {}",
+                                   given.dimensions, vector_size(config)));
+  }
+  warnings.insert(warnings.end(), given.warnings.begin(), given.warnings.end());
+  change_box(given, config, diagnostics);
+  const auto moves = [](const Body& body) { return body.velocity != Vec3{}; };
+  if (given.from_simulation && !config.initial.redraw_velocities &&
+      std::ranges::none_of(given.bodies, moves)) {
+    diagnostics.warn({}, "",
+                     "all its bodies are at rest; initial.redraw_velocities = true heats them");
+  }
+  std::vector<Body> bodies =
+      checked_bodies(std::move(given), config.physics, diagnostics, config.initial.fit);
+  warnings.insert(warnings.end(), diagnostics.warnings().begin(), diagnostics.warnings().end());
+  diagnostics.raise();
+  return bodies;
+}
+
+void adopt_bodies(GivenBodies given, const Section& initial, Config& config) {
+  InitialConfig& start = config.initial;
+  if (!start.from) {
+    start.bodies =
+        checked_bodies(std::move(given), config.physics, initial.diagnostics(), start.fit);
+    return;
+  }
+  std::uint64_t digest = 0;
+  try {
+    start.bodies = bodies_in_box(std::move(given), config, config.warnings);
+    digest = digest_of(start.bodies);
+    if (start.from_replica > 0) load_replica_bodies(config);
+  } catch (const InputError& error) {
+    return initial.error("from", error.what());
+  }
+  if (initial.has("from_digest") && start.from_digest != digest) {
+    initial.error("from_digest",
+                  "initial.from holds other bodies now; remove this key to use them");
+  }
+  start.from_digest = digest;
+}
+
+std::uint64_t start_key(const InitialConfig& start) {
+  return start.from_digest ^ (static_cast<std::uint64_t>(start.from_replica) << 32U);
+}
+
+void note_plane(const Section& initial, Config& config) {
+  InitialConfig& start = config.initial;
+  // Two bodies are a scene, and no gas.
+  const bool possible = start.bodies.size() > 2 && !start.thermal() && !config.physics.thermostat &&
+                        vector_size(config) == 3;
+  start.planar = false;
+  for (std::size_t k = 0; k < 3 && possible && !start.planar; ++k) {
+    start.planar = stays_in_plane(config, k);
+  }
+  if (start.planar) initial.diagnostics().warn({}, "", planar_note);
+}
+
+}  // namespace rotorgas

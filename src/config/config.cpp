@@ -1,0 +1,157 @@
+#include "rotorgas/config/config.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/reading.hpp"
+#include "config/time_unit.hpp"
+#include "input/text.hpp"
+#include "rotorgas/config/cost.hpp"
+#include "rotorgas/model/errors.hpp"
+
+namespace rotorgas {
+namespace {
+
+void check_cost(const Section& run, const Section& output, const Config& config) {
+  const Cost cost = estimate_cost(config);
+  if (!(cost.impacts <= limits::impacts)) {
+    return run.error("time", fmt::format("needs about {:.1e} impacts, and the limit is {:g}; is it "
+                                         "in the units of the lengths, masses and temperatures?",
+                                         cost.impacts, limits::impacts));
+  }
+  if (constexpr double year = 3.156e7; cost.seconds > year) {
+    run.warn("time", fmt::format("needs about {:.1e} impacts, which take a core {:.2g} years",
+                                 cost.impacts, cost.seconds / year));
+  }
+  if (cost.disk > limits::file_bytes) {
+    output.error("snapshot_interval",
+                 fmt::format("the output would take about {}, and the limit is {}",
+                             bytes_text(cost.disk), bytes_text(limits::file_bytes)));
+  }
+}
+
+void warn_of_surprises(const Section& top, const Config& config) {
+  const Physics& physics = config.physics;
+  const auto sticks = [](const Law& law) { return law.kind == LawKind::sticky && law.grips(); };
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    if (physics.species[s].count == 0 || std::ranges::none_of(physics.laws_met_by(s), sticks)) {
+      continue;
+    }
+    top.diagnostics().warn({}, "",
+                           "the sticky law ignores spin, so it can create energy and has no "
+                           "equilibrium; law = \"rough\" is friction that never does");
+    break;
+  }
+  const Section thermostat = top.section("thermostat", {});
+  if (physics.thermostat && !thermostat.has("rate") &&
+      physics.thermostat->rate * config.time < 0.1) {
+    thermostat.warn("rate", "at its default of 0.1, few bodies are ever kicked");
+  }
+  warn_of_drives(top, config);
+  if (config.observe.profiles && physics.box.shear_rate == 0 &&
+      std::ranges::count(physics.box.periodic, true) == 3) {
+    top.section("observe", {}).warn("profiles", "needs an axis with walls, and there is none");
+  }
+}
+
+}  // namespace
+
+Config read_config(Node root, const std::filesystem::path& folder, Use use,
+                   Diagnostics& diagnostics) {
+  choose_box_size(root);
+  std::vector<std::string> names = top_keys().names();
+  names.insert(names.begin() + 1, {"box", "species", "impact", "walls", "thermostat", "initial",
+                                   "body", "run", "output", "observe", "ensemble", "sweep"});
+  const Section top(&root, "", names, diagnostics);
+  const Section initial = top.section("initial", initial_keys().names());
+  const Section run = top.section("run", run_keys().names());
+  const Section output = top.section("output", output_keys().names());
+  Config config;
+  Physics& physics = config.physics;
+
+  const std::size_t earlier_faults = diagnostics.count();
+  read_dimensions(top, config);
+  read_species(top, initial, config);
+  GivenBodies given =
+      read_start(top, initial, folder, use, diagnostics.count() == earlier_faults, config);
+  if (diagnostics.count() == earlier_faults && top.has("species")) {
+    if (physics.body_count() == 0) top.error("species", "there are no bodies");
+    if (physics.body_count() > limits::bodies) {
+      top.error("species",
+                fmt::format("there are more than the limit of {} bodies", limits::bodies));
+    }
+  }
+  const bool sized = read_box(top, config);
+  const auto sound = [&] {
+    return sized && physics.body_count() > 0 && diagnostics.count() == earlier_faults;
+  };
+  const bool crystal = config.initial.lattice != Lattice::none;
+  if (sound() && use != Use::stored) check_box(top, physics, given.bodies.empty() && !crystal);
+  if (sound() && use != Use::stored && crystal) check_lattice(initial, config);
+  const bool boxed = sound();
+  if (!top.section("box", {}).has("shear_offset") && !config.initial.fit &&
+      physics.box.periodic[0] && physics.box.periodic[1]) {
+    physics.box.shear_offset = given.shear_offset;
+  }
+  // A resolved config, which has the digest, has its stream keyed already.
+  const bool keyed = given.from_simulation && use == Use::run && !initial.has("from_digest");
+
+  top_keys().read(top, config, config);
+  read_impact(top, config);
+  read_walls(top, config);
+  read_thermostat(top, config);
+  // Given bodies must be clear of the walls where those are at time 0.
+  if (boxed && !given.bodies.empty()) adopt_bodies(std::move(given), initial, config);
+  if (keyed) physics.stream ^= start_key(config.initial);
+  check_laws(top, physics);
+  if (sound()) check_drives(top, config);
+  if (sound() && !(use == Use::stored && config.initial.from)) note_plane(initial, config);
+  read_schedule(run, output, config);
+  const Section observe = top.section("observe", observe_keys().names());
+  config.observe.profiles = observe.has("profile_bins");  // unless it is turned off
+  observe_keys().read(observe, config, config);
+  EnsembleConfig ensemble;
+  ensemble_keys().read(top.section("ensemble", ensemble_keys().names()), ensemble, config);
+  if (sound() && use == Use::ensemble) {
+    check_earlier_replicas(initial, config.initial, ensemble.replicas);
+  }
+  if (const Section sweep = top.section("sweep", {}); use == Use::run && !sweep.empty()) {
+    const std::string remark = "is for `rotorgas ensemble`; a single run leaves it out";
+    sweep.warn({}, remark);
+    if (diagnostics.count() > 0 && !(sized && config.time > 0)) sweep.error({}, remark);
+  }
+  diagnostics.raise();
+  apply_time_unit(run, config);
+  diagnostics.raise();
+
+  if (!output.has("snapshot_interval") && use != Use::ensemble) {
+    config.snapshot_interval = default_snapshot_interval(config);
+  }
+  if (!output.has("sample_interval")) config.sample_interval = default_sample_interval(config, use);
+  if (use == Use::stored) return config;
+  check_cost(run, output, config);
+  diagnostics.raise();
+  warn_of_surprises(top, config);
+  config.warnings.insert(config.warnings.end(), diagnostics.warnings().begin(),
+                         diagnostics.warnings().end());
+  return config;
+}
+
+Config parse_config(std::string_view text, const std::filesystem::path& origin,
+                    const std::vector<std::string>& overrides) {
+  Diagnostics diagnostics(origin.string());
+  return read_config(read_document(text, overrides, diagnostics), origin.parent_path(), Use::run,
+                     diagnostics);
+}
+
+Config load_config(const std::filesystem::path& file, const std::vector<std::string>& overrides) {
+  return parse_config(read_bytes(file, limits::config_bytes), file, overrides);
+}
+
+Config parse_stored_config(std::string_view text) {
+  Diagnostics diagnostics("the stored config");
+  return read_config(parse_document(text, diagnostics), {}, Use::stored, diagnostics);
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,90 @@
+// Combinations of drives that make no sense, or that will surprise.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/reading.hpp"
+#include "model/drive.hpp"
+#include "observe/run_context.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// The table of a face if it has `key`, and else [walls], from which the face inherits it.
+Section table_giving(const Section& top, std::string_view face, std::string_view key) {
+  const Section walls = top.section("walls", {});
+  const Section own = walls.section(std::string(face), {});
+  return own.has(key) ? own : walls;
+}
+
+bool has_gripping_wall(const Physics& physics) {
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    if (physics.has_wall(face) && physics.walls[face].law.grips()) return true;
+  }
+  return false;
+}
+
+void warn_of_idle_walls(const Section& top, const Physics& physics) {
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    const Wall& wall = physics.walls[face];
+    if (!physics.has_wall(face)) continue;
+    const auto warn = [&](const char* key, const char* why) {
+      table_giving(top, face_names[face], key)
+          .warn(key, fmt::format("has no effect on {}, {}", face_names[face], why));
+    };
+    if (wall.velocity != Vec3{} && !wall.law.grips()) {
+      warn("velocity", R"(since bodies slip on it; give it law = "rough")");
+    }
+    if (wall.frequency != 0 && wall.amplitude == 0) warn("frequency", "whose amplitude is 0");
+  }
+}
+
+}  // namespace
+
+void check_drives(const Section& top, const Config& config) {
+  const Physics& physics = config.physics;
+  const Section box = top.section("box", {});
+  if (const auto fault = drive_fault(physics)) {
+    const std::string face = fault->table.substr(fault->table.find('.') + 1);
+    (fault->table == "box" ? box : table_giving(top, face, fault->key))
+        .error(fault->key, fault->message);
+    return;
+  }
+  const bool dragged = physics.thermostat && !physics.has_noise();
+  if (falls_without_end(physics.box) && !has_gripping_wall(physics) && !dragged) {
+    box.error("gravity",
+              "has a part along a periodic axis, and nothing stops that fall; give the axis walls, "
+              "or hold the gas back with a wall that grips or an Andersen thermostat");
+  }
+  const InitialConfig& start = config.initial;
+  if (physics.box.shear_offset != 0 && ((start.bodies.empty() && !start.from) || start.fit)) {
+    box.error("shear_offset", "is only for bodies that are given, and are not fitted to the box");
+  }
+  for (const Species& kind : physics.species) {
+    if (kind.name != "potential_energy" || !physics.box.has_gravity()) continue;
+    top.section("species", {}).error(kind.name, "is the name of a series under gravity");
+  }
+}
+
+void warn_of_drives(const Section& top, const Config& config) {
+  const Physics& physics = config.physics;
+  warn_of_idle_walls(top, physics);
+  const bool loses = is_dissipative(physics);
+  if (physics.box.has_gravity() && loses && physics.contact_duration == 0.0) {
+    top.section("impact", {})
+        .warn("contact_duration",
+              "at 0, a body that comes to rest under gravity makes impacts almost without end");
+  }
+  if (loses || physics.hottest_bath()) return;
+  const char* const endless = "heats the gas without end, since no impact or bath takes energy out";
+  if (physics.box.shear_rate != 0) {
+    top.section("box", {}).warn("shear_rate", endless);
+  } else if (physics.has_noise()) {
+    top.section("thermostat", {}).warn("strength", endless);
+  } else if (has_free_flow(physics) || std::ranges::any_of(physics.walls, &Wall::amplitude)) {
+    top.diagnostics().warn({}, "", fmt::format("the drive {}", endless));
+  }
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,120 @@
+// Starts from an ensemble's folder: replica k of a point goes on from replica k of an earlier one.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "config/reading.hpp"
+#include "input/text.hpp"
+#include "rotorgas/model/errors.hpp"
+#include "rotorgas/storage/stored_run.hpp"
+#include "storage/ensemble_paths.hpp"
+
+namespace rotorgas {
+namespace {
+
+struct EarlierPoint {
+  std::string id;
+  std::vector<std::string> settings;  ///< "KEY = VALUE" for each swept key
+  bool matches = true;
+};
+
+/// Whether a config has this value for a key, or has none. Ranges round theirs to 12 digits.
+bool allows_value(const Section& top, const std::string& key, const std::string& toml) {
+  const std::vector<std::string> parts = key_parts(key);
+  const Node* node = parts.empty() ? nullptr : top.find(parts[0]);
+  for (std::size_t k = 1; k < parts.size() && node != nullptr; ++k) node = node->item(parts[k]);
+  if (node == nullptr) return true;
+  const auto own = node->kind == Node::Kind::number ? node->number : parse_number(node->text);
+  const auto earlier = parse_number(toml);
+  if (own && earlier) return std::abs(*own - *earlier) <= 1e-11 * std::abs(*own);
+  return value_text(*node) == toml;
+}
+
+std::vector<EarlierPoint> earlier_points(const std::filesystem::path& folder, const Section& top) {
+  const std::filesystem::path file = storage::plan_path(folder);
+  if (std::error_code unknown; !std::filesystem::exists(file, unknown)) {
+    throw InputError(folder.string() + " is a folder, and no ensemble's: it has no ensemble.json");
+  }
+  std::vector<EarlierPoint> points;
+  try {
+    const auto plan = nlohmann::json::parse(read_bytes(file, limits::table_bytes));
+    for (const auto& entry : plan.at("points")) {
+      EarlierPoint& point = points.emplace_back(EarlierPoint{entry.at("id").get<std::string>()});
+      for (const auto& parameter : entry.at("parameters")) {
+        const auto key = parameter.at("key").get<std::string>();
+        const auto toml = parameter.at("toml").get<std::string>();
+        point.settings.push_back(fmt::format("{} = {}", key, toml));
+        point.matches = point.matches && allows_value(top, key, toml);
+      }
+    }
+  } catch (const nlohmann::json::exception& error) {
+    throw InputError(fmt::format("{} is damaged: {}", file.string(), error.what()));
+  }
+  return points;
+}
+
+std::filesystem::path earlier_replica(const InitialConfig& start, std::size_t number) {
+  const std::filesystem::path folder = start.from.value_or("");
+  std::filesystem::path file = storage::replica_path(folder, start.from_point, number);
+  if (std::error_code unknown;
+      !std::filesystem::exists(file, unknown) || !StoredRun(file).finished()) {
+    throw InputError(
+        fmt::format("{} has no finished replica {} of the point {}; run that ensemble "
+                    "with at least {} replicas first",
+                    folder.string(), number, start.from_point, number + 1));
+  }
+  return file;
+}
+
+}  // namespace
+
+GivenBodies read_earlier_ensemble(const Section& top, Config& config) {
+  InitialConfig& start = config.initial;
+  const std::filesystem::path folder = start.from.value_or("");
+  const std::vector<EarlierPoint> points = earlier_points(folder, top);
+  const auto chosen = [&](const EarlierPoint& point) {
+    return start.from_point.empty() ? point.matches || points.size() == 1
+                                    : point.id == start.from_point;
+  };
+  if (const auto count = std::ranges::count_if(points, chosen); count != 1) {
+    std::string listing;
+    for (std::size_t p = 0; p < std::min<std::size_t>(points.size(), 20); ++p) {
+      listing += fmt::format("\n    {}  {}", points[p].id, fmt::join(points[p].settings, ", "));
+    }
+    throw InputError(fmt::format(
+        "{} of the {} points of {} match this config; give their swept keys the values of one, or "
+        "its id as initial.from_point:{}",
+        count == 0 ? "none" : std::to_string(count), points.size(), folder.string(), listing));
+  }
+  start.from_point = std::ranges::find_if(points, chosen)->id;
+  return read_last_frame(earlier_replica(start, 0), config.physics.species);
+}
+
+void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count) {
+  try {
+    if (!start.from_point.empty()) earlier_replica(start, start.from_replica + count - 1);
+  } catch (const InputError& error) {
+    initial.error("from", error.what());
+  }
+}
+
+void load_replica_bodies(Config& config) {
+  InitialConfig& start = config.initial;
+  if (start.from_point.empty()) return;
+  const std::filesystem::path first = earlier_replica(start, 0);
+  const std::filesystem::path file = earlier_replica(start, start.from_replica);
+  // The first replica's digest stands for them all, which holds only if they ended together.
+  if (StoredRun(file).time() != StoredRun(first).time()) {
+    throw InputError(fmt::format("{} ends at another time than {}; finish that ensemble first",
+                                 file.string(), first.filename().string()));
+  }
+  std::vector<std::string> known_warnings;  // they are the first replica's
+  start.bodies =
+      bodies_in_box(read_last_frame(file, config.physics.species), config, known_warnings);
+}
+
+}  // namespace rotorgas

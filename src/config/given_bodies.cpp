@@ -1,0 +1,214 @@
+#include "config/given_bodies.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "config/limits.hpp"
+#include "input/text.hpp"
+#include "model/drive.hpp"
+#include "model/plane.hpp"
+#include "model/rules.hpp"
+#include "spatial/end_hash.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// `v` at length 1, or nothing if it is zero. A unit vector keeps its bits, so that a resolved
+/// config reads back exactly.
+std::optional<Vec3> unit_vector(Vec3 v) {
+  const double largest = std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
+  if (largest == 0) return std::nullopt;
+  return std::abs(dot(v, v) - 1) < 0x1p-48 ? v : normalized(v / largest);
+}
+
+/// Checks given bodies one by one, and names them as the user knows them.
+class BodyChecker {
+ public:
+  BodyChecker(GivenBodies& given, const Physics& physics, Diagnostics& diagnostics, bool fit)
+      : given_(given), physics_(physics), diagnostics_(diagnostics), fit_(fit) {
+    // Far from the origin, the rounding of a coordinate is itself more than the usual allowance.
+    const Vec3 size = physics.box.size;
+    slack_ = limits::overlap * physics.diameter() +
+             0x1p-51 * std::max({size.x, size.y, physics.box.flat() ? 0 : size.z});
+  }
+
+  void tidy(std::size_t i) {
+    Body& body = given_.bodies[i];
+    const Species& kind = physics_.species[body.species];
+    if (kind.shape == Shape::sphere) {
+      body.axis = Body{}.axis;
+      body.roll_axis = {};
+    } else if (kind.shape == Shape::cluster) {
+      if (body.orientation == Quaternion{}) {
+        return error(i, "is a cluster, so its orientation cannot be zero");
+      }
+      set_orientation(kind, body, body.orientation);
+    } else if (const auto axis = unit_vector(body.axis)) {
+      body.axis = *axis;
+    } else {
+      return error(i, fmt::format("is a {}, so its axis cannot be zero", shape_name(kind.shape)));
+    }
+    if (leaves_plane(kind, body)) return error(i, leaves_plane_note);
+    const double along = dot(body.angular_velocity, body.axis);
+    if (kind.axial_inertia() == 0 && !warned_ &&
+        std::abs(along) > 1e-3 * norm(body.angular_velocity)) {
+      diagnostics_.warn(place(i), name(i),
+                        "point ends cannot spin about the axis; that part is dropped");
+      warned_ = true;
+    }
+    const double energy = translational_energy(kind, body) + rotational_energy(kind, body);
+    if (!(energy < 1e10 * limits::magnitude)) error(i, "moves too fast to simulate");
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (physics_.box.periodic[k]) {
+        // Across a sheared boundary the engine wraps it, since that changes its velocity.
+        if (k != 1 || !physics_.box.sheared() || is_lost(i, k)) wrap(i, k);
+      } else {
+        check_walls(i, k);
+      }
+    }
+  }
+
+  void check_overlaps() {
+    Ends ends;
+    for (std::uint32_t i = 0; i < given_.bodies.size(); ++i) {
+      ends.add(physics_.species[given_.bodies[i].species], given_.bodies[i], i);
+    }
+    const EndHash hash(physics_.box, ends, 0);
+    // Bodies in a heap would take time in the square of their number, here and in a fit.
+    const std::size_t most_pairs = 40 * ends.size() + 100'000;
+    std::size_t pairs = 0;
+    std::vector<Overlap> overlaps;  // the deepest of each end
+    for (std::size_t e = 0; e < ends.size() && pairs <= most_pairs; ++e) {
+      Overlap deepest{ends.owners[e], 0, slack_};
+      hash.for_each_near(ends.centres[e], ends.radii[e], [&](std::uint32_t near, Vec3 apart) {
+        if (ends.owners[near] == deepest.body) return;
+        const double depth = Ends::overlap(ends.rod(e), ends.rod(near), apart);
+        pairs += depth > slack_ ? 1 : 0;
+        if (ends.owners[near] < deepest.body && depth > deepest.depth) {
+          deepest = {deepest.body, ends.owners[near], depth};
+        }
+      });
+      if (deepest.depth > slack_) overlaps.push_back(deepest);
+    }
+    if (pairs > most_pairs) {
+      diagnostics_.error({}, "",
+                         "the bodies lie in a heap, each in very many others; are their "
+                         "places in the units of the box and the radii?");
+    } else if (!overlaps.empty() && !fit_) {
+      report(overlaps);
+    }
+  }
+
+ private:
+  struct Overlap {
+    std::uint32_t body;
+    std::uint32_t other;
+    double depth;
+  };
+
+  void report(const std::vector<Overlap>& overlaps) {
+    const Overlap deepest = std::ranges::max(overlaps, {}, &Overlap::depth);
+    const int line = place(deepest.other).line;
+    error(deepest.body,
+          fmt::format(
+              "overlaps {}{} by {:.3g}{}; initial.fit = true pushes bodies apart",
+              name(deepest.other), line > 0 ? fmt::format(" of line {}", line) : "", deepest.depth,
+              overlaps.size() > 1 ? fmt::format(", the deepest of {} overlaps", overlaps.size())
+                                  : ""));
+  }
+
+  SourceLocation place(std::size_t i) const { return {given_.lines.empty() ? 0 : given_.lines[i]}; }
+  std::string name(std::size_t i) const {
+    const std::string& species = physics_.species[given_.bodies[i].species].name;
+    return fmt::format("body {} ({})", i + 1, species);
+  }
+  void error(std::size_t i, const std::string& message) {
+    diagnostics_.error(place(i), name(i), message);
+  }
+
+  bool is_lost(std::size_t i, std::size_t k) const {
+    return std::abs(given_.bodies[i].position[k]) > limits::box_diameters * physics_.diameter();
+  }
+
+  void wrap(std::size_t i, std::size_t k) {
+    Body& body = given_.bodies[i];
+    const double size = physics_.box.size[k];
+    double& x = body.position[k];
+    if (is_lost(i, k)) {
+      return error(i, "is so far outside the box that its place in it is lost to round-off");
+    }
+    if (x >= 0 && x < size) return;
+    const double turns = std::floor(x / size);
+    x = std::clamp(x - turns * size, 0.0, size * (1 - std::numeric_limits<double>::epsilon()));
+    body.image[k] += static_cast<std::int64_t>(turns);
+  }
+
+  void check_walls(std::size_t i, std::size_t k) {
+    Body& body = given_.bodies[i];
+    const Species& kind = physics_.species[body.species];
+    body.image[k] = 0;
+    const auto [bottom, top] = wall_places(physics_, k, 0);
+    for (int end = 0; end < kind.ends(); ++end) {
+      const double x = end_position(kind, body, end)[k];
+      const double low = bottom + kind.site(end).radius - x;
+      const double high = x + kind.site(end).radius - top;
+      // A centre beyond a wall is more likely in another box than merely pressed in.
+      const bool inside = body.position[k] > bottom - slack_ && body.position[k] < top + slack_;
+      if (std::max(low, high) <= slack_ || (fit_ && inside)) continue;
+      return error(
+          i, fmt::format("reaches {:.3g} into the wall {}; the box spans {:g} to {:g} along {}{}",
+                         std::max(low, high), face_names[2 * k + (high > low ? 1 : 0)], bottom, top,
+                         "xyz"[k], inside ? ", and initial.fit = true pushes a body off it" : ""));
+    }
+  }
+
+  GivenBodies& given_;
+  const Physics& physics_;
+  Diagnostics& diagnostics_;
+  bool fit_;
+  double slack_;
+  bool warned_ = false;
+};
+
+}  // namespace
+
+std::optional<std::size_t> find_species(std::string_view name,
+                                        const std::vector<Species>& species) {
+  const auto exact = std::ranges::find(species, name, &Species::name);
+  if (exact != species.end()) return exact - species.begin();
+  const std::string lower = lower_case(trimmed(straightened(name)));
+  // NumPy writes 1 as 1.000000000000000000e+00.
+  const auto number =
+      lower.find_first_of("0123456789") == lower.npos ? std::nullopt : parse_number(lower);
+  const auto alike = [&](const Species& kind) {
+    return number ? parse_number(kind.name) == number
+                  : lower_case(straightened(kind.name)) == lower;
+  };
+  if (std::ranges::count_if(species, alike) != 1) return std::nullopt;
+  return std::ranges::find_if(species, alike) - species.begin();
+}
+
+std::string unknown_species(std::string_view name, const std::vector<Species>& species) {
+  std::vector<std::string> names;
+  names.reserve(species.size());
+  for (const Species& kind : species) names.push_back(kind.name);
+  return fmt::format("the config has no species {}; {}", excerpt(name), suggestion(name, names));
+}
+
+std::vector<Body> checked_bodies(GivenBodies given, const Physics& physics,
+                                 Diagnostics& diagnostics, bool fit) {
+  BodyChecker checker(given, physics, diagnostics, fit);
+  for (std::size_t i = 0; i < given.bodies.size() && !diagnostics.full(); ++i) checker.tidy(i);
+  if (!diagnostics.full()) checker.check_overlaps();
+  std::vector<Body>& bodies = given.bodies;
+  if (!std::ranges::is_sorted(bodies, {}, &Body::species)) {
+    std::ranges::stable_sort(bodies, {}, &Body::species);
+  }
+  for (std::uint32_t i = 0; i < bodies.size(); ++i) bodies[i].id = i;
+  return std::move(bodies);
+}
+
+}  // namespace rotorgas

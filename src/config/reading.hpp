@@ -1,0 +1,110 @@
+#pragma once
+
+// The steps from a document to a Config, and back. Each reader reports its faults and carries on
+// with defaults, so that one pass finds them all; checks across tables run only on tables that were
+// sound.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/given_bodies.hpp"
+#include "config/key.hpp"
+#include "config/ranges.hpp"
+#include "rotorgas/config/config.hpp"
+
+namespace rotorgas {
+
+/// What a document is read for, which sets some defaults.
+enum class Use {
+  run,
+  ensemble,  ///< one point of a sweep
+  stored,    ///< a resolved text: no other file is opened, and nothing is checked twice
+};
+
+/// Throws InputError with all of `diagnostics`. Relative paths start in `folder`.
+Config read_config(Node root, const std::filesystem::path& folder, Use use,
+                   Diagnostics& diagnostics);
+
+/// Whether the gas is flat, which comes first since every vector and shape depends on it.
+void read_dimensions(const Section& top, Config& config);
+/// [species.*] and the temperatures of [initial], with a count of 0 where none is given.
+void read_species(const Section& top, const Section& initial, Config& config);
+/// The species that `name` stands for, or else a fault at `key`.
+std::optional<std::size_t> species_named(const std::string& name, const Physics& physics,
+                                         const Section& section, std::string_view key);
+/// [[body]] or initial.from, and with them the count of each species.
+GivenBodies read_start(const Section& top, const Section& initial,
+                       const std::filesystem::path& folder, Use use, bool species_are_sound,
+                       Config& config);
+/// The first replica of the point that the config matches, which becomes `initial.from_point`.
+GivenBodies read_earlier_ensemble(const Section& top, Config& config);
+/// Refuses an earlier ensemble that has too few replicas for `count` more.
+void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count);
+/// Takes bodies from a file into the config's box, and checks them. Throws InputError.
+std::vector<Body> bodies_in_box(GivenBodies given, const Config& config,
+                                std::vector<std::string>& warnings);
+/// Makes them the config's start. Their faults belong to the file that they came from.
+void adopt_bodies(GivenBodies given, const Section& initial, Config& config);
+std::uint64_t digest_of(const std::vector<Body>& bodies);
+/// What a start from a simulation adds to its stream, by exclusive or, so that a chain of runs
+/// never replays the random numbers of an earlier leg.
+std::uint64_t start_key(const InitialConfig& start);
+/// Sets `initial.planar`, with a warning.
+void note_plane(const Section& initial, Config& config);
+GivenBodies read_listed_bodies(const Section& top, const Config& config);
+/// Drops box.size or box.packing_fraction from a file's document, if the other is laid on top.
+void choose_box_size(Node& root);
+/// [box]; a packing fraction needs the counts. Returns whether it found the size.
+bool read_box(const Section& top, Config& config);
+/// Refuses a box that the bodies do not fit.
+void check_box(const Section& top, const Physics& physics, bool random_start);
+/// Refuses a lattice that cannot hold the bodies, and notes its vacancies and strain.
+void check_lattice(const Section& initial, const Config& config);
+void read_impact(const Section& top, Config& config);
+void read_walls(const Section& top, Config& config);
+void read_thermostat(const Section& top, Config& config);
+/// Refuses friction on point ends.
+void check_laws(const Section& top, const Physics& physics);
+/// Refuses drives that make no sense together, once the walls and the start have been read.
+void check_drives(const Section& top, const Config& config);
+void warn_of_drives(const Section& top, const Config& config);
+void read_schedule(const Section& run, const Section& output, Config& config);
+
+/// [ensemble], which is no part of any one run's config.
+struct EnsembleConfig {
+  std::size_t replicas = 1;
+  std::optional<std::size_t> max_replicas;
+};
+
+const Keys<Config>& top_keys();
+const Keys<Config>& initial_keys();
+const Keys<Config>& run_keys();
+const Keys<Config>& output_keys();
+const Keys<Config>& observe_keys();
+const Keys<EnsembleConfig>& ensemble_keys();
+
+void write_species(ResolvedTables& tables, const Config& config);
+void write_box(ResolvedTables& tables, const Config& config);
+void write_impact(ResolvedTables& tables, const Config& config);
+void write_walls(ResolvedTables& tables, const Config& config);
+void write_thermostat(ResolvedTables& tables, const Config& config);
+void write_listed_bodies(ResolvedTables& tables, const Config& config);
+
+/// The value that all of `values` have, if they have one.
+std::optional<double> common_value(const std::vector<double>& values);
+
+double default_snapshot_interval(const Config& config);
+double default_sample_interval(const Config& config, Use use);
+
+struct SweepPoint;
+/// Gives a point its id and the digest of its physics.
+void name_point(SweepPoint& point);
+
+/// Every key of the resolved config in order, by its dotted name.
+std::vector<ResolvedKey> dotted_keys(const Config& config);
+/// The part of resolved_text() that a trajectory depends on, but for the stream.
+std::string physics_text(const Config& config);
+
+}  // namespace rotorgas

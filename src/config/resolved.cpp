@@ -1,0 +1,117 @@
+// A Config as TOML again. One list of its tables serves the text that a run stores, the comparison
+// of two configs, and the identity of an ensemble's point.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "config/reading.hpp"
+
+namespace rotorgas {
+namespace {
+
+ResolvedTables resolved_tables(const Config& config) {
+  ResolvedTables tables;
+  const auto write = [&](const char* name, const Keys<Config>& keys) {
+    keys.write(tables.emplace_back(ResolvedTable{name}), config, config);
+  };
+  write("", top_keys());
+  write_species(tables, config);
+  write_box(tables, config);
+  write_impact(tables, config);
+  write_walls(tables, config);
+  write_thermostat(tables, config);
+  write("initial", initial_keys());
+  write("run", run_keys());
+  write("output", output_keys());
+  write("observe", observe_keys());
+  write_listed_bodies(tables, config);
+  return tables;
+}
+
+}  // namespace
+
+void ResolvedTable::add(ResolvedKey key, const std::string& successor) {
+  keys.insert(std::ranges::find(keys, successor, &ResolvedKey::key), std::move(key));
+}
+
+std::vector<std::string> ResolvedTable::lines() const {
+  std::vector<std::string> all;
+  for (const ResolvedKey& entry : keys) {
+    if (entry.value) all.push_back(entry.key + " = " + *entry.value);
+  }
+  return all;
+}
+
+std::vector<ResolvedKey> dotted_keys(const Config& config) {
+  std::vector<ResolvedKey> keys;
+  for (ResolvedTable& table : resolved_tables(config)) {
+    std::string prefix = table.name.empty() ? "" : table.name + '.';
+    if (table.item) prefix += fmt::format("{}.", *table.item);
+    for (ResolvedKey& entry : table.keys) {
+      keys.push_back({prefix + entry.key, std::move(entry.value), entry.role});
+    }
+  }
+  return keys;
+}
+
+std::string resolved_text(const Config& config) {
+  std::string text;
+  for (const ResolvedTable& table : resolved_tables(config)) {
+    const std::vector<std::string> lines = table.lines();
+    if (lines.empty()) continue;
+    if (table.item) {
+      text += fmt::format("\n[[{}]]\n", table.name);
+    } else if (!table.name.empty()) {
+      text += fmt::format("\n[{}]\n", table.name);
+    }
+    if (!table.comment.empty()) text += fmt::format("# {}\n", table.comment);
+    for (const std::string& line : lines) text += line + '\n';
+  }
+  return text;
+}
+
+std::string physics_text(const Config& config) {
+  std::string text;
+  for (const ResolvedKey& entry : dotted_keys(config)) {
+    if (!entry.value || entry.role != Role::physics || entry.key == "stream") continue;
+    text += entry.key + '=' + *entry.value + '\n';
+  }
+  return text;
+}
+
+std::vector<KeyChange> key_changes(const Config& first, const Config& second) {
+  const std::string unset = "not set";
+  std::vector<KeyChange> found;
+  std::map<std::string, std::size_t> index;
+  const auto difference_of = [&](const ResolvedKey& entry) -> Difference& {
+    const auto [known, fresh] = index.emplace(entry.key, found.size());
+    if (fresh)
+      found.push_back({{entry.key, unset, unset, entry.role == Role::physics}, entry.role});
+    return found[known->second].difference;
+  };
+  for (const ResolvedKey& entry : dotted_keys(first)) {
+    if (entry.value) difference_of(entry).first = *entry.value;
+  }
+  for (const ResolvedKey& entry : dotted_keys(second)) {
+    if (entry.value) difference_of(entry).second = *entry.value;
+  }
+  std::erase_if(found, [](const KeyChange& change) {
+    return change.difference.first == change.difference.second;
+  });
+  for (KeyChange& change : found) {
+    if (change.difference.key == "box.size") change.difference.key += " (or box.packing_fraction)";
+  }
+  return found;
+}
+
+std::vector<Difference> differences(const Config& first, const Config& second) {
+  std::vector<KeyChange> changes = key_changes(first, second);
+  std::vector<Difference> found;
+  found.reserve(changes.size());
+  for (KeyChange& change : changes) found.push_back(std::move(change.difference));
+  return found;
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace rotorgas {
+
+/// The mass that ASE gives an element: its standard atomic weight, and 1 for "X". 0 if unknown.
+double atomic_weight(std::string_view symbol);
+
+}  // namespace rotorgas

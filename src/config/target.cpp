@@ -1,0 +1,109 @@
+#include "config/target.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "input/text.hpp"
+#include "model/stored_name.hpp"
+#include "observe/register.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// Fewer give too rough a spread to plan by.
+constexpr std::size_t least_target_replicas = 10;
+constexpr std::size_t default_max_replicas = 1000;
+
+/// Takes both `"a.b" = 0.01` and `a.b = 0.01`.
+void gather_errors(const Section& table, const std::vector<std::string>& prefix, Target& target) {
+  for (const std::string& key : table.keys()) {
+    std::vector<std::string> parts = prefix.empty() ? key_parts(key) : prefix;
+    if (!prefix.empty() || parts.empty()) parts.push_back(key);
+    if (table.find(key)->kind == Node::Kind::table) {
+      gather_errors(table.section(key, {}), parts, target);
+    } else if (const auto error = table.number(key, {1e-12, 1})) {
+      std::string path = parts[0];
+      for (std::size_t k = 1; k < parts.size(); ++k) {
+        // As in species.NAME.impact_rate_with.NAME.
+        path += '/' + (parts[0] == "species" && k % 2 == 1 ? stored_name(parts[k]) : parts[k]);
+      }
+      target.errors[path] = *error;
+    }
+  }
+}
+
+/// `pattern` for the species that `path` names in the same places, or else for the first.
+std::string filled_pattern(std::string_view pattern, std::string_view path,
+                           const Physics& physics) {
+  const std::vector<std::string_view> given = split_path(path);
+  std::string filled;
+  std::size_t k = 0;
+  for (const std::string_view part : split_path(pattern)) {
+    const std::string_view wanted = k < given.size() ? given[k] : part;
+    const auto named = [&](const Species& kind) { return stored_name(kind.name) == wanted; };
+    if (k++ > 0) filled += '/';
+    if (part == species_part && std::ranges::none_of(physics.species, named)) {
+      filled += stored_name(physics.species.front().name);
+    } else {
+      filled += part == species_part || part == "*" ? wanted : part;
+    }
+  }
+  return filled;
+}
+
+/// Why no run of `config` has the estimate at `path`; empty if one may.
+std::string target_fault(const std::string& path, const Config& config) {
+  std::vector<std::string> known;
+  std::string fault;
+  for (const ObservableKind& kind : observable_kinds()) {
+    for (const Quantity& quantity : kind.quantities) {
+      const std::string filled = filled_pattern(quantity.pattern, path, config.physics);
+      if (filled == path && kind.is_on(config.observe)) return {};
+      if (filled == path && kind.key) {
+        fault = fmt::format("is measured only with observe.{} turned on", kind.key->name);
+      }
+      known.push_back(target_name(filled));
+    }
+  }
+  return fault.empty() ? "is no estimate; " + suggestion(target_name(path), known) : fault;
+}
+
+}  // namespace
+
+Target read_target(const Section& table, EnsembleConfig& ensemble) {
+  Target target;
+  if (const Node* given = table.find("target"); given && given->kind != Node::Kind::table) {
+    table.error("target", "must name each estimate, as in { compressibility = 0.001 }");
+    return target;
+  }
+  gather_errors(table.section("target", {}), {}, target);
+  if (target.errors.empty()) {
+    if (ensemble.max_replicas) table.warn("max_replicas", "has no effect without ensemble.target");
+    return target;
+  }
+  ensemble.replicas = std::max(ensemble.replicas, least_target_replicas);
+  target.max_replicas =
+      ensemble.max_replicas.value_or(std::max(default_max_replicas, ensemble.replicas));
+  if (target.max_replicas < ensemble.replicas) {
+    table.error("max_replicas", fmt::format("must be at least the {} that the target starts with",
+                                            ensemble.replicas));
+  }
+  return target;
+}
+
+void check_target(const Target& target, const Config& config, const std::string& origin) {
+  Diagnostics diagnostics(origin);
+  for (const auto& [path, error] : target.errors) {
+    const std::string fault = target_fault(path, config);
+    if (!fault.empty()) diagnostics.error({}, "ensemble.target." + target_name(path), fault);
+  }
+  diagnostics.raise();
+}
+
+std::string target_name(std::string path) {
+  std::ranges::replace(path, '/', '.');
+  return path;
+}
+
+}  // namespace rotorgas

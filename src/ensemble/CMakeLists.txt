@@ -1,0 +1,2 @@
+rotorgas_module(ensemble COLD USES run LINKS nlohmann_json::nlohmann_json TBB::tbb)
+set_source_files_properties(point_average.cpp PROPERTIES COMPILE_OPTIONS -O3)

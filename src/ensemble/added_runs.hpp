@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ensemble/plan.hpp"
+#include "ensemble/shard.hpp"
+#include "storage/file_store.hpp"
+
+namespace rotorgas {
+
+/// The runs that a target adds for one shard, round by round. Which shard a run belongs to depends
+/// on no count, since shards learn of the stages at different times.
+class AddedRuns {
+ public:
+  /// `seconds` are those of one replica of each point. The first three must outlive this.
+  AddedRuns(const EnsemblePlan& plan, const std::filesystem::path& folder,
+            const std::vector<double>& seconds, Shard shard);
+
+  /// The runs that those finished so far call for, and that no earlier call gave. A shard takes the
+  /// others' too, if its `threads` do them sooner than a queue would start another job.
+  std::deque<RunIndex> next(const storage::FileStore& files, int threads);
+  /// How many unfinished runs are left to other shards.
+  std::size_t deferred() const;
+  /// Throws InputError if the finished runs of a point lack an estimate of the target.
+  void require_estimates() const;
+
+ private:
+  struct Point {
+    std::size_t stage;  ///< the replicas that it is known to need
+    bool settled = false;
+    std::size_t deferred = 0;
+  };
+
+  const EnsemblePlan& plan_;
+  const std::filesystem::path& folder_;
+  const std::vector<double>& seconds_;
+  Shard shard_;
+  std::vector<Point> points_;
+  std::string fault_;
+};
+
+}  // namespace rotorgas

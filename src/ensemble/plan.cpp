@@ -1,0 +1,210 @@
+#include "ensemble/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "config/stored_start.hpp"
+#include "rotorgas/ensemble/ensemble.hpp"
+#include "rotorgas/model/remedies.hpp"
+#include "rotorgas/storage/stored_run.hpp"
+#include "run/resume.hpp"
+#include "storage/disk.hpp"
+#include "storage/ensemble_paths.hpp"
+#include "storage/output_lock.hpp"
+
+namespace rotorgas {
+namespace {
+
+using PlanJson = nlohmann::ordered_json;
+
+PlanJson points_json(const std::vector<SweepPoint>& points) {
+  PlanJson list = PlanJson::array();
+  for (const SweepPoint& point : points) {
+    PlanJson parameters = PlanJson::array();
+    for (const Parameter& parameter : point.parameters) {
+      parameters.push_back({{"key", parameter.key}, {"toml", parameter.toml}});
+      std::visit([&](const auto& value) { parameters.back()["value"] = value; }, parameter.value);
+    }
+    list.push_back({{"id", point.id},
+                    {"parameters", parameters},
+                    {"physics_digest", fmt::format("{:016x}", point.physics_digest)},
+                    {"config", resolved_text(point.config)}});
+  }
+  return list;
+}
+
+/// An id names a folder, which may be removed, so it must be nothing else.
+std::string checked_id(const PlanJson& value) {
+  auto id = value.get<std::string>();
+  if (id.size() != 16 || id.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw std::invalid_argument("an id is not 16 hexadecimal digits");
+  }
+  return id;
+}
+
+std::vector<SweepPoint> points_from(const PlanJson& list) {
+  std::vector<SweepPoint> points;
+  for (const PlanJson& entry : list) {
+    SweepPoint& point = points.emplace_back();
+    point.id = checked_id(entry.at("id"));
+    point.physics_digest = std::stoull(checked_id(entry.at("physics_digest")), nullptr, 16);
+    point.config = parse_stored_config(entry.at("config").get<std::string>());
+    for (const PlanJson& stored : entry.at("parameters")) {
+      Parameter parameter{stored.at("key").get<std::string>(),
+                          stored.at("toml").get<std::string>()};
+      const PlanJson& value = stored.at("value");
+      parameter.value = value.is_string() ? value.get<std::string>() : parameter.toml;
+      if (value.is_number()) parameter.value = value.get<double>();
+      if (value.is_boolean()) parameter.value = value.get<bool>();
+      point.parameters.push_back(std::move(parameter));
+    }
+  }
+  return points;
+}
+
+std::string text_of(const std::filesystem::path& file) {
+  const storage::Bytes bytes = storage::read_bytes(file);
+  return {bytes.begin(), bytes.end()};
+}
+
+bool has_runs(const std::filesystem::path& folder, const SweepPoint& point) {
+  std::error_code absent;
+  return !std::filesystem::is_empty(point_folder(folder, point.id), absent) && !absent;
+}
+
+/// Carries the earlier plan's points over into `plan`, which has only the sweep's so far.
+void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
+             const std::filesystem::path& folder, bool replace) {
+  for (SweepPoint& point : plan.points) {
+    if (!replace) name_as_stored(point, earlier.points[0].config);
+  }
+  std::map<std::string, SweepPoint*> current;
+  for (SweepPoint& point : plan.points) current[point.id] = &point;
+  plan.replaced = std::move(earlier.replaced);
+  std::erase_if(plan.replaced, [&](const std::string& id) { return current.contains(id); });
+
+  const std::size_t swept_earlier = earlier.points.size();
+  earlier.points.insert(earlier.points.end(), earlier.retired.begin(), earlier.retired.end());
+  for (std::size_t k = 0; k < earlier.points.size(); ++k) {
+    SweepPoint& old = earlier.points[k];
+    if (const auto found = current.find(old.id); found != current.end()) {
+      if (replace || !has_runs(folder, old)) continue;
+      Config& config = found->second->config;
+      config = continued_config(config, old.config, old.config.time, folder.string());
+    } else if (replace) {
+      plan.replaced.push_back(old.id);
+    } else {
+      const auto foreign =
+          k < swept_earlier ? sweep.foreign_physics(old.config, old.parameters) : std::nullopt;
+      if (foreign) {
+        throw Advised<InputError>(
+            {fmt::format("{} was made with {} = {}, and the config now has {}; ", folder.string(),
+                         foreign->key, foreign->first, foreign->second),
+             Remedy::replace, " replaces it, and ", Remedy::output, " names another folder"});
+      }
+      plan.retired.push_back(std::move(old));
+    }
+  }
+}
+
+}  // namespace
+
+std::filesystem::path plan_file(const std::filesystem::path& folder) {
+  return storage::plan_path(folder);
+}
+
+std::filesystem::path averages_file(const std::filesystem::path& folder) {
+  return folder / "ensemble.h5";
+}
+
+std::filesystem::path point_folder(const std::filesystem::path& folder, const std::string& id) {
+  return storage::point_path(folder, id);
+}
+
+std::string plan_text(const EnsemblePlan& plan) {
+  PlanJson all{{"format_version", format_version},
+               {"replicas", plan.replicas},
+               {"points", points_json(plan.points)},
+               {"retired", points_json(plan.retired)},
+               {"replaced", plan.replaced}};
+  if (!plan.target.errors.empty()) {
+    all["target"] = plan.target.errors;
+    all["max_replicas"] = plan.target.max_replicas;
+  }
+  return all.dump(2, ' ', false, PlanJson::error_handler_t::replace) + '\n';
+}
+
+EnsemblePlan parse_plan(const std::string& text, const std::filesystem::path& origin) {
+  try {
+    const PlanJson all = PlanJson::parse(text);
+    if (const auto version = all.at("format_version").get<std::int64_t>();
+        version > format_version) {
+      throw InputError(fmt::format(
+          "{} has format version {}, which is newer than the version {} that this rotorgas reads",
+          origin.string(), version, format_version));
+    }
+    EnsemblePlan plan{all.at("replicas").get<std::uint32_t>(), points_from(all.at("points")),
+                      points_from(all.at("retired"))};
+    for (const PlanJson& id : all.at("replaced")) plan.replaced.push_back(checked_id(id));
+    if (all.contains("target")) {
+      plan.target = {all.at("target").get<std::map<std::string, double>>(),
+                     all.at("max_replicas").get<std::uint32_t>()};
+    }
+    if (plan.points.empty() || plan.replicas == 0) throw std::invalid_argument("it has no runs");
+    return plan;
+  } catch (const PlanJson::exception& error) {
+    storage::damaged(origin, error.what());
+  } catch (const std::invalid_argument& error) {
+    storage::damaged(origin, error.what());
+  }
+}
+
+EnsemblePlan read_plan(const std::filesystem::path& folder) {
+  return parse_plan(text_of(plan_file(folder)), plan_file(folder));
+}
+
+EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder, bool replace) {
+  std::error_code unknown;
+  if (folder.empty() ||
+      (storage::is_present(folder) && !std::filesystem::is_directory(folder, unknown))) {
+    throw InputError("the output '" + folder.string() + "' must name a folder");
+  }
+  storage::make_folder(folder);
+  const storage::OutputLock lock(plan_file(folder), storage::OutputLock::IfBusy::wait);
+  EnsemblePlan plan{
+      .replicas = sweep.replicas(), .points = sweep.points(), .target = sweep.target()};
+  std::string earlier;
+  if (storage::is_present(plan_file(folder))) {
+    earlier = text_of(plan_file(folder));
+    try {
+      inherit(plan, parse_plan(earlier, plan_file(folder)), sweep, folder, replace);
+    } catch (const storage::DamagedFile&) {
+      if (!replace) throw;
+    }
+  } else if (!replace && storage::is_present(averages_file(folder))) {
+    throw Advised<InputError>(
+        {averages_file(folder).string() + " exists without its plan, ensemble.json; ",
+         Remedy::replace, " replaces it"});
+  }
+  if (const std::string text = plan_text(plan); text != earlier) {
+    storage::replace_text(plan_file(folder), text);
+  }
+  return plan;
+}
+
+void plan_ensemble(const Sweep& sweep, const std::filesystem::path& folder, bool replace) {
+  update_plan(sweep, folder, replace);
+}
+
+std::string parameters_text(const std::vector<Parameter>& parameters) {
+  std::string text;
+  for (const Parameter& parameter : parameters) {
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", parameter.key, parameter.toml);
+  }
+  return text;
+}
+
+}  // namespace rotorgas

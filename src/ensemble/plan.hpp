@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "rotorgas/config/sweep.hpp"
+#include "rotorgas/ensemble/ensemble.hpp"
+
+namespace rotorgas {
+
+/// What an ensemble's folder is to hold, as its ensemble.json records. A run's file counts only if
+/// its config is the plan's.
+struct EnsemblePlan {
+  std::size_t replicas = 0;
+  std::vector<SweepPoint> points;
+  std::vector<SweepPoint> retired;  ///< no longer swept; their runs stay, in case they return
+  std::vector<std::string>
+      replaced;  ///< the ids of points whose runs go once the new ones are whole
+  Target target;
+};
+
+std::filesystem::path plan_file(const std::filesystem::path& folder);
+std::filesystem::path point_folder(const std::filesystem::path& folder, const std::string& id);
+
+std::string plan_text(const EnsemblePlan& plan);
+/// `origin` names the text in messages.
+EnsemblePlan parse_plan(const std::string& text, const std::filesystem::path& origin);
+EnsemblePlan read_plan(const std::filesystem::path& folder);
+
+/// Brings the folder's plan up to `sweep`, as plan_ensemble() describes, and returns it.
+EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder, bool replace);
+
+/// "box.packing_fraction = 0.1, seed = 2"; empty without a sweep.
+std::string parameters_text(const std::vector<Parameter>& parameters);
+
+}  // namespace rotorgas

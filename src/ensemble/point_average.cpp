@@ -1,0 +1,226 @@
+#include "ensemble/point_average.hpp"
+
+#include <fmt/core.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <numeric>
+#include <optional>
+
+#include "ensemble/replica.hpp"
+#include "ensemble/replica_estimates.hpp"
+#include "model/digest.hpp"
+#include "model/forwarded_arrays.hpp"
+#include "observe/estimate.hpp"
+#include "observe/register.hpp"
+#include "observe/stored_series.hpp"
+#include "storage/disk.hpp"
+#include "storage/held_arrays.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// How replicas combine the array at `path`. Only what an observable declares is combined.
+Combine combination_for(const std::string& path) {
+  const Output* output = find_output(path);
+  if (output == nullptr) return Combine::none;
+  return output->combine == Combine::mean_if_small ? Combine::mean : output->combine;
+}
+
+bool is_combined(const std::string& path, const storage::ArrayFile& file) {
+  const Output* output = find_output(path);
+  if (output == nullptr || output->combine == Combine::none) return false;
+  if (output->combine != Combine::mean_if_small) return true;
+  const std::vector<std::size_t> shape = file.shape(path);
+  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{}) <=
+         most_combined_counts;
+}
+
+/// A replica's arrays: those in memory, and the rest from its file.
+class ReplicaArrays final : public ForwardedArrays {
+ public:
+  ReplicaArrays(const NamedArrays& held, const ArraySource& file) : held_(held), file_(file) {}
+
+ private:
+  const ArraySource& holding(const std::string& path) const override {
+    return held_.contains(path) ? held_ : file_;
+  }
+
+  HeldArrays held_;
+  const ArraySource& file_;
+};
+
+/// What one replica adds to its point.
+struct Contribution {
+  std::size_t number = 0;
+  std::optional<std::string> failure;
+  std::unique_ptr<storage::ArrayFile> file;  ///< null unless it is finished
+  NamedArrays arrays;
+  std::string state_hash;
+  double energy_drift = 0;
+  double deepest_overlap = 0;
+  Estimates estimates;
+};
+
+Contribution read_contribution(const std::filesystem::path& folder, const SweepPoint& point,
+                               std::size_t number, const storage::FileStore& files,
+                               const TimeSpan& span) {
+  try {
+    Replica replica(folder, point, number, files);
+    Contribution part{number, replica.failure(), std::move(replica.stored)};
+    if (!part.file) return part;
+    for (const std::string& path : part.file->paths({})) {
+      if (is_combined(path, *part.file)) part.arrays.arrays[path] = part.file->read(path);
+    }
+    part.state_hash = part.file->text("parameters/state_hash");
+    const ReplicaArrays arrays(part.arrays, *part.file);
+    part.energy_drift = energy_drift(arrays);
+    part.deepest_overlap = deepest_overlap(arrays);
+    // Made anew, since the stored results hold no shifts, and may be an earlier release's.
+    part.estimates = estimate_averages(point.config, arrays, span);
+    return part;
+  } catch (const InputError& error) {
+    return {number, error.what()};
+  }
+}
+
+class PointSums {
+ public:
+  explicit PointSums(const SweepPoint& point)
+      : results_{.id = point.id, .parameters = point.parameters, .config = point.config} {}
+
+  void add(const Contribution& part) {
+    if (part.failure) results_.failed[part.number] = *part.failure;
+    if (!part.failure && !part.file) results_.missing.push_back(part.number);
+    if (!part.file) return;
+    if (results_.replicas++ == 0) first_hash_ = part.state_hash;
+    identical_ = identical_ && part.state_hash == first_hash_;
+    digest_.add(part.number).add(part.state_hash);
+    results_.impacts += part.arrays.at("series/impacts").as<std::int64_t>().back();
+    results_.wall_impacts += part.arrays.at("series/wall_impacts").as<std::int64_t>().back();
+    results_.energy_drift = std::max(results_.energy_drift, part.energy_drift);
+    results_.deepest_overlap = std::max(results_.deepest_overlap, part.deepest_overlap);
+    for (const auto& [path, estimate] : part.estimates) estimates_[path].add(estimate);
+    for (const auto& [path, array] : part.arrays.arrays) add_array(path, array, *part.file);
+  }
+
+  PointResults finish(std::size_t planned, const TimeSpan& span) && {
+    if (results_.replicas == 0) return std::move(results_);
+    results_.state_hash = fmt::format("{:016x}", digest_.value());
+    for (auto& [path, sum] : arrays_) {
+      if (sum.agrees && bins_agree(path)) finish_array(path, sum);
+    }
+    const Estimates of_means =
+        estimate_averages(results_.config, HeldArrays(results_.arrays), span);
+    for (const auto& [path, values] : estimates_) {
+      if (values.empty()) continue;
+      const auto found = of_means.find(path);
+      results_.estimates[path] =
+          values.combined(found == of_means.end() ? nullptr : &found->second, planned, identical_);
+    }
+    results_.span = span;
+    return std::move(results_);
+  }
+
+ private:
+  struct ArraySum {
+    Array first;  ///< or the sum, for counts
+    std::vector<RunningMean> means;
+    bool agrees = true;  ///< whether all replicas have it in one shape, and with one set of edges
+  };
+
+  bool bins_agree(const std::string& path) const {
+    const std::string& name = declared_output(path).bins;
+    const auto bins = arrays_.find(path.substr(0, path.rfind('/') + 1) + name);
+    return bins == arrays_.end() || bins->second.agrees;
+  }
+
+  void add_array(const std::string& path, const Array& array, const storage::ArrayFile& file) {
+    const Combine combine = combination_for(path);
+    const auto [place, is_new] = arrays_.try_emplace(path);
+    ArraySum& sum = place->second;
+    if (is_new) sum.first = {array.values, array.shape, file.description(path)};
+    sum.agrees = sum.agrees && array.shape == sum.first.shape &&
+                 (combine != Combine::copy || array.values == sum.first.values);
+    if (!sum.agrees) return;
+    if (combine == Combine::sum && !is_new) {
+      auto& total = std::get<std::vector<std::int64_t>>(sum.first.values);
+      std::ranges::transform(total, array.as<std::int64_t>(), total.begin(), std::plus{});
+    } else if (combine == Combine::mean) {
+      const std::vector<double> values = numbers_of(array);
+      sum.means.resize(values.size());
+      for (std::size_t k = 0; k < values.size(); ++k) sum.means[k].add(values[k]);
+    }
+  }
+
+  void finish_array(const std::string& path, ArraySum& sum) {
+    Array& array = results_.arrays.arrays[path] = std::move(sum.first);
+    if (combination_for(path) == Combine::sum) array.description += ". Summed over replicas";
+    if (combination_for(path) != Combine::mean) return;
+    std::vector<double> means;
+    std::vector<double> errors;
+    for (const RunningMean& values : sum.means) {
+      means.push_back(values.value());
+      errors.push_back(identical_ ? std::numeric_limits<double>::quiet_NaN() : values.error());
+    }
+    sum.means = {};
+    array.values = std::move(means);
+    array.description += ". The mean over replicas";
+    results_.arrays.arrays[error_path(path)] = {
+        std::move(errors), array.shape,
+        "The standard error of " + path + ", from the spread between replicas; NaN for only one"};
+  }
+
+  PointResults results_;
+  Digest digest_;
+  std::string first_hash_;
+  bool identical_ = true;  ///< whether all replicas are one run
+  std::map<std::string, ReplicaEstimates> estimates_;
+  std::map<std::string, ArraySum> arrays_;
+};
+
+std::vector<double> planned_sample_times(const Config& config) {
+  std::vector<double> times{0};
+  while (times.back() < config.time * (1 - 1e-9)) {
+    times.push_back(
+        std::min(config.time, static_cast<double>(times.size()) * config.sample_interval));
+  }
+  return times;
+}
+
+}  // namespace
+
+PointResults average_point(const std::filesystem::path& folder, const SweepPoint& point,
+                           std::size_t replicas, const storage::FileStore& files,
+                           const TimeSpan& span) {
+  if (span.given()) {
+    // Else each replica would refuse the span, and seem to have failed.
+    NamedArrays planned;
+    planned.put(sample_times_path, planned_sample_times(point.config));
+    const StoredSeries checked(point.config, HeldArrays(planned), span);
+  }
+  using Part = std::shared_ptr<Contribution>;
+  PointSums sums(point);
+  std::size_t next = 0;
+  const auto deal = [&](tbb::flow_control& flow) {
+    if (next == replicas) flow.stop();
+    return next++;
+  };
+  const auto read = [&](std::size_t number) {
+    return std::make_shared<Contribution>(read_contribution(folder, point, number, files, span));
+  };
+  const auto add = [&](const Part& part) { sums.add(*part); };
+  tbb::parallel_pipeline(
+      std::min(2 * tbb::this_task_arena::max_concurrency(), 32),
+      tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, deal) &
+          tbb::make_filter<std::size_t, Part>(tbb::filter_mode::parallel, read) &
+          tbb::make_filter<Part, void>(tbb::filter_mode::serial_in_order, add));
+  return std::move(sums).finish(replicas, span);
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,60 @@
+// One frame as a table of whole bodies, with every digit, which initial.from reads back exactly.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "export/format.hpp"
+#include "input/text.hpp"
+#include "model/drive.hpp"
+#include "rotorgas/model/remedies.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// A leading apostrophe keeps a spreadsheet from taking a name for a formula.
+std::string name_cell(const std::string& name) {
+  std::string cell = name.find_first_of("=+-@'") == 0 ? "'" : "";
+  for (const char letter : name) cell.append(letter == '"' ? 2 : 1, letter);
+  return plain_word(name) == name ? cell : '"' + cell + '"';
+}
+
+std::string vector_cells(Vec3 v) { return fmt::format("{},{},{}", v.x, v.y, v.z); }
+
+void write_body_table(const ParticleRun& run, DerivedFile& file) {
+  if (run.unwrap) {
+    throw Advised<InputError>(
+        {Remedy::unwrap, " is for XYZ; a table keeps bodies in the box, with their images"});
+  }
+  if (run.frames.size() > 1) {
+    throw Advised<InputError>({Remedy::frames, " must choose one frame for a table of bodies"});
+  }
+  const std::vector<Species>& species = run.physics.species;
+  const Box& box = run.physics.box;
+  const double time = run.stored().read_rows("bodies/time", run.frames[0], 1).as<double>().at(0);
+  const bool clusters = std::ranges::count(species, Shape::cluster, &Species::shape) > 0;
+  file.write(fmt::format(
+      "species,x,y,z,vx,vy,vz,ax,ay,az,wx,wy,wz,roll_x,roll_y,roll_z,{}image_x,image_y,image_z,"
+      "box_x,box_y,box_z,{}{}\n",
+      clusters ? "qw,qx,qy,qz," : "", box.sheared() ? "shear_offset," : "", derived_mark));
+  const std::string ending = vector_cells(box.size) +
+                             (box.sheared() ? fmt::format(",{}", box.slide(time)) : "") +
+                             "," ROTORGAS_VERSION "\n";
+  for (const Body& body : run.stored().read_frame(run.frames[0])) {
+    file.write(fmt::format("{},{},{},{},{},{},{}{},{}", name_cell(species.at(body.species).name),
+                           vector_cells(body.position), vector_cells(body.velocity),
+                           vector_cells(body.axis), vector_cells(body.angular_velocity),
+                           vector_cells(body.roll_axis),
+                           clusters ? fmt::format("{},", fmt::join(body.orientation, ",")) : "",
+                           fmt::join(leaning_image(box, body.image, time), ","), ending));
+  }
+}
+
+}  // namespace
+
+ExportFormat csv_format() {
+  return {.extensions = {".csv"}, .write = write_body_table, .default_frames = "last"};
+}
+
+}  // namespace rotorgas

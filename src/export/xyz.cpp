@@ -1,0 +1,56 @@
+// Extended XYZ, with every digit.
+
+#include <fmt/format.h>
+
+#include "export/format.hpp"
+#include "input/text.hpp"
+
+namespace rotorgas {
+namespace {
+
+void write_xyz(const ParticleRun& run, DerivedFile& file) {
+  // ASE takes nothing but an element in the first column, so each type borrows one.
+  const std::vector<std::string_view> elements = split(
+      "C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr", ' ');
+  const Box& box = run.physics.box;
+  const auto truth = [&](std::size_t k) {
+    return box.periodic[k] && k < box.dimensions ? 'T' : 'F';
+  };
+  for (const std::size_t index : run.frames) {
+    const ParticleFrame frame = run.read(index);
+    file.write(fmt::format(
+        "{}\nLattice=\"{} 0 0 {} {} 0 0 0 {}\" Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:"
+        "masses:R:1:name:S:1:molecule:I:1:partner:I:1:momenta:R:3:mass:R:1:omega:R:3 "
+        "pbc=\"{} {} {}\" Time={} frame={} "
+        "origin_program={}\n",
+        run.particles.size(), box.size.x, frame.slide, box.size.y, box.size.z, truth(0), truth(1),
+        truth(2), frame.time, index, derived_mark));
+    for (std::size_t p = 0; p < run.particles.size(); ++p) {
+      const Particle& particle = run.particles[p];
+      const ParticleType& type = run.types[particle.type];
+      Vec3 x = frame.positions[p];
+      for (std::size_t k = 0; k < 3 && run.unwrap; ++k)
+        x[k] += static_cast<double>(frame.images[p][k]) * box.size[k];
+      Vec3 v = frame.velocities[p];
+      if (run.unwrap && box.sheared()) {
+        x.x += static_cast<double>(frame.images[p][1]) * frame.slide;
+        v.x += static_cast<double>(frame.images[p][1]) * box.shear_rate * box.size.y;
+      }
+      file.write(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}",
+                             particle.type < elements.size() ? elements[particle.type] : "X", x.x,
+                             x.y, x.z, v.x, v.y, v.z, type.radius, type.mass, type.word,
+                             particle.body, particle.partner));
+      // ASE knows only momenta and masses, and OVITO only velo and mass.
+      const Vec3 momentum = v * type.mass;
+      const Vec3 spin = frame.angular_velocities[p];
+      file.write(fmt::format(" {} {} {} {} {} {} {}\n", momentum.x, momentum.y, momentum.z,
+                             type.mass, spin.x, spin.y, spin.z));
+    }
+  }
+}
+
+}  // namespace
+
+ExportFormat xyz_format() { return {.extensions = {".xyz", ".extxyz"}, .write = write_xyz}; }
+
+}  // namespace rotorgas

@@ -1,0 +1,2 @@
+rotorgas_module(input COLD LINKS tomlplusplus::tomlplusplus)
+target_include_directories(rotorgas_input SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})

@@ -1,0 +1,71 @@
+#include "model/plane.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "model/cluster.hpp"
+#include "model/elementary.hpp"
+#include "rotorgas/model/errors.hpp"
+
+namespace rotorgas {
+
+void Species::flatten() {
+  if (flat) return;
+  flat = true;
+  if (!geometry) return;
+  geometry = std::make_shared<const Cluster>(geometry->given, solid, given_inertia, true);
+}
+
+void Physics::flatten() {
+  box.dimensions = 2;
+  box.size.z = 1;
+  box.periodic[2] = true;
+  for (Species& kind : species) kind.flatten();
+}
+
+double flat_area(const Species& kind) {
+  const auto [a, b] = kind.end_radius;
+  const double length = kind.bond_length;
+  if (kind.shape != Shape::rotor) return std::numbers::pi * a * a + 2 * a * length;
+  return union_area(std::array{Site{{}, a}, Site{{length, 0, 0}, b}});
+}
+
+double side_of(const Box& box, double volume) {
+  return box.flat() ? std::sqrt(volume) : elementary::cbrt(volume);
+}
+
+bool leaves_plane(const Species& kind, const Body& body) {
+  if (!kind.flat) return false;
+  const auto tilts = [](Vec3 v) { return v.x != 0 || v.y != 0; };
+  if (body.position.z != 0 || body.image[2] != 0 || body.velocity.z != 0 ||
+      tilts(body.angular_velocity)) {
+    return true;
+  }
+  if (!kind.geometry) return kind.has_axis() && body.axis.z != 0;
+  const Axes axes = axes_of(kind, body);
+  return axes.z.z != 0 || tilts(axes.x);
+}
+
+void validate_dimensions(const Physics& physics) {
+  const Box& box = physics.box;
+  if (box.dimensions != 2 && box.dimensions != 3) {
+    throw InputError(fmt::format("box.dimensions must be 2 or 3, not {}", box.dimensions));
+  }
+  const auto unlike = [&](const Species& kind) { return kind.flat != box.flat(); };
+  if (std::ranges::any_of(physics.species, unlike) ||
+      (box.flat() && (box.size.z != 1 || !box.periodic[2]))) {
+    throw InputError(
+        "the box and the species disagree on their dimensions; for a plane, call "
+        "Physics::flatten() once both are set");
+  }
+  if (!box.flat()) return;
+  const auto lifts = [](const Wall& wall) { return wall.velocity.z != 0; };
+  if (box.gravity.z != 0 || std::ranges::any_of(physics.walls, lifts)) {
+    throw InputError("in a plane, gravity and the walls' velocities must have z = 0");
+  }
+}
+
+}  // namespace rotorgas

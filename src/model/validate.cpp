@@ -1,0 +1,169 @@
+#include "rotorgas/model/validate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "model/cluster.hpp"
+#include "model/drive.hpp"
+#include "model/plane.hpp"
+#include "model/rules.hpp"
+#include "rotorgas/model/errors.hpp"
+
+namespace rotorgas {
+namespace {
+
+void require_within(double value, rules::Bounds bounds, const std::string& name) {
+  if (value >= bounds.least && value <= bounds.most) return;
+  throw InputError(
+      fmt::format("{} must be from {:g} to {:g}, not {}", name, bounds.least, bounds.most, value));
+}
+
+void require_not_negative(double value, const std::string& name) {
+  if (value >= 0) return;
+  throw InputError(fmt::format("{} must be 0 or more, not {}", name, value));
+}
+
+void require_finite_amount(double value, const std::string& name) {
+  require_not_negative(value, name);
+  if (!std::isfinite(value)) throw InputError(name + " must be finite");
+}
+
+/// The fields of other kinds of law are ignored, so they may hold anything.
+void validate_law(const Law& law, const std::string& table) {
+  require_within(law.restitution, rules::restitution, table + ".restitution");
+  if (law.kind == LawKind::sticky) {
+    require_within(law.stickiness, rules::stickiness, table + ".stickiness");
+  }
+  if (law.kind != LawKind::rough) return;
+  require_within(law.tangential_restitution, rules::tangential_restitution,
+                 table + ".tangential_restitution");
+  require_not_negative(law.friction.value_or(0), table + ".friction");
+}
+
+void validate_laws(const Physics& physics) {
+  validate_law(physics.law, "impact");
+  require_not_negative(physics.contact_duration.value_or(0), "impact.contact_duration");
+  for (std::size_t k = 0; k < physics.pair_laws.size(); ++k) {
+    const PairLaw& pair = physics.pair_laws[k];
+    if (const std::size_t last = std::ranges::max(pair.species); last >= physics.species.size()) {
+      throw InputError(fmt::format("impact.pair.{} names species {}, and there are only {}", k,
+                                   last, physics.species.size()));
+    }
+    validate_law(pair.law, fmt::format("impact.pair.{}", k));
+  }
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    if (!physics.has_wall(face)) continue;
+    const std::string table = fmt::format("walls.{}", face_names[face]);
+    validate_law(physics.walls[face].law, table);
+    require_finite_amount(physics.walls[face].temperature.value_or(0), table + ".temperature");
+  }
+  if (!physics.thermostat) return;
+  require_finite_amount(physics.thermostat->temperature, "thermostat.temperature");
+  require_finite_amount(physics.thermostat->rate, "thermostat.rate");
+  require_finite_amount(physics.thermostat->strength, "thermostat.strength");
+}
+
+void validate_bodies(const Physics& physics) {
+  const std::size_t bodies = physics.body_count();
+  if (bodies == 0 || bodies > (1U << 30U)) {
+    throw InputError(fmt::format("the engine takes 1 to 2^30 bodies, not {}", bodies));
+  }
+  if (physics.species.size() > 4096) throw InputError("the engine takes at most 4096 species");
+  const auto positive = [](double value) { return value > 0 && std::isfinite(value); };
+  for (const Species& kind : physics.species) {
+    if (const std::string fault = rules::impossible_shape(kind); !fault.empty()) {
+      throw InputError(fmt::format("species.{}.{} {}", kind.name,
+                                   kind.shape == Shape::capsule ? "length" : "spheres", fault));
+    }
+  }
+  const double diameter = physics.diameter();
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const Species& kind = physics.species[s];
+    if (kind.count == 0) continue;
+    if (const std::string fault = rules::impossible_inertia(kind); !fault.empty()) {
+      throw InputError(fmt::format("species.{}.inertia {}", kind.name, fault));
+    }
+    if (!positive(kind.mass()) || !positive(kind.inertia()) || !positive(diameter)) {
+      throw InputError(fmt::format("species {} needs positive radii and masses", kind.name));
+    }
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (!positive(physics.box.size[k])) throw InputError("the box needs a positive size");
+    }
+    if (rules::too_short_axis(kind, physics.box)) {
+      throw InputError(
+          fmt::format("a body of species {} could touch its own periodic image", kind.name));
+    }
+    if (rules::points_meet_friction(physics, s)) {
+      throw InputError(
+          fmt::format("species {} has point ends, which cannot take friction", kind.name));
+    }
+  }
+}
+
+}  // namespace
+
+std::string rules::impossible_shape(const Species& kind) {
+  // Beyond this, the rounding of an axis moves a tip by more than a contact can resolve.
+  constexpr double most_diameters = 1e4;
+  if (kind.shape == Shape::capsule && !(kind.bond_length >= 0)) return "must be 0 or more";
+  if (kind.shape == Shape::cluster) {
+    if (!kind.geometry) return "must be given to Species::cluster()";
+    const std::vector<Site>& spheres = kind.geometry->given;
+    if (spheres.empty() || spheres.size() > most_cluster_spheres) {
+      return fmt::format("must list 1 to {} spheres, not {}", most_cluster_spheres, spheres.size());
+    }
+    for (const Site& site : spheres) {
+      if (site.radius > 0 && site.mass > 0 &&
+          std::isfinite(site.radius + site.mass + norm(site.position)))
+        continue;
+      return "need finite positions, and positive radii and masses";
+    }
+    const auto lifted = [](const Site& site) { return site.position.z != 0; };
+    if (kind.flat && std::ranges::any_of(spheres, lifted)) {
+      return "must have z = 0 in a plane; give each position as [x, y]";
+    }
+    if (kind.inertia() == 0 && kind.given_inertia.empty()) {
+      return R"(are point masses at one place, which have no inertia; use ends = "solid", or a sphere)";
+    }
+  } else if (kind.shape != Shape::capsule) {
+    return {};
+  }
+  const double diameters = body_length(kind) / (2 * kind.smallest_radius());
+  if (diameters <= most_diameters + 1) return {};
+  return fmt::format(
+      "gives a body that is {:.3g} of its smallest diameters long, and the limit is {:g}; are all "
+      "lengths in one unit?",
+      diameters, most_diameters);
+}
+
+double rules::body_length(const Species& kind) {
+  if (kind.geometry) return kind.geometry->length;
+  const auto [first, second] = kind.end_radius;
+  return std::max({kind.bond_length + first + second, 2 * first, 2 * second});
+}
+
+std::optional<std::size_t> rules::too_short_axis(const Species& kind, const Box& box) {
+  for (std::size_t k = 0; k < box.dimensions; ++k) {
+    if (box.periodic[k] && box.size[k] <= body_length(kind)) return k;
+  }
+  return std::nullopt;
+}
+
+bool rules::points_meet_friction(const Physics& physics, std::size_t species_index) {
+  const Species& kind = physics.species[species_index];
+  return kind.axial_inertia() == 0 && kind.count > 0 && physics.spin_freedom(species_index) == 3;
+}
+
+void validate(const Physics& physics) {
+  validate_dimensions(physics);
+  validate_bodies(physics);
+  validate_laws(physics);
+  if (const auto fault = drive_fault(physics)) {
+    throw InputError(fmt::format("{}.{}: {}", fault->table, fault->key, fault->message));
+  }
+}
+
+}  // namespace rotorgas

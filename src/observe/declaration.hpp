@@ -1,0 +1,93 @@
+#pragma once
+
+// What an observable says of itself. docs/contributing/observables.md shows how to write one.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "observe/observe_key.hpp"
+#include "rotorgas/observe/estimate.hpp"
+
+namespace rotorgas {
+
+class Observable;
+class PlotMaker;
+class Predictions;
+class StoredSeries;
+struct RunContext;
+
+/// How the replicas of an ensemble make one array.
+enum class Combine : std::uint8_t {
+  mean,           ///< with the standard error from their spread, at PATH_error
+  sum,            ///< of integers
+  copy,           ///< all must agree
+  none,           ///< it stays in each replica's file
+  mean_if_small,  ///< `mean` up to most_combined_counts numbers, and `none` beyond
+};
+
+inline constexpr std::size_t most_combined_counts = std::size_t{1} << 20U;
+
+/// Arrays that an observable stores.
+struct Output {
+  /// A path, in which a part may be "{species}", or "*" for any other name. Files record it, so it
+  /// never changes once released.
+  std::string pattern;
+  Combine combine = Combine::mean;
+  std::string bins;  ///< an array in the same group, on which replicas must agree to be combined
+};
+
+/// The rank of rows and plots that ask for no place. Lower ranks come first.
+inline constexpr int last_rank = 1000;
+
+/// How estimates are shown.
+struct Quantity {
+  std::string pattern;  ///< as in Output; those of one species begin "species/{species}/"
+  int rank = last_rank;
+  bool headline = false;      ///< it is among the few lines that end a run
+  std::string heading;        ///< of its column in an ensemble's table; empty for no column
+  bool theory_column = true;  ///< that column has theory beside it, where there is any
+  std::string label;          ///< in place of the words of the path
+  /// Whether it means nothing for this species, so that tables for people leave it out.
+  bool (*is_idle)(const Physics&, std::size_t species) = nullptr;
+  bool from_start = false;  ///< it is fitted from time 0, whatever the equilibration
+};
+
+/// What measuring adds to a run's cost on a typical core, and the samples that it wants.
+struct ObserveCost {
+  double seconds_per_sample = 0;
+  double memory_per_body = 0;  ///< bytes, as are the next three
+  double disk_per_body = 0;
+  double disk_per_sample = 0;
+  double disk_per_event = 0;
+  double least_samples = 0;       ///< in a run that is not part of an ensemble
+  double sampling_share = 0;      ///< of a long run's time, that samples may take
+  double samples_per_flight = 0;  ///< in a mean free time
+};
+
+/// What each observable's file provides. Any part may be left out.
+struct ObservableKind {
+  /// Turns it off at false or 0, and then no function below is called.
+  std::optional<ObserveKey> key;
+  std::vector<ObserveKey> options;  ///< further keys, which it reads itself
+  /// Gives null if there is nothing to measure in this gas.
+  std::unique_ptr<Observable> (*make)(const RunContext&) = nullptr;
+  std::vector<Output> outputs;
+  /// Each adds averages of what was stored. One that reads an array which the file is too old to
+  /// have adds nothing. Of two that give the same estimate, the later counts.
+  std::vector<void (*)(const StoredSeries&, Estimates&)> estimators;
+  std::vector<Quantity> quantities;
+  void (*theory)(const Predictions&) = nullptr;
+  /// Why it gives no number for this gas; empty if there is nothing to say.
+  std::string (*note)(const Config&, const Estimates&) = nullptr;
+  void (*plot)(PlotMaker&) = nullptr;
+  ObserveCost (*cost)(const Config&) = nullptr;
+  std::string_view name;  ///< filled in by the register
+
+  bool is_on(const ObserveConfig& observe) const { return !key || key->value(observe) != 0; }
+};
+
+}  // namespace rotorgas

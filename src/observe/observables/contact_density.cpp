@@ -1,0 +1,98 @@
+// The density of the centres of spheres and ends as they touch each wall. By the contact theorem,
+// it is the wall's pressure over kT.
+//
+// The density falls steeply away from a wall, so a count in a thin layer would be too low.
+// Weighting an end at the fraction u of the layer by 9 - 36u + 30u^2 gives instead the value at u =
+// 0 of the parabola that fits the density best.
+
+#include <algorithm>
+
+#include "observe/observable.hpp"
+#include "observe/predictions.hpp"
+#include "observe/statistics/tally.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// The layer is fixed in space, so a wall that vibrates has none.
+bool stands(const Physics& physics, std::size_t face) {
+  return physics.has_wall(face) && physics.walls[face].amplitude == 0;
+}
+
+class ContactDensity final : public Observable {
+ public:
+  explicit ContactDensity(const RunContext& context) : physics_(context.physics) {}
+
+  void look(std::span<const Body> bodies) override {
+    auto& sums = tally_.local().sums;
+    for (const Body& body : bodies) {
+      const Species& species = physics_.species[body.species];
+      for (int end = 0; end < species.ends(); ++end) {
+        const Vec3 centre = end_position(species, body, end);
+        const double radius = species.site(end).radius;
+        for (std::size_t face = 0; face < sums.size(); ++face) {
+          if (!stands(physics_, face)) continue;
+          const double place = centre[face / 2];
+          const double gap = (face % 2 == 0 ? place : physics_.box.size[face / 2] - place) - radius;
+          const double u = gap / layer_;
+          if (u < 1) sums[face].add(9 + u * (30 * u - 36));
+        }
+      }
+    }
+  }
+
+  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+    Tally& tally = tally_.gather();
+    std::vector<double> densities;
+    for (std::size_t face = 0; face < tally.sums.size(); ++face) {
+      const double area = physics_.box.volume() / physics_.box.size[face / 2];
+      densities.push_back(tally.sums[face].value() / (area * layer_));
+    }
+    rows.put("series/contact_density", densities, {1, densities.size()},
+             "The density of ends that touch x_low, x_high, y_low, y_high, z_low, z_high");
+    tally.clear();
+  }
+
+ private:
+  const Physics& physics_;
+  double layer_ = physics_.diameter() / 10;
+  SharedTally tally_{face_names.size(), 0};
+};
+
+std::unique_ptr<Observable> make_contact_density(const RunContext& context) {
+  if (std::ranges::count(context.physics.box.periodic, false) == 0) return nullptr;
+  return construct<ContactDensity>(context);
+}
+
+void estimate_contact_density(const StoredSeries& series, Estimates& estimates) {
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    if (!stands(series.physics(), face)) continue;
+    estimates["contact_density/" + std::string(face_names[face])] =
+        series.at_samples(series.column("contact_density", face, face_names.size()));
+  }
+}
+
+void predict_contact_density(const Predictions& theory) {
+  for (const std::string_view face : face_names) {
+    const auto pressure = theory.mean("wall_pressure/" + std::string(face));
+    if (!pressure || !theory.in_equilibrium()) continue;
+    theory.set("contact_density/" + std::string(face),
+               Prediction{*pressure / theory.temperature, "contact theorem"});
+  }
+}
+
+}  // namespace
+
+ObservableKind observe_contact_density() {
+  ObservableKind kind{.key = ObserveKey{.name = "profiles", .field = &ObserveConfig::profiles},
+                      .make = make_contact_density,
+                      .outputs = {{"series/contact_density"}},
+                      .estimators = {estimate_contact_density},
+                      .theory = predict_contact_density};
+  for (const std::string_view face : face_names) {
+    kind.quantities.push_back({.pattern = "contact_density/" + std::string(face), .rank = 60});
+  }
+  return kind;
+}
+
+}  // namespace rotorgas

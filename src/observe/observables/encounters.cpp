@@ -1,0 +1,149 @@
+// How often bodies meet. A rotor often hits its partner several times before they part, and hits of
+// one pair with no other event of either body between them count once.
+//
+// That takes each body's events in order. Between two windows all events up to some time are here,
+// so they are sorted then. Two spheres part at their first hit, and need none of this.
+
+#include <tbb/parallel_sort.h>
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <tuple>
+
+#include "observe/observable.hpp"
+#include "observe/predictions.hpp"
+#include "observe/transport/estimates.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// An event of two bodies, or of one that is named twice.
+struct Meeting {
+  double time;
+  std::array<std::uint32_t, 2> body;
+  std::uint32_t depth;
+  std::array<std::uint16_t, 2> species;
+};
+
+using MeetingWords = std::array<std::int64_t, sizeof(Meeting) / sizeof(std::int64_t)>;
+
+bool has_only_spheres(const Physics& physics) {
+  return std::ranges::none_of(
+      physics.species, [](const Species& kind) { return kind.count > 0 && kind.has_axis(); });
+}
+
+class Encounters final : public Observable {
+ public:
+  explicit Encounters(const RunContext& context)
+      : counts_(context.kinds.size()),
+        partners_(has_only_spheres(context.physics) ? 0 : context.physics.body_count(), -1) {}
+
+  void accept(std::span<const Impact> impacts) override {
+    const std::scoped_lock lock(mutex_);
+    for (const Impact& impact : impacts) {
+      const bool pair = impact.kind == Impact::Kind::bodies;
+      const std::array species{static_cast<std::uint16_t>(impact.species[0]),
+                               static_cast<std::uint16_t>(impact.species[1])};
+      if (!partners_.empty()) {
+        pending_.push_back(
+            {impact.time, {impact.body[0], impact.body[pair ? 1 : 0]}, impact.depth, species});
+      } else if (pair) {
+        for (const std::uint16_t s : species) ++counts_[s];
+      }
+    }
+  }
+
+  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+    settle(true);
+    rows.put(encounters_path, counts_, {1, counts_.size()},
+             "Encounters so far, summed over the bodies of each species, in order of name");
+  }
+
+  bool wants_drain() const override { return pending_.size() > 16384 + kept_; }
+  void drain(NamedArrays& /*rows*/) override { settle(false); }
+
+  void serialize(Archive& archive) override {
+    settle(false);
+    archive.fixed("encounters", counts_);
+    archive.fixed("encounter_partners", partners_);
+    std::vector<std::int64_t> words;
+    for (const Meeting& meeting : pending_) {
+      std::ranges::copy(std::bit_cast<MeetingWords>(meeting), std::back_inserter(words));
+    }
+    MeetingWords one{};
+    archive.rows("pending_encounters", words, one.size());
+    for (std::size_t k = 0; k < words.size() && archive.restores(); k += one.size()) {
+      std::copy_n(&words[k], one.size(), one.begin());
+      pending_.push_back(std::bit_cast<Meeting>(one));
+    }
+  }
+
+ private:
+  /// Counts the pending events. Unless `all`, those of the latest time stay, since the next window
+  /// may bring more whose time rounds to it.
+  void settle(bool all) {
+    tbb::parallel_sort(pending_, [](const Meeting& a, const Meeting& b) {
+      if (a.time != b.time) return a.time < b.time;
+      return std::tie(a.depth, a.body) < std::tie(b.depth, b.body);
+    });
+    auto next = pending_.begin();
+    for (; next != pending_.end() && (all || next->time < pending_.back().time); ++next) {
+      const auto [a, b] = next->body;
+      if (a != b && (partners_.at(a) != b || partners_.at(b) != a)) {
+        for (const std::uint16_t s : next->species) ++counts_.at(s);
+      }
+      partners_.at(a) = b;
+      partners_.at(b) = a;
+    }
+    pending_.erase(pending_.begin(), next);
+    kept_ = pending_.size();
+  }
+
+  std::mutex mutex_;
+  std::vector<std::int64_t> counts_;
+  std::vector<std::int64_t> partners_;  ///< of each body's last event
+  std::vector<Meeting> pending_;
+  std::size_t kept_ = 0;
+};
+
+void estimate_encounters(const StoredSeries& series, Estimates& estimates) {
+  const std::vector<Species>& all = series.physics().species;
+  for (std::size_t s = 0; s < all.size(); ++s) {
+    if (all[s].count == 0) continue;
+    estimates[species_path(all[s], "encounter_rate")] = encounter_rate(series, s);
+  }
+}
+
+void predict_encounters(const Predictions& theory) {
+  const std::vector<Species>& all = theory.physics.species;
+  if (!theory.in_equilibrium() || !has_only_spheres(theory.physics)) return;
+  for (std::size_t s = 0; s < all.size(); ++s) {
+    Fluid::Result sum;
+    for (std::size_t other = 0; other < all.size() && all[s].count > 0; ++other) {
+      if (all[other].count == 0) continue;
+      const auto rate = theory.fluid.impact_rate(s, other, theory.temperature);
+      if (rate) sum = Prediction{rate->value + (sum ? sum->value : 0), rate->source};
+    }
+    theory.set(s, "encounter_rate", sum);
+  }
+}
+
+ObserveCost encounters_cost(const Config& config) {
+  const auto kinds = static_cast<double>(config.physics.species.size());
+  return {.memory_per_body = 40, .disk_per_body = 8, .disk_per_sample = 8 * kinds};
+}
+
+}  // namespace
+
+ObservableKind observe_encounters() {
+  return {.key = transport_key,
+          .make = construct<Encounters>,
+          .outputs = {{encounters_path}},
+          .estimators = {estimate_encounters},
+          .quantities = {{.pattern = "species/{species}/encounter_rate", .rank = 105}},
+          .theory = predict_encounters,
+          .cost = encounters_cost};
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,211 @@
+// Where energy went and came from, so that energy + dissipated - supplied stays what it was.
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "observe/drive_work.hpp"
+#include "observe/observable.hpp"
+#include "observe/plot_maker.hpp"
+#include "observe/predictions.hpp"
+#include "observe/statistics/tally.hpp"
+
+namespace rotorgas {
+namespace {
+
+// The accounts: one for each face, then these.
+constexpr std::size_t thermostat_account = 6;
+constexpr std::size_t bath_accounts = 7;
+constexpr std::size_t dissipated_account = 7;
+constexpr std::size_t created_account = 8;
+
+std::string bath_name(std::size_t account) {
+  return std::string(account == thermostat_account ? "thermostat" : face_names[account]);
+}
+
+class EnergyBooks final : public Observable {
+ public:
+  explicit EnergyBooks(const RunContext& context)
+      : sticky_(is_sticky(context.physics)),
+        heated_(context.physics.hottest_bath() || context.physics.has_noise()),
+        tally_(created_account + 1, 0) {
+    if (DriveWork::is_done_on(context.physics)) work_.emplace(context);
+  }
+
+  void look(std::span<const Body> bodies) override {
+    if (work_) work_->look(bodies);
+  }
+
+  void accept(std::span<const Impact> impacts) override {
+    if (work_) work_->accept(impacts);
+    auto& sums = tally_.local().sums;
+    for (const Impact& impact : impacts) {
+      const double gain = impact.energy_change;
+      if (gain == 0) continue;
+      if (impact.from_bath) {
+        sums[impact.kind == Impact::Kind::wall ? impact.face : thermostat_account].add(gain);
+      } else if (sticky_ && gain > 0) {
+        sums[created_account].add(gain);
+      } else {
+        sums[dissipated_account].add(-gain);
+      }
+    }
+  }
+
+  void sample(SampleTime& when, NamedArrays& rows) override {
+    const auto& sums = tally_.gather().sums;
+    ExactSum supplied = sums[created_account];
+    if (heated_) {
+      std::vector<double> heat;
+      for (std::size_t bath = 0; bath < bath_accounts; ++bath) {
+        heat.push_back(sums[bath].value());
+        supplied += sums[bath];
+      }
+      rows.put("series/heat", heat, {1, bath_accounts},
+               "The net heat so far from x_low, x_high, y_low, y_high, z_low, z_high, thermostat");
+    }
+    if (work_) {
+      std::vector<double> work;
+      for (const ExactSum& sum : work_->sample(when.time)) {
+        work.push_back(sum.value());
+        supplied += sum;
+      }
+      rows.put(work_path, work, {1, work_columns},
+               "The work so far of x_low, x_high, y_low, y_high, z_low, z_high, shear");
+    }
+    if (sticky_) {
+      rows.put("series/created", std::vector{sums[created_account].value()}, {},
+               "The energy that the sticky law has created so far; part of supplied");
+    }
+    rows.put("series/dissipated", std::vector{sums[dissipated_account].value()}, {},
+             "The energy that impacts have removed so far");
+    rows.put(
+        "series/supplied", std::vector{supplied.value()}, {},
+        "The net energy so far from heat baths and drives, and that created by the sticky law");
+  }
+
+  void serialize(Archive& archive) override {
+    tally_.serialize(archive, "energy_books");
+    if (work_) work_->serialize(archive);
+  }
+
+ private:
+  bool sticky_;
+  bool heated_;
+  SharedTally tally_;
+  std::optional<DriveWork> work_;
+};
+
+/// The heat from a gas's only bath, if nothing is lost, is the change of its energy. That swings
+/// about a level, so its rate errs by the swings at the two ends alone.
+Estimate rate_of_swings(const StoredSeries& series, const StoredSeries::Values& heat) {
+  Estimate rate = series.rate(heat);
+  const auto averaged = std::span(heat).subspan(series.first_averaged());
+  if (averaged.size() < 2) return rate;
+  const Estimate level = series.at_samples(heat);
+  // The samples' scatter lacks the variance of their own mean.
+  const double scatter = independent_mean(averaged).error;
+  const double variance =
+      scatter * scatter * static_cast<double>(averaged.size()) + level.error * level.error;
+  rate.error =
+      std::sqrt(2 * variance) / (series.times().back() - series.times()[series.first_averaged()]);
+  rate.warnings = level.warnings;
+  return rate;
+}
+
+void estimate_energy_flows(const StoredSeries& series, Estimates& estimates) {
+  const Physics& physics = series.physics();
+  const bool is_stored_up =
+      bath_temperatures(physics).size() == 1 && !is_dissipative(physics) && !physics.driven();
+  const auto heat_flow = [&](std::size_t bath) {
+    const auto heat = series.column("heat", bath, bath_accounts);
+    return is_stored_up ? rate_of_swings(series, heat) : series.rate(heat);
+  };
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    if (!physics.has_wall(face) || !physics.walls[face].temperature) continue;
+    estimates["heat_flow/" + std::string(face_names[face])] = heat_flow(face);
+  }
+  if (physics.thermostat) estimates["heat_flow/thermostat"] = heat_flow(thermostat_account);
+  if (is_dissipative(physics)) {
+    estimates["dissipation_rate"] = series.rate(series.column("dissipated"));
+  }
+}
+
+void predict_heat_flows(const Predictions& theory) {
+  if (!theory.in_equilibrium()) return;
+  for (std::size_t bath = 0; bath < bath_accounts; ++bath) {
+    theory.set("heat_flow/" + bath_name(bath), Prediction{0, "equilibrium"});
+  }
+}
+
+void plot_heat(PlotMaker& plots) {
+  const Plot& plot = plots.begin("Heat from the baths", "time", "net heat so far", 50);
+  const std::vector<double> heat = plots.read("series/heat");
+  if (heat.empty() || heat.size() != bath_accounts * plots.times().size()) return;
+  for (std::size_t bath = 0; bath < bath_accounts; ++bath) {
+    PlotCurve curve{.label = bath_name(bath), .x = plots.times(), .colour = plot.curves.size()};
+    for (std::size_t k = bath; k < heat.size(); k += bath_accounts) curve.y.push_back(heat[k]);
+    if (curve.y.back() != 0) plots.add(curve);
+  }
+}
+
+void plot_energy_books(PlotMaker& plots) {
+  plot_heat(plots);
+  const std::vector<double>& times = plots.times();
+  const std::vector<double> energy = plots.read("series/energy");
+  const std::vector<double> dissipated = plots.read("series/dissipated");
+  const std::vector<double> supplied = plots.read("series/supplied");
+  if (energy.empty() || dissipated.size() != energy.size() || supplied.size() != energy.size()) {
+    return;
+  }
+  if (dissipated.back() != 0 || supplied.back() != 0 || plots.physics.box.has_gravity()) {
+    plots.begin("Energy books", "time", "energy", 20);
+    const bool falls = plots.physics.box.has_gravity();
+    plots.add(plots.curve(falls ? "kinetic and potential" : "kinetic", times, "series/energy", 0));
+    plots.add(plots.curve("potential", times, "series/potential_energy", 3));
+    if (dissipated.back() != 0) plots.add(plots.curve("dissipated", times, "series/dissipated", 1));
+    if (supplied.back() != 0) plots.add(plots.curve("supplied", times, "series/supplied", 2));
+  }
+  const double scale = energy[0] > 0 ? energy[0] : std::ranges::max(energy);
+  std::vector<double> drift(energy.size());
+  for (std::size_t k = 0; k < drift.size() && scale > 0; ++k) {
+    drift[k] = (energy[k] + dissipated[k] - supplied[k] - energy[0]) / scale;
+  }
+  plots.begin("Energy drift", "time", "imbalance / initial energy", 30);
+  plots.add({"drift", times, drift});
+}
+
+}  // namespace
+
+ObservableKind observe_energy_books() {
+  ObservableKind kind{.make = construct<EnergyBooks>,
+                      .outputs = {{"series/created"},
+                                  {"series/dissipated"},
+                                  {"series/heat"},
+                                  {"series/supplied"},
+                                  {work_path}},
+                      .estimators = {estimate_energy_flows},
+                      .quantities = {{.pattern = "dissipation_rate"}},
+                      .theory = predict_heat_flows,
+                      .plot = plot_energy_books};
+  for (std::size_t bath = 0; bath < bath_accounts; ++bath) {
+    kind.quantities.push_back({.pattern = "heat_flow/" + bath_name(bath), .rank = 70});
+  }
+  return kind;
+}
+
+double energy_drift(const ArraySource& stored) {
+  const auto energy = numbers_of(stored.read("series/energy"));
+  const auto dissipated = numbers_of(stored.read("series/dissipated"));
+  const auto supplied = numbers_of(stored.read("series/supplied"));
+  const std::size_t samples = std::min({energy.size(), dissipated.size(), supplied.size()});
+  double drift = 0;
+  for (std::size_t k = 0; k < samples; ++k) {
+    drift = std::max(drift, std::abs(energy[k] + dissipated[k] - supplied[k] - energy[0]));
+  }
+  if (drift == 0) return 0;
+  // A gas that a bath starts from rest has no initial energy to measure against.
+  return drift / (energy[0] > 0 ? energy[0] : std::max(drift, std::ranges::max(energy)));
+}
+
+}  // namespace rotorgas

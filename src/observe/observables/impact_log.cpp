@@ -1,0 +1,184 @@
+// Every event in order of time, and the distribution of the free flights between a body's events.
+//
+// Events arrive in no order within a window, but window after window. Between two windows all of
+// them up to some time are here, so sorting those gives the next piece of the one true log.
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <utility>
+
+#include "observe/observable.hpp"
+#include "observe/plot_maker.hpp"
+#include "observe/statistics/geometric_bins.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// One row of the log. Every field is a double, which holds any id, so a list is simple to keep.
+struct LoggedEvent {
+  double time, depth, first, second, kind, face, impulse_x, impulse_y, impulse_z, energy_change;
+};
+
+using EventFields = std::array<double, sizeof(LoggedEvent) / sizeof(double)>;
+
+/// From a millionth of the time in which the fastest body moves a diameter, to ten times that in
+/// which the slowest crosses the box.
+GeometricBins flight_bins(const RunContext& context) {
+  const auto [light, heavy] = std::ranges::minmax(context.kinds, {}, &RunContext::Kind::mass);
+  Vec3 size = context.physics.box.size;
+  if (context.physics.box.flat()) size.z = 0;
+  return {1e-6 * context.physics.diameter() * std::sqrt(light.mass / context.highest_energy),
+          10 * norm(size) * std::sqrt(heavy.mass / context.lowest_energy)};
+}
+
+class ImpactLog final : public Observable {
+ public:
+  explicit ImpactLog(const RunContext& context)
+      : context_(context),
+        bins_(flight_bins(context)),
+        flights_(context.kinds.size() * bins_.size()),
+        last_event_(context.physics.body_count(), -1) {
+    for (const Species& species : context.physics.species) {
+      species_ends_.push_back(species.count + (species_ends_.empty() ? 0 : species_ends_.back()));
+    }
+  }
+
+  void accept(std::span<const Impact> impacts) override {
+    const std::scoped_lock lock(mutex_);
+    for (const Impact& impact : impacts) {
+      const auto number = [](auto value) { return static_cast<double>(value); };
+      pending_.push_back({impact.time, number(impact.depth), number(impact.body[0]),
+                          impact.kind == Impact::Kind::bodies ? number(impact.body[1]) : -1,
+                          number(static_cast<int>(impact.kind)),
+                          impact.kind == Impact::Kind::wall ? number(impact.face) : -1,
+                          impact.impulse.x, impact.impulse.y, impact.impulse.z,
+                          impact.energy_change});
+    }
+  }
+
+  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+    sort();
+    emit(pending_.size(), rows);
+  }
+
+  bool wants_drain() const override { return pending_.size() > piece; }
+
+  // Only whole pieces leave, so what stays does not depend on when this was called. The latest time
+  // stays too: the next window may bring more events whose time rounds to it.
+  void drain(NamedArrays& rows) override {
+    if (!wants_drain()) return;
+    sort();
+    const auto latest =
+        std::ranges::lower_bound(pending_, pending_.back().time, {}, &LoggedEvent::time);
+    const std::size_t ready = static_cast<std::size_t>(latest - pending_.begin()) / piece * piece;
+    if (ready > 0) emit(ready, rows);
+  }
+
+  void totals(NamedArrays& arrays) const override {
+    for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
+      const std::string folder = "free_flight/" + context_.kinds[s].name;
+      const std::int64_t* counts = &flights_[s * bins_.size()];
+      arrays.put(folder + "/edges", bins_.edges(), {}, "The edges of the bins of flight time");
+      arrays.put(folder + "/counts", std::vector(counts, counts + bins_.size()), {},
+                 "Flights from one of a body's events to its next, begun after equilibration");
+    }
+  }
+
+  void serialize(Archive& archive) override {
+    sort();
+    std::vector<double> values;
+    for (const LoggedEvent& event : pending_) {
+      std::ranges::copy(std::bit_cast<EventFields>(event), std::back_inserter(values));
+    }
+    EventFields fields{};
+    archive.rows("pending_events", values, fields.size());
+    for (std::size_t k = 0; k < values.size() && archive.restores(); k += fields.size()) {
+      std::copy_n(&values[k], fields.size(), fields.begin());
+      pending_.push_back(std::bit_cast<LoggedEvent>(fields));
+    }
+    archive.fixed("free_flights", flights_);
+    archive.fixed("last_events", last_event_);
+  }
+
+ private:
+  static constexpr std::size_t piece = 16384;
+
+  /// By time, then by each further field.
+  void sort() {
+    std::ranges::sort(pending_, [](const LoggedEvent& a, const LoggedEvent& b) {
+      if (a.time != b.time) return a.time < b.time;
+      return std::bit_cast<EventFields>(a) < std::bit_cast<EventFields>(b);
+    });
+  }
+
+  void end_flight(std::size_t body, double time) {
+    const double start = std::exchange(last_event_.at(body), time);
+    if (start < 0 || !is_averaged(start, context_.equilibration)) return;
+    const std::size_t s = std::ranges::upper_bound(species_ends_, body) - species_ends_.begin();
+    ++flights_[s * bins_.size() + bins_.find(time - start)];
+  }
+
+  /// Moves the first `count` of the sorted events into `rows`.
+  void emit(std::size_t count, NamedArrays& rows) {
+    std::vector<double> times, impulses, energy_changes;
+    std::vector<std::int64_t> bodies, kinds, faces;
+    for (const LoggedEvent& event : std::span(pending_).first(count)) {
+      times.push_back(event.time);
+      impulses.insert(impulses.end(), {event.impulse_x, event.impulse_y, event.impulse_z});
+      energy_changes.push_back(event.energy_change);
+      kinds.push_back(static_cast<std::int64_t>(event.kind));
+      faces.push_back(static_cast<std::int64_t>(event.face));
+      for (const double body : {event.first, event.second}) {
+        bodies.push_back(static_cast<std::int64_t>(body));
+        if (body >= 0) end_flight(static_cast<std::size_t>(body), event.time);
+      }
+    }
+    pending_.erase(pending_.begin(), pending_.begin() + static_cast<std::ptrdiff_t>(count));
+    rows.put("impact_log/time", std::move(times), {count}, "The time of each event");
+    rows.put("impact_log/kind", std::move(kinds), {count},
+             "0 between bodies, 1 on a wall, 2 a kick of the thermostat");
+    rows.put("impact_log/bodies", std::move(bodies), {count, 2},
+             "The numbers of the bodies, counted through the species by name; -1 for none");
+    rows.put("impact_log/face", std::move(faces), {count},
+             "0 to 5 for x_low, x_high, y_low, y_high, z_low, z_high; -1 for no wall");
+    rows.put("impact_log/impulse", std::move(impulses), {count, 3},
+             "The impulse on the first body; the second gets the opposite");
+    rows.put("impact_log/energy_change", std::move(energy_changes), {count},
+             "The kinetic energy gained");
+  }
+
+  const RunContext& context_;
+  GeometricBins bins_;
+  std::vector<std::int64_t> flights_;
+  std::vector<double> last_event_;         ///< for each body; negative before its first
+  std::vector<std::size_t> species_ends_;  ///< the number of the first body after each species
+  std::mutex mutex_;
+  std::vector<LoggedEvent> pending_;
+};
+
+void plot_free_flights(PlotMaker& plots) {
+  plots.begin("Free flights", "time of flight", "probability density", 90).log_y = true;
+  plots.add_densities("free_flight");
+}
+
+ObserveCost impact_log_cost(const Config& /*config*/) { return {.disk_per_event = 70}; }
+
+}  // namespace
+
+ObservableKind observe_impact_log() {
+  return {.key = ObserveKey{.name = "impact_log", .field = &ObserveConfig::impact_log},
+          .make = construct<ImpactLog>,
+          .outputs = {{"free_flight/{species}/counts", Combine::sum, "edges"},
+                      {"free_flight/{species}/edges", Combine::copy},
+                      {"impact_log/bodies", Combine::none},
+                      {"impact_log/energy_change", Combine::none},
+                      {"impact_log/face", Combine::none},
+                      {"impact_log/impulse", Combine::none},
+                      {"impact_log/kind", Combine::none},
+                      {"impact_log/time", Combine::none}},
+          .plot = plot_free_flights,
+          .cost = impact_log_cost};
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,232 @@
+// g(r) of centres of mass and of ends: the pairs at each distance, over those of an ideal gas in
+// the same box. A body's own ends are not a pair.
+
+#include <algorithm>
+#include <cmath>
+
+#include "observe/ideal_pairs.hpp"
+#include "observe/observable.hpp"
+#include "observe/plot_maker.hpp"
+#include "observe/statistics/block_sums.hpp"
+#include "observe/statistics/tally.hpp"
+#include "spatial/point_hash.hpp"
+#include "spatial/shares.hpp"
+
+namespace rotorgas {
+namespace {
+
+class PairDistribution final : public Observable {
+ public:
+  explicit PairDistribution(const RunContext& context)
+      : physics_(context.physics),
+        species_(physics_.species.size() <= most_species &&
+                         flag_key("pair_rates", true).value(context.observe) != 0
+                     ? physics_.species.size()
+                     : 1) {
+    // Half way round the box, or half way across one that is closed.
+    const Box& box = physics_.box;
+    const double widest = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
+    double limit = box.closed() ? widest / 2 : HUGE_VAL;
+    for (std::size_t k = 0; k < box.dimensions; ++k) {
+      if (box.periodic[k]) limit = std::min(limit, box.size[k] / 2);
+    }
+    choose_bins(limit);
+  }
+
+  void sample(SampleTime& when, NamedArrays& /*rows*/) override {
+    if (!when.averaged) return;
+    time_ = when.time;
+    const std::span<const Body> bodies = when.bodies();
+    std::vector<Vec3> centres;
+    std::vector<Vec3> ends;
+    std::vector<std::uint32_t> owners;
+    for (const Body& body : bodies) {
+      const Species& species = physics_.species[body.species];
+      centres.push_back(body.position);
+      for (int end = 0; end < species.ends(); ++end) {
+        ends.push_back(end_position(species, body, end));
+        owners.push_back(body.id);
+      }
+    }
+
+    SharedTally tally(0, column(first_pair_curve + species_ * species_, 0));
+    for_each_pair(centres, tally, [&](auto& counts, std::size_t a, std::size_t b, std::size_t bin) {
+      ++counts[column(centre_curve, bin)];
+      if (species_ > 1) ++counts[column(pair_curve(bodies[a].species, bodies[b].species), bin)];
+      if (ends.size() == centres.size()) ++counts[column(end_curve, bin)];
+    });
+    if (ends.size() != centres.size()) {
+      for_each_pair(ends, tally, [&](auto& counts, std::size_t a, std::size_t b, std::size_t bin) {
+        if (owners[a] != owners[b]) ++counts[column(end_curve, bin)];
+      });
+    }
+    auto& counts = tally.gather().counts;
+    counts[0] = 1;
+    sums_.add(std::vector<double>(counts.begin(), counts.end()));
+  }
+
+  void totals(NamedArrays& arrays) const override {
+    if (sums_.samples() == 0) return;
+    std::vector<double> edges;
+    for (std::size_t bin = 0; bin <= bins_; ++bin) edges.push_back(edge(bin));
+    arrays.put("pair_distribution/edges", edges, {}, "The edges of the bins of distance");
+
+    const Box& box = physics_.box;
+    const auto bodies = static_cast<double>(physics_.body_count());
+    double ends = 0;
+    double own_pairs = 0;
+    std::vector<IdealPoints> all_centres;
+    std::vector<IdealPoints> all_ends;
+    for (const Species& species : physics_.species) {
+      const auto count = static_cast<double>(species.count);
+      ends += count * species.ends();
+      own_pairs += count * species.ends() * (species.ends() - 1) / 2;
+      all_centres.push_back(ideal_centres(box, species));
+      for (int end = 0; end < species.ends(); ++end)
+        all_ends.push_back(ideal_ends(box, species, end));
+    }
+    put_curve(arrays, "pair_distribution/centres",
+              curve(centre_curve, bodies * (bodies - 1) / 2, ideal_shares(box, all_centres, edges)),
+              "g(r) of the centres of mass");
+    put_curve(
+        arrays, "pair_distribution/ends",
+        curve(end_curve, ends * (ends - 1) / 2 - own_pairs, ideal_shares(box, all_ends, edges)),
+        "g(r) of the spheres and ends of different bodies");
+    if (species_ == 1) return;
+
+    std::vector<Estimate> partials;
+    std::vector<double> shares(edges.size());
+    for (std::size_t a = 0; a < species_; ++a) {
+      for (std::size_t b = 0; b < species_; ++b) {
+        const double count = all_centres[a].count;
+        const double partners = a == b ? (count - 1) / 2 : all_centres[b].count;
+        for (std::size_t k = 0; k < edges.size(); ++k) {
+          shares[k] = ideal_share(box, all_centres[a], all_centres[b], edges[k]);
+        }
+        std::ranges::copy(curve(pair_curve(a, b), count * partners, shares),
+                          std::back_inserter(partials));
+      }
+    }
+    put_curve(arrays, "pair_distribution/centres_by_species", partials,
+              "g(r) of the centres of each two species, in order of name",
+              {species_, species_, bins_});
+  }
+
+  void serialize(Archive& archive) override {
+    sums_.serialize(archive, "pair_distribution");
+    // A run of release 0.1 keeps its bins, which stop at half of the shortest side.
+    const Vec3 size = physics_.box.size;
+    if (archive.lacks("pair_distribution_limit")) limit_ = std::min({size.x, size.y, size.z}) / 2;
+    archive.value("pair_distribution_limit", limit_);
+    choose_bins(limit_);
+  }
+
+ private:
+  static constexpr double most_bins = 1000;
+  static constexpr std::size_t most_species = 8;  ///< that get curves for each pair
+  static constexpr std::size_t centre_curve = 0;
+  static constexpr std::size_t end_curve = 1;
+  static constexpr std::size_t first_pair_curve = 2;
+
+  /// They reach past the longest body by three typical diameters, but not past `limit`.
+  void choose_bins(double limit) {
+    limit_ = limit;
+    width_ = physics_.diameter() / 50;
+    double longest = 0;
+    double diameters = 0;
+    for (const Species& species : physics_.species) {
+      if (species.count > 0) longest = std::max(longest, 2 * species.reach());
+      diameters += static_cast<double>(species.count) * 2 * species.largest_radius();
+    }
+    const auto bodies = static_cast<double>(std::max<std::size_t>(1, physics_.body_count()));
+    const double range = std::min({longest + 3 * diameters / bodies, limit});
+    while (range > most_bins * width_) width_ *= 2;
+    bins_ = std::max<std::size_t>(1, static_cast<std::size_t>(range / width_ + 1e-9));
+  }
+
+  /// Column 0 counts the samples.
+  std::size_t column(std::size_t curve, std::size_t bin) const { return 1 + curve * bins_ + bin; }
+  std::size_t pair_curve(std::size_t a, std::size_t b) const {
+    return first_pair_curve + std::min(a, b) * species_ + std::max(a, b);
+  }
+  double edge(std::size_t bin) const { return static_cast<double>(bin) * width_; }
+
+  template <class Count>
+  void for_each_pair(const std::vector<Vec3>& points, SharedTally& tally, Count count) const {
+    const PointHash hash(physics_.box, points, edge(bins_) / 2, time_);
+    const std::size_t size = points.size();
+    // A point here is far more work than share_count() expects of an item.
+    for_each_share(size, share_count(16 * size), [&](std::size_t begin, std::size_t end) {
+      auto& counts = tally.local().counts;
+      for (const std::size_t a : hash.by_place().subspan(begin, end - begin)) {
+        hash.for_each_near(points[a], edge(bins_), [&](std::size_t b, Vec3 separation) {
+          if (b <= a) return;
+          const auto bin = static_cast<std::size_t>(norm(separation) / width_);
+          if (bin < bins_) count(counts, a, b, bin);
+        });
+      }
+    });
+  }
+
+  /// `shares` are those of an ideal gas's pairs that are nearer than each edge.
+  std::vector<Estimate> curve(std::size_t which, double pairs,
+                              const std::vector<double>& shares) const {
+    std::vector<Estimate> points;
+    for (std::size_t bin = 0; bin < bins_; ++bin) {
+      const double ideal = pairs * (shares[bin + 1] - shares[bin]);
+      points.push_back(scaled(sums_.ratio(column(which, bin), 0), ideal > 0 ? 1 / ideal : 0));
+    }
+    return points;
+  }
+
+  const Physics& physics_;
+  std::size_t species_;
+  double limit_ = 0;
+  double width_ = 0;
+  std::size_t bins_ = 0;
+  double time_ = 0;  ///< of the sample in hand
+  BlockSums sums_;
+};
+
+void plot_pair_distribution(PlotMaker& plots) {
+  plots.begin("Pair distribution", "distance r", "g(r)", 100);
+  const std::vector<double> distances = plots.middles("pair_distribution/edges");
+  plots.add(plots.curve("centres", distances, "pair_distribution/centres", 0));
+  plots.add(plots.curve("ends", distances, "pair_distribution/ends", 1));
+}
+
+// A sample visits every pair of centres, and of ends, that is within a few diameters. Whoever asks
+// for g(r) will pay more, but needs the other averages' error bars all the same.
+ObserveCost pair_distribution_cost(const Config& config) {
+  const Physics& physics = config.physics;
+  const auto bodies = static_cast<double>(physics.body_count());
+  double ends = 0;
+  double range = 0;
+  for (const Species& kind : physics.species) {
+    const auto count = static_cast<double>(kind.count);
+    ends += count * kind.ends();
+    range += count / bodies * (2 * kind.reach() + 6 * kind.end_radius[0]);
+  }
+  const double within = physics.box.flat() ? 3.1 * range * range : 4.2 * range * range * range;
+  const double near = std::min(within / physics.box.volume(), 0.5);
+  return {
+      .seconds_per_sample = 2.5e-8 * near * (bodies * bodies + (ends > bodies ? ends * ends : 0)),
+      .least_samples = 50,
+      .sampling_share = 0.5};
+}
+
+}  // namespace
+
+ObservableKind observe_pair_distribution() {
+  return {
+      .key = ObserveKey{.name = "pair_distribution", .field = &ObserveConfig::pair_distribution},
+      .make = construct<PairDistribution>,
+      .outputs = {{"pair_distribution/edges", Combine::copy},
+                  {"pair_distribution/centres", Combine::mean, "edges"},
+                  {"pair_distribution/centres_by_species", Combine::mean, "edges"},
+                  {"pair_distribution/ends", Combine::mean, "edges"}},
+      .plot = plot_pair_distribution,
+      .cost = pair_distribution_cost};
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,219 @@
+// S(k) = |sum of exp(i k.x) over the centres of mass|^2 / N, for waves that fit the periodic axes.
+// A box holds very many, so each shell of |k| has a fixed, evenly scattered few.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "model/elementary.hpp"
+#include "observe/observable.hpp"
+#include "observe/plot_maker.hpp"
+#include "observe/predictions.hpp"
+#include "observe/statistics/block_sums.hpp"
+#include "spatial/shares.hpp"
+#include "theory/structure.hpp"
+
+namespace rotorgas {
+namespace {
+
+constexpr std::size_t wave_shells = 48;
+constexpr std::size_t waves_in_shell = 16;
+constexpr const char* longest_waves_path = "structure/longest_waves";
+
+/// The least wavenumber along each axis; 0 where no wave fits, as along the flow of a shear.
+Vec3 wave_steps(const Physics& physics) {
+  const auto axes = static_cast<std::size_t>(Freedom(physics).dimensions);
+  Vec3 steps;
+  for (std::size_t k = physics.box.sheared() ? 1 : 0; k < axes; ++k) {
+    if (physics.box.periodic[k]) steps[k] = 2 * std::numbers::pi / physics.box.size[k];
+  }
+  return steps;
+}
+
+/// The wavenumber of the longest waves; infinite if none fits.
+double least_wavenumber(Vec3 steps) {
+  double least = HUGE_VAL;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (steps[k] > 0) least = std::min(least, steps[k]);
+  }
+  return least;
+}
+
+/// Some of the waves with low < |k| <= high, and never both k and -k. The walk visits the block of
+/// waves around the shell in strides of the golden ratio, so it meets each once, in a mixed order.
+std::vector<Vec3> waves_between(Vec3 steps, double low, double high) {
+  constexpr std::uint64_t most_tries = 20000;
+  std::array<std::uint64_t, 3> reach{};
+  std::uint64_t count = 1;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (steps[k] > 0) reach[k] = static_cast<std::uint64_t>(std::min(high / steps[k], 0x1p19));
+    count *= 2 * reach[k] + 1;
+  }
+  count /= 2;  // the other half mirrors it
+  auto stride = static_cast<std::uint64_t>(static_cast<double>(count) / std::numbers::phi) + 1;
+  while (count > 0 && std::gcd(stride, count) != 1) ++stride;
+  std::vector<Vec3> waves;
+  for (std::uint64_t tries = 0, place = 0;
+       tries < std::min(count, most_tries) && waves.size() < waves_in_shell; ++tries) {
+    place = (place + stride) % count;
+    Vec3 wave;
+    std::uint64_t rest = place;
+    for (std::size_t k = 0; k < 3; rest /= 2 * reach[k++] + 1) {
+      wave[k] = steps[k] *
+                (static_cast<double>(rest % (2 * reach[k] + 1)) - static_cast<double>(reach[k]));
+    }
+    if (norm(wave) > low && norm(wave) <= high) waves.push_back(wave);
+  }
+  return waves;
+}
+
+class StructureFactor final : public Observable {
+ public:
+  explicit StructureFactor(const RunContext& context) {
+    // The longest waves have a shell of their own. The others reach past the second peak.
+    const Physics& physics = context.physics;
+    const Vec3 steps = wave_steps(physics);
+    double diameters = 0;
+    for (const Species& species : physics.species) {
+      diameters += static_cast<double>(species.count) * 2 * species.largest_radius();
+    }
+    const double first = least_wavenumber(steps) * (1 + 1e-9);
+    const double width = 14 * static_cast<double>(physics.body_count()) / diameters / wave_shells;
+    for (std::size_t shell = 0; shell < wave_shells; ++shell) {
+      const double high = first + static_cast<double>(shell) * width;
+      const std::vector<Vec3> waves = waves_between(steps, shell == 0 ? 0 : high - width, high);
+      if (waves.empty()) continue;
+      double wavenumbers = 0;
+      for (const Vec3 wave : waves) {
+        wavenumbers += norm(wave);
+        for (std::size_t k = 0; k < 3; ++k) half_turns_[k].push_back(wave[k] / std::numbers::pi);
+      }
+      wavenumbers_.push_back(wavenumbers / static_cast<double>(waves.size()));
+      shell_starts_.push_back(half_turns_[0].size());
+    }
+  }
+
+  void sample(SampleTime& when, NamedArrays& rows) override {
+    const std::span<const Body> bodies = when.bodies();
+    const std::size_t shells = when.averaged ? wavenumbers_.size() : 1;
+    std::vector<double> factors(1 + shells, 1.0);  // the first counts the samples
+    // Each wave sums the bodies in order of id, so threads change no bit.
+    const std::size_t shares = std::min(shells, share_count(64 * bodies.size()));
+    for_each_share(shells, shares, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t shell = begin; shell < end; ++shell) {
+        factors[1 + shell] = factor_of(shell, bodies);
+      }
+    });
+    rows.put(longest_waves_path, std::vector{factors[1]}, {},
+             "S(k) of the longest waves that fit the box, at each sample");
+    if (when.averaged) sums_.add(factors);
+  }
+
+  void totals(NamedArrays& arrays) const override {
+    if (sums_.samples() == 0) return;
+    std::vector<Estimate> curve;
+    for (std::size_t shell = 0; shell < wavenumbers_.size(); ++shell) {
+      curve.push_back(sums_.ratio(1 + shell, 0));
+    }
+    arrays.put("structure/wavenumber", wavenumbers_, {}, "The mean |k| of each shell of waves");
+    put_curve(arrays, "structure/factor", curve, "S(k) of the centres of mass");
+  }
+
+  void serialize(Archive& archive) override { sums_.serialize(archive, "structure_factor"); }
+
+ private:
+  double factor_of(std::size_t shell, std::span<const Body> bodies) const {
+    const std::size_t first = shell_starts_[shell];
+    const std::size_t waves = shell_starts_[shell + 1] - first;
+    const double* x = &half_turns_[0][first];
+    const double* y = &half_turns_[1][first];
+    const double* z = &half_turns_[2][first];
+    std::array<double, waves_in_shell> cosines{};
+    std::array<double, waves_in_shell> sines{};
+    for (const Body& body : bodies) {
+      const Vec3 place = body.position;
+      for (std::size_t k = 0; k < waves; ++k) {
+        const auto phase = elementary::sin_cos_pi(x[k] * place.x + y[k] * place.y + z[k] * place.z);
+        cosines[k] += phase.cosine;
+        sines[k] += phase.sine;
+      }
+    }
+    double squares = 0;
+    for (std::size_t k = 0; k < waves; ++k)
+      squares += cosines[k] * cosines[k] + sines[k] * sines[k];
+    return squares / static_cast<double>(waves * bodies.size());
+  }
+
+  std::array<std::vector<double>, 3> half_turns_;  ///< of each wave, in a unit of length
+  std::vector<std::size_t> shell_starts_{0};
+  std::vector<double> wavenumbers_;
+  BlockSums sums_;
+};
+
+std::unique_ptr<Observable> make_structure_factor(const RunContext& context) {
+  if (wave_steps(context.physics) == Vec3{}) return nullptr;
+  return construct<StructureFactor>(context);
+}
+
+void estimate_structure_factor(const StoredSeries& series, Estimates& estimates) {
+  estimates["structure_factor"] = series.at_samples(series.column_at(longest_waves_path));
+}
+
+void predict_structure_factor(const Predictions& theory) {
+  theory.set("structure_factor", structure_factor(theory.physics, theory.fluid,
+                                                  least_wavenumber(wave_steps(theory.physics))));
+}
+
+std::string note_structure_factor(const Config& config, const Estimates& /*estimates*/) {
+  return wave_steps(config.physics) == Vec3{} ? "the structure factor needs a periodic axis" : "";
+}
+
+void plot_structure_factor(PlotMaker& plots) {
+  const std::vector<double> wavenumbers = plots.read("structure/wavenumber");
+  plots.begin("Structure factor", "wavenumber k", "S(k)", 102);
+  plots.add(plots.curve("centres", wavenumbers, "structure/factor", 0));
+  const Fluid fluid(plots.physics);
+  PlotCurve predicted{.style = "theory"};
+  for (int step = 0; step <= 200 && !wavenumbers.empty(); ++step) {
+    const double wavenumber = wavenumbers.back() * step / 200;
+    const Fluid::Result factor = structure_factor(plots.physics, fluid, wavenumber);
+    if (!factor) break;
+    predicted.label = factor->source;
+    predicted.x.push_back(wavenumber);
+    predicted.y.push_back(factor->value);
+  }
+  plots.add(std::move(predicted));
+  plots.begin("Structure factor of the longest waves", "time", "S(k)", 103);
+  plots.add(plots.curve("centres", plots.times(), longest_waves_path, 0));
+}
+
+ObserveCost structure_factor_cost(const Config& config) {
+  const auto bodies = static_cast<double>(config.physics.body_count());
+  return {.seconds_per_sample = 5e-9 * wave_shells * waves_in_shell * bodies,
+          .memory_per_body = sizeof(Body),
+          .least_samples = 50,
+          .sampling_share = 0.5};
+}
+
+}  // namespace
+
+ObservableKind observe_structure_factor() {
+  return {.key = flag_key("structure"),
+          .make = make_structure_factor,
+          .outputs = {{longest_waves_path},
+                      {"structure/wavenumber", Combine::copy},
+                      {"structure/factor", Combine::mean, "wavenumber"}},
+          .estimators = {estimate_structure_factor},
+          .quantities = {{.pattern = "structure_factor",
+                          .rank = 77,
+                          .headline = true,
+                          .heading = "S(k_min)",
+                          .label = "S(k) of the longest waves"}},
+          .theory = predict_structure_factor,
+          .note = note_structure_factor,
+          .plot = plot_structure_factor,
+          .cost = structure_factor_cost};
+}
+
+}  // namespace rotorgas

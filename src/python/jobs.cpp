@@ -1,0 +1,141 @@
+// Checking a config, running it, and solving single impacts.
+
+#include <map>
+#include <utility>
+
+#include "python/binding.hpp"
+#include "rotorgas/analysis/check.hpp"
+#include "rotorgas/analysis/throughput.hpp"
+#include "rotorgas/ensemble/ensemble.hpp"
+#include "rotorgas/impact/cases.hpp"
+#include "rotorgas/run/run.hpp"
+#include "start/interruption.hpp"
+
+namespace rotorgas::python {
+namespace {
+
+/// Says whether the run is finished.
+bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resume, bool force,
+             int threads) {
+  const Config config = resume ? source.config_to_resume(output) : source.config();
+  for (const std::string& warning : config.warnings) job.warn(warning);
+  job.goal = config.time;
+  std::optional<std::int64_t> earlier_impacts;
+  const RunOptions options{.if_exists = resume  ? IfExists::resume
+                                        : force ? IfExists::replace
+                                                : IfExists::refuse,
+                           .stop = [&] { return job.stopping.load(); },
+                           .progress =
+                               [&](const RunProgress& now) {
+                                 if (!earlier_impacts) earlier_impacts = now.impacts;
+                                 job.done = now.time < config.time ? now.time / config.time : 1;
+                                 job.reached = now.time;
+                                 job.impacts = now.impacts - *earlier_impacts;
+                               },
+                           .warn = [&](const std::string& warning) { job.warn(warning); }};
+  RunStatus status{};
+  on_threads(threads, [&] { status = run(config, output, options); });
+  return status != RunStatus::stopped;
+}
+
+/// Says whether the runs were merged into ensemble.h5.
+bool run_many(Job& job, const ConfigSource& source, const Path& folder,
+              std::pair<std::size_t, std::size_t> shard, bool force, int threads) {
+  const Sweep sweep = source.sweep();
+  for (const std::string& warning : sweep.warnings()) job.warn(warning);
+  const EnsembleOptions options{.shard = {shard.first, shard.second},
+                                .replace = force,
+                                .stop = [&] { return job.stopping.load(); },
+                                .progress =
+                                    [&](const EnsembleProgress& now) {
+                                      job.done = now.done;
+                                      job.reached = static_cast<double>(now.finished);
+                                      job.goal = static_cast<double>(now.runs);
+                                      job.impacts = now.impacts;
+                                    },
+                                .warn = [&](const std::string& warning) { job.warn(warning); }};
+  bool ended = false;
+  on_threads(threads, [&] {
+    const EnsembleProgress share = run_ensemble(sweep, folder, options);
+    ended = share.finished + share.failed == share.runs && has_ended(folder);
+    if (!ended) return;
+    for (const std::string& line : merge_ensemble(folder).unmet_targets) job.warn(line);
+  });
+  return ended;
+}
+
+ConfigCheck checked(Job& job, const ConfigSource& source) {
+  const InterruptibleStart interruptible([&] { return job.stopping.load(); });
+  const CheckOptions options{.overrides = source.overrides,
+                             .warn = [&](const std::string& warning) { job.warn(warning); }};
+  return source.text ? check_config_text(*source.text, ConfigSource::dict_origin, options)
+                     : check_config_file(source.file, options);
+}
+
+/// The text that the command prints, and the cost.
+std::pair<std::string, std::map<std::string, double>> check_one(Job& job,
+                                                                const ConfigSource& source) {
+  const ConfigCheck check = checked(job, source);
+  if (!check.cost.doubt.empty()) job.warn("the cost may be far off: " + check.cost.doubt);
+  const Cost& cost = check.cost;
+  return {check_text(check),
+          {{"impacts", cost.impacts},
+           {"seconds", cost.seconds},
+           {"frames", cost.frames},
+           {"samples", cost.samples},
+           {"memory", cost.memory},
+           {"disk", cost.disk}}};
+}
+
+std::string bench_json(Job& job, const std::optional<ConfigSource>& source, double seconds,
+                       int threads) {
+  std::vector<NamedConfig> gases = standard_gases();
+  if (source)
+    gases = {
+        {source->text ? "config" : source->file.stem().string(), checked(job, *source).config}};
+  std::vector<Throughput> cases;
+  on_threads(threads, [&] {
+    cases = measure_throughput(gases, seconds, [&] { return job.stopping.load(); });
+  });
+  return throughput_json(cases);
+}
+
+}  // namespace
+
+void Job::warn(const std::string& warning) {
+  const std::scoped_lock lock(mutex_);
+  warnings_.push_back(warning);
+}
+
+std::vector<std::string> Job::take_warnings() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(warnings_, {});
+}
+
+void bind_jobs(py::module_& module) {
+  py::class_<ConfigSource>(module, "ConfigSource")
+      .def(py::init<Path, std::optional<std::string>, std::vector<std::string>>());
+  py::class_<Job>(module, "Job")
+      .def(py::init<>())
+      .def("stop", [](Job& job) { job.stopping = true; })
+      .def("progress",
+           [](const Job& job) {
+             return py::make_tuple(job.done.load(), job.reached.load(), job.goal.load(),
+                                   job.impacts.load());
+           })
+      .def("take_warnings", [](Job& job) {
+        py::list worded;
+        for (const std::string& warning : job.take_warnings()) {
+          worded.append(in_python_terms(warning));
+        }
+        return worded;
+      });
+  module.def("run", run_one, WithoutGil());
+  module.def("ensemble", run_many, WithoutGil());
+  module.def("check", check_one, WithoutGil());
+  module.def("bench", bench_json, WithoutGil());
+  module.def("solve_cases", solve_json_cases, WithoutGil());
+  module.def("solve_file", solve_json_file, WithoutGil());
+}
+
+}  // namespace rotorgas::python

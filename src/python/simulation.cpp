@@ -1,0 +1,207 @@
+// A gas in memory.
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <memory>
+#include <tuple>
+#include <utility>
+
+#include "python/binding.hpp"
+#include "rotorgas/config/cost.hpp"
+#include "rotorgas/engine/engine.hpp"
+#include "rotorgas/start/start.hpp"
+#include "start/interruption.hpp"
+#include "storage/frames.hpp"
+
+namespace rotorgas::python {
+namespace {
+
+using Rows = py::array_t<double, py::array::c_style | py::array::forcecast>;
+
+/// The fields of Impact, as NumPy names and types them.
+py::dtype impact_type() {
+  py::list names;
+  py::list formats;
+  py::list offsets;
+  const auto add = [&](const char* name, const char* format, std::size_t offset) {
+    names.append(name);
+    formats.append(format);
+    offsets.append(offset);
+  };
+  add("time", "f8", offsetof(Impact, time));
+  add("impulse", "(3,)f8", offsetof(Impact, impulse));
+  add("separation", "(3,)f8", offsetof(Impact, separation));
+  add("energy_change", "f8", offsetof(Impact, energy_change));
+  add("overlap", "f8", offsetof(Impact, overlap));
+  add("body", "(2,)u4", offsetof(Impact, body));
+  add("species", "(2,)u4", offsetof(Impact, species));
+  add("kind", "u1", offsetof(Impact, kind));
+  add("face", "u1", offsetof(Impact, face));
+  add("from_bath", "?", offsetof(Impact, from_bath));
+  add("guarded", "?", offsetof(Impact, guarded));
+  add("velocity", "(2,3)f8", offsetof(Impact, velocity));
+  add("spin_energy", "(2,)f8", offsetof(Impact, spin_energy));
+  add("spin_energy_change", "(2,)f8", offsetof(Impact, spin_energy_change));
+  add("work", "f8", offsetof(Impact, work));
+  return {names, formats, offsets, sizeof(Impact)};
+}
+
+py::dict arrays_dict(NamedArrays&& named) {
+  py::dict arrays;
+  for (auto& [path, array] : named.arrays) arrays[py::str(path)] = to_python(std::move(array));
+  return arrays;
+}
+
+template <class T>
+void put_array(NamedArrays& named, const std::string& path, const py::array& array) {
+  const py::array_t<T, py::array::c_style | py::array::forcecast> typed(array);
+  named.put<T>(path, {typed.data(), typed.data() + typed.size()},
+               {typed.shape(), typed.shape() + typed.ndim()});
+}
+
+/// The Python class lets one thread at a time in.
+struct Gas {
+  Config config;
+  int threads;
+  Engine engine;
+  std::deque<Impact> impacts;  ///< not yet handed over
+  bool in_order = true;
+
+  /// Does `work` without the GIL.
+  void compute(const std::function<void()>& work) const {
+    const py::gil_scoped_release released;
+    on_threads(threads, work);
+  }
+
+  /// Goes toward `time` for a moment, so that Python can see to signals. Says whether it is there.
+  bool advance(double time, bool keep_impacts, std::size_t enough_impacts) {
+    using Clock = std::chrono::steady_clock;
+    const auto due = Clock::now() + std::chrono::milliseconds(50);
+    if (!keep_impacts) impacts.clear();
+    in_order = false;
+    std::mutex adding;
+    const ImpactObserver keep = [&](std::span<const Impact> batch) {
+      const std::scoped_lock lock(adding);
+      impacts.insert(impacts.end(), batch.begin(), batch.end());
+    };
+    const auto pause = [&] { return impacts.size() >= enough_impacts || Clock::now() >= due; };
+    bool arrived = false;
+    compute(
+        [&] { arrived = engine.advance_to(time, keep_impacts ? keep : ImpactObserver{}, pause); });
+    return arrived;
+  }
+
+  py::array take_impacts(std::size_t most);
+  void set_velocities(std::size_t species, const std::optional<Rows>& velocity,
+                      const std::optional<Rows>& spin);
+};
+
+py::array Gas::take_impacts(std::size_t most) {
+  if (!std::exchange(in_order, true)) {
+    std::ranges::sort(impacts, [](const Impact& a, const Impact& b) {
+      return std::tie(a.time, a.depth, a.body[0]) < std::tie(b.time, b.depth, b.body[0]);
+    });
+  }
+  const auto count = static_cast<std::ptrdiff_t>(std::min(most, impacts.size()));
+  py::array batch(impact_type(), std::vector{count});
+  std::copy_n(impacts.begin(), count, static_cast<Impact*>(batch.mutable_data()));
+  impacts.erase(impacts.begin(), impacts.begin() + count);
+  return batch;
+}
+
+void Gas::set_velocities(std::size_t species, const std::optional<Rows>& velocity,
+                         const std::optional<Rows>& spin) {
+  const std::size_t count = config.physics.species.at(species).count;
+  const std::size_t first = config.physics.first_body(species);
+  std::vector<Body> bodies;
+  compute([&] { bodies = engine.bodies(); });
+  for (const auto& [rows, field] :
+       {std::pair{&velocity, &Body::velocity}, std::pair{&spin, &Body::angular_velocity}}) {
+    if (!rows->has_value()) continue;
+    const Rows& given = rows->value();
+    if (static_cast<std::size_t>(given.size()) != 3 * count) {
+      throw InputError("each body of the species needs three numbers");
+    }
+    const double* row = given.data();
+    for (std::size_t k = 0; k < count; ++k, row += 3) {
+      bodies[first + k].*field = {row[0], row[1], row[2]};
+    }
+  }
+  compute([&] { engine.set_velocities(bodies); });
+}
+
+std::unique_ptr<Gas> start_gas(Job& job, const ConfigSource& source, int threads) {
+  Config config = source.config();
+  for (const std::string& warning : config.warnings) job.warn(warning);
+  require_resources({.memory = static_cast<double>(Engine::memory_estimate(config.physics))}, ".");
+  std::unique_ptr<Gas> gas;
+  on_threads(threads, [&] {
+    const InterruptibleStart interruptible([&] { return job.stopping.load(); });
+    const auto note = [&](const std::string& warning) { job.warn(warning); };
+    Engine engine(config.physics, initial_bodies(config, note), config.tuning);
+    gas = std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
+  });
+  return gas;
+}
+
+std::unique_ptr<Gas> restore_gas(const std::string& config_text,
+                                 const std::map<std::string, py::array>& state, int threads) {
+  NamedArrays saved;
+  for (const auto& [path, array] : state) {
+    (array.dtype().kind() == 'i' ? put_array<std::int64_t> : put_array<double>)(saved, path, array);
+  }
+  Config config = parse_stored_config(config_text);
+  Engine engine(config.physics, saved, config.tuning);
+  return std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
+}
+
+}  // namespace
+
+void bind_simulation(py::module_& module) {
+  py::class_<Gas>(module, "Gas")
+      .def("advance", &Gas::advance)
+      .def("waiting_impacts", [](const Gas& gas) { return gas.impacts.size(); })
+      .def("take_impacts", &Gas::take_impacts)
+      .def("set_velocities", &Gas::set_velocities)
+      .def("time", [](const Gas& gas) { return gas.engine.time(); })
+      .def("config_text", [](const Gas& gas) { return resolved_text(gas.config); })
+      .def("species",
+           [](const Gas& gas) {
+             py::dict counts;
+             for (const Species& species : gas.config.physics.species) {
+               counts[py::str(species.name)] = species.count;
+             }
+             return counts;
+           })
+      .def("counts",
+           [](const Gas& gas) {
+             const EventCounts counts = gas.engine.counts();
+             return py::make_tuple(counts.impacts, counts.wall_impacts, counts.kicks);
+           })
+      .def("state_hash",
+           [](const Gas& gas) {
+             std::uint64_t hash = 0;
+             gas.compute([&] { hash = gas.engine.state_hash(); });
+             return hash;
+           })
+      .def("frame",
+           [](const Gas& gas) {
+             NamedArrays frame;
+             gas.compute([&] {
+               frame = storage::capture_frame(gas.config.physics, gas.engine.time(), gas.engine);
+             });
+             return arrays_dict(std::move(frame));
+           })
+      .def("save", [](const Gas& gas) {
+        NamedArrays saved;
+        gas.compute([&] { gas.engine.save(saved); });
+        return arrays_dict(std::move(saved));
+      });
+  module.def("start_gas", start_gas, WithoutGil());
+  module.def("restore_gas", restore_gas);
+}
+
+}  // namespace rotorgas::python

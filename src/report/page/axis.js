@@ -1,0 +1,75 @@
+// One axis of a plot: its range, its ticks, and the place of a value along it.
+
+const superscript = (number) => [...String(number)].map((sign) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[sign] ?? '⁻').join('');
+const powerOfTen = (exponent) => `10${superscript(exponent)}`;
+
+class Axis {
+  /** Runs from `low` to `high`. With `categories`, the whole numbers stand for those. */
+  constructor(label, log, [low, high], categories) {
+    Object.assign(this, {label, log, low, high, categories});
+  }
+
+  /** The range that holds `values` clear of its ends, but for an end at 0. */
+  static rangeOf(values, log) {
+    let [low, high] = [Infinity, -Infinity];
+    for (const value of values) {
+      if (log && value <= 0) continue;
+      [low, high] = [Math.min(low, value), Math.max(high, value)];
+    }
+    if (!(low <= high)) [low, high] = [1, 1];
+    const size = Math.max(Math.abs(low), Math.abs(high));
+    if (high - low <= 1e-6 * size) return size > 0 ? [low - size / 10, high + size / 10] : [-1, 1];
+    const axis = new Axis('', log, [low, high]);
+    return [low === 0 ? 0 : axis.valueAt(-0.04), axis.valueAt(1.04)];
+  }
+
+  /** 0 at the low end, and 1 at the high end. */
+  shareOf(value) {
+    if (!this.log) return (value - this.low) / (this.high - this.low);
+    return value > 0 ? Math.log(value / this.low) / Math.log(this.high / this.low) : -1;
+  }
+
+  valueAt(share) {
+    return this.log ? this.low * (this.high / this.low) ** share :
+                      this.low + share * (this.high - this.low);
+  }
+
+  /** The title, and about `most` ticks, each a value and its text. */
+  marks(most) {
+    const inside = ({value}) => value >= this.low && value <= this.high;
+    if (this.categories) {
+      const step = Math.ceil(this.categories.length / (2 * most));
+      const ticks = this.categories.map((text, value) => ({value, text}));
+      return {title: this.label, ticks: ticks.filter(inside).filter((_, k) => k % step === 0)};
+    }
+    const decades = this.log ? Math.log10(this.high / this.low) : 0;
+    if (decades > 1) return {title: this.label, ticks: this.decadeTicks(most).filter(inside)};
+
+    // Very small or large values, such as those of SI units, share a factor in the title.
+    const size = Math.max(Math.abs(this.low), Math.abs(this.high));
+    const exponent = size < 1e-3 || size >= 1e5 ? 3 * Math.floor(Math.log10(size) / 3) : 0;
+    const least = (this.high - this.low) / most;
+    const decade = 10 ** Math.floor(Math.log10(least));
+    const step = decade * [1, 2, 5, 10].find((digit) => digit * decade >= least);
+    const ticks = Array.from({length: most + 2}, (_, k) => {
+      const value = (Math.ceil(this.low / step) + k) * step;
+      return {value, text: numberText(value / 10 ** exponent, 12)};
+    });
+    const title = exponent ? `${this.label}  (× ${powerOfTen(exponent)})` : this.label;
+    return {title, ticks: ticks.filter(inside)};
+  }
+
+  decadeTicks(most) {
+    const [first, last] = [this.low, this.high].map((end) => Math.floor(Math.log10(end)));
+    const few = 3 * Math.log10(this.high / this.low) <= Math.max(most + 1, 6.3);
+    const step = Math.ceil(Math.log10(this.high / this.low) / most);
+    const ticks = [];
+    for (let exponent = Math.ceil(first / step) * step; exponent <= last; exponent += step) {
+      for (const digit of few ? [1, 2, 5] : [1]) {
+        const value = Number(`${digit}e${exponent}`);
+        ticks.push({value, text: few ? numberText(value, 1) : powerOfTen(exponent)});
+      }
+    }
+    return ticks;
+  }
+}

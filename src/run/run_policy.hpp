@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <utility>
+
+#include "rotorgas/run/run.hpp"
+#include "storage/file_store.hpp"
+
+namespace rotorgas {
+
+/// How a run fits in with others. The default is a run that has the machine to itself.
+struct RunPolicy {
+  using Executor = std::function<void(const std::function<void()>&)>;
+
+  /// For one of an ensemble's runs, which all share `files`.
+  static RunPolicy for_replica(storage::FileStore files, Executor execute) {
+    return {.checks_resources = false,
+            .has_spare_core = false,
+            .stores_warnings = false,
+            .syncs_short_run = false,
+            .files = std::move(files),
+            .execute = std::move(execute)};
+  }
+
+  /// Whether the run makes sure of its memory and disk. An ensemble does so once, for all.
+  bool checks_resources = true;
+  /// Whether a small run may write on a thread of its own. A large one always does.
+  bool has_spare_core = true;
+  /// Whether the stored results keep their warnings. An ensemble's errors come from the spread of
+  /// its replicas, whose files are cheapest when they differ only in their values.
+  bool stores_warnings = true;
+  /// Whether a run that ends before its first checkpoint waits for the disk. For a replica it is
+  /// cheaper to be run again after a power cut.
+  bool syncs_short_run = true;
+  storage::FileStore files;
+  /// Does each stretch of the work, at most about a second of it, on threads of its choice.
+  Executor execute = [](const std::function<void()>& work) { work(); };
+};
+
+/// run(), under a `policy`.
+RunStatus run_with_policy(const Config& config, const std::filesystem::path& output,
+                          const RunOptions& options, const RunPolicy& policy);
+
+}  // namespace rotorgas

@@ -1,0 +1,1 @@
+rotorgas_module(start USES spatial LINKS TBB::tbb)

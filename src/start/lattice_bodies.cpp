@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "model/random.hpp"
+#include "start/lattice.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// Cells from `first` up to `stop` along each axis.
+struct CellBlock {
+  std::array<std::size_t, 3> first;
+  std::array<std::size_t, 3> stop;
+
+  std::size_t width(std::size_t k) const { return stop[k] - first[k]; }
+};
+
+/// Adds `count` bodies on the sites of a block. Each half of it gets its share to within one body,
+/// and so on down, which spreads vacancies evenly at every scale without lining them up.
+void occupy_block(const LatticePlan& plan, const CellBlock& block, std::size_t count,
+                  Random& random, std::vector<Body>& bodies) {
+  if (count == 0) return;
+  std::size_t longest = 0;
+  for (std::size_t k = 1; k < 3; ++k) {
+    if (block.width(k) >= block.width(longest)) longest = k;
+  }
+  if (const std::size_t width = block.width(longest); width > 1) {
+    CellBlock low = block;
+    CellBlock high = block;
+    low.stop[longest] = high.first[longest] = block.first[longest] + width / 2;
+    const std::size_t share = (count * (width / 2) + random.bits() % width) / width;
+    occupy_block(plan, low, share, random, bodies);
+    occupy_block(plan, high, count - share, random, bodies);
+    return;
+  }
+  Vec3 corner = plan.origin;
+  for (std::size_t k = 0; k < 3; ++k) {
+    corner[k] += static_cast<double>(block.first[k]) * plan.cell_size[k];
+  }
+  for (std::size_t site = 0; site < plan.basis.size(); ++site) {
+    if (random.bits() % (plan.basis.size() - site) >= count) continue;
+    bodies.push_back({.position = corner + plan.basis[site], .axis = plan.axes[site]});
+    --count;
+  }
+}
+
+/// Turns a site into a body of this species, with the middle of its hull there.
+void settle_on_site(const Species& kind, const Box& box, Body& body) {
+  if (!kind.has_axis()) {
+    body.axis = Body{}.axis;
+    return;
+  }
+  if (kind.shape == Shape::cluster) {
+    set_axes(kind, body, body.axis, box.flat() ? Vec3{0, 0, 1} : perpendicular(body.axis));
+  }
+  body.position -= body.axis * hull_of(kind).middle;
+  for (std::size_t k = 0; k < 3; ++k) {
+    double& x = body.position[k];
+    if (box.periodic[k]) x -= box.size[k] * std::floor(x / box.size[k]);
+    x = std::clamp(x, 0.0, box.size[k] * (1 - 0x1p-52));
+  }
+}
+
+}  // namespace
+
+std::vector<Body> lattice_bodies(const LatticePlan& plan, const Physics& physics) {
+  const std::size_t count = physics.body_count();
+  std::vector<Body> bodies;
+  bodies.reserve(count);
+  Random random(physics, Purpose::placement, 0);
+  occupy_block(plan, {{}, plan.cells}, count, random, bodies);
+  if (std::ranges::count(physics.species, count, &Species::count) == 0) {
+    // std::shuffle differs between libraries.
+    for (std::size_t i = count; i > 1; --i) std::swap(bodies[i - 1], bodies[random.bits() % i]);
+  }
+  std::uint32_t id = 0;
+  for (std::uint32_t s = 0; s < physics.species.size(); ++s) {
+    for (std::size_t k = 0; k < physics.species[s].count; ++k, ++id) {
+      bodies[id].id = id;
+      bodies[id].species = s;
+      settle_on_site(physics.species[s], physics.box, bodies[id]);
+    }
+  }
+  return bodies;
+}
+
+}  // namespace rotorgas

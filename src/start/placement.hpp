@@ -1,0 +1,47 @@
+#pragma once
+
+// The steps to a start. Each gives the same bits on any number of threads.
+
+#include <cstdint>
+#include <vector>
+
+#include "rotorgas/model/config.hpp"
+
+namespace rotorgas {
+
+/// Among this many bodies or ends, a few crowded places would set the cost of relaxing them all.
+inline constexpr std::size_t very_many = 50'000;
+
+/// Bodies at random places and in random directions, clear of the walls where they easily can be.
+std::vector<Body> scatter_bodies(const Physics& physics);
+
+/// Shrinks each scattered place into a cell that holds about one body, dealt out at random.
+void spread_evenly(const Physics& physics, std::vector<Body>& bodies);
+
+/// Draws again for bodies that overlap, which suits a thin gas. Returns whether none are left.
+bool redraw_overlapping(const Physics& physics, std::vector<Body>& bodies);
+
+/// Pushes overlapping bodies apart, at any density short of jamming. Throws InputError beyond it.
+void relax_overlaps(const Physics& physics, std::vector<Body>& bodies);
+
+/// The same for bodies that should stay near their places, whose deepest overlap is `deepest`
+/// radii. Returns whether it could.
+bool push_apart(const Physics& physics, std::vector<Body>& bodies, double deepest);
+
+/// How far bodies were moved, each by the furthest of its spheres.
+struct Moves {
+  std::size_t bodies = 0;
+  double largest = 0;
+  double root_mean_square = 0;  ///< of all bodies
+};
+
+/// Ends every overlap, and leaves alone the bodies that need not move. Throws InputError for a jam.
+Moves fit_bodies(const Physics& physics, std::vector<Body>& bodies);
+
+/// Gives the bodies the temperatures of `config.initial` exactly, and no total momentum.
+void draw_velocities(const Config& config, std::vector<Body>& bodies);
+
+/// The numbers of the bodies in an order that keeps neighbours in space near in memory.
+std::vector<std::uint32_t> spatial_order(const Physics& physics, const std::vector<Body>& bodies);
+
+}  // namespace rotorgas

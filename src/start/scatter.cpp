@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "model/random.hpp"
+#include "spatial/end_hash.hpp"
+#include "spatial/shares.hpp"
+#include "spatial/slice_order.hpp"
+#include "start/interruption.hpp"
+#include "start/placement.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// The least gap at the start, in radii: far more than round-off, far less than anything physical.
+constexpr double starting_gap = 1e-6;
+
+/// Returns whether the body is clear of the walls, which can fail in a narrow slit.
+bool draw_place(const Physics& physics, Random& random, Body& body) {
+  const Species& kind = physics.species[body.species];
+  const Box& box = physics.box;
+  bool clear = false;
+  for (int tries = 0; tries < 64 && !clear; ++tries) {
+    if (kind.has_axis()) body.axis = random.direction(box.flat());
+    if (kind.shape == Shape::cluster) {
+      set_axes(kind, body, body.axis,
+               box.flat() ? Vec3{0, 0, 1} : normalized(cross(body.axis, random.direction())));
+    }
+    clear = true;
+    for (std::size_t k = 0; k < box.dimensions; ++k) {
+      double low = 0;
+      double high = box.size[k];
+      for (int end = 0; end < kind.ends() && !box.periodic[k]; ++end) {
+        const double offset = end_offset(kind, body, end)[k];
+        const double radius = kind.site(end).radius * (1 + starting_gap);
+        low = std::max(low, radius - offset);
+        high = std::min(high, box.size[k] - radius - offset);
+      }
+      clear = clear && low < high;
+      body.position[k] = low + random.uniform() * (high - low);
+    }
+  }
+  return clear;
+}
+
+/// Whether `body` touches an end in `hash` whose owner `counts`.
+template <class Counts>
+bool touches(const Species& kind, const Body& body, const Ends& ends, const EndHash& hash,
+             Counts&& counts) {
+  bool found = false;
+  Ends::for_each_of(kind, body, [&](Vec3 centre, double radius, const Ends::Rod& rod) {
+    if (found) return;
+    hash.for_each_near(centre, radius, [&](std::uint32_t near, Vec3 apart) {
+      const Ends::Rod other = ends.rod(near);
+      const bool spheres = rod.half == Vec3{} && other.half == Vec3{};
+      found = found || (counts(ends.owners[near]) &&
+                        (spheres || Ends::overlap(rod, other, apart) > -starting_gap * rod.radius));
+    });
+  });
+  return found;
+}
+
+}  // namespace
+
+std::vector<Body> scatter_bodies(const Physics& physics) {
+  std::vector<Body> bodies(physics.body_count());
+  std::size_t first = 0;
+  for (std::uint32_t s = 0; s < physics.species.size(); ++s) {
+    const std::size_t count = physics.species[s].count;
+    for_each_share(count, share_count(count), [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = first + begin; i < first + end; ++i) {
+        bodies[i].id = i;
+        bodies[i].species = s;
+        Random random(physics, Purpose::placement, i);
+        draw_place(physics, random, bodies[i]);
+      }
+    });
+    first += count;
+  }
+  return bodies;
+}
+
+void spread_evenly(const Physics& physics, std::vector<Body>& bodies) {
+  const Box& box = physics.box;
+  std::array<std::uint32_t, 3> cells{1, 1, 1};
+  for (std::size_t count = 1; count < bodies.size(); count = 1UL * cells[0] * cells[1] * cells[2]) {
+    std::size_t widest = 0;
+    for (std::size_t k = 1; k < box.dimensions; ++k) {
+      if (box.size[k] / cells[k] > box.size[widest] / cells[widest]) widest = k;
+    }
+    ++cells[widest];
+  }
+  std::vector<std::uint32_t> deck(1UL * cells[0] * cells[1] * cells[2]);
+  std::iota(deck.begin(), deck.end(), 0U);
+  Random random(physics, Purpose::placement, bodies.size());
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    std::swap(deck[i], deck[i + random.bits() % (deck.size() - i)]);
+    std::uint32_t cell = deck[i];
+    for (std::size_t k = 0; k < box.dimensions; cell /= cells[k++]) {
+      bodies[i].position[k] = (bodies[i].position[k] + cell % cells[k] * box.size[k]) / cells[k];
+    }
+  }
+}
+
+std::vector<std::uint32_t> spatial_order(const Physics& physics, const std::vector<Body>& bodies) {
+  const Grid grid(physics.box, physics.diameter(), bodies.size() / 8 + 1);
+  return sort_by_slice(grid, bodies.size(), [&](std::size_t i) { return bodies[i].position; })
+      .order;
+}
+
+// Random sequential addition, in rounds so that it runs in parallel. In each, every waiting body
+// looks for a place clear of the placed ones. Where two chose the same, the larger one stays.
+bool redraw_overlapping(const Physics& physics, std::vector<Body>& bodies) {
+  std::vector<double> volumes;
+  volumes.reserve(physics.species.size());
+  for (const Species& kind : physics.species) volumes.push_back(kind.volume());
+  const auto rank = [&](std::uint32_t i) { return std::pair(-volumes[bodies[i].species], i); };
+  const auto kind = [&](std::uint32_t i) -> const Species& {
+    return physics.species[bodies[i].species];
+  };
+
+  std::vector<std::uint32_t> waiting = spatial_order(physics, bodies);
+  Ends placed;
+  for (std::uint64_t round = 0; round < 24 && !waiting.empty(); ++round) {
+    InterruptibleStart::check();
+    std::vector<std::uint8_t> clear(waiting.size());
+    const auto for_each_waiting = [&](auto&& step) {
+      for_each_share(waiting.size(), share_count(waiting.size()), [&](auto begin, auto end) {
+        for (std::size_t w = begin; w < end; ++w) step(w, waiting[w]);
+      });
+    };
+    const EndHash placed_hash(physics.box, placed, starting_gap);
+    for_each_waiting([&](std::size_t w, std::uint32_t i) {
+      Random random(physics, Purpose::placement, i, round);  // round 0 repeats the first draw
+      for (int tries = 0; tries < 32 && clear[w] == 0; ++tries) {
+        if (!draw_place(physics, random, bodies[i])) break;
+        clear[w] = !touches(kind(i), bodies[i], placed, placed_hash, [](auto) { return true; });
+      }
+    });
+    Ends chosen;
+    for (std::size_t w = 0; w < waiting.size(); ++w) {
+      if (clear[w] != 0) chosen.add(kind(waiting[w]), bodies[waiting[w]], waiting[w]);
+    }
+    if (chosen.size() == 0) break;
+    const EndHash chosen_hash(physics.box, chosen, starting_gap);
+    for_each_waiting([&](std::size_t w, std::uint32_t i) {
+      const auto outranks = [&](std::uint32_t other) {
+        return other != i && rank(other) < rank(i);
+      };
+      if (clear[w] != 0 && touches(kind(i), bodies[i], chosen, chosen_hash, outranks)) clear[w] = 0;
+    });
+    std::size_t left = 0;
+    for (std::size_t w = 0; w < waiting.size(); ++w) {
+      const std::uint32_t i = waiting[w];
+      if (clear[w] != 0) {
+        placed.add(kind(i), bodies[i], i);
+      } else {
+        waiting[left++] = i;
+      }
+    }
+    waiting.resize(left);
+  }
+  return waiting.empty();
+}
+
+}  // namespace rotorgas

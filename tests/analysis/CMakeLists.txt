@@ -1,0 +1,1 @@
+rotorgas_tests(analysis rotorgas_analysis)

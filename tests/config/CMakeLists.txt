@@ -1,0 +1,1 @@
+rotorgas_tests(config rotorgas_config rotorgas_start)

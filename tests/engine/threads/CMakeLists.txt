@@ -1,0 +1,1 @@
+rotorgas_tests(engine_threads rotorgas_engine)

@@ -1,0 +1,1 @@
+rotorgas_tests(ensemble rotorgas_ensemble)

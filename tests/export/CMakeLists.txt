@@ -1,0 +1,1 @@
+rotorgas_tests(export rotorgas_export rotorgas_run)

@@ -1,1 +1,0 @@
-rotorgas_tests(impact rotorgas_collision)

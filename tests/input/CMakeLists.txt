@@ -1,0 +1,1 @@
+rotorgas_tests(input rotorgas_input)

@@ -1,0 +1,219 @@
+"""A number is right, or carries a warning in every output."""
+
+import json
+import math
+
+import h5py
+import numpy as np
+import pytest
+from conftest import ROOT
+
+CASES = ROOT / "tests/cases/statistics"
+GAS = """
+box = {packing_fraction = 0.1, boundary = "periodic"}
+species.a = {shape = "rotor", count = 40}
+run = {time = 40, equilibration = 5}
+output.sample_interval = 0.25
+"""
+
+
+def study(rotorgas, config, *settings):
+    """Runs an ensemble into the folder `study`, and returns its points."""
+    if isinstance(config, str):
+        config = rotorgas.write("study.toml", config)
+    overrides = [word for setting in settings for word in ("--set", setting)]
+    rotorgas("ensemble", config, "-o", "study", "--quiet", "--threads", 1, *overrides)
+    return rotorgas.json("analyze", "study", "--json")["points"]
+
+
+def summary_of(rotorgas, config, *settings, **options):
+    return rotorgas.json("analyze", rotorgas.simulate(config, *settings, **options), "--json")
+
+
+def kinds(estimate):
+    return [warning["kind"] for warning in estimate.get("warnings", [])]
+
+
+def assert_in_every_output(rotorgas, text):
+    rotorgas("report", "study", "-o", "page.html")
+    assert text in (rotorgas.folder / "page.html").read_text()
+    for source in ("study", "study/ensemble.h5"):
+        for form in ([], ["--json"], ["--csv"]):
+            assert text in rotorgas("analyze", source, *form).stdout
+
+
+def test_a_bias_survives_averaging(rotorgas):
+    [point] = study(rotorgas, CASES / "short-diffusion.toml", "ensemble.replicas=5")
+    assert point["species"]["a"]["diffusion"]["warnings"] == [
+        {"kind": "not_diffusive", "bias": True, "replicas": 5}]
+    assert_in_every_output(rotorgas, "takes to set in (in 5 of 5 replicas)")
+    with h5py.File(rotorgas.folder / "study/ensemble.h5") as file:
+        assert file["table/warned/species/a/diffusion"][0] == 1
+
+
+def test_replicas_that_fit_diffusion_at_different_lags_raise_no_alarm(rotorgas):
+    points = study(rotorgas, CASES / "diffusion-at-two-lags.toml")
+    assert len(points) == 10
+    for point in points:
+        assert "not_diffusive" not in kinds(point["species"]["sphere"]["diffusion"])
+
+
+def test_a_coarse_relaxation_is_right_or_warns(rotorgas):
+    points = study(rotorgas, CASES / "coarse-relaxation.toml", "ensemble.replicas=6",
+                   "run.time=5", "run.equilibration=1")
+    fine, *others = (point["species"]["a"]["rotational_relaxation_time"] for point in points)
+    assert not kinds(fine) and "sparse_samples" in kinds(others[-1])
+    for time in others:
+        assert kinds(time) or abs(time["mean"] - fine["mean"]) < 3 * time["error"]
+
+
+def test_a_short_equilibrium_does_not_drift(rotorgas):
+    points = study(rotorgas, CASES / "false-drift.toml", "run.time=60",
+                   "run.equilibration=20", f"sweep.seed={list(range(16))}")
+    assert sum("drifting" in json.dumps(point) for point in points) <= 1
+
+
+def test_replicas_catch_a_drift_that_one_run_cannot(rotorgas):
+    [point] = study(rotorgas, GAS + "thermostat = {temperature = 1.3, rate = 0.05}\n",
+                    "ensemble.replicas=40", "run.equilibration=0")
+    assert kinds(point["temperature"]) == ["drift"]
+    assert "note: " in rotorgas("analyze", "study").stdout  # it has no column in the table
+
+
+def test_replicas_that_are_one_run_have_its_error(rotorgas):
+    rotorgas.simulate(GAS, name="first")
+    [point] = study(rotorgas, GAS
+                    + 'initial.from = "first.h5md"\nensemble.replicas = 3\n')
+    z = point["compressibility"]
+    assert kinds(z) == ["same_replicas"] and z["error"] > 1e-3
+    assert_in_every_output(rotorgas, "all replicas are the same run")
+
+
+def test_the_error_of_a_lone_bath_is_that_of_the_energy(rotorgas):
+    summary = summary_of(rotorgas, GAS + "thermostat = {temperature = 1.0, rate = 1.0}\n",
+                         "run.time=405")
+    swing = math.sqrt(2 * 200 / 2)  # between two draws of an energy of 200 terms
+    assert summary["heat_flow"]["thermostat"]["error"] == pytest.approx(swing / 400, rel=0.2)
+
+
+def level(file, name, pair=(), tail=0.3):
+    """The mean of the far part of a g(r)."""
+    with h5py.File(file) as run:
+        curve = run[f"pair_distribution/{name}"][pair]
+    return curve[-int(tail * len(curve)):].mean()
+
+
+def test_partial_pair_distributions_between_walls_level_off_at_one(rotorgas):
+    file = rotorgas.simulate(CASES / "walled-mixture.toml", "run.time=40000")
+    for pair in ((0, 0), (0, 1), (1, 1)):
+        assert level(file, "centres_by_species", pair) == pytest.approx(1, abs=0.03)
+    assert level(file, "centres") == pytest.approx(1, abs=0.02)
+
+
+@pytest.mark.parametrize("shape", ["sphere", "rotor"])
+def test_the_pair_distribution_in_a_slit_reaches_along_it(rotorgas, shape):
+    file = rotorgas.simulate(CASES / "narrow-slit.toml", f'species.s.shape="{shape}"',
+                             "species.s.count=30", "run.time=400")
+    with h5py.File(file) as run:
+        assert run["pair_distribution/edges"][-1] >= 4
+    for name in ("centres", "ends"):
+        assert level(file, name) == pytest.approx(1, abs=0.04)
+
+
+def test_the_dilute_rate_is_exact(rotorgas):
+    rate = summary_of(rotorgas, CASES / "dilute-rate.toml", "run.time=1")["species"]["a"]
+    assert rate["impact_rate"]["theory"] == pytest.approx(0.03288, abs=2e-5)
+
+
+def test_a_spin_that_nothing_changes_is_no_heat(rotorgas):
+    summary = summary_of(rotorgas, CASES / "frozen-spin.toml", "species.ball.count=40")
+    for estimate in summary["temperature"], summary["species"]["ball"]["rotational_temperature"]:
+        assert abs(estimate["mean"] - 2) < 4 * estimate["error"] < 0.2
+
+
+@pytest.mark.parametrize("body, haff", [('"sphere"', True), ('"rotor", bond_length = 0.1', False)])
+def test_a_cooling_fit_says_how_well_it_fits(rotorgas, body, haff):
+    summary = summary_of(rotorgas, GAS.replace('"rotor"', body), "species.a.count=1000",
+                         "impact.restitution=0.8", "box.packing_fraction=0.05", "run.time=150",
+                         "output.sample_interval=1.5")
+    time = summary["cooling_time"]
+    assert kinds(time) == ([] if haff else ["not_haff"])
+    assert haff or time["error"] / time["mean"] >= summary["cooling_misfit"]["mean"] / 2.01 > 0.02
+
+
+def test_chatter_is_named(rotorgas):
+    summary = summary_of(rotorgas, GAS + 'impact = {law = "sticky", restitution = 0}\n',
+                         "box.packing_fraction=0.2", "run.time=1.5", "run.equilibration=0")
+    assert "are chatter" in summary["notes"]["impact_counts"]
+    assert "chatter" in kinds(summary["species"]["a"]["impact_rate"])
+    light = summary_of(rotorgas, CASES / "light-end.toml", "run.time=0.01", name="light")
+    assert "chatter" in light["notes"]["impact_counts"]
+    assert "notes" not in summary_of(rotorgas, GAS, name="plain")
+
+
+def test_many_species_have_the_same_rates_with_and_without_pairs(rotorgas):
+    species = "".join(f'species.s{k} = {{shape = "sphere", count = 3}}\n' for k in range(48))
+    gas = f"box.packing_fraction = 0.2\n{species}run.time = 10\noutput.sample_interval = 0.01\n"
+    pairs = summary_of(rotorgas, gas)
+    plain = summary_of(rotorgas, gas, "observe.pair_rates=false", name="plain")
+    assert pairs["impacts"] == plain["impacts"]
+    for name, one in plain["species"].items():
+        assert "impact_rate_with" not in one
+        other = pairs["species"][name]
+        for rate in ("impact_rate", "wall_impact_rate"):
+            assert one[rate]["mean"] == pytest.approx(other[rate]["mean"])
+    with h5py.File(rotorgas.folder / "run.h5md") as run:
+        hits = run["series/pair_impacts"][-1, 0, 1]
+    assert pairs["species"]["s0"]["impact_rate_with"]["s1"]["mean"] == pytest.approx(hits / 30)
+    with h5py.File(rotorgas.folder / "plain.h5md") as run:
+        assert "pair_impacts" not in run["series"]
+
+
+def means(tree):
+    if not isinstance(tree, dict):
+        return []
+    if "mean" in tree:
+        return [tree["mean"], tree["error"]]
+    return [value for branch in tree.values() for value in means(branch)]
+
+
+def test_another_span_gives_what_a_run_of_that_span_gives(rotorgas):
+    long = rotorgas.simulate(GAS, name="long")
+    wanted = summary_of(rotorgas, GAS, "run.time=30", "run.equilibration=12")
+    got = rotorgas.json("analyze", long, "--json", "--from", 12, "--until", 30)
+    assert means(got) == means(wanted) and len(means(got)) > 20
+    assert (got["equilibration"], got["until"], got["samples"]) == (12, 30, wanted["samples"])
+    for span in (["--from", 50], ["--until", 3], ["--from", 20, "--until", 10]):
+        assert "under two samples" in rotorgas("analyze", long, *span, status=2).stderr
+
+
+def test_another_span_for_an_ensemble(rotorgas):
+    gas = GAS + "ensemble.replicas = 3\nobserve.correlations = true\n"
+    [whole] = study(rotorgas, gas)
+    [got] = rotorgas.json("analyze", "study", "--json", "--from", 12, "--until", 30)["points"]
+    diffusion = got["species"]["a"].pop("diffusion")
+    assert diffusion["mean"] == whole["species"]["a"]["diffusion"]["mean"]
+    assert "fixed_span" in kinds(diffusion) and "diffusion" in got["notes"]["fixed_span"]
+    assert "under two samples" in rotorgas("analyze", "study", "--from", 50, status=2).stderr
+    assert "folder" in rotorgas("analyze", "study/ensemble.h5", "--from", 9, status=2).stderr
+
+    (rotorgas.folder / "study").rename(rotorgas.folder / "whole")
+    [wanted] = study(rotorgas, gas, "run.time=30", "run.equilibration=12")
+    del wanted["species"]["a"]["diffusion"]
+    assert means(got) == means(wanted)
+
+
+def test_several_files_give_one_table(rotorgas):
+    alone = [summary_of(rotorgas, GAS, f"box.packing_fraction={packing}", name=name)
+             for name, packing in (("thin", 0.05), ("dense", 0.2))]
+    study(rotorgas, GAS + "ensemble.replicas = 2\nsweep.seed = [1, 2]\n")
+    files = ["thin.h5md", "dense.h5md", "study"]
+    points = rotorgas.json("analyze", *files, "--json")["points"]
+    assert [point["parameters"] for point in points] == [
+        {"file": file, "box.packing_fraction": packing, "seed": seed} for file, packing, seed in
+        zip([*files, "study"], (0.05, 0.2, 0.1, 0.1), (0, 0, 1, 2))]
+    for point, summary in zip(points, alone):
+        assert point["compressibility"] == summary["compressibility"]
+    rows = rotorgas("analyze", *files, "--csv").stdout.splitlines()
+    assert len(rows) == 5 and np.ptp([row.count(",") for row in rows[:2]]) == 0
+    assert "absent.h5md" in rotorgas("analyze", "thin.h5md", "absent.h5md", status=2).stderr

@@ -1,0 +1,1 @@
+rotorgas_tests(report rotorgas_report)

@@ -1,1 +1,0 @@
-rotorgas_tests(setup rotorgas_setup)

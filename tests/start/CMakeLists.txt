@@ -1,0 +1,1 @@
+rotorgas_tests(start rotorgas_start rotorgas_config)
