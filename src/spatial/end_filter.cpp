@@ -77,7 +77,8 @@ HWY_INLINE ProxyLanes ends_of(const Proxy* ends, const std::uint32_t* entries, s
   if constexpr (lane_count == 2 * block_size) {
     // One load has both ends of an entry, with their places in the even blocks.
     const auto row = [&](std::size_t k) HWY_ATTR {
-      return hn::Load(Floats(), reinterpret_cast<const float*>(ends + 2 * std::size_t{entries[k]}));
+      return hn::LoadU(Floats(),
+                       reinterpret_cast<const float*>(ends + 2 * std::size_t{entries[k]}));
     };
     const Fields a = transposed(row(0), row(1), row(2), row(3));
     const Fields b = transposed(row(4), row(5), row(6), row(7));
