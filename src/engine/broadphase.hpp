@@ -178,9 +178,12 @@ class Broadphase {
     std::size_t first_slice(std::size_t k) const { return xs[k / 3] + ys[k % 3]; }
     std::uint32_t mask(std::size_t k) const { return x_masks[k / 3] & y_masks[k % 3]; }
   };
-  /// Each lists the slices from `bottom` up to `top`.
+  /// Each lists the slices from `bottom` up to `top`: of all nine or, with a `step` of 3, of the
+  /// middle ones along y.
+  template <std::size_t step>
   void list_columns(const Columns& columns, std::uint32_t bottom, std::uint32_t top,
                     std::uint32_t limit, CandidateList& list) const;
+  template <std::size_t step>
   void list_columns(const Columns& columns, std::uint32_t bottom, std::uint32_t top,
                     std::uint32_t limit, RunList& list) const;
   /// From the centre of `home` to the place of `proxy`.
@@ -264,16 +267,24 @@ template <class List>
     return std::array{(std::min(home[k] - 1, cells[k] - 1)) * stride, home[k] * stride,
                       std::min(home[k] + 1, home[k] + 1 - cells[k]) * stride};
   };
-  const Columns columns{around(0, cells[1] * per_column),
-                        around(1, per_column),
-                        {near.below[0], none, near.above[0]},
-                        {near.below[1], none, near.above[1]}};
+  Columns columns{around(0, cells[1] * per_column),
+                  around(1, per_column),
+                  {near.below[0], none, near.above[0]},
+                  {near.below[1], none, near.above[1]}};
+  // In a plane or a thin slab whole columns count, and three along y make one run.
+  if (cells[2] < 3 && home[1] > 0 && home[1] + 1 < cells[1]) {
+    const std::uint32_t below = near.below[1] & per_column;
+    columns.ys[1] -= below;
+    return list_columns<3>(columns, 0, below + per_column + (near.above[1] & per_column), limit,
+                           list);
+  }
   for (std::uint32_t bottom = slices.first, top = bottom + slices.count;; top -= per_column) {
-    list_columns(columns, std::exchange(bottom, 0), std::min(top, per_column), limit, list);
+    list_columns<1>(columns, std::exchange(bottom, 0), std::min(top, per_column), limit, list);
     if (top <= per_column) break;
   }
 }
 
+template <std::size_t step>
 [[gnu::always_inline]] inline void Broadphase::list_columns(const Columns& columns,
                                                             std::uint32_t bottom, std::uint32_t top,
                                                             std::uint32_t /*limit*/,
@@ -286,7 +297,7 @@ template <class List>
   list.reserve(0);
   std::uint32_t* out = list.end();
 #pragma GCC unroll 9
-  for (std::size_t k = 0; k < 9; ++k) {
+  for (std::size_t k = step / 2; k < 9; k += step) {
     const std::uint32_t begin = bottoms[columns.first_slice(k)];
     const std::uint32_t count = (tops[columns.first_slice(k)] - begin) & columns.mask(k);
     const Words slots = Words{0, 1, 2, 3} + begin;
@@ -309,6 +320,7 @@ template <class List>
   list.set_end(out);
 }
 
+template <std::size_t step>
 [[gnu::always_inline]] inline void Broadphase::list_columns(const Columns& columns,
                                                             std::uint32_t bottom, std::uint32_t top,
                                                             std::uint32_t limit,
@@ -319,7 +331,7 @@ template <class List>
   std::size_t count = 0;
   std::uint32_t entries = 0;
 #pragma GCC unroll 9
-  for (std::size_t k = 0; k < 9; ++k) {
+  for (std::size_t k = step / 2; k < 9; k += step) {
     if (columns.first_slice(k) > limit) continue;
     const std::uint32_t begin = bottoms[columns.first_slice(k)];
     const std::uint32_t end = tops[columns.first_slice(k)];
