@@ -81,7 +81,7 @@ void Narrowphase::test_chain(const Query& query, std::uint32_t other, std::uint3
   }
 }
 
-[[gnu::always_inline]] inline std::array<Vec3, 3> Narrowphase::images_in_reach(
+[[gnu::always_inline]] inline Narrowphase::Images Narrowphase::images_in_reach(
     const Query& query, const FlightSegment& segment, double horizon) const {
   const Motion& own = *query.segment.motion;
   const double half = (horizon - query.from) / 2;
@@ -101,25 +101,46 @@ void Narrowphase::test_chain(const Query& query, std::uint32_t other, std::uint3
                                                               std::uint32_t other,
                                                               const FlightSegment& segment,
                                                               std::uint32_t ends, double horizon) {
-  const auto [centre, sweep, near] = images_in_reach(query, segment, horizon);
-  const Vec3 reach = near + Vec3{std::abs(sweep.x), std::abs(sweep.y), std::abs(sweep.z)};
-  if (rules_.frame().sheared() && std::abs(centre.y) + reach.y >= 1) [[unlikely]] {
-    return test_layers(query, other, segment, ends, horizon,
-                       static_cast<int>(std::ceil(centre.y - reach.y)),
-                       static_cast<int>(std::floor(centre.y + reach.y)));
+  const Images images = images_in_reach(query, segment, horizon);
+  if (rules_.frame().sheared() && std::abs(images.centre.y) + images.reach().y >= 1) [[unlikely]] {
+    return test_layers(query, other, segment, ends, horizon, images.centre.y, images.reach().y);
   }
+  test_reached(query, other, segment, ends, horizon, images);
+}
+
+[[gnu::always_inline]] inline void Narrowphase::test_reached(const Query& query,
+                                                             std::uint32_t other,
+                                                             const FlightSegment& segment,
+                                                             std::uint32_t ends, double horizon,
+                                                             const Images& images) {
   // Nearly always that is just the nearest.
   using elementary::nearest_integer;
+  const auto [centre, sweep, near] = images;
+  const Vec3 reach = images.reach();
   if (std::max(reach.x, std::max(reach.y, reach.z)) < 0.5) [[likely]] {
     const Vec3 boxes{nearest_integer(centre.x), nearest_integer(centre.y),
                      nearest_integer(centre.z)};
     return test_image(query, other, segment, ends, horizon, boxes);
   }
+  if (ends >= outline_bit) return test_met_images(query, other, segment, ends, horizon);
   test_images(query, other, segment, ends, horizon, centre - sweep, centre + sweep, near);
 }
 
+void Narrowphase::test_met_images(const Query& query, std::uint32_t other,
+                                  const FlightSegment& segment, std::uint32_t ends,
+                                  double horizon) {
+  for (const auto& [boxes, met] : site_filter_.images_of(
+           frame_, {whole_flight(query.body, query.segment), query.body, query.segment.start},
+           {whole_flight(other, segment), other, segment.start}, inverse_period_,
+           ends / outline_bit)) {
+    test_image(query, other, segment, met * outline_bit + ends % outline_bit, horizon, boxes);
+  }
+}
+
 void Narrowphase::test_layers(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                              std::uint32_t ends, double horizon, int lowest, int highest) {
+                              std::uint32_t ends, double horizon, double level, double reach) {
+  const auto lowest = static_cast<int>(std::ceil(level - reach));
+  const auto highest = static_cast<int>(std::floor(level + reach));
   for (int layer = lowest; layer <= highest; ++layer) {
     const Query* own = &query;
     FlightSegment partner = segment;
@@ -130,10 +151,10 @@ void Narrowphase::test_layers(const Query& query, std::uint32_t other, const Fli
       slid_queries_.back().segment.motion =
           &slid_motions_.emplace_back(rules_.frame().slid(*query.segment.motion, -layer));
     }
-    auto [centre, sweep, near] = images_in_reach(*own, partner, horizon);
-    centre.y = layer;
-    sweep.y = near.y = 0;
-    test_images(*own, other, partner, ends, horizon, centre - sweep, centre + sweep, near);
+    Images images = images_in_reach(*own, partner, horizon);
+    images.centre.y = layer;
+    images.sweep.y = images.near.y = 0;
+    test_reached(*own, other, partner, ends, horizon, images);
   }
 }
 

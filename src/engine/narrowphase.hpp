@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <cmath>
 #include <cstdint>
 #include <deque>
 #include <span>
@@ -32,8 +32,9 @@ class Narrowphase {
   /// Whether there are walls or a thermostat.
   bool surrounded() const { return surrounded_; }
 
-  /// Keeps the hits whose bodies' outermost spheres meet, and returns their count. If their trees
-  /// know no more, the end mask gains those of meet_quartets(), times `outline_bit`.
+  /// Keeps the hits whose bodies' outermost spheres meet, and returns their count. If that test
+  /// holds for the whole search, the end mask gains the mask of meet_quartets(), times
+  /// `outline_bit`; and `whole_bit`, if the bodies' trees know no more.
   std::size_t sift_outlines(const Query* queries, const FilterHits& hits, std::size_t count);
   /// `batch` has the queries' probes. With `into_the_past`, many of the hits have had events.
   void test_pairs(const Query* queries, std::span<const Probe> batch, const FilterHits& hits,
@@ -41,6 +42,7 @@ class Narrowphase {
   void test_walls_and_bath(const Query& query);
 
  private:
+  static constexpr std::uint32_t whole_bit = 1;
   static constexpr std::uint32_t outline_bit = 1U << 16U;
 
   /// A flight that a query may touch, moved by a number of boxes.
@@ -50,22 +52,37 @@ class Narrowphase {
     Vec3 boxes;
   };
 
+  /// In boxes: the middle of the line that one flight draws about another, half of that line, and
+  /// how near to it an image must be.
+  struct Images {
+    Vec3 centre;
+    Vec3 sweep;
+    Vec3 near;
+
+    Vec3 reach() const {
+      return near + Vec3{std::abs(sweep.x), std::abs(sweep.y), std::abs(sweep.z)};
+    }
+  };
+
   // narrowphase.cpp: `ends` has a bit for each pair of ends to try, as in FilterHits.
   /// Whether the segment before `segment` lasted into the query's time.
   bool reaches_back(const Query& query, const FlightSegment& segment) const;
   void test_chain(const Query& query, std::uint32_t other, std::uint32_t ends);
   void test_segments(const Query& query, std::uint32_t other, const FlightSegment& segment,
                      std::uint32_t ends, double horizon);
-  /// Under shear: each layer of images along y is tested with one of the flights slid to match.
+  /// Under shear: each layer of images within `reach` of `level` along y is tested with one of the
+  /// flights slid to match.
   void test_layers(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                   std::uint32_t ends, double horizon, int lowest, int highest);
-  /// In boxes: the middle of the line that one flight draws about the other, half of that line,
-  /// and how near to it an image must be.
-  std::array<Vec3, 3> images_in_reach(const Query& query, const FlightSegment& segment,
-                                      double horizon) const;
+                   std::uint32_t ends, double horizon, double level, double reach);
+  Images images_in_reach(const Query& query, const FlightSegment& segment, double horizon) const;
+  void test_reached(const Query& query, std::uint32_t other, const FlightSegment& segment,
+                    std::uint32_t ends, double horizon, const Images& images);
   /// Tests the images within `reach` of the line from `first` to `last`, all counted in boxes.
   void test_images(const Query& query, std::uint32_t other, const FlightSegment& segment,
                    std::uint32_t ends, double horizon, Vec3 first, Vec3 last, Vec3 reach);
+  /// Tests only the images that the outlines met.
+  void test_met_images(const Query& query, std::uint32_t other, const FlightSegment& segment,
+                       std::uint32_t ends, double horizon);
   void test_image(const Query& query, std::uint32_t other, const FlightSegment& segment,
                   std::uint32_t ends, double horizon, Vec3 boxes);
   void test_end_pairs();

@@ -48,8 +48,9 @@ std::size_t Narrowphase::sift_outlines(const Query* queries, const FilterHits& h
       const int is_replaced = tested.body != other;
       hits.owners[kept] = other;
       const int untested = is_replaced | (is_late & (tested.start != none));
-      const bool is_final = (own.is_whole & tested.is_whole) > untested;
-      hits.end_masks[kept] = 16 * number + 0b1111 + (is_final ? met[k] * outline_bit : 0);
+      const bool is_known = (own.is_near & tested.is_near) > untested;
+      const std::uint32_t known = met[k] * outline_bit + (own.is_whole & tested.is_whole);
+      hits.end_masks[kept] = 16 * number + (is_known ? known : 0);
       kept += (met[k] | untested) != 0 ? 1 : 0;
     }
   }
@@ -61,10 +62,11 @@ void Narrowphase::test_sites(const Query& query, const Partner& partner, std::ui
   const WholeFlight a = whole_flight(query.body, query.segment);
   const WholeFlight b = whole_flight(partner.body, partner.segment);
   const std::span<const std::uint32_t> pairs =
-      mask >= outline_bit
+      (mask & whole_bit) != 0 && mask >= outline_bit
           ? site_filter_.pieces_of(a, b, mask / outline_bit)
           : site_filter_.meet(frame_, {a, query.body, query.segment.start},
-                              {b, partner.body, partner.segment.start}, shift, query.from, horizon);
+                              {b, partner.body, partner.segment.start}, shift, query.from, horizon,
+                              mask / outline_bit);
   if (pairs.empty()) return;
   if (a.shape.rod && b.shape.rod) {
     rod_pairs_.push_back(RodPair::of(a, b, shift, horizon, pending_.size()));

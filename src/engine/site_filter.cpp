@@ -22,6 +22,11 @@ unsigned lane_bits(SignedWords truth) {
   return static_cast<unsigned>(both | both >> 32U);
 }
 
+/// The bits of a mask from meet_quartets() that stand for no spare lane.
+std::uint32_t real_pairs(const SiteGroup& own, const SiteGroup& other) {
+  return ((1U << other.count) - 1) * 0x1111U & ((1U << 4 * own.count) - 1);
+}
+
 }  // namespace
 
 SiteFilter::SiteFilter(const EventRules& rules, std::size_t bodies)
@@ -107,31 +112,32 @@ const SiteFilter::Outline& SiteFilter::outline(const WindowFrame& frame, const N
   const Motion& motion = named.flight.motion;
   const Floats travel = narrowed(motion.velocity * ((frame.end - frame.begin) * inverse_unit_));
   const float reach = frame.in_units(named.flight.shape.reach);
-  float margin =
+  const float margin =
       site_rounding * (reach + sum_of_three(magnitudes(travel))) + 2 * sum_of_three(frame.step);
-  for (std::size_t k = 0; k < 3; ++k) {
-    // Further than a quarter period from its place, a body could meet another through two images.
-    if (!(reach + std::abs(travel[k]) / 2 < frame.step[k] * (0.24F * 0x1p32F))) margin = HUGE_VALF;
-  }
+  // Spare lanes repeat the first.
+  const SignedWords used = SignedWords{0, 1, 2, 3} < static_cast<std::int32_t>(sweep.tree->count);
+  const auto filled = [&](Floats lanes) { return used ? lanes : Floats{} + lanes[0]; };
+  const GridPoint centre = frame.grid.point(motion.at(frame.middle));
+  const Floats radius = filled(sweep.root.radius + margin);
   Outline& made = outlines_[named.body & slot_mask_];
+  SignedWords near = ~SignedWords{};
+  for (std::size_t k = 0; k < 3; ++k) {
+    const Words places = frame.steps_along(k, filled(sweep.root.place[k])) + centre[k];
+    const Floats travels = filled(sweep.root.travel[k]) + travel[k];
+    made.quartet.place[k] = std::bit_cast<std::array<std::uint32_t, 4>>(places);
+    made.quartet.travel[k] = std::bit_cast<std::array<float, 4>>(travels);
+    near &= radius + magnitudes(travels) / 2 < frame.step[k] * (0.24F * 0x1p32F);
+  }
   made.window = window_;
   made.body = named.body;
   made.start = named.start;
   made.birth = motion.birth;
-  made.is_whole = trees_[motion.species].size() == 1 && margin != HUGE_VALF &&
-                  (named.flight.shape.rod || sweep.blur <= most_blur / 2);
-  made.quartet.centre = {
-      frame.grid.point(motion.at(frame.middle)), 0, {travel[0], travel[1], travel[2]}, 0};
-  // Spare lanes repeat the first.
-  const SignedWords used = SignedWords{0, 1, 2, 3} < static_cast<std::int32_t>(sweep.tree->count);
-  const auto filled = [&](Floats lanes) {
-    return std::bit_cast<std::array<float, 4>>(used ? lanes : Floats{} + lanes[0]);
-  };
-  for (std::size_t k = 0; k < 3; ++k) {
-    made.quartet.place[k] = filled(sweep.root.place[k]);
-    made.quartet.travel[k] = filled(sweep.root.travel[k]);
-  }
-  made.quartet.radius = filled(sweep.root.radius + margin);
+  made.is_near = lane_bits(near) == 0b1111;
+  made.is_whole =
+      sweep.tree->is_lowest() && (named.flight.shape.rod || sweep.blur <= most_blur / 2);
+  // Any other sphere could meet another through two images.
+  made.quartet.radius =
+      std::bit_cast<std::array<float, 4>>(made.is_near ? radius : Floats{} + HUGE_VALF);
   return made;
 }
 
@@ -159,52 +165,47 @@ namespace {
 
 }  // namespace
 
-void SiteFilter::descend(const Encounter& encounter, std::size_t side, const Ball& ball,
-                         const SiteGroup& group, const Flying& others) {
-  const float sign = side == 0 ? 1 : -1;
-  unsigned met =
-      lanes_met(others.place, others.travel, others.radius + (ball.radius + encounter.margin),
-                ball.place + encounter.place * sign, ball.travel + encounter.travel * sign,
-                encounter.from, encounter.until);
-  for (met &= (1U << group.count) - 1; met != 0; met &= met - 1) {
-    const int lane = std::countr_zero(met);
-    const std::int32_t inside = group.inside[lane];
-    if (inside < 0 && ball.inside < 0) {
-      const std::uint32_t ends =
-          side == 0 ? pack_ends(~ball.inside, ~inside) : pack_ends(~inside, ~ball.inside);
+[[gnu::always_inline]] inline std::uint32_t SiteFilter::Encounter::meet(const Flying& a,
+                                                                        std::uint32_t count,
+                                                                        const Flying& b) const {
+  std::uint32_t met = 0;
+  for (std::uint32_t lane = 0; lane < count; ++lane) {
+    const auto of_lane = [lane](const std::array<Floats, 3>& axes) {
+      return Floats{axes[0][lane], axes[1][lane], axes[2][lane], 0};
+    };
+    met |= lanes_met(b.place, b.travel, b.radius + (a.radius[lane] + margin),
+                     of_lane(a.place) + place, of_lane(a.travel) + travel, from, until)
+           << (4 * lane);
+  }
+  return met;
+}
+
+void SiteFilter::descend(const Encounter& encounter, const SiteGroup& a, const SiteGroup& b,
+                         std::uint32_t met) {
+  for (met &= real_pairs(a, b); met != 0; met &= met - 1) {
+    const int own = std::countr_zero(met) / 4;
+    const int other = std::countr_zero(met) % 4;
+    if (a.inside[own] < 0 && b.inside[other] < 0) {
+      const std::uint32_t ends = pack_ends(~a.inside[own], ~b.inside[other]);
       if (found_.empty() || found_.back() != ends) found_.push_back(ends);
-    } else if (ball.inside < 0 || (inside >= 0 && others.radius[lane] > ball.radius)) {
-      const Sweep& other = *encounter.sweeps[1 - side];
-      descend(encounter, side, ball, other.tree[inside], other.fly(other.tree[inside]));
-    } else {
-      const Sweep& own = *encounter.sweeps[side];
-      descend(encounter, 1 - side, others.ball(lane, inside), own.tree[ball.inside],
-              own.fly(own.tree[ball.inside]));
+      continue;
     }
+    const SiteGroup& first = encounter.sweeps[0]->tree[a.below[own]];
+    const SiteGroup& second = encounter.sweeps[1]->tree[b.below[other]];
+    const std::uint32_t inner = encounter.meet(encounter.sweeps[0]->fly(first), first.count,
+                                               encounter.sweeps[1]->fly(second));
+    if ((inner & real_pairs(first, second)) != 0) descend(encounter, first, second, inner);
   }
 }
 
 inline void SiteFilter::meet_sweeps(const Sweep& a, const Sweep& b, Vec3 place, Vec3 travel,
-                                    float from, float until) {
+                                    float from, float until, std::uint32_t met) {
   Encounter encounter{
       {&a, &b}, narrowed(place * inverse_unit_), narrowed(travel * inverse_unit_), from, until, 0};
   encounter.margin =
       site_rounding * sum_of_three(magnitudes(encounter.place) + magnitudes(encounter.travel));
-  // Most pairs end here, with no branch to mispredict.
-  const std::uint32_t count = a.tree->count;
-  unsigned met = 0;
-  for (std::uint32_t lane = 0; lane < count; ++lane) {
-    const Ball ball = a.root.ball(lane, 0);
-    met |= lanes_met(b.root.place, b.root.travel, b.root.radius + (ball.radius + encounter.margin),
-                     ball.place + encounter.place, ball.travel + encounter.travel, from, until)
-           << (4 * lane);
-  }
-  met &= ((1U << b.tree->count) - 1) * 0x1111U;
-  while (met != 0) {
-    const int lane = std::countr_zero(met) / 4;
-    met &= ~(0xfU << (4 * lane));
-    descend(encounter, 0, a.root.ball(lane, a.tree->inside[lane]), *b.tree, b.root);
-  }
+  if (met == 0) met = encounter.meet(a.root, a.tree->count, b.root);
+  descend(encounter, *a.tree, *b.tree, met);
 }
 
 void SiteFilter::meet_in_stretches(const WholeFlight& a, const WholeFlight& b, Vec3 shift,
@@ -233,13 +234,35 @@ void SiteFilter::meet_in_stretches(const WholeFlight& a, const WholeFlight& b, V
   }
 }
 
+std::span<const SiteFilter::MetImage> SiteFilter::images_of(const WindowFrame& frame,
+                                                            const Named& a, const Named& b,
+                                                            Vec3 inverse_period,
+                                                            std::uint32_t met) {
+  const Sweep& own = sweep_of(frame, a, nullptr);
+  const Sweep& other = sweep_of(frame, b, &own);
+  const Vec3 apart = a.flight.motion.at(frame.middle) - b.flight.motion.at(frame.middle);
+  const double unit = 1 / inverse_unit_;
+  images_.clear();
+  for (met &= real_pairs(*own.tree, *other.tree); met != 0; met &= met - 1) {
+    const int lane = std::countr_zero(met);
+    Vec3 boxes;
+    for (std::size_t k = 0; k < 3; ++k) {
+      const double offset = own.root.place[k][lane / 4] - other.root.place[k][lane % 4];
+      boxes[k] = elementary::nearest_integer((apart[k] + offset * unit) * inverse_period[k]);
+    }
+    const auto known = std::ranges::find(images_, boxes, &MetImage::boxes);
+    (known != images_.end() ? *known : images_.emplace_back(MetImage{boxes, 0})).met |= 1U << lane;
+  }
+  return images_;
+}
+
 std::span<const std::uint32_t> SiteFilter::pieces_of(const WholeFlight& a, const WholeFlight& b,
                                                      std::uint32_t met) {
   static constexpr std::array<std::uint32_t, 1> only_pair{};
   if (a.shape.rod && b.shape.rod) return only_pair;
   const SiteGroup& own = trees_[a.motion.species][0];
   const SiteGroup& other = trees_[b.motion.species][0];
-  met &= ((1U << other.count) - 1) * 0x1111U & ((1U << 4 * own.count) - 1);
+  met &= real_pairs(own, other);
   // All the spheres that cover a capsule are one piece.
   std::uint32_t pieces = 0;
   for (; met != 0; met &= met - 1) {
@@ -255,7 +278,7 @@ std::span<const std::uint32_t> SiteFilter::pieces_of(const WholeFlight& a, const
 
 std::span<const std::uint32_t> SiteFilter::meet(const WindowFrame& frame, const Named& a,
                                                 const Named& b, Vec3 shift, double from,
-                                                double until) {
+                                                double until, std::uint32_t met) {
   found_.clear();
   const Motion& first = a.flight.motion;
   const Motion& second = b.flight.motion;
@@ -267,7 +290,7 @@ std::span<const std::uint32_t> SiteFilter::meet(const WindowFrame& frame, const 
   } else {
     meet_sweeps(own, other, first.at(frame.middle) - second.at(frame.middle) - shift,
                 (first.velocity - second.velocity) * (frame.end - frame.begin), frame.moment(from),
-                frame.moment(until));
+                frame.moment(until), met);
   }
   if (found_.size() > 1) {
     std::ranges::sort(found_);

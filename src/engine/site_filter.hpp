@@ -21,9 +21,13 @@ namespace rotorgas {
 struct SiteGroup {
   std::array<Floats, 3> place{};
   Floats radius{};
-  /// A group's index; or, if negative, the complement of a piece's number.
-  std::array<std::int32_t, 4> inside{};
+  /// The complement of a piece's number; or 0, for a sphere that holds several.
+  std::array<std::int32_t, 4> inside{-1, -1, -1, -1};
+  /// The index of the group that each holds. That of a leaf has the leaf alone.
+  std::array<std::uint32_t, 4> below{};
   std::uint32_t count = 0;
+
+  bool is_lowest() const { return (inside[0] & inside[1] & inside[2] & inside[3]) < 0; }
 };
 
 /// A body's tree, with its root first.
@@ -49,6 +53,7 @@ class SiteFilter {
     std::uint32_t body = 0;
     std::uint32_t start = 0;
     double birth = 0;
+    bool is_near = false;   ///< each sphere keeps within a quarter period of its place
     bool is_whole = false;  ///< meet() could tell little more than the quartet does
     Quartet quartet;
   };
@@ -60,33 +65,31 @@ class SiteFilter {
   }
   const Outline& outline(const WindowFrame& frame, const Named& named);
 
+  /// A periodic image of a second body, and the part of a mask from meet_quartets() that meets it.
+  struct MetImage {
+    Vec3 boxes;
+    std::uint32_t met;
+  };
+  /// Splits such a mask by images, for near outlines. The list lasts until the next call.
+  std::span<const MetImage> images_of(const WindowFrame& frame, const Named& a, const Named& b,
+                                      Vec3 inverse_period, std::uint32_t met);
+
   /// The pairs of pieces in a mask from meet_quartets(), for whole outlines. As meet() lists them.
   std::span<const std::uint32_t> pieces_of(const WholeFlight& a, const WholeFlight& b,
                                            std::uint32_t met);
 
   /// The pairs of pieces, as pack_ends() names them, that may touch between two times of the window
-  /// if b is moved by `shift`. The list lasts until the next call.
+  /// if b is moved by `shift`. `met` is their mask from meet_quartets(), or 0 if there is none. The
+  /// list lasts until the next call.
   std::span<const std::uint32_t> meet(const WindowFrame& frame, const Named& a, const Named& b,
-                                      Vec3 shift, double from, double until);
+                                      Vec3 shift, double from, double until, std::uint32_t met);
 
  private:
-  /// A sphere in straight flight, relative to its body's centre.
-  struct Ball {
-    Floats place;
-    Floats travel;
-    float radius;
-    std::int32_t inside;
-  };
-  /// Four such spheres.
+  /// Four spheres in straight flight, relative to their body's centre.
   struct Flying {
     std::array<Floats, 3> place;
     std::array<Floats, 3> travel;
     Floats radius;
-
-    Ball ball(std::size_t k, std::int32_t inside) const {
-      return {Floats{place[0][k], place[1][k], place[2][k], 0},
-              Floats{travel[0][k], travel[1][k], travel[2][k], 0}, radius[k], inside};
-    }
   };
   /// The straight flights of a body's three axes, over a stretch that runs from -1/2 to 1/2.
   struct alignas(64) Sweep {
@@ -110,17 +113,20 @@ class SiteFilter {
     float from;
     float until;
     float margin;
+
+    /// As meet_quartets(), for the first `count` spheres of `a`.
+    std::uint32_t meet(const Flying& a, std::uint32_t count, const Flying& b) const;
   };
 
   /// Sets `sweep` to hold between `from` and `until`, in a stretch of this middle and length.
   void make_sweep(Sweep& sweep, const WholeFlight& body, double middle, double length, double from,
                   double until) const;
   const Sweep& sweep_of(const WindowFrame& frame, const Named& named, const Sweep* in_use);
-  void meet_sweeps(const Sweep& a, const Sweep& b, Vec3 place, Vec3 travel, float from,
-                   float until);
-  /// Tests a sphere of one side against four of the other.
-  void descend(const Encounter& encounter, std::size_t side, const Ball& ball,
-               const SiteGroup& group, const Flying& others);
+  void meet_sweeps(const Sweep& a, const Sweep& b, Vec3 place, Vec3 travel, float from, float until,
+                   std::uint32_t met = 0);
+  /// Finds the pieces within the pairs of spheres that `met`.
+  void descend(const Encounter& encounter, const SiteGroup& a, const SiteGroup& b,
+               std::uint32_t met);
   void meet_in_stretches(const WholeFlight& a, const WholeFlight& b, Vec3 shift, double from,
                          double until);
 
@@ -133,6 +139,7 @@ class SiteFilter {
   std::array<Sweep, 2> spare_;
   std::uint64_t window_ = 1;
   std::vector<std::uint32_t> found_;
+  std::vector<MetImage> images_;
 };
 
 }  // namespace rotorgas

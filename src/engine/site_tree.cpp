@@ -54,13 +54,15 @@ void sort_along_longest_side(std::span<TreeLeaf> leaves) {
 }
 
 /// Adds the group that holds `leaves`, and all below it. Returns its index.
-std::int32_t add_group(std::vector<SiteGroup>& tree, std::span<TreeLeaf> leaves) {
+std::uint32_t add_group(std::vector<SiteGroup>& tree, std::span<TreeLeaf> leaves) {
   const std::size_t index = tree.size();
   tree.emplace_back();
-  // As few parts as keep the tree shallow, so that groups are full.
+  // As few parts as keep the tree shallow, so that groups are full. But the root decides most
+  // pairs, and is tighter with all four.
   std::size_t most = 1;
   while (4 * most < leaves.size()) most *= 4;
-  const std::size_t parts = (leaves.size() + most - 1) / most;
+  const std::size_t parts =
+      index == 0 ? std::min<std::size_t>(leaves.size(), 4) : (leaves.size() + most - 1) / most;
   const auto cut = [&](std::size_t part) { return leaves.size() * part / parts; };
   sort_along_longest_side(leaves);
   sort_along_longest_side(leaves.first(cut(parts / 2)));
@@ -76,10 +78,12 @@ std::int32_t add_group(std::vector<SiteGroup>& tree, std::span<TreeLeaf> leaves)
       radius = std::max(radius, norm(leaf.place - centre) + leaf.radius);
     for (std::size_t k = 0; k < 3; ++k) group.place[k][lane] = static_cast<float>(centre[k]);
     group.radius[lane] = static_cast<float>(radius);
-    group.inside[lane] = part.size() == 1 ? ~part[0].piece : add_group(tree, part);
+    group.inside[lane] = part.size() == 1 ? ~part[0].piece : 0;
+    group.below[lane] =
+        leaves.size() == 1 ? static_cast<std::uint32_t>(index) : add_group(tree, part);
   }
   tree[index] = group;
-  return static_cast<std::int32_t>(index);
+  return static_cast<std::uint32_t>(index);
 }
 
 }  // namespace

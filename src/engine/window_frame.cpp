@@ -20,13 +20,6 @@ inline Floats rough_cosine(Floats turns) {
               q * q * ((1.0F / 120 - q * (1.0F / 5040)) + q * q * (1.0F / 362880)));
 }
 
-/// A length as steps of a GridPoint. Whole periods come off, so that the rest fits in 31 bits.
-inline Words steps_of(Floats length, Floats steps_per_unit) {
-  Floats turns = length * (steps_per_unit * 0x1p-32F);
-  turns -= (turns + 0x1.8p23F) - 0x1.8p23F;
-  return std::bit_cast<Words>(__builtin_convertvector(turns * 0x1.fffffep31F, SignedWords));
-}
-
 /// The larger singular value of a simple shear.
 double stretch_of(double lean) { return lean / 2 + std::sqrt(1 + lean * lean / 4); }
 

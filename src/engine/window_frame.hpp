@@ -35,6 +35,13 @@ inline Floats absolute(Floats a) {
 inline float sum_of_three(Floats a) { return a[0] + a[1] + a[2]; }
 inline float length(Floats a) { return std::sqrt(sum_of_three(a * a)); }
 
+/// A length as steps of a GridPoint. Whole periods come off, so that the rest fits in 31 bits.
+inline Words steps_of(Floats length, Floats steps_per_unit) {
+  Floats turns = length * (steps_per_unit * 0x1p-32F);
+  turns -= (turns + 0x1.8p23F) - 0x1.8p23F;
+  return std::bit_cast<Words>(__builtin_convertvector(turns * 0x1.fffffep31F, SignedWords));
+}
+
 /// Where a body is when one of its flights starts or ends.
 struct Corner {
   double time;
@@ -164,6 +171,11 @@ class WindowFrame {
   float finite_if_near(float radius, float travel) const {
     const bool near = radius + travel / 2 < 0.2F * shortest_period_;
     return near ? radius : std::numeric_limits<float>::infinity();
+  }
+
+  /// Four offsets along one axis, in the proxies' unit, as steps of a GridPoint.
+  Words steps_along(std::size_t axis, Floats offsets) const {
+    return steps_of(offsets, Floats{} + steps_per_unit_[axis]);
   }
 
   static float swept_radius(ProxyHalves proxy) {

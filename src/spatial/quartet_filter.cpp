@@ -14,15 +14,19 @@ void find_quartets(const Quartet& own, std::span<const Quartet* const> others,
                    const std::array<float, 3>& step, float from, float until, std::uint16_t* met) {
   namespace simd = hwy::HWY_NAMESPACE;
   const simd::CappedTag<float, 16> tag;
+  const simd::RebindToUnsigned<decltype(tag)> words;
+  const simd::RebindToSigned<decltype(tag)> integers;
   constexpr std::size_t width = simd::MaxLanes(tag);
   // Lane 4i + j has sphere i of `own` and sphere j of the other.
-  alignas(64) float spread[7][16];
+  alignas(64) std::uint32_t places[3][16];
+  alignas(64) float travels[3][16];
+  alignas(64) float radii[16];
   for (std::size_t lane = 0; lane < 16; ++lane) {
     for (std::size_t k = 0; k < 3; ++k) {
-      spread[k][lane] = own.place[k][lane / 4];
-      spread[3 + k][lane] = own.travel[k][lane / 4] + own.centre.travel[k];
+      places[k][lane] = own.place[k][lane / 4];
+      travels[k][lane] = own.travel[k][lane / 4];
     }
-    spread[6][lane] = own.radius[lane / 4];
+    radii[lane] = own.radius[lane / 4];
   }
   for (const Quartet* other : others) {
     unsigned pairs = 0;
@@ -32,13 +36,11 @@ void find_quartets(const Quartet& own, std::span<const Quartet* const> others,
       decltype(simd::Zero(tag)) travel[3];
 #pragma GCC unroll 3
       for (std::size_t k = 0; k < 3; ++k) {
-        const auto steps = static_cast<std::int32_t>(own.centre.place[k] - other->centre.place[k]);
-        place[k] =
-            simd::Set(tag, static_cast<float>(steps) * step[k]) +
-            (simd::Load(tag, spread[k] + lane) - simd::LoadDup128(tag, &other->place[k][lane % 4]));
-        travel[k] = simd::Load(tag, spread[3 + k] + lane) -
-                    (simd::LoadDup128(tag, &other->travel[k][lane % 4]) +
-                     simd::Set(tag, other->centre.travel[k]));
+        const auto steps = simd::Load(words, places[k] + lane) -
+                           simd::LoadDup128(words, &other->place[k][lane % 4]);
+        place[k] = simd::ConvertTo(tag, simd::BitCast(integers, steps)) * simd::Set(tag, step[k]);
+        travel[k] =
+            simd::Load(tag, travels[k] + lane) - simd::LoadDup128(tag, &other->travel[k][lane % 4]);
       }
       auto opening = simd::Zero(tag);
       auto square = simd::Set(tag, -1e-30F);
@@ -49,7 +51,7 @@ void find_quartets(const Quartet& own, std::span<const Quartet* const> others,
       const auto time =
           simd::Min(simd::Max(opening / square, simd::Set(tag, from)), simd::Set(tag, until));
       const auto reach =
-          simd::Load(tag, spread[6] + lane) + simd::LoadDup128(tag, &other->radius[lane % 4]);
+          simd::Load(tag, radii + lane) + simd::LoadDup128(tag, &other->radius[lane % 4]);
       auto room = reach * reach;
       for (std::size_t k = 0; k < 3; ++k) {
         const auto nearest = simd::MulAdd(travel[k], time, place[k]);

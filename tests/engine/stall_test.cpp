@@ -85,6 +85,23 @@ TEST(Stalls, AShortAxisOrALongBondIsNoCliff) {
   EXPECT_LT(tests(gas_of({rod}, {28, 28, 28}, true)), 2);
 }
 
+TEST(Stalls, BodiesNearlyAsLongAsTheBoxAreNoCliff) {
+  std::vector<Site> chain;
+  for (int k = 0; k < 10; ++k) chain.push_back({{0, 0, 0.8 * k}, 0.5, 0.1});
+  for (const Species& kind :
+       {Species::cluster("chain", 24, chain), Species::capsule("rod", 24, 0.5, 8)}) {
+    const Gas gas = gas_of({kind}, {12, 13, 14}, true);
+    Engine engine(gas.physics, gas.bodies);
+    engine.advance_to(3);
+    ReferenceEngine reference(gas.physics, gas.bodies);
+    reference.advance_to(3);
+    EXPECT_EQ(engine.bodies(), reference.bodies()) << kind.name;
+    const SolverStats& stats = engine.core().stats;
+    EXPECT_GT(stats.events.impacts, 50) << kind.name;
+    EXPECT_LT(stats.exact_tests, 12 * stats.searches) << kind.name;
+  }
+}
+
 TEST(Stalls, OneLightBodyCostsOnlyItsOwnEvents) {
   const Species rotors = Species::rotor("rotor", 1500);
   const Vec3 size{43, 43, 43};
