@@ -87,6 +87,7 @@ TEST(Stalls, AShortAxisOrALongBondIsNoCliff) {
 
 TEST(Stalls, BodiesNearlyAsLongAsTheBoxAreNoCliff) {
   std::vector<Site> chain;
+  chain.reserve(10);
   for (int k = 0; k < 10; ++k) chain.push_back({{0, 0, 0.8 * k}, 0.5, 0.1});
   for (const Species& kind :
        {Species::cluster("chain", 24, chain), Species::capsule("rod", 24, 0.5, 8)}) {
