@@ -58,6 +58,16 @@ def run(program: Path, folder: Path, name: str, threads: int, *options: object) 
                 "--threads", threads, *options)
 
 
+def set_time(folder: Path, case: Case, time: float) -> None:
+    case.table("run")["time"] = time
+    case.table("output").update(snapshot_interval=time / 2, sample_interval=time / 8)
+    (folder / "case.toml").write_text(config_text(case.config))
+
+
+def events_of(summary: dict[str, Any]) -> int:
+    return int(summary["impacts"] + summary["wall_impacts"] + summary["kicks"])
+
+
 def lengthen(program: Path, folder: Path, case: Case, events: int) -> Ending:
     """Saves the case, with a run long enough for about `events` unless the gas cools."""
     config = folder / "case.toml"
@@ -69,11 +79,19 @@ def lengthen(program: Path, folder: Path, case: Case, events: int) -> Ending:
         if not estimate or (attempt > 0 and share > 1 / 3):
             break
         # In a gas that heats, impacts grow faster than the time.
-        time = case.config["run"]["time"] * (share if attempt == 0 else share**0.5)
-        case.table("run")["time"] = time
-        case.table("output").update(snapshot_interval=time / 2, sample_interval=time / 8)
-        config.write_text(config_text(case.config))
+        set_time(folder, case, case.config["run"]["time"] * (share if attempt == 0 else share**0.5))
     return checked
+
+
+def shorten_by_trial(program: Path, folder: Path, case: Case, events: int) -> None:
+    """Ends the case once it has had 20 times `events`, as a pile or a sticky gas soon may."""
+    whole_time = case.config["run"]["time"]
+    for halvings in range(6, 0, -1):
+        set_time(folder, case, whole_time / 2**halvings)
+        pilot = run(program, folder, f"pilot-{halvings}", 1)
+        if pilot.status != 0 or events_of(json.loads(pilot.output)) > 20 * events:
+            return
+    set_time(folder, case, whole_time)
 
 
 def true_reason(case: Case, ending: Ending) -> str:
@@ -93,6 +111,8 @@ def try_case(program: Path, folder: Path, seed: int, events: int) -> Trial:
     """Fails an assertion if a promise is broken. The config is left as case.toml in `folder`."""
     case = generate(seed)
     checked = lengthen(program, folder, case, events)
+    if checked.status == 0 and "cannot tell" in checked.output:
+        shorten_by_trial(program, folder, case, events)
     whole = run(program, folder, "whole", 1) if checked.status == 0 else checked
     if whole.status != 0:
         return Trial(true_reason(case, whole))
@@ -110,5 +130,5 @@ def try_case(program: Path, folder: Path, seed: int, events: int) -> Trial:
     again = json.loads(rest.output)
     for key in summary.keys() - {"wall_seconds", "impacts_per_second"}:
         assert again[key] == summary[key], f"{key} differs on other threads, or after a resume"
-    return Trial("", summary["impacts"] + summary["wall_impacts"] + summary["kicks"], whole.seconds,
-                 summary["deepest_overlap"], summary["packing_fraction"], summary["bodies"])
+    return Trial("", events_of(summary), whole.seconds, summary["deepest_overlap"],
+                 summary["packing_fraction"], summary["bodies"])
