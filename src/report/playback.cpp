@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "model/drive.hpp"
@@ -56,7 +57,7 @@ class FramePacker {
     }
     for (const EnergyHistogram& histogram : histograms_) {
       const std::size_t count = physics_.species[histogram.species].count;
-      bytes += 3 + (5 + fmt::formatted_size("{}", count)) * std::min(count, histogram.edges.size());
+      bytes += 3 + (5 + std::to_string(count).size()) * std::min(count, histogram.edges.size());
     }
     return bytes;
   }
