@@ -1,0 +1,67 @@
+"""Runs a config unless its result is already there, and analyses it."""
+
+import json
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from generated import Table, config_text
+
+STOPPED_EARLY = 75
+
+
+class Capped(Exception):
+    """The run did not end within its wall time."""
+
+
+class Failed(Exception):
+    """The program refused the config or gave up, with this message."""
+
+
+@dataclass
+class Runner:
+    program: Path
+    folder: Path
+    walltime: float = 3600  # for one run or ensemble
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.toml"
+
+    def summary(self, name: str, config: Table, reuse: bool = True) -> dict[str, Any]:
+        """Of the run, or of the ensemble's only point. It is always analysed afresh."""
+        path, text = self.path(name), config_text(config)
+        command = "ensemble" if "ensemble" in config else "run"
+        output = self.folder / (name if command == "ensemble" else f"{name}.h5md")
+        ending = self.folder / f"{name}.ending"
+        capped = f"capped at {self.walltime:g} s"
+        same = reuse and ending.exists() and path.exists() and path.read_text() == text
+        known = ending.read_text() if same else ""
+        if known == capped:
+            raise Capped
+        if known != "finished" or not output.exists():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            ending.unlink(missing_ok=True)
+            if output.is_dir():
+                shutil.rmtree(output)
+            path.write_text(text)
+            try:
+                self.call(command, path, "-o", output, "--force", "--quiet", "--threads", 1,
+                          "--walltime", self.walltime)
+            except Capped:
+                ending.write_text(capped)
+                raise
+            ending.write_text("finished")
+        found = json.loads(self.call("analyze", output, "--json"))
+        return dict(found["points"][0] if command == "ensemble" else found)
+
+    def call(self, *arguments: object) -> str:
+        done = subprocess.run([self.program, *map(str, arguments)], capture_output=True, text=True,
+                              check=False)
+        if done.returncode == STOPPED_EARLY:
+            raise Capped
+        if done.returncode != 0:
+            last = [line for line in done.stderr.splitlines() if "warning" not in line]
+            raise Failed(f"exit status {done.returncode}: {' '.join(last)}")
+        return done.stdout
