@@ -54,6 +54,8 @@ const WindowPlan& Planner::plan(Workers& workers, double now) {
 }
 
 void Planner::learn(const Broadphase& broadphase, const SolverStats& stats) {
+  // One instant has no rate. At time 0 it would seem infinite, and no window would grow again.
+  if (broadphase.frame().end == std::nextafter(broadphase.frame().begin, never)) return;
   const double lapse = broadphase.frame().end - broadphase.frame().begin;
   const auto bodies = static_cast<double>(population_.size);
   ++windows_;
