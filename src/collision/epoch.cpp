@@ -3,11 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "collision/guard.hpp"
+
 namespace rotorgas {
 namespace {
 
 /// The least rms speed that the guard follows, as a share of the drives' speed.
 constexpr double settled_share = 0.02;
+
+/// The least share of a drifting gas's energy that counts as heat. Rounding stays far below it.
+constexpr double least_heat_share = 0x1p-30;
+
+/// Whether the guard's duration is automatic, and anything reads it.
+bool follows_gas(const EventRules& rules) {
+  return !rules.physics().contact_duration && (rules.inelastic() || !rules.frame().plain());
+}
 
 /// The longest epoch in which the frame neither falls nor slides so far that digits are lost.
 double longest_driven_epoch(const EventRules& rules, double rms_speed) {
@@ -47,7 +57,14 @@ void EpochSurvey::add(const EventRules& rules, Flight given) {
   // A nearly linear top may spin very fast about its axis, and that hardly moves its spheres.
   const double turning =
       shape.top ? shape.longest_arm * flight.rotation.angular_rate() : shape.reach * norm(spin);
-  live_energy_.add(translational_energy(shape, flight.motion.velocity) + 0.5 * dot(momentum, spin));
+  const double live = translational_energy(shape, motion.velocity) + 0.5 * dot(momentum, spin);
+  live_energy_.add(live);
+  if (follows_gas(rules)) {
+    const double share = std::min(1.0, rules.usual_mass() * shape.inverse_mass);
+    capped_energy_.add(share * live);
+    for (std::size_t k = 0; k < 3; ++k)
+      capped_momentum_[k].add(share * motion.velocity[k] / shape.inverse_mass);
+  }
   const double speed = norm(flight.motion.velocity) + turning;
   speeds_.add(speed);
   top_speed_ = std::max(top_speed_, speed);
@@ -58,6 +75,31 @@ void EpochSurvey::merge(const EpochSurvey& other) {
   live_energy_ += other.live_energy_;
   speeds_ += other.speeds_;
   top_speed_ = std::max(top_speed_, other.top_speed_);
+  capped_energy_ += other.capped_energy_;
+  for (std::size_t k = 0; k < 3; ++k) capped_momentum_[k] += other.capped_momentum_[k];
+}
+
+// Weighted by mass, a few heavy bodies would set this speed; by number, a few light ones.
+double EpochSurvey::guard_speed(const EventRules& rules) const {
+  const Physics& physics = rules.physics();
+  const double bath = physics.hottest_bath().value_or(0);
+  double mass = 0;
+  double bath_energy = 0;
+  for (const Species& species : physics.species) {
+    const double capped =
+        static_cast<double>(species.count) * std::min(species.mass(), rules.usual_mass());
+    mass += capped;
+    bath_energy +=
+        0.5 * static_cast<double>(physics.box.dimensions) * bath * capped / species.mass();
+  }
+  // A drift towards a wall will soon be heat, but one along a periodic axis may never be.
+  const double energy = capped_energy_.value();
+  double heat = energy;
+  for (std::size_t k = 0; k < 3; ++k) {
+    const double momentum = capped_momentum_[k].value();
+    if (physics.box.periodic[k]) heat -= 0.5 * momentum * (momentum / mass);
+  }
+  return std::sqrt(2 * std::max({heat, least_heat_share * energy, bath_energy}) / mass);
 }
 
 Epoch EpochSurvey::epoch(const EventRules& rules, double origin) const {
@@ -77,9 +119,9 @@ Epoch EpochSurvey::epoch(const EventRules& rules, double origin) const {
   const double bath_energy = 0.5 * static_cast<double>(physics.box.dimensions) * bath *
                              static_cast<double>(physics.body_count());
   // A gas that starts at rest will soon have the drives' speed. One that has settled never will.
+  const double least_speed = (origin == 0 ? 1 : settled_share) * rules.drive_speed();
   const double rms_speed =
-      std::max(std::sqrt(2 * std::max(live_energy_.value(), bath_energy) / mass),
-               (origin == 0 ? 1 : settled_share) * rules.drive_speed());
+      std::max(std::sqrt(2 * std::max(live_energy_.value(), bath_energy) / mass), least_speed);
   // Every epoch costs a pass over all bodies, so a few very fast ones get less say.
   const double usual = speeds / static_cast<double>(physics.body_count()) + rules.drive_speed();
   speed = std::clamp(32 * usual, speed / 64, speed);
@@ -87,7 +129,9 @@ Epoch EpochSurvey::epoch(const EventRules& rules, double origin) const {
   const double travel = (rules.inelastic() ? 128 : 1024) * rules.diameter();
   epoch.length =
       std::ldexp(1.0, std::ilogb(std::min(travel / speed, longest_driven_epoch(rules, rms_speed))));
-  epoch.contact_duration = physics.contact_duration.value_or(1e-3 * rules.diameter() / rms_speed);
+  epoch.contact_duration = follows_gas(rules) ? guarded_travel * rules.diameter() /
+                                                    std::max(guard_speed(rules), least_speed)
+                                              : physics.contact_duration.value_or(0);
   return epoch;
 }
 

@@ -5,6 +5,8 @@
 // long the run, or 1e-11 if it is far faster than the rest. Each epoch's length follows from the
 // state at its start, and from nothing else.
 
+#include <array>
+
 #include "collision/event_rules.hpp"
 #include "model/exact_sum.hpp"
 
@@ -29,10 +31,16 @@ class EpochSurvey {
   Epoch epoch(const EventRules& rules, double origin) const;
 
  private:
+  /// The rms speed that sets the automatic duration of the collapse guard.
+  double guard_speed(const EventRules& rules) const;
+
   ExactSum energy_;
   ExactSum live_energy_;  ///< that impacts can pass on
   ExactSum speeds_;
   double top_speed_ = 0;
+  // For guard_speed(), with no body heavier than EventRules::usual_mass().
+  ExactSum capped_energy_;
+  std::array<ExactSum, 3> capped_momentum_;
 };
 
 }  // namespace rotorgas

@@ -1,9 +1,11 @@
 #include "collision/event_rules.hpp"
 
+#include <map>
 #include <utility>
 
 #include "collision/contact.hpp"
 #include "collision/friction.hpp"
+#include "collision/guard.hpp"
 #include "collision/piece.hpp"
 #include "model/drive.hpp"
 #include "model/random.hpp"
@@ -54,72 +56,12 @@ inline void give_push(const Side& side, Vec3 normal, Vec3 torque, double push) {
   side.state.rotation.set_momentum(side.shape, side.state.rotation.momentum + torque * push);
 }
 
-/// The acceleration of an end if it circled at its full distance from the centre.
-double most_pull(const Side& side) {
-  const double rate = side.state.rotation.angular_rate();
-  return (side.shape.rod ? side.shape.longest_arm : std::abs(side.arm)) * rate * rate;
-}
-
-/// The acceleration of a top's sphere at this instant, by Euler's equations.
-double top_pull(const Side& side) {
-  const Vec3 offset = side.shape.sites[side.end].position;
-  const Vec3 momentum = side.state.rotation.momentum;
-  const Vec3 spin = each_times(side.shape.inverse_moments, momentum);
-  const Vec3 change = each_times(side.shape.inverse_moments, cross(momentum, spin));
-  return norm(cross(spin, cross(spin, offset)) + cross(change, offset));
-}
-
 /// The Coriolis acceleration with which a turning rod closes on a body that slides along it.
 double sliding_pull(const Side& rod, const Side& other) {
   if (!rod.shape.rod) return 0;
   const double swing = other.shape.longest_arm * other.state.rotation.angular_rate();
   const double sliding = norm(rod.state.motion.velocity - other.state.motion.velocity) + swing;
   return 2 * rod.state.rotation.angular_rate() * sliding;
-}
-
-/// The restitution that keeps a cold cluster from collapsing into endless impacts: 1 if a body was
-/// hit within `duration`, and enough that neither a rotor's spin nor `pull`, from gravity or a
-/// wall, can bring it back sooner than that.
-double guarded_restitution(double restitution, std::span<const Side> sides, double time,
-                           double duration, double closing_speed, double pull) {
-  double gained_pull = 0;
-  for (const Side& side : sides) {
-    if (time - side.state.extras.last_impact < duration) return 1;
-    if (!side.shape.rotor) continue;
-    const Rotation& rotation = side.state.rotation;
-    pull += side.shape.top ? top_pull(side)
-                           : most_pull(side) * norm(rotation.orbit(rotation.axis).start);
-    // A body that does not turn yet will do so after this impact.
-    gained_pull = std::max(gained_pull, closing_speed * closing_speed / side.shape.reach);
-  }
-  const double regained = std::max(pull, gained_pull) * duration;
-  if (regained <= restitution * closing_speed || regained == 0) return restitution;
-  return regained < closing_speed ? regained / closing_speed : 1;
-}
-
-/// Whether surfaces move against each other so slowly that `pull` undoes it within `duration`.
-/// Friction is then left out, or it would cool a pile until its impacts had no end.
-bool is_at_rest(std::span<const Side> sides, Vec3 normal, double closing_speed, double pull,
-                double duration) {
-  const double regained = pull * duration;
-  return regained > 0 && closing_speed < regained && contact_speed(sides, normal) < regained;
-}
-
-/// The time since either side's last impact.
-double respite(std::span<const Side> sides, double time) {
-  double last = -never;
-  for (const Side& side : sides) last = std::max(last, side.state.extras.last_impact);
-  return time - last;
-}
-
-/// The impulse of a law that grips, unless the guard leaves friction out. Impacts that follow
-/// within `duration` may not pull, or they could hold a rotor flat on a wall. Those that follow far
-/// sooner have no friction, or it could lock a body between two ends. Either would rattle for ever.
-std::optional<Vec3> guarded_grip(const Law& law, std::span<const Side> sides, Vec3 normal,
-                                 double parting, double respite, double duration) {
-  if (law.elastic()) return grip(law, sides, normal, parting, true);
-  if (respite < 0x1p-10 * duration) return std::nullopt;
-  return grip(law, sides, normal, parting, respite >= duration);
 }
 
 double rounding_of(Vec3 velocity) {
@@ -149,11 +91,23 @@ void slide_along_rods(Side& first, Side& second, std::uint32_t ends, Vec3 separa
   if (second.shape.rod) second.arm = second_arm;
 }
 
+double median_mass(const Physics& physics) {
+  std::map<double, std::size_t> counts;
+  for (const Species& species : physics.species) counts[species.mass()] += species.count;
+  std::size_t lighter = 0;
+  for (const auto& [mass, count] : counts) {
+    lighter += count;
+    if (2 * lighter > physics.body_count()) return mass;
+  }
+  return 1;  // there are no bodies
+}
+
 }  // namespace
 
 EventRules::EventRules(Physics physics)
     : physics_(std::move(physics)),
       diameter_(physics_.diameter()),
+      usual_mass_(median_mass(physics_)),
       gravity_(norm(physics_.box.gravity)),
       drive_speed_(rotorgas::drive_speed(physics_)),
       frame_(physics_, 0) {
@@ -218,30 +172,26 @@ Outcome EventRules::apply_alone(const EventKey& key, const BodyState& a,
   const Vec3 torque_a = approach.add(first, normal);
   const Vec3 torque_b = approach.add(second, normal);
   const Rule& rule = pair_rules_[a.motion.species * shapes_.size() + b.motion.species];
-  double restitution = rule.law.restitution;
-  if (restitution < 1) {
-    const double pull = gravity_ + (sliding_pull(first, second) + sliding_pull(second, first));
-    restitution = guarded_restitution(restitution, std::array{first, second}, key.time,
-                                      contact_duration, -approach.speed, pull);
-    outcome.guarded = restitution > rule.law.restitution;
-  }
-  const bool rests =
-      rule.grips && !rule.elastic &&
-      is_at_rest(std::array{first, second}, normal, -approach.speed, gravity_, contact_duration);
-  outcome.guarded |= rests;
-  const double lapse = rule.grips ? respite(std::array{first, second}, key.time) : 0;
-  if (inelastic_) a.extras.last_impact = b.extras.last_impact = key.time;
-
-  double parting = approach.parting_speed(-restitution * approach.speed);
-  if (!rule.elastic && outcome.overlap > sunk) [[unlikely]] {
-    const double pull = most_pull(first) + most_pull(second);
-    parting = std::max(parting, std::sqrt(4 * pull * outcome.overlap * diameter_));
+  const std::array sides{first, second};
+  double parting = approach.parting_speed(-rule.law.restitution * approach.speed);
+  Guard::Verdict verdict{rule.law.restitution};
+  if (inelastic_) {
+    Guard guard(sides, key.time, -approach.speed, contact_duration, !physics_.contact_duration,
+                diameter_);
+    verdict = guard.judge(rule.law, normal, gravity_,
+                          sliding_pull(first, second) + sliding_pull(second, first));
+    const double lawful =
+        std::exchange(parting, approach.parting_speed(-verdict.restitution * approach.speed));
+    if (!rule.elastic && outcome.overlap > sunk) [[unlikely]] {
+      const double pull = most_pull(first) + most_pull(second);
+      parting = std::max(parting, std::sqrt(4 * pull * outcome.overlap * diameter_));
+    }
+    outcome.guarded = contact_duration > 0 && approach.push(parting) > approach.push(lawful);
   }
   std::optional<Vec3> gripped;
-  if (rule.grips && !rests) {
-    const std::array sides{first, second};
+  if (rule.grips) {
     const double before = energy_of(sides);
-    gripped = guarded_grip(rule.law, sides, normal, parting, lapse, contact_duration);
+    if (verdict.grips) gripped = grip(rule.law, sides, normal, parting, verdict.may_pull);
     outcome.guarded |= !gripped;
     if (!rule.elastic) outcome.energy_change = energy_of(sides) - before;
   }
@@ -283,58 +233,59 @@ Outcome EventRules::bounce(const EventKey& key, const BodyState& state, double r
                            double contact_duration) const {
   const std::size_t face = key.second - wall_partner;
   const Face& wall = frame_.face(face);
-  const Side side{shapes_[state.motion.species], state, key.ends, 1};
+  const std::array sides{Side{shapes_[state.motion.species], state, key.ends, 1}};
+  const Side& side = sides[0];
 
   Outcome outcome;
   Vec3 normal;
   normal[wall.axis] = wall.inward;
+  Approach approach{.resolution = rounding};
+  const Vec3 torque = approach.add(side, normal);
+  Guard guard(sides, key.time, -approach.speed, contact_duration, !physics_.contact_duration,
+              diameter_);
+  const double duration = guard.duration();
+
   double height = wall.height_of(state.motion.position[wall.axis] + end_offset(side)[wall.axis]);
   double pull = 0;  // with which the wall catches up, over the guard's duration
   if (!wall.still()) {
     const Face::Lift lift = wall.lift(key.time);
     height -= lift.height;
-    if (contact_duration > 0 && std::isfinite(contact_duration)) {
-      pull = std::max(wall.lift(key.time + contact_duration).speed - lift.speed, 0.0) /
-             contact_duration;
-    }
+    if (duration > 0 && std::isfinite(duration))
+      pull = std::max(wall.lift(key.time + duration).speed - lift.speed, 0.0) / duration;
   }
   outcome.overlap = static_cast<float>((side.radius - height) / diameter_);
 
-  Approach approach{.resolution = rounding};
-  const Vec3 torque = approach.add(side, normal);
   const Rule& rule = wall_rules_[face];
   const std::optional<double>& temperature = physics_.walls[face].temperature;
   std::optional<Random> random;
-  double wanted = -approach.speed;
+  // A thermal wall needs no guard, but its impacts are part of a body's history too.
+  Guard::Verdict verdict{rule.law.restitution};
+  if (inelastic_) verdict = guard.judge(temperature ? Law{} : rule.law, normal, pull, 0);
+  double lawful = -rule.law.restitution * approach.speed;
+  double wanted = -verdict.restitution * approach.speed;
   if (temperature) {
     random.emplace(physics_, Purpose::thermal_wall, state.motion.id, state.extras.draws++);
-    wanted = std::sqrt(2 * *temperature * approach.mobility * random->exponential());
+    lawful = wanted = std::sqrt(2 * *temperature * approach.mobility * random->exponential());
     outcome.from_bath = true;
-  } else if (rule.law.restitution < 1) {
-    const double restitution = guarded_restitution(rule.law.restitution, {&side, 1}, key.time,
-                                                   contact_duration, wanted, pull);
-    outcome.guarded = restitution > rule.law.restitution;
-    wanted *= restitution;
   }
-  const double lapse = respite({&side, 1}, key.time);
-  if (inelastic_) state.extras.last_impact = key.time;
-  const bool rests = rule.grips && !rule.elastic && !temperature &&
-                     is_at_rest({&side, 1}, normal, -approach.speed, pull, contact_duration);
   // A body that lies on a wall has no speed to bounce with, but that of sinking by resting_depth.
   const double press = wall.fall + wall.shake;
   const double sinking_squared = 32 * press * resting_depth * 2 * side.shape.reach;
   const bool lies = wanted * wanted < sinking_squared;
-  if (lies) wanted = std::max(2 * std::sqrt(sinking_squared), pull * contact_duration);
-  outcome.guarded |= rests || lies;
+  if (lies) wanted = std::max(2 * std::sqrt(sinking_squared), pull * duration);
 
   const double parting = approach.parting_speed(wanted);
+  outcome.guarded = approach.push(parting) > approach.push(approach.parting_speed(lawful));
   std::optional<Vec3> gripped;
-  if (rule.grips && !rests) {
-    const double before = energy_of({&side, 1});
-    gripped = random ? thermal_grip(*temperature, *random, side, normal, parting)
-                     : guarded_grip(rule.law, {&side, 1}, normal, parting, lapse, contact_duration);
+  if (rule.grips) {
+    const double before = energy_of(sides);
+    if (random) {
+      gripped = thermal_grip(*temperature, *random, side, normal, parting);
+    } else if (verdict.grips) {
+      gripped = grip(rule.law, sides, normal, parting, verdict.may_pull);
+    }
     outcome.guarded |= !gripped;
-    outcome.energy_change = energy_of({&side, 1}) - before;
+    outcome.energy_change = energy_of(sides) - before;
   }
   if (gripped) {
     outcome.impulse = *gripped;

@@ -37,6 +37,8 @@ class EventRules {
   const BodyShape& shape(std::uint32_t species) const { return shapes_[species]; }
   int spin_freedom(std::uint32_t species) const { return spin_freedom_[species]; }
   double diameter() const { return diameter_; }
+  /// The median of the bodies' masses.
+  double usual_mass() const { return usual_mass_; }
   /// Whether no sphere of any body is much wider than diameter().
   bool has_like_radii() const { return has_like_radii_; }
   /// Whether any body has axes that turn; and whether any is a cluster or a capsule.
@@ -114,6 +116,7 @@ class EventRules {
   std::vector<Rule> pair_rules_;  ///< a square table by species
   std::vector<Rule> wall_rules_;
   double diameter_;
+  double usual_mass_;
   double gravity_;  ///< its size
   double drive_speed_;
   EpochFrame frame_;

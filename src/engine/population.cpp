@@ -32,6 +32,9 @@ struct TallyColumn {
   enum : std::size_t { image = 0, draws = 3, count = 4 };
 };
 
+/// The column of draws holds the collapse guard's alarm from this bit up.
+constexpr unsigned alarm_bit = 48;
+
 /// Calls `each(id, species)` for all bodies, in parallel.
 template <class Each>
 void for_each_id(const Physics& physics, Workers& workers, Each&& each) {
@@ -114,14 +117,16 @@ void Population::save(NamedArrays& saved, Workers& workers) const {
       real[FlightColumn::last_impact] = extras[i].last_impact;
       real[FlightColumn::next_kick] = extras[i].next_kick;
       std::ranges::copy(images[i], integer + TallyColumn::image);
-      integer[TallyColumn::draws] = static_cast<std::int64_t>(extras[i].draws);
+      integer[TallyColumn::draws] = static_cast<std::int64_t>(
+          std::uint64_t{extras[i].draws} | std::uint64_t{extras[i].alarm} << alarm_bit);
     }
   });
   saved.put("engine/flights", std::move(reals), {size, FlightColumn::count},
             "By body: time of birth in the epoch; position, velocity, axis, spin angular momentum "
             "and roll axis then; times of the last impact and the next kick");
   saved.put("engine/tallies", std::move(integers), {size, TallyColumn::count},
-            "By body: periodic image at birth, and events that took random numbers");
+            "By body: periodic image at birth; events that took random numbers, plus 2^48 times "
+            "the collapse guard's alarm");
 }
 
 void Population::restore(const EventRules& rules, const NamedArrays& saved, Workers& workers) {
@@ -135,9 +140,10 @@ void Population::restore(const EventRules& rules, const NamedArrays& saved, Work
                    vector(FlightColumn::velocity), id, species};
     rotations[id] = {vector(FlightColumn::axis), {}, 0, 0};
     rotations[id].set_momentum(rules.shape(species), vector(FlightColumn::momentum));
+    const auto tally = static_cast<std::uint64_t>(integer[TallyColumn::draws]);
     extras[id] = {vector(FlightColumn::roll_axis), real[FlightColumn::last_impact],
-                  real[FlightColumn::next_kick],
-                  static_cast<std::uint64_t>(integer[TallyColumn::draws])};
+                  real[FlightColumn::next_kick], tally & ((1ULL << alarm_bit) - 1),
+                  static_cast<std::uint16_t>(tally >> alarm_bit)};
     std::copy_n(integer + TallyColumn::image, 3, images[id].begin());
     require_finite(rules.shape(species), state(id));
   });

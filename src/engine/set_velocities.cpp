@@ -47,6 +47,7 @@ void Engine::set_velocities(std::span<const Body> bodies) {
       state.extras.last_impact = history.last_impact;
       state.extras.next_kick = history.next_kick;
       state.extras.draws = history.draws;
+      state.extras.alarm = history.alarm;
     }
   });
   core.begin_epoch(core.time, false);

@@ -111,7 +111,7 @@ void launch(const Species& species, const Box& box, const Body& body, const Body
   const Vec3 axis = species.has_axis() ? normalized(given.z) : Vec3{0, 0, 1};
   const Vec3 roll = given.x - axis * dot(given.x, axis);
   const bool has_roll = norm(roll) > 1e-6 * norm(given.x);
-  state.extras = {has_roll ? normalized(roll) : perpendicular(axis), -never, never, 0};
+  state.extras = {has_roll ? normalized(roll) : perpendicular(axis), -never, never, 0, 0};
 
   const Vec3 along = axis * dot(body.angular_velocity, axis);
   const Vec3 momentum =

@@ -111,7 +111,8 @@ struct BodyExtras {
   Vec3 roll_axis;  ///< at birth
   double last_impact;
   double next_kick;
-  std::uint64_t draws;  ///< events so far that took random numbers
+  std::uint64_t draws : 48;  ///< events so far that took random numbers
+  std::uint64_t alarm : 16;  ///< the collapse guard's memory of short flights
 };
 
 using Image = std::array<std::int64_t, 3>;
