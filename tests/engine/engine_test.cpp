@@ -54,7 +54,9 @@ TEST(Engine, ReportsWhatEachEventDidToEachBody) {
       const std::scoped_lock lock(adding);
       events.insert(events.end(), impacts.begin(), impacts.end());
     });
-    std::ranges::sort(events, {}, [](const Impact& one) { return std::pair(one.time, one.depth); });
+    // Two times of an epoch may round to one of the run. One solver reports them in order.
+    std::ranges::stable_sort(events, {},
+                             [](const Impact& one) { return std::pair(one.time, one.depth); });
 
     const auto spin_energy = [&](Body body) {
       const int freedom = gas.physics.spin_freedom(body.species);
