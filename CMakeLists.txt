@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(rotorgas VERSION 0.2.0 LANGUAGES C CXX
+project(rotorgas VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "Exact, parallel simulation of a gas of rigid rotors and spheres")
 
 option(ROTORGAS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

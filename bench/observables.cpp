@@ -34,6 +34,10 @@ void observables(benchmark::State& state, const char* kind, double packing, doub
     while (state.KeepRunning()) {
       for (std::int64_t sample = 0; engine.time() < time; ++sample) {
         const double next = std::min(static_cast<double>(sample) * config.sample_interval, time);
+        while (measured.next_stop() <= next) {
+          add_time(advancing, [&] { engine.advance_to(measured.next_stop(), accept); });
+          add_time(sampling, [&] { measured.stop(engine); });
+        }
         add_time(advancing, [&] { engine.advance_to(next, accept); });
         add_time(sampling, [&] { measured.sample(next, engine); });
       }

@@ -69,6 +69,7 @@ void whole_run(benchmark::State& state, const Case& which) {
 [[maybe_unused]] const bool output_registered = [] {
   const int cores = tbb::info::default_concurrency();
   add("output", {"mixture", 0.3, 4000}, "threads=1", 1, with_output);
+  add("output", {"rotors", 0.3, 4000}, "threads=1", 1, with_output);
   add("output", {"spheres", 0.3, 4000}, "threads=1", 1, with_output);
   add("output", {"rotors", 0.3, 100000}, "threads=1", 1, with_output);
   add("output", {"rotors", 0.3, 1000000}, "threads=1", 1, with_output);

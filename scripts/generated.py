@@ -254,8 +254,15 @@ def duration(case: Case) -> None:
         case.table("run")["time"] = case.unit(0, 0, 1)
 
 
+def target(case: Case) -> None:
+    """Whoever sets the length lets the target double it."""
+    if case.chance(0.2):
+        case.table("run").update(target={"compressibility": case.spread(0.003, 0.1)},
+                                 max_time=2 * case.config["run"]["time"])
+
+
 STEPS: list[Callable[[Case], None]] = [
-    species, box, laws, baths, start, observables, drives, plane, other_starts, duration]
+    species, box, laws, baths, start, observables, drives, plane, other_starts, duration, target]
 
 
 def toml_text(value: Any) -> str:

@@ -60,6 +60,8 @@ def run(program: Path, folder: Path, name: str, threads: int, *options: object) 
 
 def set_time(folder: Path, case: Case, time: float) -> None:
     case.table("run")["time"] = time
+    if "target" in case.table("run"):
+        case.table("run")["max_time"] = 2 * time
     case.table("output").update(snapshot_interval=time / 2, sample_interval=time / 8)
     (folder / "case.toml").write_text(config_text(case.config))
 
@@ -124,7 +126,7 @@ def try_case(program: Path, folder: Path, seed: int, events: int) -> Trial:
 
     # The first half on other threads and tiles, and the rest after a resume.
     half = run(program, folder, "parts", 2, "--set", f"run.time={case.config['run']['time'] / 2}",
-               "--set", f"run.tiles={2 + seed % 7}")
+               "--set", f"run.tiles={2 + seed % 7}", "--set", "run.target={}")
     rest = run(program, folder, "parts", 3, "--resume") if half.status == 0 else half
     assert rest.status == 0, rest.message
     again = json.loads(rest.output)

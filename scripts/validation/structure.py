@@ -30,7 +30,7 @@ def long_waves(lab: Lab) -> Iterator[Row]:
                           **span(lab.pick(30000, 7200), 100, lab.pick(5000, 1200))})
         yield compare(f"packing {y:.3f}", result["structure_factor"], 1 / slope, 0.05)
     result = lab.run({**STRUCTURE, **rods(100), "box.packing_fraction": 0.01,
-                      **span(lab.pick(5000, 1000), 10, lab.pick(1000, 200))})
+                      **span(lab.pick(20000, 3000), 10)})
     yield compare("nematic order of 100 rotors at packing 0.01",
                   result["species"]["rotor"]["nematic_order"], 0.0803, 0.05)
 

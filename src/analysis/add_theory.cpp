@@ -54,7 +54,8 @@ std::optional<double> equilibrium_temperature(const Config& config, const Estima
   const auto measured = estimates.find("temperature");
   if (config.initial.planar || !has_equilibrium(physics) || measured == estimates.end())
     return std::nullopt;
-  return physics.hottest_bath().value_or(measured->second.mean);
+  if (physics.hottest_bath() || measured->second.withheld()) return physics.hottest_bath();
+  return measured->second.mean;
 }
 
 }  // namespace rotorgas

@@ -6,6 +6,8 @@
 
 #include "config/limits.hpp"
 #include "config/target.hpp"
+#include "ensemble/replica.hpp"
+#include "ensemble/stages.hpp"
 #include "input/text.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/start/start.hpp"
@@ -50,7 +52,14 @@ std::string point_comments(const Sweep& sweep) {
         fmt::format("# More are added, up to {} a point, until {} has a relative error of {:g}.\n",
                     sweep.target().max_replicas, excerpt(target_name(path)), error);
   }
-  if (!sweep.target().errors.empty()) text += "# The estimates below leave those out.\n";
+  const bool lengthens = finds_length(points[0].config);
+  if (lengthens) {
+    text +=
+        fmt::format("# The runs are made longer if the target needs it, up to a time of {:g}.\n",
+                    points[0].config.max_time);
+  }
+  if (!sweep.target().errors.empty() || lengthens)
+    text += "# The estimates below leave those out.\n";
   return text;
 }
 
@@ -58,7 +67,7 @@ Cost cost_of_all_runs(const Sweep& sweep) {
   const auto replicas = static_cast<double>(sweep.replicas());
   Cost total;
   for (const SweepPoint& point : sweep.points()) {
-    const Cost cost = estimate_cost(point.config);
+    const Cost cost = replica_cost(point.config);
     for (const auto sum :
          {&Cost::impacts, &Cost::seconds, &Cost::frames, &Cost::samples, &Cost::disk}) {
       total.*sum += replicas * cost.*sum;
@@ -114,9 +123,11 @@ std::string check_text(const ConfigCheck& check) {
     return fmt::format("{}\n# Estimates for {} bodies:\n{}", resolved_text(check.config),
                        check.config.physics.body_count(), cost_comments(check.cost));
   }
+  Config first = check.config;
+  if (first.target.empty()) first.max_time = 0;  // it belongs to the ensemble's target
   return fmt::format(
       "# The first point:\n{}\n{}\n# Estimates for all runs; memory is for the largest one:\n{}",
-      resolved_text(check.config), point_comments(check.sweep), cost_comments(check.cost));
+      resolved_text(first), point_comments(check.sweep), cost_comments(check.cost));
 }
 
 }  // namespace rotorgas

@@ -10,7 +10,7 @@
 #include "analysis/summary.hpp"
 #include "model/freedom.hpp"
 #include "model/stored_name.hpp"
-#include "observe/statistics/blocking.hpp"
+#include "observe/statistics/sum_error.hpp"
 #include "observe/stored_series.hpp"
 
 namespace rotorgas {
@@ -20,8 +20,52 @@ struct PooledHistogram {
   std::vector<double> edges;
   std::vector<double> shares;  ///< of all energies, in each bin
   double independent_samples = 0;
-  Estimate mean_energy;  ///< from the middles of the bins
+  double mean_energy = 0;     ///< from the middles of the bins
+  double relative_error = 0;  ///< of the fitted temperature
 };
+
+Estimate series_mean(const std::vector<double>& values, double flights) {
+  return {std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()),
+          mean_error(values, flights)};
+}
+
+/// The events of each body in the span.
+double flights_of(const StoredSeries& series) {
+  double flights = 0;
+  for (const auto& [name, bodies] : {std::pair{"impacts", 2}, {"wall_impacts", 1}, {"kicks", 1}}) {
+    if (!series.contains(std::string("series/") + name)) continue;
+    const std::vector<double> events = series.column(name);
+    flights += bodies * (events.back() - events[series.first()]);
+  }
+  return flights / static_cast<double>(series.physics().body_count());
+}
+
+/// A Beta law that ends this abruptly would be fitted to the greatest energy alone.
+bool is_fitted_by_mean(const EnergyLaw& law) {
+  return law.all_terms != 0 && law.all_terms <= law.terms + 4;
+}
+
+/// By what share of itself a body in each bin moves the fitted temperature, times their count.
+std::vector<double> influences(const std::vector<double>& edges, const EnergyLaw& law) {
+  constexpr double step = 0.01;
+  const auto chance = [&](std::size_t bin, double factor) {
+    return law.cdf(edges[bin + 1] / factor) - law.cdf(edges[bin] / factor);
+  };
+  std::vector<double> scores;
+  double information = 0;
+  for (std::size_t bin = 0; bin + 1 < edges.size(); ++bin) {
+    if (is_fitted_by_mean(law)) {
+      scores.push_back((edges[bin] + edges[bin + 1]) / (law.terms * law.temperature));
+      continue;
+    }
+    const double here = chance(bin, 1);
+    const double slope = (chance(bin, 1 + step) - chance(bin, 1 - step)) / (2 * step);
+    scores.push_back(here > 1e-9 ? slope / here : 0);
+    information += here * scores.back() * scores.back();
+  }
+  for (double& score : scores) score /= information > 0 ? information : 1;
+  return scores;
+}
 
 PooledHistogram pool_histograms(const StoredSeries& series, const std::string& folder,
                                 const EnergyLaw& law, double bodies) {
@@ -40,29 +84,31 @@ PooledHistogram pool_histograms(const StoredSeries& series, const std::string& f
 
   pooled.shares.resize(bins);
   std::array<std::vector<double>, 3> below;
-  std::vector<double> means;
+  const std::vector<double> influence = influences(pooled.edges, law);
+  std::vector<double> shifts;
   constexpr std::size_t rows_at_once = 1024;
-  for (std::size_t first = series.first_averaged(); first < samples; first += rows_at_once) {
+  for (std::size_t first = series.first(); first < samples; first += rows_at_once) {
     const std::size_t rows = std::min(rows_at_once, samples - first);
     const auto counts = numbers_of(series.stored().read_rows(folder + "counts", first, rows));
     for (const double* row = counts.data(); row < counts.data() + rows * bins; row += bins) {
-      means.push_back(0);
-      for (std::size_t bin = 0; bin < bins; ++bin) {
-        pooled.shares[bin] += row[bin];
-        means.back() += row[bin] / bodies * (pooled.edges[bin] + pooled.edges[bin + 1]) / 2;
-      }
+      shifts.push_back(std::inner_product(row, row + bins, influence.begin(), 0.0) / bodies);
+      for (std::size_t bin = 0; bin < bins; ++bin) pooled.shares[bin] += row[bin];
       for (std::size_t q = 0; q < quartiles.size(); ++q) {
         below[q].push_back(std::accumulate(row, row + quartiles[q], 0.0) / bodies);
       }
     }
   }
   const double energies = bodies * static_cast<double>(below[0].size());
-  for (double& share : pooled.shares) share /= energies;
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    pooled.shares[bin] /= energies;
+    pooled.mean_energy += pooled.shares[bin] * (pooled.edges[bin] + pooled.edges[bin + 1]) / 2;
+  }
 
-  pooled.mean_energy = blocked_mean(means, series.flights());
+  const double flights = flights_of(series);
+  pooled.relative_error = mean_error(shifts, flights);
   pooled.independent_samples = energies;
   for (const std::vector<double>& shares : below) {
-    const Estimate share = blocked_mean(shares);
+    const Estimate share = series_mean(shares, flights);
     if (shares.size() < 2 || share.error == 0) continue;
     const double worth = share.mean * (1 - share.mean) / (share.error * share.error);
     pooled.independent_samples = std::clamp(worth, 1.0, pooled.independent_samples);
@@ -82,9 +128,8 @@ double likeliest_temperature(const PooledHistogram& pooled, EnergyLaw law) {
     }
     return sum;
   };
-  const double guess = 2 * pooled.mean_energy.mean / law.terms;
-  // A Beta law that ends this abruptly would be fitted to the greatest energy alone.
-  if (law.all_terms != 0 && law.all_terms <= law.terms + 4) return guess;
+  const double guess = 2 * pooled.mean_energy / law.terms;
+  if (is_fitted_by_mean(law)) return guess;
   double low = guess / 2;
   double high = guess * 2;
   for (int step = 0; step < 36; ++step) {
@@ -98,8 +143,8 @@ double likeliest_temperature(const PooledHistogram& pooled, EnergyLaw law) {
   return (low + high) / 2;
 }
 
-/// Whether all of the energy is thermal. The histograms include a drift, or a spin that no law can
-/// change, and the equilibrium laws do not.
+/// Whether all of the energy is thermal. The histograms include a spin that no law can change,
+/// and those of earlier releases a drift; the equilibrium laws do not.
 bool is_all_thermal(const StoredSeries& series) {
   double energy = series.column("energy").back();
   if (series.physics().box.has_gravity()) energy -= series.column("potential_energy").back();
@@ -136,7 +181,21 @@ std::vector<DistributionFit> fit_distributions(const Config& config, const Array
       fit.independent_samples = pooled.independent_samples;
       fit.p_value = kolmogorov_p_value(fit.distance, fit.independent_samples);
       const double best = likeliest_temperature(pooled, *law) * (*temperature / law->temperature);
-      fit.temperature = scaled(pooled.mean_energy, best / pooled.mean_energy.mean);
+      fit.temperature = {best, pooled.relative_error * *temperature};
+      for (const auto& [name, skipped] :
+           {std::pair{"translational_temperature", EnergyMode::rotational},
+            {"rotational_temperature", EnergyMode::translational}}) {
+        const Estimate& part = estimates.at(species_path(physics.species[s], name));
+        if (mode == skipped || fit.temperature.withheld()) continue;
+        // The estimates know of memories that are too long for these samples to show.
+        if (mode != EnergyMode::total) {
+          fit.temperature.error = std::fmax(fit.temperature.error, part.error);
+        }
+        if (part.withheld()) {
+          fit.temperature = {
+              .mean = NAN, .error = NAN, .reason = part.reason, .needed_time = part.needed_time};
+        }
+      }
       fit.temperature.theory = temperature;
       fit.temperature.theory_source = physics.hottest_bath() ? "heat bath" : "equipartition";
       fits.push_back(fit);

@@ -13,6 +13,7 @@
 #include "ensemble/stages.hpp"
 #include "input/text.hpp"
 #include "observe/register.hpp"
+#include "observe/warnings.hpp"
 
 namespace rotorgas {
 namespace {
@@ -73,30 +74,54 @@ std::string ensemble_notes_text(const EnsembleSummary& points) {
   return notes_text(notes);
 }
 
-/// Names the results that have no column in the table and may be off, by the kind of warning.
-std::string hidden_biases_text(const EnsembleSummary& points) {
+/// A sentence for each cause for which results are withheld or warned of, among those that
+/// `counts`.
+std::vector<std::string> remarks_by_cause(const EnsembleSummary& points,
+                                          bool (*counts)(const std::string& path,
+                                                         const Estimate&)) {
   constexpr std::size_t most_named = 4;
-  std::map<std::string, std::pair<std::string, std::set<std::string>>> by_kind;
+  constexpr std::size_t most_causes = 8;
+  std::map<std::string, std::pair<std::string, std::set<std::string>>> by_cause;
   for (const PointResults& point : points) {
     for (const auto& [path, estimate] : point.estimates) {
-      for (const Warning& warning : estimate.warnings) {
-        if (!warning.bias || !find_quantity(path).heading.empty()) continue;
-        auto& [text, labels] = by_kind[warning.kind];
-        if (text.empty()) text = warning.text + at_point(point);
-        labels.insert(estimate_label(point.config.physics, path));
-      }
+      if (!counts(path, estimate) || is_idle(point.config.physics, path)) continue;
+      // Reasons differ in their figures.
+      std::string cause = estimate.withheld() ? estimate.reason : estimate.warnings.at(0).kind;
+      std::erase_if(cause,
+                    [](char letter) { return letter == '.' || (letter >= '0' && letter <= '9'); });
+      if (by_cause.size() == most_causes && !by_cause.contains(cause)) continue;
+      auto& [text, labels] = by_cause[cause];
+      if (text.empty()) text = estimate_remark(estimate) + at_point(point);
+      labels.insert(estimate_label(point.config.physics, path));
     }
   }
   std::vector<std::string> lines;
-  for (const auto& entry : by_kind) {
+  for (const auto& entry : by_cause) {
     const auto& [text, labels] = entry.second;
     const std::size_t named = std::min(labels.size(), most_named);
     lines.push_back(fmt::format(
-        "{}{}: {}; JSON and CSV name every such point",
+        "{}{}: {}{}",
         fmt::join(labels.begin(), std::next(labels.begin(), static_cast<int>(named)), ", "),
-        named < labels.size() ? fmt::format(" and {} more", labels.size() - named) : "", text));
+        named < labels.size() ? fmt::format(" and {} more", labels.size() - named) : "", text,
+        points.size() > 1 ? "; JSON and CSV name every such point" : ""));
   }
-  return notes_text(lines);
+  return lines;
+}
+
+/// Whether an estimate says more than the count of its replicas does.
+bool is_in_doubt(const Estimate& estimate) {
+  return estimate.withheld() || std::ranges::any_of(estimate.warnings, [](const Warning& warning) {
+           return warning.kind != one_replica_warning.name &&
+                  warning.kind != same_replicas_warning.name &&
+                  warning.kind != missing_replicas_kind && warning.kind != target_not_met_kind;
+         });
+}
+
+/// Names the results in doubt that have no column in the table.
+std::string hidden_doubts_text(const EnsembleSummary& points) {
+  return notes_text(remarks_by_cause(points, [](const std::string& path, const Estimate& estimate) {
+    return is_in_doubt(estimate) && find_quantity(path).heading.empty();
+  }));
 }
 
 /// "0-3 7 9-10" for rising numbers.
@@ -118,21 +143,23 @@ std::string parameter_cell(const Parameter& parameter) {
 nlohmann::ordered_json point_facts(const PointResults& point) {
   nlohmann::ordered_json facts{{"id", point.id},
                                {"time", point.config.time},
+                               {"equilibration", point.equilibration},
                                {"bodies", point.config.physics.body_count()},
                                {"packing_fraction", point.config.physics.packing_fraction()},
                                {"state_hash", point.state_hash},
                                {"impacts", point.impacts},
                                {"wall_impacts", point.wall_impacts},
+                               {"guarded_share", point.guarded_share},
                                {"energy_drift", point.energy_drift},
                                {"deepest_overlap", point.deepest_overlap}};
   if (!point.targets.empty()) {
     facts["target_met"] = std::ranges::all_of(point.targets, &TargetResult::met);
   }
   if (point.config.mean_free_time > 0) facts["mean_free_time"] = point.config.mean_free_time;
-  for (const char* unknown : {"state_hash", "energy_drift", "deepest_overlap"}) {
+  for (const char* unknown :
+       {"equilibration", "guarded_share", "state_hash", "energy_drift", "deepest_overlap"}) {
     if (point.replicas == 0) facts[unknown] = nullptr;
   }
-  if (point.span.from) facts["equilibration"] = *point.span.from;
   if (point.span.until) facts["until"] = *point.span.until;
   return facts;
 }
@@ -212,6 +239,12 @@ std::string absent_runs_text(const EnsembleSummary& points) {
   return aligned(lines);
 }
 
+std::vector<std::string> doubtful_results(const EnsembleSummary& points) {
+  return remarks_by_cause(points, [](const std::string& path, const Estimate& estimate) {
+    return is_in_doubt(estimate) && !find_quantity(path).heading.empty();
+  });
+}
+
 std::string ensemble_text(const EnsembleSummary& points) {
   std::vector<EstimateColumn> columns = estimate_columns(points);
   std::erase_if(columns, [](const EstimateColumn& column) {
@@ -237,14 +270,14 @@ std::string ensemble_text(const EnsembleSummary& points) {
     for (const EstimateColumn& column : columns) {
       const auto found = point.estimates.find(column.path);
       const Estimate* const estimate = found == point.estimates.end() ? nullptr : &found->second;
-      row.push_back(estimate ? estimate_text(*estimate) + footnotes.mark(estimate->warning())
+      row.push_back(estimate ? estimate_text(*estimate) + footnotes.mark(estimate_remark(*estimate))
                              : "-");
       if (!shows_theory(column)) continue;
       row.push_back(estimate && estimate->theory ? fmt::format("{:.5g}", *estimate->theory) : "-");
     }
   }
   const std::string absent = absent_runs_text(points);
-  return fmt::format("{}{}{}{}{}{}", aligned(rows), footnotes.text(), hidden_biases_text(points),
+  return fmt::format("{}{}{}{}{}{}", aligned(rows), footnotes.text(), hidden_doubts_text(points),
                      ensemble_notes_text(points), absent.empty() ? "" : "\n", absent);
 }
 
@@ -266,12 +299,7 @@ std::string ensemble_json(const EnsembleSummary& points) {
       entry["failed"].push_back({{"replica", replica}, {"reason", reason}});
     }
     entry.update(point_facts(point));
-    for (const TargetResult& result : point.targets) {
-      entry["target"][target_name(result.path)] = {
-          {"wanted", result.wanted},
-          {"reached", result.reached ? Json(*result.reached) : Json()},
-          {"met", result.met()}};
-    }
+    entry.update(targets_json(point.targets));
     entry.update(estimates_json(point.config.physics, point.estimates));
     if (const Notes notes = point_notes(point); !notes.empty()) entry["notes"] = notes;
     list.push_back(std::move(entry));
@@ -304,12 +332,14 @@ std::string ensemble_csv(const EnsembleSummary& points) {
     for (const EstimateColumn& column : columns) {
       const bool has = point.estimates.contains(column.path);
       const Estimate estimate = has ? point.estimates.at(column.path) : Estimate{};
-      add(column.name, has ? fmt::to_string(estimate.mean) : "");
-      add(column.name + ".error", has ? fmt::to_string(estimate.error) : "");
+      add(column.name, has ? csv_number(estimate.mean) : "");
+      add(column.name + ".error", has ? csv_number(estimate.error) : "");
       if (column.has_theory) {
         add(column.name + ".theory", estimate.theory ? fmt::to_string(*estimate.theory) : "");
       }
-      if (!estimate.warnings.empty()) warnings.push_back(column.name + ": " + estimate.warning());
+      if (const std::string remark = estimate_remark(estimate); !remark.empty()) {
+        warnings.push_back(column.name + ": " + remark);
+      }
     }
     for (const auto& [name, note] : point_notes(point)) {
       warnings.push_back(fmt::format("{}: {}", name, note));

@@ -23,6 +23,9 @@ PointResults point_of_run(const std::filesystem::path& file, const TimeSpan& spa
   point.wall_impacts = summary.counts.wall_impacts;
   point.energy_drift = summary.energy_drift;
   point.deepest_overlap = summary.deepest_overlap;
+  point.equilibration = summary.equilibration;
+  point.guarded_share = summary.guarded_share;
+  point.targets = summary.targets;
   point.estimates = std::move(summary.estimates);
   return point;
 }
@@ -32,7 +35,8 @@ using KeyValues = std::map<std::string, std::string>;
 KeyValues values_of(const PointResults& point) {
   KeyValues values;
   for (const ResolvedKey& entry : dotted_keys(point.config)) {
-    if (entry.value && !entry.key.starts_with("body.") && !entry.key.starts_with("output.")) {
+    if (entry.value && !entry.key.starts_with("body.") && !entry.key.starts_with("output.") &&
+        entry.key != "run.max_time") {
       values[entry.key] = *entry.value;
     }
   }

@@ -6,29 +6,22 @@
 #include <set>
 #include <utility>
 
+#include "migrate/format_1.hpp"
+#include "observe/measurement.hpp"
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"
-#include "observe/warnings.hpp"
+#include "observe/target.hpp"
 
 namespace rotorgas {
 
 Notes notes_for(const Config& config, const Estimates& estimates, const TimeSpan& span) {
   Notes notes = observable_notes(config, estimates);
   if (!span.given()) return notes;
-  std::set<std::string> fixed;
   std::set<std::string> from_start;
   for (const auto& [path, estimate] : estimates) {
     const std::vector<std::string_view> parts = split_path(path);
     const std::string name(parts.size() > 2 && parts[0] == "species" ? parts[2] : parts[0]);
-    if (estimate.has_warning(fixed_span_warning.name)) {
-      fixed.insert(name);
-    } else if (span.from && find_quantity(path).from_start) {
-      from_start.insert(name);
-    }
-  }
-  if (!fixed.empty()) {
-    notes["fixed_span"] = fmt::format("gathered during the run, and so over the config's span: {}",
-                                      fmt::join(fixed, ", "));
+    if (span.from && find_quantity(path).from_start) from_start.insert(name);
   }
   if (!from_start.empty()) {
     notes["from_start"] = fmt::format("fitted from time 0, wherever the span begins: {}",
@@ -39,18 +32,24 @@ Notes notes_for(const Config& config, const Estimates& estimates, const TimeSpan
 
 Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash,
                   const TimeSpan& span) {
-  const StoredSeries averaged(config, stored, span);
+  Measurement measured = measure(config, migrate::CurrentRun(config, stored), span);
+  const TimeSpan taken{measured.start, span.until};
+  const StoredSeries averaged(config, stored, taken);
   const StoredSeries series(config, stored);
   const auto last = [&](const std::string& name) {
     return stored.contains("series/" + name) ? series.column(name).back() : 0;
   };
   const auto count = [&](const std::string& name) { return static_cast<std::int64_t>(last(name)); };
-  const double all_impacts = last("impacts") + last("wall_impacts");
+  const bool finished = !stored.contains("parameters/finished") ||
+                        stored.read("parameters/finished").as<std::int64_t>().at(0) != 0;
+  const double time = series.times().back();
   Summary summary{.physics = config.physics,
-                  .time = series.times().back(),
-                  .planned_time = config.time,
-                  .equilibration = span.from.value_or(config.equilibration),
-                  .samples = averaged.times().size() - averaged.first_averaged(),
+                  .time = time,
+                  .planned_time = config.target.empty() ? config.time
+                                  : finished            ? time
+                                                        : config.max_time,
+                  .equilibration = measured.start,
+                  .samples = averaged.times().size() - averaged.first(),
                   .counts = {count("impacts"), count("wall_impacts"), count("kicks")},
                   .state_hash = std::move(state_hash),
                   .energy_drift = energy_drift(stored),
@@ -58,11 +57,12 @@ Summary summarize(const Config& config, const ArraySource& stored, std::string s
                   .dissipated = last("dissipated"),
                   .supplied = last("supplied"),
                   .created = last("created"),
-                  .guarded_share = all_impacts > 0 ? last("guarded_impacts") / all_impacts : 0,
-                  .estimates = estimate_averages(config, stored, span),
+                  .guarded_share = guarded_share(stored),
+                  .estimates = std::move(measured.estimates),
                   .until = span.until};
+  summary.targets = judge_run_target(config, measured.end, summary.estimates);
   add_theory(config, summary.estimates);
-  summary.fits = fit_distributions(config, stored, summary.estimates, span);
+  summary.fits = fit_distributions(config, stored, summary.estimates, taken);
   summary.notes = notes_for(config, summary.estimates, span);
   return summary;
 }
@@ -73,6 +73,17 @@ Summary summarize(const Config& config, const ArraySource& stored, std::string s
 
 Summary summarize(const StoredRun& run, const TimeSpan& span) {
   return summarize(parse_stored_config(run.config_text()), run, run.state_hash(), span);
+}
+
+std::vector<std::string> unmet_targets(const Summary& summary) {
+  std::vector<std::string> lines;
+  for (const TargetResult& result : summary.targets) {
+    if (result.met()) continue;
+    lines.push_back(
+        target_name(result.path) + ": " +
+        shortfall_text(result, summary.estimates, fmt::format("at time {:g}", summary.time)));
+  }
+  return lines;
 }
 
 Summary summarize(const StoredRun& run) { return summarize(run, {}); }

@@ -30,6 +30,8 @@ bool is_idle(const Physics& physics, const std::string& path);
 std::string estimate_heading(const Physics& physics, const std::string& path);
 /// A line for each note, after an empty one; nothing if there are none.
 std::string notes_text(const std::vector<std::string>& notes);
+/// Every digit of a number, or nothing for NaN.
+std::string csv_number(double number);
 /// `text` as one cell of a CSV file, which no spreadsheet will take for a formula.
 std::string csv_cell(const std::string& text);
 

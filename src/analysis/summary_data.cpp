@@ -3,16 +3,23 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "analysis/estimates_json.hpp"
 #include "analysis/summary.hpp"
+#include "observe/target.hpp"
 
 namespace rotorgas {
 namespace {
 
 nlohmann::ordered_json estimate_object(const Estimate& estimate) {
   nlohmann::ordered_json object{{"mean", estimate.mean}, {"error", estimate.error}};
+  if (estimate.withheld()) object["reason"] = estimate.reason;
+  if (estimate.needed_time) object["needed_time"] = *estimate.needed_time;
+  if (estimate.lower_bound) object["lower_bound"] = *estimate.lower_bound;
+  if (estimate.last) object["last"] = *estimate.last;
   if (estimate.theory) {
     object["theory"] = *estimate.theory;
     object["theory_source"] = estimate.theory_source;
@@ -43,6 +50,9 @@ nlohmann::ordered_json facts_object(const Summary& summary) {
                                {"deepest_overlap", summary.deepest_overlap},
                                {"state_hash", summary.state_hash}};
   if (summary.until) facts["until"] = *summary.until;
+  if (!summary.targets.empty()) {
+    facts["target_met"] = std::ranges::all_of(summary.targets, &TargetResult::met);
+  }
   return facts;
 }
 
@@ -63,8 +73,23 @@ nlohmann::ordered_json estimates_json(const Physics& physics, const Estimates& e
   return tree;
 }
 
+nlohmann::ordered_json targets_json(const std::vector<TargetResult>& targets) {
+  using Json = nlohmann::ordered_json;
+  Json all = Json::object();
+  for (const TargetResult& result : targets) {
+    all["target"][target_name(result.path)] = {
+        {"wanted", result.wanted},
+        {"reached", result.reached ? Json(*result.reached) : Json()},
+        {"met", result.met()}};
+  }
+  return all;
+}
+
+std::string csv_number(double number) { return std::isnan(number) ? "" : fmt::to_string(number); }
+
 std::string summary_json(const Summary& summary) {
   nlohmann::ordered_json all = facts_object(summary);
+  all.update(targets_json(summary.targets));
   all.update(estimates_json(summary.physics, summary.estimates));
   for (const DistributionFit& fit : summary.fits) {
     all["distributions"][summary.physics.species[fit.species].name][fit_name(fit)] = {
@@ -97,9 +122,10 @@ std::string csv_cell(const std::string& text) {
 std::string summary_csv(const Summary& summary) {
   std::string text = "quantity,mean,error,theory,warning\n";
   const auto add_estimate = [&](const std::string& name, const Estimate& estimate) {
-    text += fmt::format("{},{},{},{},{}\n", csv_cell(name), estimate.mean, estimate.error,
+    text += fmt::format("{},{},{},{},{}\n", csv_cell(name), csv_number(estimate.mean),
+                        csv_number(estimate.error),
                         estimate.theory ? fmt::to_string(*estimate.theory) : "",
-                        csv_cell(estimate.warning()));
+                        csv_cell(estimate_remark(estimate)));
   };
   const nlohmann::ordered_json facts = facts_object(summary);
   for (const auto& [name, value] : facts.items()) {

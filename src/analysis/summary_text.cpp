@@ -8,6 +8,7 @@
 #include "analysis/text_table.hpp"
 #include "model/stored_name.hpp"
 #include "observe/register.hpp"
+#include "observe/target.hpp"
 
 namespace rotorgas {
 namespace {
@@ -15,7 +16,8 @@ namespace {
 std::string facts_of(const Summary& summary) {
   std::string time = fmt::format("{:g}", summary.time);
   if (summary.time < summary.planned_time * (1 - 1e-9)) {
-    time += fmt::format(" of {:g}: the run is unfinished", summary.planned_time);
+    time += fmt::format(" of {}{:g}: the run is unfinished",
+                        summary.targets.empty() ? "" : "at most ", summary.planned_time);
   }
   std::vector<TextRow> rows{
       {"time", time},
@@ -23,9 +25,12 @@ std::string facts_of(const Summary& summary) {
                              summary.physics.packing_fraction())},
       {"impacts", fmt::format("{} between bodies, {} on walls", summary.counts.impacts,
                               summary.counts.wall_impacts)}};
-  if (summary.until) {
-    rows.push_back({"averaged", fmt::format("from {:g} until {:g}", summary.equilibration,
-                                            std::min(*summary.until, summary.time))});
+  rows.push_back(
+      {"averaged", fmt::format("from {:g} until {:g}", summary.equilibration,
+                               std::min(summary.until.value_or(HUGE_VAL), summary.time))});
+  if (!summary.targets.empty()) {
+    const bool met = std::ranges::all_of(summary.targets, &TargetResult::met);
+    rows.push_back({"target", (met ? "met: " : "not met: ") + progress_text(summary.targets)});
   }
   if (summary.physics.thermostat) rows.push_back({"kicks", fmt::to_string(summary.counts.kicks)});
   if (summary.guarded_share > 0) {
@@ -44,14 +49,14 @@ std::string facts_of(const Summary& summary) {
 }
 
 std::string averages_of(const Summary& summary, bool brief, Footnotes& footnotes) {
-  std::vector<TextRow> rows{
-      {fmt::format("average of {} sample{}", summary.samples, summary.samples == 1 ? "" : "s"),
-       "measured"}};
+  std::vector<TextRow> rows{{"average", "measured"}};
   for (const std::string& path : table_order(summary.estimates)) {
-    if ((brief && !find_quantity(path).headline) || is_idle(summary.physics, path)) continue;
+    const bool wanted = std::ranges::count(summary.targets, path, &TargetResult::path) > 0;
+    if ((brief && !wanted && !find_quantity(path).headline) || is_idle(summary.physics, path))
+      continue;
     const Estimate& estimate = summary.estimates.at(path);
     rows.push_back({estimate_label(summary.physics, path),
-                    estimate_text(estimate) + footnotes.mark(estimate.warning())});
+                    estimate_text(estimate) + footnotes.mark(estimate_remark(estimate))});
     if (!estimate.theory) continue;
     rows.back().push_back(fmt::format("{:.5g}", *estimate.theory));
     rows.back().push_back(estimate.theory_source);
@@ -71,13 +76,14 @@ std::string fits_of(const Summary& summary, Footnotes& footnotes) {
       {"energy distribution", "law", "KS distance", "p", "fitted temperature"}};
   for (const DistributionFit& fit : summary.fits) {
     const EnergyLaw& law = fit.law;
-    rows.push_back({fmt::format("{}: {}", summary.physics.species[fit.species].name,
-                                energy_mode_names[static_cast<std::size_t>(fit.mode)]),
-                    law.all_terms == 0 ? fmt::format("Gamma({:g})", law.terms / 2)
-                                       : fmt::format("Beta({:g}, {:g})", law.terms / 2,
-                                                     (law.all_terms - law.terms) / 2),
-                    fmt::format("{:.2g}", fit.distance), fmt::format("{:.2g}", fit.p_value),
-                    estimate_text(fit.temperature) + footnotes.mark(fit.temperature.warning())});
+    rows.push_back(
+        {fmt::format("{}: {}", summary.physics.species[fit.species].name,
+                     energy_mode_names[static_cast<std::size_t>(fit.mode)]),
+         law.all_terms == 0
+             ? fmt::format("Gamma({:g})", law.terms / 2)
+             : fmt::format("Beta({:g}, {:g})", law.terms / 2, (law.all_terms - law.terms) / 2),
+         fmt::format("{:.2g}", fit.distance), fmt::format("{:.2g}", fit.p_value),
+         estimate_text(fit.temperature) + footnotes.mark(estimate_remark(fit.temperature))});
   }
   return summary.fits.empty() ? "" : fmt::format("\n{}", aligned(rows));
 }
@@ -162,7 +168,21 @@ std::string notes_text(const std::vector<std::string>& notes) {
   return rows.empty() ? "" : "\n" + aligned(rows);
 }
 
+std::string estimate_remark(const Estimate& estimate) {
+  if (!estimate.withheld()) return estimate.warning();
+  std::string remark = "withheld: " + estimate.reason;
+  if (estimate.needed_time) {
+    const double unit = std::pow(10.0, std::floor(std::log10(*estimate.needed_time)) - 1);
+    const double rounded = unit * std::round(*estimate.needed_time / unit);
+    remark += fmt::format(" (a time of about {:g})", rounded);
+  }
+  return estimate.warnings.empty() ? remark : remark + "; " + estimate.warning();
+}
+
 std::string estimate_text(const Estimate& estimate) {
+  if (estimate.lower_bound) return fmt::format("withheld, over {:.3g}", *estimate.lower_bound);
+  if (estimate.last) return fmt::format("withheld, last {:.3g}", *estimate.last);
+  if (estimate.withheld()) return "withheld";
   const double size = std::max(std::abs(estimate.mean), estimate.error);
   if (!(estimate.error > 1e-10 * size) || !std::isfinite(size)) {
     return fmt::format("{:.6g}", estimate.mean);

@@ -13,6 +13,7 @@
 #include <future>
 #include <system_error>
 
+#include "config/run_length.hpp"
 #include "rotorgas/config/cost.hpp"
 #include "rotorgas/run/run.hpp"
 
@@ -53,6 +54,10 @@ Timing time_runs(const Config& whole, const std::string& file, double turn,
                  const std::function<bool()>& stop) {
   // The disk need not hold the output of the part that no turn could reach.
   Config config = whole;
+  config.time = expected_time(whole);
+  config.target.clear();
+  config.max_time = 0;
+  const double length = config.time;
   config.time *= std::min(1.0, 50 * (turn + 1) / estimate_cost(whole).seconds);
   if (config.equilibration >= config.time) config.equilibration = 0;
 
@@ -82,7 +87,7 @@ Timing time_runs(const Config& whole, const std::string& file, double turn,
       seconds += clock_seconds() - began;
     } else if (seconds == 0) {
       impacts = static_cast<double>(last.impacts - first.impacts);
-      seconds = latest - under_way + (under_way - began) * (last.time - first.time) / whole.time;
+      seconds = latest - under_way + (under_way - began) * (last.time - first.time) / length;
     }
     timing.set_up = std::max(timing.set_up, under_way - began);
   } while (clock_seconds() < end && !(stop && stop()));

@@ -14,6 +14,13 @@ Status analyze(const Arguments& arguments) {
   if (json && csv) throw InputError("give one of --json and --csv, not both");
   const TimeSpan span{arguments.number("--from", 0), arguments.number("--until", 0)};
   const std::vector<std::string> paths = arguments.list("FILE_OR_DIR");
+  if (arguments.has("--curves")) {
+    if (paths.size() > 1 || csv || arguments.has("--by")) {
+      throw InputError("--curves prints JSON for one run or ensemble, and takes no --csv or --by");
+    }
+    fmt::print("{}", curves_json(paths[0], span));
+    return Status::done;
+  }
   if (paths.size() > 1 || is_ensemble(paths[0])) {
     EnsembleSummary points = paths.size() > 1 ? summarize_files({paths.begin(), paths.end()}, span)
                                               : summarize_ensemble(paths[0], span);
@@ -41,6 +48,7 @@ Command analyze_command() {
             "TIME"},
            {"--until", Option::Kind::value, "Average up to this time, not to the end", "TIME"},
            {"--by", Option::Kind::value, "Take this swept key as the axis of the table", "KEY"},
+           {"--curves", Option::Kind::flag, "Print g(r), profiles and the other curves, as JSON"},
            {"--json", Option::Kind::flag, "Print JSON, with every digit"},
            {"--csv", Option::Kind::flag, "Print CSV, with every digit"}},
           analyze};

@@ -14,6 +14,7 @@
 #include "config/limits.hpp"
 #include "ensemble/slurm.hpp"
 #include "input/text.hpp"
+#include "observe/target.hpp"
 #include "rotorgas/analysis/summary.hpp"
 
 namespace rotorgas::cli {
@@ -75,9 +76,12 @@ EnsembleProgress merge(const Arguments& arguments) {
   for (std::size_t k = 0; k < std::min(counts.unmet_targets.size(), most_shown); ++k) {
     print_warning(counts.unmet_targets[k]);
   }
-  if (!arguments.has("--quiet")) {
-    fmt::print("{}\n{} {}.\n", ensemble_text(summarize_ensemble(averages_file(folder))),
-               merged ? "Nothing has changed in" : "Wrote", averages_file(folder).string());
+  const EnsembleSummary points = summarize_ensemble(averages_file(folder));
+  if (arguments.has("--quiet")) {
+    for (const std::string& line : doubtful_results(points)) print_warning(line);
+  } else {
+    fmt::print("{}\n{} {}.\n", ensemble_text(points), merged ? "Nothing has changed in" : "Wrote",
+               averages_file(folder).string());
   }
   return counts;
 }
@@ -97,8 +101,9 @@ Status run_share(const Arguments& arguments, const Sweep& sweep, StopRequest& re
     gained = now.done > 0;
     request.has_work_to_save = now.running > 0;
     line.update(now.done, static_cast<double>(now.impacts), [&] {
-      return fmt::format("{} of {} runs{}", now.finished, now.runs,
-                         now.failed > 0 ? fmt::format(", {} failed", now.failed) : "");
+      return fmt::format("{} of {} runs{}{}{}", now.finished, now.runs,
+                         now.failed > 0 ? fmt::format(", {} failed", now.failed) : "",
+                         now.targets.empty() ? "" : "  ", progress_text(now.targets));
     });
   };
   const EnsembleProgress share = run_ensemble(sweep, folder, options);

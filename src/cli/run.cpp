@@ -9,6 +9,7 @@
 #include "cli/job.hpp"
 #include "cli/messages.hpp"
 #include "cli/progress.hpp"
+#include "observe/target.hpp"
 #include "rotorgas/analysis/summary.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
@@ -50,7 +51,9 @@ Status run_one(const Arguments& arguments) {
   RunProgress first;
   RunProgress latest;
   const std::function<std::string()> place = [&] {
-    return fmt::format("time {:.6g} of {:g}", latest.time, config.time);
+    if (config.target.empty()) return fmt::format("time {:.6g} of {:g}", latest.time, config.time);
+    return fmt::format("time {:.4g}{}{}", latest.time, latest.targets.empty() ? "" : "  ",
+                       progress_text(latest.targets));
   };
   options.warn = print_warning;
   options.stop = [&] { return request.wanted(latest.time > first.time); };
@@ -60,7 +63,7 @@ Status run_one(const Arguments& arguments) {
       first = now;
     }
     latest = now;
-    line.update(now.time > 0 ? now.time / config.time : 0, static_cast<double>(now.impacts), place);
+    line.update(now.time > 0 ? now.time / now.end : 0, static_cast<double>(now.impacts), place);
   };
   RunStatus status{};
   on_threads(arguments, [&] { status = run(config, output, options); });
@@ -76,11 +79,15 @@ Status run_one(const Arguments& arguments) {
   const double seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
   const RunSpeed speed{seconds, static_cast<double>(latest.impacts - first.impacts) / seconds};
-  if (arguments.has("--json")) fmt::print("{}", run_json(summarize(StoredRun(output)), speed));
+  if (quiet && config.target.empty() && !arguments.has("--json")) return Status::done;
+  const Summary summary = summarize(StoredRun(output));
+  for (const std::string& unmet : unmet_targets(summary)) print_warning(unmet);
+  if (arguments.has("--json")) fmt::print("{}", run_json(summary, speed));
   if (quiet || arguments.has("--json")) return Status::done;
-  fmt::print("{}", brief_text(summarize(StoredRun(output))));
+  fmt::print("{}", brief_text(summary));
   if (status == RunStatus::already_finished) {
-    fmt::print("{} was already finished; a larger run.time extends it.\n", output.string());
+    fmt::print("{} was already finished; a {} extends it.\n", output.string(),
+               config.target.empty() ? "larger run.time" : "tighter run.target");
   } else {
     fmt::print("Wrote {} in {}, at {} impacts/s.\n", output.string(), duration_text(seconds),
                amount_text(speed.impacts_per_second));

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "config/reading.hpp"
+#include "config/run_length.hpp"
+#include "config/target.hpp"
 #include "config/time_unit.hpp"
 #include "input/text.hpp"
 #include "rotorgas/config/cost.hpp"
@@ -45,14 +47,33 @@ void warn_of_surprises(const Section& top, const Config& config) {
   }
   const Section thermostat = top.section("thermostat", {});
   if (physics.thermostat && !thermostat.has("rate") &&
-      physics.thermostat->rate * config.time < 0.1) {
-    thermostat.warn("rate", "at its default of 0.1, few bodies are ever kicked");
+      physics.thermostat->rate * expected_time(config) < 0.1) {
+    thermostat.warn(
+        "rate", "at its default of one kick in ten mean free times, few bodies are ever kicked");
   }
   warn_of_drives(top, config);
   if (config.observe.profiles && physics.box.shear_rate == 0 &&
       std::ranges::count(physics.box.periodic, true) == 3) {
     top.section("observe", {}).warn("profiles", "needs an axis with walls, and there is none");
   }
+}
+
+/// The target that decides how long the run is, if any does. A single run takes that of the
+/// ensemble for its own, where that would find the length.
+WantedErrors deciding_target(const Section& run, const WantedErrors& of_ensemble, Use use,
+                             Config& config) {
+  WantedErrors wanted = config.target;
+  if (!run.has("time") || run.has("max_time"))
+    wanted.insert(of_ensemble.begin(), of_ensemble.end());
+  if (use != Use::ensemble && config.target.empty()) config.target = wanted;
+  if (!wanted.empty()) return use == Use::ensemble ? wanted : config.target;
+  if (run.has("target") && !run.section("target", {}).empty()) return {};  // it has its own fault
+  run.require("time", "say how long the run lasts, as in [run] time = 100, or give a run.target");
+  if (run.has("max_time") && use != Use::stored) {
+    run.warn("max_time", "has no effect without a target");
+    config.max_time = 0;
+  }
+  return {};
 }
 
 }  // namespace
@@ -113,6 +134,16 @@ Config read_config(Node root, const std::filesystem::path& folder, Use use,
   observe_keys().read(observe, config, config);
   EnsembleConfig ensemble;
   ensemble_keys().read(top.section("ensemble", ensemble_keys().names()), ensemble, config);
+  const Section of_ensemble = top.section("ensemble", {});
+  // A sweep has reported the faults of that target already.
+  Diagnostics unheard("");
+  const WantedErrors shared = read_wanted_errors(
+      Section(&root, "", {}, use == Use::ensemble ? unheard : diagnostics).section("ensemble", {}));
+  if (sound() && use != Use::stored) {
+    check_target(run, config.target, config);
+    if (use == Use::ensemble || !run.has("time")) check_target(of_ensemble, shared, config);
+  }
+  const WantedErrors wanted = deciding_target(run, shared, use, config);
   if (sound() && use == Use::ensemble) {
     check_earlier_replicas(initial, config.initial, ensemble.replicas);
   }
@@ -122,13 +153,12 @@ Config read_config(Node root, const std::filesystem::path& folder, Use use,
     if (diagnostics.count() > 0 && !(sized && config.time > 0)) sweep.error({}, remark);
   }
   diagnostics.raise();
+  choose_thermostat_rate(top, use, config);
   apply_time_unit(run, config);
   diagnostics.raise();
 
-  if (!output.has("snapshot_interval") && use != Use::ensemble) {
-    config.snapshot_interval = default_snapshot_interval(config);
-  }
-  if (!output.has("sample_interval")) config.sample_interval = default_sample_interval(config, use);
+  choose_times(run, output, use, wanted, config);
+  diagnostics.raise();
   if (use == Use::stored) return config;
   check_cost(run, output, config);
   diagnostics.raise();

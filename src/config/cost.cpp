@@ -9,12 +9,13 @@
 
 #include "config/driven_cost.hpp"
 #include "config/reading.hpp"
+#include "config/run_length.hpp"
 #include "model/drive.hpp"
 #include "model/elementary.hpp"
 #include "model/memory_figure.hpp"
 #include "model/rules.hpp"
+#include "observe/pace.hpp"
 #include "observe/register.hpp"
-#include "observe/run_context.hpp"
 #include "theory/fluid.hpp"
 
 namespace rotorgas {
@@ -299,30 +300,29 @@ double default_snapshot_interval(const Config& config) {
   return config.time / round_count(std::min(budget / seconds_per_frame(config.physics), 100.0));
 }
 
-// Samples may take 2% of a long run. A short one still gets enough for error bars if 0.5 s buys
-// them, but not in an ensemble, whose errors come from its replicas.
+// Samples may take 2% of a long run. A short one still gets enough to plot if 0.5 s buys them, but
+// not in an ensemble.
 double default_sample_interval(const Config& config, Use use) {
-  const Work work = estimate_work(config);
   const double each = seconds_per_sample(config);
-  const ObserveCost wanted = observe_cost(config);
-  const double least = use == Use::ensemble
-                           ? 20
-                           : std::max(std::clamp(0.5 / each, 10.0, 200.0), wanted.least_samples);
-  const double share = std::max(0.02, wanted.sampling_share);
-  double count = std::max(least, std::min(share * work.seconds / each, 1000.0));
-  if (wanted.samples_per_flight > 0) {
-    const double flights = 2 * work.events / static_cast<double>(config.physics.body_count());
-    count = std::max(
-        count, std::min({wanted.samples_per_flight * flights, 1e5, (2 * work.seconds + 5) / each}));
-  }
-  return config.time / round_count(count);
+  const double least = use == Use::ensemble ? 20 : std::clamp(0.5 / each, 10.0, 200.0);
+  const double count = std::min(0.02 * estimate_work(config).seconds / each, 1000.0);
+  return config.time / round_count(std::max(least, count));
 }
 
 double starting_impact_rate(const Config& config) { return estimate_work(config).starting_rate; }
 
 Cost estimate_cost(const Config& config) {
+  if (!config.target.empty()) {
+    Config expected = config;
+    expected.time = expected_time(config);
+    expected.target.clear();
+    Cost cost = estimate_cost(expected);
+    if (cost.doubt.empty()) cost.doubt = "the target decides the length";
+    return cost;
+  }
   const Physics& physics = config.physics;
   const Work work = estimate_work(config);
+  const ObserveCost observing = observe_cost(config);
   const auto rows = [&](double interval) {
     return interval > 0 ? std::ceil(config.time / interval * (1 - 1e-12)) + 1 : 1;
   };
@@ -330,15 +330,15 @@ Cost estimate_cost(const Config& config) {
             .frames = rows(config.snapshot_interval),
             .samples = rows(config.sample_interval),
             .doubt = doubt_of(config)};
-  cost.seconds = work.seconds + cost.samples * seconds_per_sample(config) +
+  cost.seconds = work.seconds + work.events * observing.seconds_per_event +
+                 cost.samples * seconds_per_sample(config) +
                  cost.frames * seconds_per_frame(physics);
 
   const auto bodies = static_cast<double>(physics.body_count());
   const auto kinds = static_cast<double>(physics.species.size());
-  const ObserveCost observing = observe_cost(config);
   cost.memory = static_cast<double>(simulation_bytes(physics.body_count())) +
                 bodies * observing.memory_per_body;
-  cost.disk = 5e4 + 8000 * kinds + bodies * (170 + observing.disk_per_body) +
+  cost.disk = 6.5e4 + 16000 * kinds + bodies * (170 + observing.disk_per_body) +
               cost.samples * (200 + observing.disk_per_sample);
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];

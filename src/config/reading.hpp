@@ -65,6 +65,8 @@ void check_lattice(const Section& initial, const Config& config);
 void read_impact(const Section& top, Config& config);
 void read_walls(const Section& top, Config& config);
 void read_thermostat(const Section& top, Config& config);
+/// Gives a thermostat without a rate one that suits the gas, once all of that is sound.
+void choose_thermostat_rate(const Section& top, Use use, Config& config);
 /// Refuses friction on point ends.
 void check_laws(const Section& top, const Physics& physics);
 /// Refuses drives that make no sense together, once the walls and the start have been read.

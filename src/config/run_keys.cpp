@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "config/reading.hpp"
+#include "config/target.hpp"
 #include "config/values.hpp"
 
 namespace rotorgas {
@@ -10,6 +13,27 @@ namespace {
 
 void read_time_unit(const Section& run, Config& config, const Config&) {
   config.counts_mean_free_times = run.choice("time_unit", {"own", "mean free time"}) == 1U;
+}
+
+void read_equilibration(const Section& run, Config& config, const Config&) {
+  const Node& given = *run.find("equilibration");
+  if (given.kind != Node::Kind::text || parse_number(given.text)) {
+    config.equilibration = run.number("equilibration", duration_or_zero);
+  } else if (lower_case(given.text) != "auto") {
+    run.error("equilibration", "must be a time, or \"auto\"");
+  }
+}
+
+std::optional<std::string> write_equilibration(const Config& config, const Config&) {
+  return config.equilibration ? real_text(*config.equilibration) : in_quotes("auto");
+}
+
+void read_run_target(const Section& run, Config& config, const Config&) {
+  config.target = read_wanted_errors(run);
+}
+
+std::optional<std::string> write_run_target(const Config& config, const Config&) {
+  return wanted_errors_text(config.target);
 }
 
 }  // namespace
@@ -24,16 +48,14 @@ const Keys<Config>& top_keys() {
 
 const Keys<Config>& run_keys() {
   static const Keys<Config> keys{
-      {"time",
-       &Config::time,
-       value::Number{duration},
-       Role::free,
-       {.always_written = true, .required = "say how long the run lasts, as in [run] time = 100"}},
+      {"time", &Config::time, value::Number{duration}, Role::free},
       {"equilibration",
-       &Config::equilibration,
-       value::Number{duration_or_zero},
+       read_equilibration,
+       write_equilibration,
        Role::averaging,
        {.always_written = true}},
+      {"target", read_run_target, write_run_target, Role::free},
+      {"max_time", &Config::max_time, value::Number{duration}, Role::free},
       {"window", &Tuning::window, value::Number{duration}, Role::free},
       {"tiles", &Tuning::tiles, value::Integer{1, 65536}, Role::free},
       // The resolved text has every time in the user's own units, and so no time_unit.
@@ -76,17 +98,24 @@ const Keys<EnsembleConfig>& ensemble_keys() {
 
 void read_schedule(const Section& run, const Section& output, Config& config) {
   run_keys().read(run, config, config);
-  if (config.time > 0 && config.equilibration >= config.time) {
-    run.error("equilibration",
-              fmt::format("must be less than run.time ({:g}), which includes it", config.time));
+  // A target may go on past run.time.
+  const bool open = !config.target.empty() || config.max_time > 0;
+  const double end = open ? config.max_time : config.time;
+  if (end > 0 && config.equilibration >= end) {
+    run.error("equilibration", fmt::format("must be less than run.{} ({:g}), which includes it",
+                                           open ? "max_time" : "time", end));
+  }
+  if (config.max_time > 0 && config.max_time < config.time) {
+    run.error("max_time", fmt::format("must be at least run.time ({:g})", config.time));
   }
   output_keys().read(output, config, config);
 
   const auto limit = [&](const Section& table, const char* key, double interval, double most,
                          const char* what) {
-    if (interval == 0 || config.time / interval <= most) return;
-    table.error(key, fmt::format("makes {:.3g} {}, and the limit is {:g}", config.time / interval,
-                                 what, most));
+    const double length = std::max(config.time, config.max_time);
+    if (interval == 0 || length / interval <= most) return;
+    table.error(
+        key, fmt::format("makes {:.3g} {}, and the limit is {:g}", length / interval, what, most));
   };
   limit(output, "snapshot_interval", config.snapshot_interval, limits::frames, "frames");
   limit(output, "sample_interval", config.sample_interval, limits::samples, "samples");

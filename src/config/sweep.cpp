@@ -138,7 +138,6 @@ Sweep Sweep::parse(std::string_view text, const std::filesystem::path& origin,
     }
     try {
       point.config = sweep.source_->config_at(point.parameters, places, diagnostics);
-      check_target(sweep.target_, point.config, origin.string());
     } catch (const InputError& error) {
       if (swept.empty()) throw;
       throw InputError(
@@ -167,7 +166,9 @@ Sweep Sweep::parse(std::string_view text, const std::filesystem::path& origin,
 std::optional<Difference> Sweep::foreign_physics(
     const Config& earlier, const std::vector<Parameter>& its_parameters) const {
   const auto physical_difference = [&](const Config& config) -> std::optional<Difference> {
+    const bool picks_rate = config.physics.thermostat && config.physics.thermostat->automatic_rate;
     for (const Difference& difference : differences(earlier, config)) {
+      if (picks_rate && difference.key == "thermostat.rate") continue;  // it follows from the rest
       if (difference.physical && difference.key != "stream") return difference;
     }
     return std::nullopt;

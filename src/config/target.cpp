@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "config/values.hpp"
 #include "input/text.hpp"
 #include "model/stored_name.hpp"
 #include "observe/register.hpp"
@@ -16,7 +17,8 @@ constexpr std::size_t least_target_replicas = 10;
 constexpr std::size_t default_max_replicas = 1000;
 
 /// Takes both `"a.b" = 0.01` and `a.b = 0.01`.
-void gather_errors(const Section& table, const std::vector<std::string>& prefix, Target& target) {
+void gather_errors(const Section& table, const std::vector<std::string>& prefix,
+                   WantedErrors& target) {
   for (const std::string& key : table.keys()) {
     std::vector<std::string> parts = prefix.empty() ? key_parts(key) : prefix;
     if (!prefix.empty() || parts.empty()) parts.push_back(key);
@@ -28,7 +30,7 @@ void gather_errors(const Section& table, const std::vector<std::string>& prefix,
         // As in species.NAME.impact_rate_with.NAME.
         path += '/' + (parts[0] == "species" && k % 2 == 1 ? stored_name(parts[k]) : parts[k]);
       }
-      target.errors[path] = *error;
+      target[path] = *error;
     }
   }
 }
@@ -59,11 +61,17 @@ std::string target_fault(const std::string& path, const Config& config) {
   for (const ObservableKind& kind : observable_kinds()) {
     for (const Quantity& quantity : kind.quantities) {
       const std::string filled = filled_pattern(quantity.pattern, path, config.physics);
-      if (filled == path && kind.is_on(config.observe)) return {};
-      if (filled == path && kind.key) {
-        fault = fmt::format("is measured only with observe.{} turned on", kind.key->name);
-      }
       known.push_back(target_name(filled));
+      if (filled != path) continue;
+      const std::string lack =
+          quantity.obstacle != nullptr ? quantity.obstacle(config.physics) : "";
+      if (!lack.empty()) {
+        fault = "needs " + lack;
+      } else if (kind.key && !kind.is_on(config.observe)) {
+        fault = fmt::format("is measured only with observe.{} turned on", kind.key->name);
+      } else {
+        return {};
+      }
     }
   }
   return fault.empty() ? "is no estimate; " + suggestion(target_name(path), known) : fault;
@@ -71,13 +79,28 @@ std::string target_fault(const std::string& path, const Config& config) {
 
 }  // namespace
 
-Target read_target(const Section& table, EnsembleConfig& ensemble) {
-  Target target;
+WantedErrors read_wanted_errors(const Section& table) {
+  WantedErrors wanted;
   if (const Node* given = table.find("target"); given && given->kind != Node::Kind::table) {
     table.error("target", "must name each estimate, as in { compressibility = 0.001 }");
-    return target;
+  } else {
+    gather_errors(table.section("target", {}), {}, wanted);
   }
-  gather_errors(table.section("target", {}), {}, target);
+  return wanted;
+}
+
+std::string wanted_errors_text(const WantedErrors& wanted) {
+  std::vector<std::string> items;
+  for (const auto& [path, error] : wanted) {
+    std::vector<std::string> parts;
+    for (const std::string_view part : split_path(path)) parts.push_back(plain_name(part));
+    items.push_back(dotted_key(parts) + " = " + real_text(error));
+  }
+  return list_text(items, '{', '}');
+}
+
+Target read_target(const Section& table, EnsembleConfig& ensemble) {
+  Target target{read_wanted_errors(table)};
   if (target.errors.empty()) {
     if (ensemble.max_replicas) table.warn("max_replicas", "has no effect without ensemble.target");
     return target;
@@ -92,18 +115,22 @@ Target read_target(const Section& table, EnsembleConfig& ensemble) {
   return target;
 }
 
-void check_target(const Target& target, const Config& config, const std::string& origin) {
-  Diagnostics diagnostics(origin);
-  for (const auto& [path, error] : target.errors) {
+void check_target(const Section& table, const WantedErrors& wanted, const Config& config) {
+  for (const auto& [path, error] : wanted) {
     const std::string fault = target_fault(path, config);
-    if (!fault.empty()) diagnostics.error({}, "ensemble.target." + target_name(path), fault);
+    if (fault.empty()) continue;
+    table.diagnostics().error(table.place("target"),
+                              table.path_to("target") + '.' + target_name(path), fault);
   }
-  diagnostics.raise();
 }
 
-std::string target_name(std::string path) {
-  std::ranges::replace(path, '/', '.');
-  return path;
+std::string absent_estimate_text(const std::string& table, const std::string& path,
+                                 const std::string& who, const Estimates& estimates) {
+  std::vector<std::string> known;
+  known.reserve(estimates.size());
+  for (const auto& entry : estimates) known.push_back(target_name(entry.first));
+  return fmt::format("{}.target.{}: {} no such estimate; {}", table, target_name(path), who,
+                     suggestion(target_name(path), known));
 }
 
 }  // namespace rotorgas

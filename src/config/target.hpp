@@ -3,17 +3,24 @@
 #include <string>
 
 #include "config/reading.hpp"
+#include "observe/target.hpp"
 #include "rotorgas/config/sweep.hpp"
 
 namespace rotorgas {
 
+/// The key `target` of a table.
+WantedErrors read_wanted_errors(const Section& table);
+/// The same as TOML.
+std::string wanted_errors_text(const WantedErrors& wanted);
+
 /// ensemble.target and its limit. It raises the `replicas` to those that a target starts with.
 Target read_target(const Section& table, EnsembleConfig& ensemble);
 
-/// Throws InputError if the target names an estimate that no run of `config` could have.
-void check_target(const Target& target, const Config& config, const std::string& origin);
+/// Reports each name in the target of `table` that no run of `config` could have.
+void check_target(const Section& table, const WantedErrors& wanted, const Config& config);
 
-/// An estimate's path as a config spells it, with dots.
-std::string target_name(std::string path);
+/// The error for a target in `table` on an estimate that `who`, as in "the run has", lacks.
+std::string absent_estimate_text(const std::string& table, const std::string& path,
+                                 const std::string& who, const Estimates& estimates);
 
 }  // namespace rotorgas

@@ -4,6 +4,7 @@
 
 #include "config/reading.hpp"
 #include "config/values.hpp"
+#include "observe/pace.hpp"
 
 namespace rotorgas {
 namespace {
@@ -35,6 +36,7 @@ const Keys<Thermostat>& thermostat_keys() {
        value::Number{duration_or_zero},
        Role::physics,
        {.always_written = true}},
+      {"automatic_rate", &Thermostat::automatic_rate, value::Flag{}, Role::free},
   };
   return keys;
 }
@@ -51,7 +53,19 @@ void read_thermostat(const Section& top, Config& config) {
                   "give the kicks per body and unit time, which should be several to an impact");
     if (bath.strength == 0) return;
   }
+  if (!table.has("rate")) bath.automatic_rate = true;
   if (!table.empty() && bath.rate > 0) config.physics.thermostat = bath;
+}
+
+void choose_thermostat_rate(const Section& top, Use use, Config& config) {
+  constexpr double kicks_in_a_flight = 0.1;
+  std::optional<Thermostat>& bath = config.physics.thermostat;
+  const bool given = top.section("thermostat", {}).has("rate");
+  if (!bath || !bath->automatic_rate || (given && use == Use::stored)) return;
+  const double rate = kicks_in_a_flight * Pace(config.physics, bath->temperature).events();
+  if (!given) bath->rate = rate;
+  // A resolved config whose rate was edited has the user's rate.
+  bath->automatic_rate = bath->rate == rate;
 }
 
 void write_thermostat(ResolvedTables& tables, const Config& config) {

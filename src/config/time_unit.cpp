@@ -13,8 +13,9 @@ namespace rotorgas {
 namespace {
 
 std::vector<double*> times_of(Config& config) {
-  std::vector<double*> times{&config.time, &config.equilibration, &config.snapshot_interval,
+  std::vector<double*> times{&config.time, &config.max_time, &config.snapshot_interval,
                              &config.sample_interval};
+  if (config.equilibration) times.push_back(&*config.equilibration);
   if (config.tuning.window) times.push_back(&*config.tuning.window);
   return times;
 }

@@ -62,7 +62,10 @@ void validate(const Config& config) {
   if (config.sample_interval == 0) output.erase("sample_interval");
   Diagnostics diagnostics("the config");
   Config scratch{.physics = config.physics};
-  if (config.time != 0) {
+  if (!config.target.empty() && !(config.max_time > 0)) {
+    throw InputError("a config with a target needs a max_time");
+  }
+  if (config.time != 0 || !config.target.empty()) {
     read_schedule({&run, "run", {}, diagnostics}, {&output, "output", {}, diagnostics}, scratch);
   }
   observe_keys().read({&observe, "observe", {}, diagnostics}, scratch, config);

@@ -7,6 +7,7 @@
 
 #include "ensemble/plan.hpp"
 #include "ensemble/shard.hpp"
+#include "rotorgas/ensemble/results.hpp"
 #include "storage/file_store.hpp"
 
 namespace rotorgas {
@@ -15,30 +16,38 @@ namespace rotorgas {
 /// on no count, since shards learn of the stages at different times.
 class AddedRuns {
  public:
-  /// `seconds` are those of one replica of each point. The first three must outlive this.
-  AddedRuns(const EnsemblePlan& plan, const std::filesystem::path& folder,
-            const std::vector<double>& seconds, Shard shard);
+  /// `seconds` are those of one replica of each point. The first three must outlive this, and it
+  /// keeps the plan's lengths and those seconds up to date.
+  AddedRuns(EnsemblePlan& plan, const std::filesystem::path& folder, std::vector<double>& seconds,
+            Shard shard);
 
   /// The runs that those finished so far call for, and that no earlier call gave. A shard takes the
   /// others' too, if its `threads` do them sooner than a queue would start another job.
   std::deque<RunIndex> next(const storage::FileStore& files, int threads);
   /// How many unfinished runs are left to other shards.
   std::size_t deferred() const;
+  /// The targets of the point that was furthest from them.
+  const std::vector<TargetResult>& furthest() const { return furthest_; }
   /// Throws InputError if the finished runs of a point lack an estimate of the target.
   void require_estimates() const;
 
  private:
   struct Point {
-    std::size_t stage;  ///< the replicas that it is known to need
+    std::size_t stage;  ///< the replicas that have been given out at its length
     bool settled = false;
     std::size_t deferred = 0;
   };
 
-  const EnsemblePlan& plan_;
+  void set_length(std::size_t p, double time);
+  /// The averages of a point, once its length is one that they do not call to raise.
+  PointResults follow_stages(std::size_t p, const storage::FileStore& files);
+
+  EnsemblePlan& plan_;
   const std::filesystem::path& folder_;
-  const std::vector<double>& seconds_;
+  std::vector<double>& seconds_;
   Shard shard_;
   std::vector<Point> points_;
+  std::vector<TargetResult> furthest_;
   std::string fault_;
 };
 

@@ -21,6 +21,7 @@
 #include "ensemble/plan.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/shard.hpp"
+#include "ensemble/stages.hpp"
 #include "rotorgas/config/cost.hpp"
 #include "run/run_policy.hpp"
 #include "storage/disk.hpp"
@@ -37,7 +38,7 @@ constexpr std::chrono::milliseconds report_interval(50);
 std::vector<Cost> costs_of(const std::vector<SweepPoint>& points) {
   std::vector<Cost> costs;
   costs.reserve(points.size());
-  for (const SweepPoint& point : points) costs.push_back(estimate_cost(point.config));
+  for (const SweepPoint& point : points) costs.push_back(replica_cost(point.config));
   return costs;
 }
 
@@ -52,7 +53,7 @@ std::vector<double> seconds_of(const std::vector<Cost>& costs) {
 void require_resources_for(const Sweep& sweep, const std::filesystem::path& folder, Shard shard) {
   Cost needed;
   for (const SweepPoint& point : sweep.points()) {
-    const Cost cost = estimate_cost(point.config);
+    const Cost cost = replica_cost(point.config);
     std::error_code absent;
     const std::filesystem::directory_iterator files(point_folder(folder, point.id), absent);
     const auto begun = static_cast<double>(std::distance(begin(files), end(files)));
@@ -90,6 +91,7 @@ class Scheduler {
       }
       if (next_ || was_stopped_) return progress_;
       added_ = stages.next(files_, threads_);
+      progress_.targets = stages.furthest();
       for (const RunIndex run : added_) count_in(run);
     } while (!added_.empty());
     progress_.deferred = stages.deferred();
@@ -139,12 +141,21 @@ class Scheduler {
                                   : tbb::this_task_arena::isolate(work);
   }
 
+  /// Whether another shard has gone on to longer runs, and so finished all of this length.
+  bool was_lengthened(const SweepPoint& point) const {
+    return finds_length(point.config) && options_.shard.count > 1 &&
+           lengthen_runs(folder_, point.id, point.config.time) > point.config.time;
+  }
+
   RunStatus finish(RunIndex run, Account& account) {
     const Replica replica(folder_, plan_.points[run.point], run.replica, files_);
     using State = Replica::State;
     // A lock file beside a finished run tells of a kill before it had tidied up.
     if (replica.state == State::finished && !options_.replace &&
         !storage::is_present(storage::lock_file(replica.file))) {
+      return RunStatus::already_finished;
+    }
+    if (replica.state == State::outdated && was_lengthened(plan_.points[run.point])) {
       return RunStatus::already_finished;
     }
     if (replica.state == State::damaged) warn(replica.damage + "; it is run again");
@@ -176,7 +187,8 @@ class Scheduler {
       status = finish(run, account);
       if (status == RunStatus::stopped) was_stopped_ = true;
     } catch (const storage::OutputBusy& busy) {
-      shared = run.replica >= plan_.replicas && options_.shard.count > 1;
+      shared = options_.shard.count > 1 &&
+               (run.replica >= plan_.replicas || finds_length(plan_.points[run.point].config));
       if (!shared) warn(std::string(busy.what()) + ", so it is left alone");
     } catch (const storage::WriteFailure& error) {
       if (!error.disk_full) failure = error.what();
@@ -243,11 +255,11 @@ class Scheduler {
     if (options_.warn) options_.warn(warning);
   }
 
-  const EnsemblePlan plan_;
+  EnsemblePlan plan_;  ///< it changes only while no run is in flight, as do the seconds
   const std::filesystem::path& folder_;
   const EnsembleOptions& options_;
   const std::vector<Cost> costs_;
-  const std::vector<double> seconds_;
+  std::vector<double> seconds_;
   const int threads_ = tbb::this_task_arena::max_concurrency();
   const double memory_ = usable_share_of_memory * usable_memory();
   const storage::FileStore files_ = storage::FileStore::for_replicas();

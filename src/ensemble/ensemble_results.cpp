@@ -14,7 +14,8 @@
 #include "ensemble/replica.hpp"
 #include "ensemble/stages.hpp"
 #include "model/stored_name.hpp"
-#include "observe/estimate.hpp"
+#include "observe/measurement.hpp"
+#include "observe/target.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "storage/disk.hpp"
 #include "storage/file_writer.hpp"
@@ -90,13 +91,17 @@ PointResults read_point(const storage::ArrayFile& file, const EnsemblePlan& plan
   for (const std::string& whole_path : file.paths(group)) {
     const std::string path = whole_path.substr(group.size());
     if (path.find('/') == std::string::npos || path.starts_with("parameters/")) continue;
-    if (!with_arrays && !path.starts_with(results_group)) continue;
+    if (!with_arrays && !path.starts_with(results_group) && !path.starts_with("withheld/"))
+      continue;
     Array array = file.read(whole_path);
     array.description = file.description(whole_path);
     point.arrays.arrays[path] = std::move(array);
   }
   point.estimates = take_estimates(point.arrays);
-  point.targets = target_results(plan.target, point.estimates);
+  point.targets = target_results(target_of(plan, point.config).errors, point.estimates);
+  point.equilibration = file.contains(group + span_path) ? file.value<double>(group + span_path)
+                                                         : point.config.equilibration.value_or(0);
+  point.guarded_share = guarded_share(file, group);
   return point;
 }
 
@@ -160,8 +165,8 @@ void remove_replaced_runs(const std::filesystem::path& folder, const EnsemblePla
   storage::replace_text(plan_file(folder), plan_text(plan));
 }
 
-void count_point(const PointResults& point, EnsembleProgress& counts) {
-  counts.runs += planned_replicas(point);
+void count_point(const EnsemblePlan& plan, const PointResults& point, EnsembleProgress& counts) {
+  counts.runs += planned_replicas(point) + (next_length(plan, point) ? plan.replicas : 0);
   counts.finished += point.replicas;
   counts.failed += point.failed.size();
   for (std::string& line : unmet_targets(point)) counts.unmet_targets.push_back(std::move(line));
@@ -192,7 +197,7 @@ EnsembleProgress write_averages(const std::filesystem::path& folder, const Ensem
     write_point(point, group_of_point(index), file);
     file.flush();
     table.add(index, point);
-    count_point(point, counts);
+    count_point(plan, point, counts);
   }
   file.add(table.columns(), "table/");
   file.add("parameters/plan", {merged_plan_text(plan), {}, "The points, as JSON"});
@@ -238,7 +243,7 @@ void for_each_point(const std::filesystem::path& ensemble, const TimeSpan& span,
       PointResults results = average_stages(ensemble, plan, point, plan.replicas, files);
       if (span.given()) {
         results = average_point(ensemble, point, planned_replicas(results), files, span);
-        judge_targets(plan.target, results);
+        judge_targets(plan, results);
       }
       visit(std::move(results));
     }
@@ -272,7 +277,7 @@ EnsembleProgress merge_ensemble(const std::filesystem::path& folder) {
   if (holds_averages(folder, plan)) {
     const storage::FileReader file(output);
     for (std::size_t index = 0; index < plan.points.size(); ++index) {
-      count_point(read_point(file, plan, index, false), counts);
+      count_point(plan, read_point(file, plan, index, false), counts);
     }
   } else {
     counts = write_averages(folder, plan);

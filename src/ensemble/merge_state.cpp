@@ -112,10 +112,11 @@ bool has_ended(const std::filesystem::path& folder) {
       }
     }
   }
-  return plan.target.errors.empty() ||
-         std::ranges::all_of(plan.points, [&](const SweepPoint& point) {
-           return average_stages(folder, plan, point, plan.replicas, files).missing.empty();
-         });
+  return std::ranges::all_of(plan.points, [&](const SweepPoint& point) {
+    if (target_of(plan, point.config).errors.empty()) return true;
+    const PointResults found = average_stages(folder, plan, point, plan.replicas, files);
+    return found.missing.empty() && !next_length(plan, found);
+  });
 }
 
 }  // namespace rotorgas

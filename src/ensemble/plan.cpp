@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <utility>
 
-#include "config/stored_start.hpp"
+#include "config/limits.hpp"
+#include "migrate/defaults.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "rotorgas/model/remedies.hpp"
 #include "rotorgas/storage/stored_run.hpp"
@@ -75,11 +77,24 @@ bool has_runs(const std::filesystem::path& folder, const SweepPoint& point) {
   return !std::filesystem::is_empty(point_folder(folder, point.id), absent) && !absent;
 }
 
+/// A point whose target finds the length keeps the one that its runs have.
+void continue_point(Config& config, Config old, const std::filesystem::path& folder) {
+  const bool finds_length = config.max_time > 0;
+  auto target = std::exchange(config.target, {});
+  old.target.clear();
+  config = continued_config(config, old, finds_length ? 0 : old.time, folder.string());
+  config.target = std::move(target);
+  if (!finds_length) return;
+  config.time = std::max(config.time, old.time);
+  config.max_time =
+      std::max(config.time, std::min(config.max_time, limits::samples * config.sample_interval));
+}
+
 /// Carries the earlier plan's points over into `plan`, which has only the sweep's so far.
 void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
              const std::filesystem::path& folder, bool replace) {
   for (SweepPoint& point : plan.points) {
-    if (!replace) name_as_stored(point, earlier.points[0].config);
+    if (!replace) migrate::name_as_stored(point, earlier.points[0].config);
   }
   std::map<std::string, SweepPoint*> current;
   for (SweepPoint& point : plan.points) current[point.id] = &point;
@@ -92,8 +107,7 @@ void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
     SweepPoint& old = earlier.points[k];
     if (const auto found = current.find(old.id); found != current.end()) {
       if (replace || !has_runs(folder, old)) continue;
-      Config& config = found->second->config;
-      config = continued_config(config, old.config, old.config.time, folder.string());
+      continue_point(found->second->config, old.config, folder);
     } else if (replace) {
       plan.replaced.push_back(old.id);
     } else {
@@ -193,6 +207,19 @@ EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder
     storage::replace_text(plan_file(folder), text);
   }
   return plan;
+}
+
+double lengthen_runs(const std::filesystem::path& folder, const std::string& id, double time) {
+  const storage::OutputLock lock(plan_file(folder), storage::OutputLock::IfBusy::wait);
+  EnsemblePlan plan = read_plan(folder);
+  const auto point = std::ranges::find(plan.points, id, &SweepPoint::id);
+  if (point == plan.points.end() || point->config.max_time < time) {
+    throw InputError("another process has changed the plan of " + folder.string() + " meanwhile");
+  }
+  if (point->config.time >= time) return point->config.time;
+  point->config.time = time;
+  storage::replace_text(plan_file(folder), plan_text(plan));
+  return time;
 }
 
 void plan_ensemble(const Sweep& sweep, const std::filesystem::path& folder, bool replace) {

@@ -31,6 +31,9 @@ EnsemblePlan read_plan(const std::filesystem::path& folder);
 /// Brings the folder's plan up to `sweep`, as plan_ensemble() describes, and returns it.
 EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder, bool replace);
 
+/// The length of a point's runs that the folder's plan now has, after raising it to `time`.
+double lengthen_runs(const std::filesystem::path& folder, const std::string& id, double time);
+
 /// "box.packing_fraction = 0.1, seed = 2"; empty without a sweep.
 std::string parameters_text(const std::vector<Parameter>& parameters);
 

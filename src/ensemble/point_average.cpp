@@ -1,8 +1,6 @@
 #include "ensemble/point_average.hpp"
 
 #include <fmt/core.h>
-#include <tbb/parallel_pipeline.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,12 +11,15 @@
 #include <optional>
 
 #include "ensemble/replica.hpp"
-#include "ensemble/replica_estimates.hpp"
+#include "ensemble/replica_blocks.hpp"
+#include "ensemble/running_mean.hpp"
+#include "migrate/format_1.hpp"
 #include "model/digest.hpp"
 #include "model/forwarded_arrays.hpp"
 #include "observe/estimate.hpp"
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"
+#include "observe/warnings.hpp"
 #include "storage/disk.hpp"
 #include "storage/held_arrays.hpp"
 
@@ -64,12 +65,11 @@ struct Contribution {
   std::string state_hash;
   double energy_drift = 0;
   double deepest_overlap = 0;
-  Estimates estimates;
+  Blocks blocks;
 };
 
 Contribution read_contribution(const std::filesystem::path& folder, const SweepPoint& point,
-                               std::size_t number, const storage::FileStore& files,
-                               const TimeSpan& span) {
+                               std::size_t number, const storage::FileStore& files) {
   try {
     Replica replica(folder, point, number, files);
     Contribution part{number, replica.failure(), std::move(replica.stored)};
@@ -81,8 +81,7 @@ Contribution read_contribution(const std::filesystem::path& folder, const SweepP
     const ReplicaArrays arrays(part.arrays, *part.file);
     part.energy_drift = energy_drift(arrays);
     part.deepest_overlap = deepest_overlap(arrays);
-    // Made anew, since the stored results hold no shifts, and may be an earlier release's.
-    part.estimates = estimate_averages(point.config, arrays, span);
+    part.blocks = Blocks::read(migrate::CurrentRun(point.config, arrays));
     return part;
   } catch (const InputError& error) {
     return {number, error.what()};
@@ -91,10 +90,12 @@ Contribution read_contribution(const std::filesystem::path& folder, const SweepP
 
 class PointSums {
  public:
-  explicit PointSums(const SweepPoint& point)
-      : results_{.id = point.id, .parameters = point.parameters, .config = point.config} {}
+  PointSums(const std::filesystem::path& folder, const SweepPoint& point,
+            const storage::FileStore& files)
+      : results_{.id = point.id, .parameters = point.parameters, .config = point.config},
+        blocks_(folder, point, files) {}
 
-  void add(const Contribution& part) {
+  void add(Contribution& part) {
     if (part.failure) results_.failed[part.number] = *part.failure;
     if (!part.failure && !part.file) results_.missing.push_back(part.number);
     if (!part.file) return;
@@ -105,7 +106,7 @@ class PointSums {
     results_.wall_impacts += part.arrays.at("series/wall_impacts").as<std::int64_t>().back();
     results_.energy_drift = std::max(results_.energy_drift, part.energy_drift);
     results_.deepest_overlap = std::max(results_.deepest_overlap, part.deepest_overlap);
-    for (const auto& [path, estimate] : part.estimates) estimates_[path].add(estimate);
+    blocks_.add(part.number, std::move(part.blocks));
     for (const auto& [path, array] : part.arrays.arrays) add_array(path, array, *part.file);
   }
 
@@ -115,14 +116,15 @@ class PointSums {
     for (auto& [path, sum] : arrays_) {
       if (sum.agrees && bins_agree(path)) finish_array(path, sum);
     }
-    const Estimates of_means =
-        estimate_averages(results_.config, HeldArrays(results_.arrays), span);
-    for (const auto& [path, values] : estimates_) {
-      if (values.empty()) continue;
-      const auto found = of_means.find(path);
-      results_.estimates[path] =
-          values.combined(found == of_means.end() ? nullptr : &found->second, planned, identical_);
-    }
+    const HeldArrays series(results_.arrays);
+    Runs runs = blocks_.runs(identical_);
+    runs.series = &series;
+    Measurement measured = measure(results_.config, runs, span);
+    results_.arrays.arrays.merge(measured.curves.arrays);
+    results_.estimates = std::move(measured.estimates);
+    results_.equilibration = measured.start;
+    results_.guarded_share = guarded_share(series);
+    add_warnings(planned);
     results_.span = span;
     return std::move(results_);
   }
@@ -133,6 +135,22 @@ class PointSums {
     std::vector<RunningMean> means;
     bool agrees = true;  ///< whether all replicas have it in one shape, and with one set of edges
   };
+
+  void add_warnings(std::size_t planned) {
+    const auto count = static_cast<std::int64_t>(results_.replicas);
+    warn_of_overlap(results_.deepest_overlap, results_.estimates);
+    for (auto& [path, estimate] : results_.estimates) {
+      std::vector<Warning>& warnings = estimate.warnings;
+      if (results_.replicas < planned) {
+        warnings.push_back({std::string(missing_replicas_kind),
+                            fmt::format("from only {} of the {} replicas", count, planned)});
+      }
+      if (identical_ && !estimate.withheld()) {
+        warnings.push_back(count == 1 ? one_replica_warning() : same_replicas_warning());
+      }
+      for (Warning& warning : warnings) warning.replicas = count;
+    }
+  }
 
   bool bins_agree(const std::string& path) const {
     const std::string& name = declared_output(path).bins;
@@ -180,46 +198,20 @@ class PointSums {
   Digest digest_;
   std::string first_hash_;
   bool identical_ = true;  ///< whether all replicas are one run
-  std::map<std::string, ReplicaEstimates> estimates_;
+  ReplicaBlocks blocks_;
   std::map<std::string, ArraySum> arrays_;
 };
-
-std::vector<double> planned_sample_times(const Config& config) {
-  std::vector<double> times{0};
-  while (times.back() < config.time * (1 - 1e-9)) {
-    times.push_back(
-        std::min(config.time, static_cast<double>(times.size()) * config.sample_interval));
-  }
-  return times;
-}
 
 }  // namespace
 
 PointResults average_point(const std::filesystem::path& folder, const SweepPoint& point,
                            std::size_t replicas, const storage::FileStore& files,
                            const TimeSpan& span) {
-  if (span.given()) {
-    // Else each replica would refuse the span, and seem to have failed.
-    NamedArrays planned;
-    planned.put(sample_times_path, planned_sample_times(point.config));
-    const StoredSeries checked(point.config, HeldArrays(planned), span);
-  }
-  using Part = std::shared_ptr<Contribution>;
-  PointSums sums(point);
-  std::size_t next = 0;
-  const auto deal = [&](tbb::flow_control& flow) {
-    if (next == replicas) flow.stop();
-    return next++;
-  };
-  const auto read = [&](std::size_t number) {
-    return std::make_shared<Contribution>(read_contribution(folder, point, number, files, span));
-  };
-  const auto add = [&](const Part& part) { sums.add(*part); };
-  tbb::parallel_pipeline(
-      std::min(2 * tbb::this_task_arena::max_concurrency(), 32),
-      tbb::make_filter<void, std::size_t>(tbb::filter_mode::serial_in_order, deal) &
-          tbb::make_filter<std::size_t, Part>(tbb::filter_mode::parallel, read) &
-          tbb::make_filter<Part, void>(tbb::filter_mode::serial_in_order, add));
+  PointSums sums(folder, point, files);
+  read_in_order(replicas, [&](std::size_t number) {
+    return [&sums, part = std::make_shared<Contribution>(
+                       read_contribution(folder, point, number, files))] { sums.add(*part); };
+  });
   return std::move(sums).finish(replicas, span);
 }
 

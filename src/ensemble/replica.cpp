@@ -37,10 +37,19 @@ std::filesystem::path failure_note(const std::filesystem::path& file) {
   return storage::with_suffix(file, ".failed");
 }
 
+Cost replica_cost(const Config& point) {
+  if (point.target.empty()) return estimate_cost(point);
+  Config replica = point;
+  replica.target.clear();
+  return estimate_cost(replica);
+}
+
 Replica::Replica(const std::filesystem::path& folder, const SweepPoint& point, std::size_t number,
                  const storage::FileStore& files)
     : file(replica_file(folder, point, number)), config(point.config) {
   config.physics.stream = point.stream(number);
+  config.target.clear();  // it is the point's
+  config.max_time = 0;
   if (!config.initial.from_point.empty()) {
     config.initial.from_replica += number;
     config.initial.bodies.clear();  // its own are read when it starts

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "rotorgas/config/cost.hpp"
 #include "rotorgas/config/sweep.hpp"
 #include "storage/file_store.hpp"
 
@@ -15,6 +16,9 @@ std::filesystem::path replica_file(const std::filesystem::path& folder, const Sw
 
 /// Beside a replica's file, the reason why its last attempt failed.
 std::filesystem::path failure_note(const std::filesystem::path& file);
+
+/// The cost of one replica of a point, at the length that it has so far.
+Cost replica_cost(const Config& point);
 
 /// One run of an ensemble, and what the folder has of it.
 struct Replica {

@@ -72,7 +72,7 @@ exec "${{ensemble[@]}}" --shard "$SLURM_ARRAY_TASK_ID/{tasks}" \
 
 // It waits for tasks that all succeed, so that a cancelled or failing array is not submitted again.
 constexpr const char* next_round_template = R"script(
-  # If the target asks for more replicas once all tasks are done, the array is submitted again.
+  # If the target asks for more runs once all tasks are done, the array is submitted again.
   again=$(printf '%q ' sbatch "${{alike[@]}}" -- {script})
   sbatch "${{alike[@]}}" --job-name=rotorgas-next --dependency="afterok:$SLURM_ARRAY_JOB_ID" \
     --kill-on-invalid-dep=yes --output=rotorgas-next-%j.log <<<"#!/bin/bash
@@ -148,7 +148,9 @@ std::filesystem::path write_slurm_script(const Sweep& sweep, const std::filesyst
   const fs::path config =
       folder / fmt::format("slurm-{:016x}.toml", Digest().add(sweep.text()).value());
   storage::replace_text(config, sweep.text());
-  storage::replace_text(script, slurm_script(job, config, script, !sweep.target().errors.empty()));
+  const bool has_target =
+      !sweep.target().errors.empty() || !sweep.points()[0].config.target.empty();
+  storage::replace_text(script, slurm_script(job, config, script, has_target));
   fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
   return script;
 }

@@ -5,51 +5,89 @@
 #include <algorithm>
 #include <cmath>
 
-#include "config/target.hpp"
 #include "ensemble/point_average.hpp"
+#include "observe/target.hpp"
+#include "observe/warnings.hpp"
 
 namespace rotorgas {
 namespace {
 
-std::string shortfall_text(const TargetResult& result, const PointResults& point) {
-  if (!result.reached) return "the target is not met, since no finished run has this estimate";
-  return fmt::format("the target is not met: the relative error is {:.3g}, not {:g}, {}",
-                     *result.reached, result.wanted,
-                     point.replicas < planned_replicas(point)
-                         ? "while runs are missing"
-                         : fmt::format("after {} replicas", point.replicas));
-}
+/// Where it is free to, a target takes longer runs rather than more replicas than this.
+constexpr double most_wanted_replicas = 200;
+/// Or than replicas that spend more of their time on settling.
+constexpr double most_wasted_share = 0.3;
 
-}  // namespace
-
-std::vector<TargetResult> target_results(const Target& target, const Estimates& estimates) {
-  std::vector<TargetResult> results;
-  for (const auto& [path, wanted] : target.errors) {
-    TargetResult& result = results.emplace_back(TargetResult{path, wanted});
-    if (const auto found = estimates.find(path); found != estimates.end()) {
-      const Estimate& estimate = found->second;
-      result.reached = estimate.error == 0 ? 0 : estimate.error / std::abs(estimate.mean);
-    }
-  }
-  return results;
+std::string point_shortfall(const TargetResult& result, const PointResults& point) {
+  return shortfall_text(result, point.estimates,
+                        point.replicas < planned_replicas(point)
+                            ? "while runs are missing"
+                            : fmt::format("after {} replicas", point.replicas));
 }
 
 // To stop as soon as the error is under the target would favour samples whose spread is small by
 // chance. So the error must be under it by its own uncertainty, and each stage aims further still:
 // then nearly every point stops where it was meant to, whatever that stage's spread.
-std::size_t next_stage(const Target& target, const PointResults& stage) {
-  const auto count = static_cast<double>(stage.replicas);
-  const double uncertainty = 1 / std::sqrt(2 * (count - 1));  // of a spread, as a share of it
-  double growth = 1;
-  for (const TargetResult& result : target_results(target, stage.estimates)) {
-    if (!result.reached) return stage.replicas;
-    const double excess = *result.reached / result.wanted;
-    if (excess * (1 + uncertainty) <= 1) continue;
-    const double aim = excess * (1 + 2 * uncertainty);
-    // A rough early spread must not commit much work.
-    growth = std::max(growth, aim < 2 ? std::max(aim * aim, 1.25) : 4);
+/// By how much the replicas must grow for this result; 1 if it is met, or has no value.
+double wanted_growth(const TargetResult& result, std::size_t replicas) {
+  // A few replicas pool their own errors, which are worth some twenty more.
+  const double uncertainty = 1 / std::sqrt(2 * std::max(static_cast<double>(replicas) - 1, 20.0));
+  const double excess = result.reached.value_or(0) / result.wanted;
+  if (excess * (1 + uncertainty) <= 1) return 1;
+  const double aim = excess * (1 + 2 * uncertainty);
+  return std::max(aim * aim, 1.25);
+}
+
+bool lacks_an_estimate(const Target& target, const PointResults& stage) {
+  return std::ranges::any_of(
+      target.errors, [&](const auto& entry) { return !stage.estimates.contains(entry.first); });
+}
+
+}  // namespace
+
+Target target_of(const EnsemblePlan& plan, const Config& config) {
+  Target target = plan.target;
+  target.errors.insert(config.target.begin(), config.target.end());
+  target.max_replicas = std::max(target.max_replicas, plan.replicas);
+  return target;
+}
+
+std::optional<double> next_length(const EnsemblePlan& plan, const PointResults& stage) {
+  const Config& config = stage.config;
+  const Target target = target_of(plan, config);
+  if (config.time >= config.max_time || stage.replicas < planned_replicas(stage) ||
+      lacks_an_estimate(target, stage)) {
+    return std::nullopt;
   }
-  const auto wanted = static_cast<std::size_t>(std::ceil(count * growth));
+  const auto replicas = static_cast<double>(stage.replicas);
+  const double most =
+      std::min(static_cast<double>(target.max_replicas), std::max(most_wanted_replicas, replicas));
+  double factor = 1;
+  for (const TargetResult& result : target_results(target.errors, stage.estimates)) {
+    const Estimate& estimate = stage.estimates.at(result.path);
+    if (result.met() || !gains_from_length(config, result.path, estimate)) continue;
+    const double growth = wanted_growth(result, stage.replicas);
+    if (estimate.withheld()) {
+      factor = std::max({factor, 2.0, estimate.needed_time.value_or(0) / config.time});
+    } else if (replicas * growth > most) {
+      factor = std::max({factor, 2.0, replicas * growth / most});
+    } else if (growth > 3 && stage.equilibration > most_wasted_share * config.time) {
+      factor = std::max(factor, 2.0);
+    }
+  }
+  if (factor == 1) return std::nullopt;
+  // Doublings keep the end on the grid of the samples. A rough guess must not commit much work.
+  return std::min(config.time * (factor > 5 ? 8 : factor > 2.5 ? 4 : 2), config.max_time);
+}
+
+std::size_t next_stage(const EnsemblePlan& plan, const PointResults& stage) {
+  const Target target = target_of(plan, stage.config);
+  if (lacks_an_estimate(target, stage) || next_length(plan, stage)) return stage.replicas;
+  double growth = 1;
+  for (const TargetResult& result : target_results(target.errors, stage.estimates)) {
+    growth = std::max(growth, std::min(wanted_growth(result, stage.replicas), 4.0));
+  }
+  const auto wanted =
+      static_cast<std::size_t>(std::ceil(static_cast<double>(stage.replicas) * growth));
   return std::max(stage.replicas, std::min(wanted, target.max_replicas));
 }
 
@@ -57,21 +95,21 @@ PointResults average_stages(const std::filesystem::path& folder, const EnsembleP
                             const SweepPoint& point, std::size_t replicas,
                             const storage::FileStore& files) {
   PointResults results = average_point(folder, point, replicas, files);
-  while (results.replicas == replicas && next_stage(plan.target, results) > replicas) {
-    replicas = next_stage(plan.target, results);
+  while (results.replicas == replicas && next_stage(plan, results) > replicas) {
+    replicas = next_stage(plan, results);
     results = average_point(folder, point, replicas, files);
   }
-  judge_targets(plan.target, results);
+  judge_targets(plan, results);
   return results;
 }
 
-void judge_targets(const Target& target, PointResults& point) {
-  point.targets = target_results(target, point.estimates);
+void judge_targets(const EnsemblePlan& plan, PointResults& point) {
+  point.targets = target_results(target_of(plan, point.config).errors, point.estimates);
   for (const TargetResult& result : point.targets) {
     if (result.met() || !result.reached) continue;
     point.estimates.at(result.path)
-        .warnings.push_back({.kind = "target_not_met",
-                             .text = shortfall_text(result, point),
+        .warnings.push_back({.kind = std::string(target_not_met_kind),
+                             .text = point_shortfall(result, point),
                              .replicas = static_cast<std::int64_t>(point.replicas)});
   }
 }
@@ -82,7 +120,7 @@ std::vector<std::string> unmet_targets(const PointResults& point) {
   for (const TargetResult& result : point.targets) {
     if (result.met()) continue;
     lines.push_back(
-        fmt::format("{}{}: {}", target_name(result.path), at, shortfall_text(result, point)));
+        fmt::format("{}{}: {}", target_name(result.path), at, point_shortfall(result, point)));
   }
   return lines;
 }

@@ -3,8 +3,12 @@
 // Under a target, a point gets its replicas in stages. How many the next stage has follows from the
 // averages of all replicas so far, once every one of them is finished. So the count is a function
 // of the config, which each shard and each reader works out alike, and it is stored nowhere.
+//
+// A whole stage may instead call for longer runs. Its averages cannot be had again once those are
+// extended, so the new length goes into the plan, and the stages start again from the first.
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,9 +18,19 @@
 
 namespace rotorgas {
 
+/// Whether a target decides how long the runs of a point are.
+inline bool finds_length(const Config& config) { return config.max_time > 0; }
+
+/// The plan's target, with the point's own `run.target`.
+Target target_of(const EnsemblePlan& plan, const Config& config);
+
+/// The length that a point's runs are to have next, if these averages are of a whole stage that
+/// calls for longer ones.
+std::optional<double> next_length(const EnsemblePlan& plan, const PointResults& stage);
+
 /// The replicas that a point is to have, given the averages over a whole stage. It is the same
-/// number again if that stage is the last.
-std::size_t next_stage(const Target& target, const PointResults& stage);
+/// number again if that stage is the last at its length.
+std::size_t next_stage(const EnsemblePlan& plan, const PointResults& stage);
 
 /// The averages of the last stage that the finished runs call for, starting from the one that has
 /// `replicas`.
@@ -24,9 +38,8 @@ PointResults average_stages(const std::filesystem::path& folder, const EnsembleP
                             const SweepPoint& point, std::size_t replicas,
                             const storage::FileStore& files);
 
-std::vector<TargetResult> target_results(const Target& target, const Estimates& estimates);
-/// Sets the point's `targets`, and gives a warning to each estimate that falls short.
-void judge_targets(const Target& target, PointResults& point);
+/// Sets the point's `targets`, and gives a warning to each value that falls short.
+void judge_targets(const EnsemblePlan& plan, PointResults& point);
 
 /// Those that were averaged, the missing and the failed.
 inline std::size_t planned_replicas(const PointResults& point) {

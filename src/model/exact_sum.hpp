@@ -36,7 +36,7 @@ class ExactSum {
   __extension__ using Wide = __int128;
 
   /// Carries, until every digit but the signed top one is in [0, 2^32).
-  void carry();
+  static void carry(std::span<Wide> digits);
 
   // A digit has room for 2^42 terms between carries.
   std::array<Wide, word_count> digits_{};

@@ -28,7 +28,7 @@ Freedom::Freedom(const Physics& physics) : dimensions(static_cast<int>(physics.b
     if (physics.has_wall(face) && physics.walls[face].law.grips()) free = false;
   }
   for (std::size_t axis = 0; axis < physics.box.dimensions; ++axis) {
-    conserved[axis] = free && physics.box.periodic[axis] && physics.box.gravity[axis] == 0;
+    conserved[axis] = free && physics.box.periodic[axis];
     conserved_axes += conserved[axis] ? 1 : 0;
   }
   for (const Species& kind : physics.species) mass += static_cast<double>(kind.count) * kind.mass();

@@ -13,9 +13,9 @@ namespace rotorgas {
 struct Freedom {
   explicit Freedom(const Physics& physics);
 
-  /// The axes along which the total momentum is no heat: nothing changes it, or only noise, which
-  /// makes it wander without bound. Each takes one degree of freedom, shared among the bodies by
-  /// mass. A lone body keeps all three.
+  /// The axes along which the total momentum is no heat: nothing changes it, or only noise or
+  /// gravity, which make it grow without bound. Each takes one degree of freedom, shared among the
+  /// bodies by mass. A lone body keeps all three.
   std::array<bool, 3> conserved{};
   int conserved_axes = 0;
   double mass = 0;                    ///< of the whole gas

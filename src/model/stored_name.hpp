@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <string>
 #include <string_view>
 
@@ -46,6 +47,20 @@ inline std::string stored_name(std::string_view name) {
     }
   }
   return stored;
+}
+
+/// Undoes stored_name().
+inline std::string plain_name(std::string_view stored) {
+  std::string name;
+  for (std::size_t k = 0; k < stored.size(); ++k) {
+    auto letter = static_cast<unsigned char>(stored[k]);
+    if (letter == '%' && k + 2 < stored.size()) {
+      std::from_chars(&stored[k + 1], &stored[k + 1] + 2, letter, 16);
+      k += 2;
+    }
+    name += static_cast<char>(letter);
+  }
+  return name;
 }
 
 }  // namespace rotorgas

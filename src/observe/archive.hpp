@@ -51,6 +51,11 @@ class Archive {
     fixed(name, values);
   }
 
+  /// An array of the run's own output, if it is being restored with the state.
+  const Array* output(const std::string& path) const {
+    return restores() && from_->arrays.contains(path) ? &from_->at(path) : nullptr;
+  }
+
  private:
   Archive(NamedArrays* into, const NamedArrays* from) : into_(into), from_(from) {}
   static std::string path(const std::string& name) { return "observe/" + name; }

@@ -9,15 +9,17 @@
 #include <string_view>
 #include <vector>
 
+#include "observe/blocks/table_kind.hpp"
 #include "observe/observe_key.hpp"
 #include "rotorgas/observe/estimate.hpp"
 
 namespace rotorgas {
 
+class Averages;
+class NamedArrays;
 class Observable;
 class PlotMaker;
 class Predictions;
-class StoredSeries;
 struct RunContext;
 
 /// How the replicas of an ensemble make one array.
@@ -25,7 +27,7 @@ enum class Combine : std::uint8_t {
   mean,           ///< with the standard error from their spread, at PATH_error
   sum,            ///< of integers
   copy,           ///< all must agree
-  none,           ///< it stays in each replica's file
+  none,           ///< it stays in each replica's file, or is a curve that Averages gives
   mean_if_small,  ///< `mean` up to most_combined_counts numbers, and `none` beyond
 };
 
@@ -53,19 +55,28 @@ struct Quantity {
   std::string label;          ///< in place of the words of the path
   /// Whether it means nothing for this species, so that tables for people leave it out.
   bool (*is_idle)(const Physics&, std::size_t species) = nullptr;
+  /// What it needs that this gas lacks; empty if nothing.
+  std::string (*obstacle)(const Physics&) = nullptr;
   bool from_start = false;  ///< it is fitted from time 0, whatever the equilibration
+  /// About its relative error after one mean free time, if more bodies do not lower that. If they
+  /// do, this is 0, and the error is taken as one over the root of the impacts.
+  double noise = 0;
 };
 
-/// What measuring adds to a run's cost on a typical core, and the samples that it wants.
+/// What measuring adds to a run's cost on a typical core.
 struct ObserveCost {
   double seconds_per_sample = 0;
   double memory_per_body = 0;  ///< bytes, as are the next three
   double disk_per_body = 0;
   double disk_per_sample = 0;
   double disk_per_event = 0;
-  double least_samples = 0;       ///< in a run that is not part of an ensemble
-  double sampling_share = 0;      ///< of a long run's time, that samples may take
-  double samples_per_flight = 0;  ///< in a mean free time
+  double seconds_per_event = 0;
+};
+
+/// How many blocks the span must leave out at least, and why.
+struct Wait {
+  std::size_t blocks = 0;
+  std::string cause;
 };
 
 /// What each observable's file provides. Any part may be left out.
@@ -76,9 +87,19 @@ struct ObservableKind {
   /// Gives null if there is nothing to measure in this gas.
   std::unique_ptr<Observable> (*make)(const RunContext&) = nullptr;
   std::vector<Output> outputs;
-  /// Each adds averages of what was stored. One that reads an array which the file is too old to
-  /// have adds nothing. Of two that give the same estimate, the later counts.
-  std::vector<void (*)(const StoredSeries&, Estimates&)> estimators;
+  std::vector<const TableKind*> tables;
+  // The steps from the sums to the results, in their order. A run may lack any table.
+  /// States the results whose formulas hold for any span.
+  void (*averages)(Averages&) = nullptr;
+  /// It sees the later part of the run as the span.
+  Wait (*wait)(const Averages&) = nullptr;
+  /// States those whose formulas depend on the data in the span.
+  void (*fits)(Averages&) = nullptr;
+  /// Withholds any result, of any observable, that it knows to be wrong in the span.
+  void (*object)(Averages&) = nullptr;
+  void (*curves)(Averages&) = nullptr;
+  /// Adds arrays that repeat finished estimates.
+  void (*records)(const Averages&, const Estimates&, NamedArrays&) = nullptr;
   std::vector<Quantity> quantities;
   void (*theory)(const Predictions&) = nullptr;
   /// Why it gives no number for this gas; empty if there is nothing to say.

@@ -35,6 +35,8 @@ class DriveWork {
   void look(std::span<const Body> bodies);
   /// Ends a sample at `time`, and gives the work so far by column.
   const std::vector<ExactSum>& sample(double time);
+  /// The same between samples, when that of shear is not known.
+  const std::vector<ExactSum>& so_far() { return work_.gather().sums; }
   void serialize(Archive& archive);
 
  private:

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -17,15 +16,8 @@ inline constexpr std::string_view results_group = "results/";
 inline constexpr std::string_view error_suffix = "_error";
 inline std::string error_path(const std::string& path) { return path + std::string(error_suffix); }
 
-/// Every average of a run, from the series and totals that it stored, finished or not.
-Estimates estimate_averages(const Config& config, const ArraySource& stored,
-                            const TimeSpan& span = {});
-
-/// Marks the estimates that take a flow along walls, or down a slope, for heat.
-void warn_of_flow(const Physics& physics, Estimates& estimates);
-
-/// `estimates` as arrays "results/PATH", each holding a mean and its error, and a table under
-/// "warnings/" if any has a warning.
+/// `estimates` as arrays "results/PATH", each holding a mean and its error, and tables under
+/// "warnings/" and "withheld/" if any has a warning or no value.
 NamedArrays result_arrays(const Estimates& estimates);
 
 /// Moves out of `arrays` the estimates that result_arrays() gave, in this or an earlier version.
@@ -34,15 +26,15 @@ Estimates take_estimates(NamedArrays& arrays);
 /// The path of a species' `quantity` among the estimates.
 std::string species_path(const Species& species, std::string_view quantity);
 
-/// The mean of independent values, such as those of replicas, with the error from their spread.
-Estimate independent_mean(std::span<const double> values);
-
 /// The largest |energy + dissipated - supplied - initial| / initial over a run's samples.
 double energy_drift(const ArraySource& stored);
+
+/// The share of all impacts so far that the collapse guard changed.
+double guarded_share(const ArraySource& stored, const std::string& group = {});
 
 /// The deepest overlap of a run, in diameters, among its impacts and its checked samples.
 double deepest_overlap(const ArraySource& stored);
 /// Gives all `estimates` a warning if that is more than the engine promises.
-void warn_of_overlap(const ArraySource& stored, Estimates& estimates);
+void warn_of_overlap(double deepest, Estimates& estimates);
 
 }  // namespace rotorgas

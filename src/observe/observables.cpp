@@ -1,6 +1,7 @@
 #include "observe/observables.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "observe/observable.hpp"
@@ -18,7 +19,7 @@ void require_declared(const NamedArrays& arrays) {
 }  // namespace
 
 struct Observables::Parts {
-  explicit Parts(const Config& config) : context(config), end(config.time) {}
+  explicit Parts(const Config& config) : context(config) {}
 
   void make_all() {
     for (const ObservableKind& kind : observable_kinds()) {
@@ -33,13 +34,50 @@ struct Observables::Parts {
   void serialize_all(Archive& archive) {
     archive.value("samples", samples);
     archive.value("sample_time", sample_time);
+    std::vector<std::int64_t> counts{begun ? 1 : 0, events, flights, block_events};
+    archive.fixed("event_counts", counts);
+    begun = counts[0] != 0;
+    events = counts[1];
+    flights = counts[2];
+    block_events = counts[3];
     for (const auto& observable : all) observable->serialize(archive);
+    context.blocks.serialize(archive);
+  }
+
+  NamedArrays attend(Stop& when) {
+    when.is_first = !std::exchange(begun, true);
+    when.interval = when.time - sample_time;
+    when.index = samples;
+    context.events = events;
+    context.is_sample = when.is_sample;
+    context.follow(when.time, when.gas);
+    std::vector<Observable*> present;
+    for (const auto& observable : all) {
+      if (observable->attends(when)) present.push_back(observable.get());
+    }
+    when.gas.visit([&](std::span<const Body> bodies) {
+      for (Observable* observable : present) observable->look(bodies);
+    });
+    NamedArrays rows;
+    for (Observable* observable : present) observable->stop(when, rows);
+    if (when.weight.looks() && context.learns_flow()) context.learn_flow(when.bodies());
+    if (when.ends_block) {
+      event_sums.add_growth(
+          std::array{when.time, static_cast<double>(events), static_cast<double>(flights)});
+    }
+    if (samples == 0) require_declared(rows);
+    outputs.filter(rows);
+    return rows;
   }
 
   RunContext context;
-  double end;
+  BlockSums& event_sums = context.blocks.table(events_table, EventColumn::count);
   RunOutputs outputs;
   std::vector<std::unique_ptr<Observable>> all;
+  bool begun = false;
+  std::atomic<std::int64_t> events = 0;
+  std::atomic<std::int64_t> flights = 0;
+  std::int64_t block_events = 0;  ///< `events` as the open block began
   std::int64_t samples = 0;
   double sample_time = 0;
 };
@@ -63,32 +101,57 @@ Observables::~Observables() = default;
 
 void Observables::accept(std::span<const Impact> impacts) {
   if (impacts.empty()) return;
+  parts_->events += std::ssize(impacts);
+  parts_->flights +=
+      std::ssize(impacts) + std::ranges::count(impacts, Impact::Kind::bodies, &Impact::kind);
   for (const auto& observable : parts_->all) observable->accept(impacts);
 }
 
-NamedArrays Observables::sample(double time, const BodySource& gas,
-                                const std::function<void()>& release_memory) {
-  Parts& parts = *parts_;
-  const OwnMotion own(parts.context.physics.box, gas);
-  parts.context.follow(time, own);
-  own.visit([&](std::span<const Body> bodies) {
-    for (const auto& observable : parts.all) observable->look(bodies);
-  });
+double Observables::next_stop() const {
+  if (!parts_->begun) return 0;
+  const BlockSchedule& schedule = parts_->context.blocks.schedule;
+  double next = std::min(schedule.next_look(), schedule.next_edge());
+  for (const auto& observable : parts_->all) next = std::min(next, observable->next_stop());
+  return next;
+}
 
-  const double grid_time = static_cast<double>(parts.samples) * parts.context.sample_interval;
-  SampleTime when{.gas = own,
-                  .release_memory = release_memory,
-                  .time = time,
-                  .interval = time - parts.sample_time,
-                  .index = parts.samples,
-                  .on_grid = std::abs(time - grid_time) <= 1e-9 * time,
-                  .averaged = is_averaged(time, parts.context.equilibration),
-                  .last = time >= parts.end * (1 - 1e-9)};
-  NamedArrays rows;
+NamedArrays Observables::stop(const BodySource& gas, const Release& release_memory) {
+  Parts& parts = *parts_;
+  BlockSchedule& schedule = parts.context.blocks.schedule;
+  const OwnMotion own(parts.context.physics.box, gas);
+  Stop when{.gas = own, .release_memory = release_memory, .time = next_stop()};
+  if (when.time >= schedule.next_look()) when.weight = schedule.take_look();
+  when.ends_block = when.time >= schedule.next_edge() && when.time < schedule.next_look();
+  if (when.ends_block) when.block_clock = schedule.open_clock(when.time);
+  NamedArrays rows = parts.attend(when);
+  if (when.ends_block) {
+    const std::int64_t before = std::exchange(parts.block_events, parts.events);
+    parts.context.blocks.close_block(static_cast<double>(parts.block_events - before));
+  }
+  return rows;
+}
+
+bool Observables::is_at_stage(double time) const {
+  const BlockSchedule& schedule = parts_->context.blocks.schedule;
+  return time == schedule.times().back() && schedule.is_stage();
+}
+
+NamedArrays Observables::sample(double time, const BodySource& gas, bool last,
+                                const Release& release_memory) {
+  Parts& parts = *parts_;
+  BlockStore& blocks = parts.context.blocks;
+  const OwnMotion own(parts.context.physics.box, gas);
+  Stop when{
+      .gas = own, .release_memory = release_memory, .time = time, .is_sample = true, .last = last};
+  if (last) {
+    blocks.begin_closing();
+    when.weight = blocks.schedule.last_look(time);
+    when.ends_block = when.weight.looks();
+    if (when.ends_block) when.block_clock = blocks.schedule.open_clock(time);
+  }
+  NamedArrays rows = parts.attend(when);
+  if (last) blocks.schedule.close_at(time);
   rows.put(sample_times_path, std::vector{time}, {}, "The time of each sample");
-  for (const auto& observable : parts.all) observable->sample(when, rows);
-  if (parts.samples == 0) require_declared(rows);
-  parts.outputs.filter(rows);
   parts.sample_time = time;
   ++parts.samples;
   return rows;
@@ -110,6 +173,7 @@ NamedArrays Observables::totals() const {
   for (const auto& observable : parts_->all) observable->totals(arrays);
   require_declared(arrays);
   parts_->outputs.filter(arrays);
+  parts_->context.blocks.put(arrays);
   return arrays;
 }
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/stored_name.hpp"
+#include "observe/measurement.hpp"
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"
 
@@ -69,9 +70,10 @@ PlotMaker::Numbers PlotMaker::middles(const std::string& path) const {
 PlotMaker::Numbers PlotMaker::pooled(const std::string& path) const {
   const auto shape = stored_.contains(path) ? stored_.shape(path) : std::vector<std::size_t>{};
   if (shape.size() != 2 || shape[0] == 0) return read(path);
+  const double start = stored_.contains(span_path) ? read_if_stored(span_path).at(0)
+                                                   : config.equilibration.value_or(0);
   const std::size_t first = std::min<std::size_t>(
-      std::ranges::lower_bound(times_, config.equilibration * (1 - 1e-12)) - times_.begin(),
-      shape[0] - 1);
+      std::ranges::lower_bound(times_, start * (1 - 1e-12)) - times_.begin(), shape[0] - 1);
   const std::size_t rows = shape[0] - first;
   const std::size_t blocks = (rows + 99) / 100;
   Numbers sums(shape[1]);
@@ -109,7 +111,8 @@ void PlotMaker::add_densities(const std::string& group, const std::string& histo
   for (const std::size_t s : species()) {
     const std::string path = folder(group, s) + (histogram.empty() ? "" : histogram + "/");
     const Numbers edges = read(path + "edges");
-    const Numbers counts = pooled(path + "counts");
+    const bool summed = stored_.contains(path + "span_counts");
+    const Numbers counts = summed ? read(path + "span_counts") : pooled(path + "counts");
     const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
     if (total == 0 || edges.size() != counts.size() + 1) continue;
     const double typical = edges[std::ranges::max_element(counts) - counts.begin()];

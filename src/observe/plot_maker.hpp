@@ -53,7 +53,7 @@ class PlotMaker {
   Numbers read(const std::string& path) const;
   /// The middles of the bins whose edges are at `path`.
   Numbers middles(const std::string& path) const;
-  /// The sum of the rows of counts after equilibration; of at most 2,000 of them, evenly spaced.
+  /// The sum of the rows of counts in the span; of at most 2,000 of them, evenly spaced.
   Numbers pooled(const std::string& path) const;
   /// The array at `path` over `x`, with its errors if it has any.
   PlotCurve curve(std::string name, const Numbers& x, const std::string& path, std::size_t colour,

@@ -32,7 +32,8 @@ class Predictions {
 
   std::optional<double> mean(const std::string& path) const {
     const auto found = estimates_.find(path);
-    return found == estimates_.end() ? std::nullopt : std::optional(found->second.mean);
+    if (found == estimates_.end() || found->second.withheld()) return std::nullopt;
+    return found->second.mean;
   }
 
   bool in_equilibrium() const { return temperature > 0; }

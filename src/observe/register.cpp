@@ -66,6 +66,24 @@ const std::vector<ObserveKey>& declared_observe_keys() {
   return keys;
 }
 
+const std::vector<const TableKind*>& declared_tables() {
+  static const std::vector<const TableKind*> tables = [] {
+    std::vector all{&events_table};
+    for (const ObservableKind& kind : observable_kinds()) {
+      all.insert(all.end(), kind.tables.begin(), kind.tables.end());
+    }
+    return all;
+  }();
+  return tables;
+}
+
+bool is_block_array(const std::string& path) {
+  return path == block_times_path || path == block_clocks_path || path == sampled_until_path ||
+         std::ranges::any_of(declared_tables(), [&](const TableKind* kind) {
+           return path == kind->sums_path() || path == kind->keys_path();
+         });
+}
+
 std::vector<std::string_view> split_path(std::string_view path) {
   std::vector<std::string_view> parts;
   while (!path.empty()) parts.push_back(take_part(path));
@@ -138,9 +156,7 @@ ObserveCost observe_cost(const Config& config) {
     all.disk_per_body += one.disk_per_body;
     all.disk_per_sample += one.disk_per_sample;
     all.disk_per_event += one.disk_per_event;
-    all.least_samples = std::max(all.least_samples, one.least_samples);
-    all.sampling_share = std::max(all.sampling_share, one.sampling_share);
-    all.samples_per_flight = std::max(all.samples_per_flight, one.samples_per_flight);
+    all.seconds_per_event += one.seconds_per_event;
   }
   return all;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "observe/register.hpp"
 #include "observe/warnings.hpp"
 
 namespace rotorgas::release_0_1 {
@@ -60,32 +59,11 @@ std::span<const std::string_view> outputs() {
   return patterns;
 }
 
-bool has_output(std::string_view path) {
-  return std::ranges::any_of(outputs(), [&](auto pattern) { return matches(pattern, path); });
-}
-
 bool has_state(std::string_view name) {
-  static constexpr auto names = std::to_array<std::string_view>({"correlation_frames",
-                                                                 "correlation_origins",
-                                                                 "correlations_samples",
-                                                                 "correlations_sums",
-                                                                 "energy_books",
-                                                                 "free_flights",
-                                                                 "impact_counts",
-                                                                 "kinetic_tensor",
-                                                                 "last_events",
-                                                                 "overlap",
-                                                                 "pair_distribution_samples",
-                                                                 "pair_distribution_sums",
-                                                                 "pending_events",
-                                                                 "profiles_samples",
-                                                                 "profiles_sums",
-                                                                 "sample_time",
-                                                                 "sampled_overlap",
-                                                                 "samples",
-                                                                 "start",
-                                                                 "virial",
-                                                                 "wall_pressure"});
+  static constexpr auto names = std::to_array<std::string_view>(
+      {"correlation_frames", "correlation_origins", "energy_books", "impact_counts",
+       "kinetic_tensor", "last_events", "overlap", "pending_events", "sample_time",
+       "sampled_overlap", "samples", "start", "virial", "wall_pressure"});
   return std::ranges::count(names, name) > 0;
 }
 
@@ -102,7 +80,7 @@ std::vector<Warning> warnings_in(const std::string& description, const std::stri
       warning.kind = missing_replicas_kind;
       warning.replicas = std::strtoll(&text[partial.size()], nullptr, 10);
     } else if (text == "still drifting after equilibration") {
-      warning = drift_warning();
+      warning = {std::string(drift_warning.name), text, true};
     } else if (text == "one replica gives no spread, so this is its own error") {
       warning = one_replica_warning();
       warning.replicas = 1;

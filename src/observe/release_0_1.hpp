@@ -18,8 +18,6 @@ inline constexpr auto keys = std::to_array<std::string_view>(
 
 /// The patterns of the arrays that its observables stored.
 std::span<const std::string_view> outputs();
-/// Whether `path` matches one of those, so that a file which needs it and lacks it is damaged.
-bool has_output(std::string_view path);
 /// Whether its checkpoints had this piece of an observable's state.
 bool has_state(std::string_view name);
 

@@ -1,6 +1,7 @@
 #include "observe/run_context.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "model/drive.hpp"
 #include "model/stored_name.hpp"
@@ -19,21 +20,13 @@ constexpr double sticky_heating = 1e6;
 
 }  // namespace
 
-bool is_dissipative(const Physics& physics) {
-  return !std::ranges::all_of(athermal_laws(physics), &Law::elastic);
-}
-
-bool is_sticky(const Physics& physics) {
-  return std::ranges::any_of(athermal_laws(physics), [](const Law& law) {
-    return law.kind == LawKind::sticky && law.grips();
-  });
-}
-
 RunContext::RunContext(const Config& config)
     : physics(config.physics),
       observe(config.observe),
-      sample_interval(config.sample_interval),
       equilibration(config.equilibration),
+      lattice(config.initial.lattice),
+      fate(fate_of(physics)),
+      thermal_start(config.initial.thermal()),
       freedom(physics) {
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& species = physics.species[s];
@@ -41,6 +34,56 @@ RunContext::RunContext(const Config& config)
                      species.axial_inertia(), physics.spin_freedom(s),
                      species.moments().x - species.moments().y});
   }
+  blocks.schedule = {physics, temperature, equilibration.value_or(0), observe.profiles};
+  const std::array<bool, 3> flowing = flowing_axes(physics);
+  const bool flows = std::ranges::count(flowing, true) > 0;
+  if (flows) flow_.emplace(physics, physics.body_count(), flowing);
+  if (!has_mean_spin(physics)) return;
+  const bool any_axis = flows && !physics.box.flat();
+  spins_.emplace_back(physics, physics.body_count(), std::array{any_axis, any_axis, true});
+  for (const Species& species : physics.species) {
+    const bool has_own = species.count >= 16 && species.count < physics.body_count();
+    spin_field_.push_back(has_own ? spins_.size() : 0);
+    if (has_own) spins_.emplace_back(physics, species.count, std::array{any_axis, any_axis, true});
+  }
+}
+
+bool RunContext::drift_is_driven() const {
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (freedom.conserved[k] && physics.box.gravity[k] != 0) return true;
+  }
+  return physics.box.shear_rate != 0 && freedom.conserved_axes > 0 &&
+         (drift != Vec3{} || physics.has_noise());
+}
+
+void RunContext::learn_flow(std::span<const Body> bodies) {
+  const double ratio = time > 0 ? std::exchange(learnt_at_, time) / time : 0;
+  const double kept = (ratio * ratio * ratio) * (ratio * ratio * ratio);
+  if (flow_) flow_->fade(kept);
+  for (MeanField& field : spins_) field.fade(kept);
+  for (const Body& body : bodies) {
+    const double mass = kinds[body.species].mass;
+    if (flow_) flow_->add(body.position, {mass, mass, mass}, (body.velocity - drift) * mass);
+    if (spins_.empty()) continue;
+    // The energy is a quadratic form, whose slope is the angular momentum.
+    const Vec3 spin = body.angular_velocity;
+    const double size = norm(spin) > 0 ? norm(spin) : 1;
+    Vec3 inertia;
+    Vec3 momentum;
+    for (std::size_t k = 0; k < 3; ++k) {
+      Vec3 step;
+      step[k] = size;
+      inertia[k] = twice_free_spin_energy(body, step) / size / size;
+      momentum[k] =
+          (twice_free_spin_energy(body, spin + step) - twice_free_spin_energy(body, spin - step)) /
+          (4 * size);
+    }
+    spins_[0].add(body.position, inertia, momentum);
+    const std::size_t own = spin_field_[body.species];
+    if (own > 0) spins_[own].add(body.position, inertia, momentum);
+  }
+  if (flow_) flow_->fit();
+  for (MeanField& field : spins_) field.fit();
 }
 
 void RunContext::survey(const BodySource& start) {
@@ -50,7 +93,7 @@ void RunContext::survey(const BodySource& start) {
     Tally& tally = shared.local();
     for (const Body& body : bodies) {
       const Vec3 momentum = body.velocity * kinds[body.species].mass;
-      const Spin spin = twice_spin_energy(body);
+      const Spin spin = twice_spin_energy(body, body.angular_velocity);
       const double moving = dot(momentum, body.velocity);
       for (std::size_t k = 0; k < 3; ++k) tally.sums[k].add(momentum[k]);
       tally.sums[3 + 2 * body.species].add(moving);
@@ -88,11 +131,21 @@ void RunContext::survey(const BodySource& start) {
     lowest_energy *= fed ? driven_cooling : free_cooling;
   }
   if (is_sticky(physics) || physics.driven()) highest_energy *= sticky_heating;
+
+  const double typical_mass = std::ranges::max(physics.species, {}, &Species::count).mass();
+  const double speed = drive_speed(physics);
+  const double drifting = freedom.mass * dot(drift, drift);
+  temperature =
+      std::max({(twice_energy - drifting) / freedom.total, 1e-9 * drifting / freedom.total,
+                physics.hottest_bath().value_or(0), typical_mass * speed * speed / 3});
+  if (!(temperature > 0)) temperature = hottest;
+  blocks.schedule = {physics, temperature, equilibration.value_or(0), observe.profiles};
+  // One look at a few bodies would take their heat for flow.
+  if (learns_flow() && !thermal_start && physics.body_count() >= 16) learn_flow(start.bodies());
 }
 
 void RunContext::follow(double now, const BodySource& gas) {
   time = now;
-  earlier_drift = drift;
   if (!wanders()) return;
   SharedTally shared(6, 0);
   gas.visit([&](std::span<const Body> bodies) {
@@ -119,6 +172,12 @@ void RunContext::serialize(Archive& archive) {
   drift = {start[0], start[1], start[2]};
   lowest_energy = start[3];
   highest_energy = start[4];
+  if (!learns_flow()) return;
+  archive.value("flow_time", learnt_at_);
+  if (flow_) flow_->serialize(archive, "flow");
+  for (std::size_t k = 0; k < spins_.size(); ++k) {
+    spins_[k].serialize(archive, "mean_spin_" + std::to_string(k));
+  }
 }
 
 }  // namespace rotorgas

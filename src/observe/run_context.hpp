@@ -1,10 +1,15 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "model/freedom.hpp"
 #include "observe/archive.hpp"
+#include "observe/blocks/block_sums.hpp"
+#include "observe/local_flow.hpp"
+#include "observe/pace.hpp"
 #include "rotorgas/model/config.hpp"
 
 namespace rotorgas {
@@ -31,19 +36,36 @@ struct RunContext {
   explicit RunContext(const Config& config);
   /// Finds the drift and the range of temperatures of a gas that begins as `start`.
   void survey(const BodySource& start);
-  /// Comes before the observables look at a sample.
+  /// Comes before the observables look at the gas.
   void follow(double now, const BodySource& gas);
-  /// Whether the drift changes, so that each sample measures it anew.
+  /// Whether a drive makes the drift change smoothly.
+  bool drift_is_driven() const;
+  /// Whether the drift changes, so that each stop measures it anew.
   bool wanders() const {
-    return freedom.conserved_axes > 0 &&
-           (physics.has_noise() || (physics.box.shear_rate != 0 && drift != Vec3{}));
+    return freedom.conserved_axes > 0 && (physics.has_noise() || drift_is_driven());
   }
+  bool has_flow() const { return flow_.has_value(); }
+  bool learns_flow() const { return flow_ || !spins_.empty(); }
+  /// Comes after the observables have seen a look. The bodies are in order of id.
+  void learn_flow(std::span<const Body> bodies);
   void serialize(Archive& archive);
 
-  Spin twice_spin_energy(const Body& body) const {
+  /// A body's velocity against the drift and the local flow.
+  Vec3 thermal_velocity(const Body& body) const {
+    return body.velocity - (flow_ ? drift + flow_->at(body.position) : drift);
+  }
+
+  /// Its angular velocity against the local mean spin.
+  Vec3 thermal_spin(const Body& body) const {
+    if (spins_.empty()) return body.angular_velocity;
+    return body.angular_velocity - spins_[spin_field_[body.species]].at(body.position);
+  }
+
+  /// If the body turned at `spin`.
+  Spin twice_spin_energy(const Body& body, Vec3 spin) const {
     const Kind& kind = kinds[body.species];
-    const double along = dot(body.angular_velocity, body.axis);
-    const Vec3 across = body.angular_velocity - body.axis * along;
+    const double along = dot(spin, body.axis);
+    const Vec3 across = spin - body.axis * along;
     if (kind.inertia_excess != 0) [[unlikely]] {
       const double side = dot(across, cross(body.axis, body.roll_axis));
       return {kind.inertia * dot(across, across) - kind.inertia_excess * side * side,
@@ -52,28 +74,35 @@ struct RunContext {
     return {kind.inertia * dot(across, across), kind.axial_inertia * along * along};
   }
 
-  /// The part of `spin` that the laws in use can change.
-  double thermal_part(const Body& body, Spin spin) const {
-    if (const auto frozen = freedom.frozen_spin[body.species]) {
-      Vec3 free = body.angular_velocity;
-      free[*frozen] = 0;
-      return kinds[body.species].inertia * dot(free, free);
-    }
+  /// The part of that which the laws in use can change.
+  double twice_free_spin_energy(const Body& body, Vec3 spin) const {
     const int freedom_of_spin = kinds[body.species].spin_freedom;
-    if (freedom_of_spin == 1) return spin.across + spin.along;
-    return (freedom_of_spin >= 2 ? spin.across : 0) + (freedom_of_spin == 3 ? spin.along : 0);
+    if (freedom_of_spin == 0) return 0;
+    if (const auto frozen = freedom.frozen_spin[body.species]) {
+      spin[*frozen] = 0;
+      return kinds[body.species].inertia * dot(spin, spin);
+    }
+    const Spin parts = twice_spin_energy(body, spin);
+    return parts.across + (freedom_of_spin == 2 ? 0 : parts.along);
   }
 
-  /// Twice a body's energy of translation, apart from the gas's drift.
+  /// Twice a body's heat of translation.
   double twice_thermal_energy(const Body& body) const {
-    const Vec3 velocity = body.velocity - drift;
+    const Vec3 velocity = thermal_velocity(body);
     return kinds[body.species].mass * dot(velocity, velocity);
+  }
+
+  /// And of rotation.
+  double twice_thermal_spin_energy(const Body& body) const {
+    return twice_free_spin_energy(body, thermal_spin(body));
   }
 
   Physics physics;
   ObserveConfig observe;
-  double sample_interval = 0;
-  double equilibration = 0;
+  std::optional<double> equilibration;
+  Lattice lattice = Lattice::none;
+  Fate fate;
+  bool thermal_start;  ///< and so without any flow
   Freedom freedom;
   std::vector<Kind> kinds;
 
@@ -81,19 +110,21 @@ struct RunContext {
   double lowest_energy = 0;   ///< below this, a body's energy is rare throughout the run
   double highest_energy = 0;  ///< and above this
 
-  double time = 0;     ///< of the sample in hand
-  Vec3 earlier_drift;  ///< at the sample before it
-  Vec3 centre;         ///< of mass, unwrapped and along conserved axes, if the drift wanders
+  double temperature = 1;  ///< about that at the start, or that of the drives
+
+  double time = 0;          ///< of the stop in hand
+  bool is_sample = false;   ///< whether it is a sample
+  std::int64_t events = 0;  ///< up to it
+  Vec3 centre;              ///< of mass, unwrapped and along conserved axes, if the drift wanders
+  /// Observables make their tables here, and add to them.
+  mutable BlockStore blocks;
+
+ private:
+  std::optional<MeanField> flow_;
+  /// The first serves the species that have too few bodies for one of their own.
+  std::vector<MeanField> spins_;
+  std::vector<std::size_t> spin_field_;  ///< of each species
+  double learnt_at_ = 0;
 };
-
-/// Whether `time` is past equilibration, or short of it by round-off only.
-inline bool is_averaged(double time, double equilibration) {
-  return time >= equilibration * (1 - 1e-12);
-}
-
-/// Whether any law in use can lose or gain energy. Thermal walls do not count.
-bool is_dissipative(const Physics& physics);
-/// Whether any law in use can create energy.
-bool is_sticky(const Physics& physics);
 
 }  // namespace rotorgas

@@ -27,7 +27,7 @@ bool RunOutputs::has(const Output& output) const {
 }
 
 bool RunOutputs::wants(const ObservableKind& kind) const {
-  return !resumed_ ||
+  return !resumed_ || kind.outputs.empty() ||
          std::ranges::any_of(kind.outputs, [&](const Output& output) { return has(output); });
 }
 

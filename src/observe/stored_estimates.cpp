@@ -1,45 +1,39 @@
-// Estimates from a run's arrays, and estimates as arrays.
+// Estimates as arrays, and back.
 
 #include <algorithm>
+#include <cmath>
 #include <sstream>
 #include <utility>
 
-#include "model/forwarded_arrays.hpp"
 #include "model/stored_name.hpp"
 #include "observe/estimate.hpp"
-#include "observe/register.hpp"
 #include "observe/release_0_1.hpp"
-#include "observe/stored_series.hpp"
-#include "observe/warnings.hpp"
 
 namespace rotorgas {
 namespace {
 
-/// A file was written before one of its observables had this array.
-struct AbsentArray : std::exception {};
-
-/// Tells an array that a file is too old for from one that it has lost.
-class DatedArrays final : public ForwardedArrays {
- public:
-  explicit DatedArrays(const ArraySource& stored) : stored_(stored) {}
-
-  bool contains(const std::string& path) const override { return stored_.contains(path); }
-
- private:
-  const ArraySource& holding(const std::string& path) const override {
-    if (stored_.contains(path) || path == sample_times_path) return stored_;
-    declared_output(path);  // or a mistyped path would only give no estimate
-    if (!release_0_1::has_output(path)) throw AbsentArray();
-    return stored_;
-  }
-
-  const ArraySource& stored_;
+/// The figures that may go with a withheld estimate.
+struct WithheldFigure {
+  const char* path;
+  std::optional<double> Estimate::*field;
+  const char* description;
 };
 
-/// `text` as one line of a column of the table of warnings.
+constexpr std::array<WithheldFigure, 3> withheld_figures{
+    {{"withheld/needed_time", &Estimate::needed_time, "About the run.time that gives it; or NaN"},
+     {"withheld/lower_bound", &Estimate::lower_bound, "What it is at least; or NaN"},
+     {"withheld/last", &Estimate::last, "Its value at the end of the run; or NaN"}}};
+
+/// `text` as one line of a column of a table.
 std::string table_line(std::string text) {
   std::ranges::replace(text, '\n', ' ');
   return text + '\n';
+}
+
+std::istringstream table_lines(const NamedArrays& arrays, const std::string& path) {
+  const auto* text = std::get_if<std::string>(&arrays.at(path).values);
+  if (text == nullptr) throw InputError("the stored array " + path + " holds no text");
+  return std::istringstream(*text);
 }
 
 void put_warnings(const Estimates& estimates, NamedArrays& arrays) {
@@ -63,14 +57,9 @@ void put_warnings(const Estimates& estimates, NamedArrays& arrays) {
 }
 
 void read_warnings(const NamedArrays& arrays, Estimates& estimates) {
-  const auto lines = [&](const std::string& path) {
-    const auto* text = std::get_if<std::string>(&arrays.at(path).values);
-    if (text == nullptr) throw InputError("the stored array " + path + " holds no text");
-    return std::istringstream(*text);
-  };
-  auto paths = lines("warnings/result");
-  auto kinds = lines("warnings/kind");
-  auto texts = lines("warnings/text");
+  auto paths = table_lines(arrays, "warnings/result");
+  auto kinds = table_lines(arrays, "warnings/kind");
+  auto texts = table_lines(arrays, "warnings/text");
   const auto& biases = arrays.at("warnings/bias").as<std::int64_t>();
   const auto& replicas = arrays.get<std::int64_t>("warnings/replicas", biases.size());
   for (std::size_t row = 0; row < biases.size(); ++row) {
@@ -84,49 +73,59 @@ void read_warnings(const NamedArrays& arrays, Estimates& estimates) {
   }
 }
 
+void put_reasons(const Estimates& estimates, NamedArrays& arrays) {
+  std::string paths, reasons;
+  std::array<std::vector<double>, withheld_figures.size()> figures;
+  for (const auto& [path, estimate] : estimates) {
+    if (!estimate.withheld()) continue;
+    paths += table_line(path);
+    reasons += table_line(estimate.reason);
+    for (std::size_t k = 0; k < figures.size(); ++k) {
+      figures[k].push_back((estimate.*withheld_figures[k].field).value_or(NAN));
+    }
+  }
+  if (paths.empty()) return;
+  arrays.arrays["withheld/result"] = {paths, {}, "Each result without a value, one on each line"};
+  arrays.arrays["withheld/reason"] = {reasons, {}, "Why it has none, one on each line"};
+  for (std::size_t k = 0; k < figures.size(); ++k) {
+    arrays.put(withheld_figures[k].path, figures[k], {}, withheld_figures[k].description);
+  }
+}
+
+void read_reasons(const NamedArrays& arrays, Estimates& estimates) {
+  auto paths = table_lines(arrays, "withheld/result");
+  auto reasons = table_lines(arrays, "withheld/reason");
+  const std::size_t rows = arrays.at(withheld_figures[0].path).as<double>().size();
+  for (std::size_t row = 0; row < rows; ++row) {
+    std::string path;
+    if (!std::getline(paths, path) || !estimates.contains(path) ||
+        !std::getline(reasons, estimates[path].reason)) {
+      throw InputError("the stored reasons do not fit the stored results");
+    }
+    for (const WithheldFigure& figure : withheld_figures) {
+      const double value = arrays.get<double>(figure.path, rows)[row];
+      if (!std::isnan(value)) estimates[path].*figure.field = value;
+    }
+  }
+}
+
 }  // namespace
 
 std::string species_path(const Species& species, std::string_view quantity) {
   return "species/" + stored_name(species.name) + "/" + std::string(quantity);
 }
 
-Estimates estimate_averages(const Config& config, const ArraySource& stored, const TimeSpan& span) {
-  const DatedArrays dated(stored);
-  const StoredSeries series(config, dated, span);
-  Estimates estimates;
-  for (const ObservableKind& kind : observable_kinds()) {
-    if (!kind.is_on(config.observe)) continue;
-    for (const auto estimator : kind.estimators) {
-      try {
-        Estimates added;
-        const std::size_t uses = series.uses_of_stored();
-        estimator(series, added);
-        // What a run has summed cannot be cut to another span, so none of it is.
-        if (span.given() && series.uses_of_stored() != uses) {
-          added.clear();
-          estimator(StoredSeries(config, dated), added);
-          for (auto& entry : added) entry.second.warnings.push_back(fixed_span_warning());
-        }
-        for (auto& [path, estimate] : added) estimates[path] = std::move(estimate);
-      } catch (const AbsentArray&) {
-        continue;
-      }
-    }
-  }
-  warn_of_overlap(stored, estimates);
-  warn_of_flow(config.physics, estimates);
-  return estimates;
-}
-
 NamedArrays result_arrays(const Estimates& estimates) {
   NamedArrays results;
   for (const auto& [path, estimate] : estimates) {
     std::string description = "The mean of " + path + ", and its standard error";
+    if (estimate.withheld()) description += ". Withheld: " + estimate.reason;
     if (!estimate.warnings.empty()) description += ". Warning: " + estimate.warning();
     results.put(std::string(results_group) + path, std::vector{estimate.mean, estimate.error}, {},
                 description);
   }
   put_warnings(estimates, results);
+  put_reasons(estimates, results);
   return results;
 }
 
@@ -141,8 +140,10 @@ Estimates take_estimates(NamedArrays& arrays) {
     if (!has_table) estimate.warnings = release_0_1::warnings_in(array.description, path);
   }
   if (has_table) read_warnings(arrays, estimates);
+  if (arrays.arrays.contains("withheld/result")) read_reasons(arrays, estimates);
   std::erase_if(arrays.arrays, [](const auto& entry) {
-    return entry.first.starts_with(results_group) || entry.first.starts_with("warnings/");
+    return entry.first.starts_with(results_group) || entry.first.starts_with("warnings/") ||
+           entry.first.starts_with("withheld/");
   });
   return estimates;
 }

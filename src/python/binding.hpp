@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -60,7 +61,12 @@ class Job {
   void warn(const std::string& warning);
   std::vector<std::string> take_warnings();
 
+  void set_targets(const std::vector<TargetResult>& targets);
+  /// The relative error of each part of a target, by its name; nothing while it has no value.
+  std::map<std::string, std::optional<double>> errors();
+
  private:
+  std::vector<TargetResult> targets_;
   std::mutex mutex_;
   std::vector<std::string> warnings_;
 };

@@ -3,8 +3,10 @@
 #include <map>
 #include <utility>
 
+#include "observe/target.hpp"
 #include "python/binding.hpp"
 #include "rotorgas/analysis/check.hpp"
+#include "rotorgas/analysis/summary.hpp"
 #include "rotorgas/analysis/throughput.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "rotorgas/impact/cases.hpp"
@@ -28,13 +30,18 @@ bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resu
                            .progress =
                                [&](const RunProgress& now) {
                                  if (!earlier_impacts) earlier_impacts = now.impacts;
-                                 job.done = now.time < config.time ? now.time / config.time : 1;
+                                 job.done = now.time < now.end ? now.time / now.end : 1;
+                                 job.goal = now.end;
+                                 job.set_targets(now.targets);
                                  job.reached = now.time;
                                  job.impacts = now.impacts - *earlier_impacts;
                                },
                            .warn = [&](const std::string& warning) { job.warn(warning); }};
   RunStatus status{};
   on_threads(threads, [&] { status = run(config, output, options); });
+  if (status != RunStatus::stopped && !config.target.empty()) {
+    for (const std::string& line : unmet_targets(summarize(StoredRun(output)))) job.warn(line);
+  }
   return status != RunStatus::stopped;
 }
 
@@ -49,6 +56,7 @@ bool run_many(Job& job, const ConfigSource& source, const Path& folder,
                                 .progress =
                                     [&](const EnsembleProgress& now) {
                                       job.done = now.done;
+                                      job.set_targets(now.targets);
                                       job.reached = static_cast<double>(now.finished);
                                       job.goal = static_cast<double>(now.runs);
                                       job.impacts = now.impacts;
@@ -107,6 +115,18 @@ void Job::warn(const std::string& warning) {
   warnings_.push_back(warning);
 }
 
+void Job::set_targets(const std::vector<TargetResult>& targets) {
+  const std::scoped_lock lock(mutex_);
+  targets_ = targets;
+}
+
+std::map<std::string, std::optional<double>> Job::errors() {
+  const std::scoped_lock lock(mutex_);
+  std::map<std::string, std::optional<double>> all;
+  for (const TargetResult& result : targets_) all[target_name(result.path)] = result.reached;
+  return all;
+}
+
 std::vector<std::string> Job::take_warnings() {
   const std::scoped_lock lock(mutex_);
   return std::exchange(warnings_, {});
@@ -123,6 +143,7 @@ void bind_jobs(py::module_& module) {
              return py::make_tuple(job.done.load(), job.reached.load(), job.goal.load(),
                                    job.impacts.load());
            })
+      .def("errors", &Job::errors)
       .def("take_warnings", [](Job& job) {
         py::list worded;
         for (const std::string& warning : job.take_warnings()) {

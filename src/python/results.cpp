@@ -130,6 +130,12 @@ void bind_results(py::module_& module) {
       });
 
   module.def("point_arrays", point_arrays);
+  module.def(
+      "curves",
+      [](const Path& source, Bound from, Bound until) {
+        return curves_json(source, {from, until});
+      },
+      WithoutGil());
   module.def("is_ensemble", is_ensemble, WithoutGil());
   module.def("averages_file", averages_file);
   module.def("copy_run", copy_run, WithoutGil());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "ensemble/stages.hpp"
 #include "model/cluster.hpp"
@@ -176,7 +177,8 @@ struct PageData {
                    {"error", estimate.error}};
       if (estimate.theory)
         row.update({{"theory", *estimate.theory}, {"source", estimate.theory_source}});
-      if (!estimate.warnings.empty()) row["warning"] = estimate.warning();
+      if (const std::string remark = estimate_remark(estimate); !remark.empty())
+        row["warning"] = remark;
       rows.push_back(std::move(row));
     }
     return rows;
@@ -193,22 +195,27 @@ PageJson parameters_json(const std::vector<Parameter>& parameters) {
 
 std::string run_page(const std::filesystem::path& file) {
   const StoredRun run(file);
-  const Config config = parse_stored_config(run.config_text());
+  Config config = parse_stored_config(run.config_text());
   const Physics& physics = config.physics;
   const Summary summary = summarize(config, run, run.state_hash());
   PageData page("run", file);
   page.fact("bodies", fmt::format("{}", physics.body_count()));
   page.fact("packing fraction", fmt::format("{:.3g}", physics.packing_fraction()));
   page.fact("time", fmt::format("{:g}", summary.time));
+  page.fact("averaged from", fmt::format("{:g}", summary.equilibration));
   page.fact("impacts", fmt::format("{}", summary.counts.impacts + summary.counts.wall_impacts));
   page.fact("energy drift", fmt::format("{:.1e}", summary.energy_drift));
   page.fact("deepest overlap, diameters", fmt::format("{:.1e}", summary.deepest_overlap));
   page.json["stateHash"] = summary.state_hash;
   if (!run.finished()) {
-    page.json["alert"] =
-        fmt::format("The run is unfinished: it has reached {:g} of {:g}.", run.time(), config.time);
+    page.json["alert"] = fmt::format("The run is unfinished: it has reached {:g} of {:g}.",
+                                     run.time(), summary.planned_time);
+  } else if (const auto lines = unmet_targets(summary); !lines.empty()) {
+    page.json["alert"] = lines.front();
   }
   page.add_config(config);
+  // What is replayed has the length that the run came to.
+  if (!std::exchange(config.target, {}).empty()) config.time = run.time();
   for (const auto& entry : summary.notes) page.note(entry.second);
   page.json["results"] = page.results(physics, summary.estimates, 1000);
   for (const DistributionFit& fit : summary.fits) {
@@ -219,7 +226,7 @@ std::string run_page(const std::filesystem::path& file) {
          {"distance", fit.distance},
          {"p", fit.p_value},
          {"temperature", estimate_text(fit.temperature)},
-         {"warning", fit.temperature.warning()}});
+         {"warning", estimate_remark(fit.temperature)}});
   }
   constexpr std::size_t most_points = 1200;
   page.json["plots"] = plots_json(measured_plots(config, run, summary.estimates, most_points));

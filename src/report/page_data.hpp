@@ -23,7 +23,7 @@ struct EnergyHistogram {
   std::size_t species = 0;
   EnergyMode mode = EnergyMode::translational;
   std::vector<double> edges;
-  std::vector<double> pooled;  ///< counts over the samples after equilibration
+  std::vector<double> pooled;  ///< counts over the samples in the span
   std::vector<double> theory;  ///< the equilibrium's share in each bin; empty if there is none
 };
 

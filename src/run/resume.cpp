@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "config/role.hpp"
-#include "config/stored_start.hpp"
+#include "config/run_length.hpp"
 #include "config/time_unit.hpp"
+#include "migrate/defaults.hpp"
 #include "run/timetable.hpp"
 #include "storage/disk.hpp"
 #include "storage/run_parts.hpp"
@@ -32,7 +35,11 @@ Config continued_config(Config wanted, const Config& stored, double reached,
   const auto refuse = [&](const std::string& reason) {
     throw InputError(fmt::format("cannot carry on {}: {}", name, reason));
   };
-  wanted = named_as_stored(std::move(wanted), stored);
+  const bool finds_span = !wanted.equilibration;
+  wanted = migrate::as_stored(std::move(wanted), stored);
+  if (finds_span && wanted.equilibration && warn) {
+    warn(name + " keeps its run.equilibration of 0; analyze --from leaves out its start");
+  }
   change_time_unit(wanted, stored.mean_free_time);
   for (const auto& [difference, role] : key_changes(stored, wanted)) {
     const std::string& key = difference.key;
@@ -40,17 +47,23 @@ Config continued_config(Config wanted, const Config& stored, double reached,
       refuse(fmt::format("it was run with {} = {}, and the config now has {}", key,
                          difference.first, difference.second));
     }
-    if (role == Role::interval && warn) {
+    // Under a target, the intervals that are left out follow a guess of the length.
+    if (role == Role::interval && warn && wanted.target.empty()) {
       warn(fmt::format("{} keeps its {} of {}", name, key, difference.first));
     }
   }
-  if (wanted.time != stored.time && wanted.time * (1 - end_tolerance) <= reached) {
-    refuse(fmt::format("run.time is {}, and the run has already reached {}", wanted.time, reached));
+  const double end = latest_end(wanted);
+  if (end != latest_end(stored) && end * (1 - end_tolerance) <= reached) {
+    refuse(fmt::format("run.{} is {}, and the run has already reached {}",
+                       wanted.target.empty() ? "time" : "max_time", end, reached));
   }
   wanted.snapshot_interval = stored.snapshot_interval;
   wanted.sample_interval = stored.sample_interval;
   // The stored intervals may give more frames or samples than a config may ask for.
-  if (wanted.time > stored.time) parse_stored_config(resolved_text(wanted));
+  const double room = limits::samples * wanted.sample_interval / 2;
+  if (!wanted.target.empty() && wanted.max_time > 2 * room)
+    wanted.max_time = std::max(room, stored.max_time);
+  if (end > latest_end(stored)) parse_stored_config(resolved_text(wanted));
   return wanted;
 }
 

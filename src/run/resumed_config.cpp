@@ -31,6 +31,7 @@ void recall_start(Node& root, const Node& stored, Diagnostics& diagnostics) {
   if (at(root, {"box", "packing_fraction"}) == nullptr) recall({"box", "size"});
   recall({"stream"});
   recall({"run", "mean_free_time"});
+  if (at(root, {"run", "target"}) != nullptr) recall({"run", "max_time"});
   recall({"output", "snapshot_interval"});
   recall({"output", "sample_interval"});
 }

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "config/run_length.hpp"
 #include "rotorgas/config/cost.hpp"
 #include "rotorgas/config/validate.hpp"
 #include "rotorgas/model/remedies.hpp"
@@ -62,12 +65,14 @@ RunStatus start_or_resume(const Config& config, const std::filesystem::path& out
   const Config stored = parse_stored_config(earlier->text("parameters/config"));
   const auto reached = earlier->value<double>("parameters/time");
   const Config continued = continued_config(config, stored, reached, output.string(), options.warn);
-  if (is_finished(*earlier) && continued.time == stored.time) {
+  if (is_finished(*earlier) && continued.time == stored.time && continued.target == stored.target &&
+      continued.max_time == stored.max_time) {
     storage::remove_parts(target);  // a kill may have left them after the file was whole
     return RunStatus::already_finished;
   }
   if (policy.checks_resources)
-    check_resources(continued, target, reached > 0 ? reached / continued.time : 0, options);
+    check_resources(continued, target,
+                    reached > 0 ? std::min(reached / expected_time(continued), 1.0) : 0, options);
   Runner runner(continued, target, std::move(earlier), options, policy);
   return runner.run();
 }

@@ -1,10 +1,15 @@
 #include "run/runner.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "config/given_bodies.hpp"
-#include "observe/estimate.hpp"
+#include "config/run_length.hpp"
+#include "migrate/format_1.hpp"
+#include "observe/measurement.hpp"
+#include "observe/register.hpp"
+#include "observe/target.hpp"
 #include "start/interruption.hpp"
 #include "storage/frames.hpp"
 
@@ -36,8 +41,8 @@ Runner::Runner(const Config& config, const std::filesystem::path& output,
     : config_(config),
       options_(options),
       policy_(policy),
-      frames_{config.snapshot_interval, config.time},
-      samples_{config.sample_interval, config.time},
+      frames_{config.snapshot_interval, latest_end(config)},
+      samples_{config.sample_interval, latest_end(config)},
       writer_(output, config.physics, resolved_text(config), policy.files),
       queue_(policy.has_spare_core || is_large()) {
   try {
@@ -51,10 +56,8 @@ Runner::Runner(const Config& config, const std::filesystem::path& output,
   engine_->set_interrupt([this] { return is_stopping(); });
   if (is_large()) return_freed_memory();
   checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
-  if (options_.progress) {
-    options_.progress(
-        {engine_->time(), engine_->counts().impacts + engine_->counts().wall_impacts});
-  }
+  test_.expected_end = expected_time(config_);
+  if (options_.progress) options_.progress(run_progress());
 }
 
 void Runner::make_room() {
@@ -75,7 +78,16 @@ void Runner::start() {
 
 void Runner::restore(const storage::ArrayFile& earlier) {
   writer_.carry_on(earlier);
-  const NamedArrays state = storage::load_checkpoint(earlier);
+  NamedArrays state = storage::load_checkpoint(earlier);
+  if (migrate::is_current(earlier)) {
+    for (const std::string& path : earlier.paths("blocks")) {
+      if (is_block_array(path)) state.arrays[path] = earlier.read(path);
+    }
+  } else {
+    const bool in_parts = earlier.header().content == "state";
+    const auto parts = in_parts ? storage::open_run(earlier.name().parent_path()) : nullptr;
+    migrate::upgrade_checkpoint(config_, in_parts ? *parts : earlier, state);
+  }
   engine_.emplace(config_.physics, state, config_.tuning);
   observables_.emplace(config_, state);
   const auto& taken = state.get<std::int64_t>("run/taken", 2);
@@ -94,14 +106,24 @@ std::optional<RunStatus> Runner::step() {
   const Clock::time_point stretch_end = Clock::now() + longest_stretch;
   const std::function<bool()> pause = [&] { return needs_attention(stretch_end); };
   do {
+    const double now = engine_->time();
+    if (observables_->next_stop() > now && meets_target()) return finish();
     // A multiple that rounding puts just short of the end is where an extension must take over.
-    const double target = std::min({frames_.next(), samples_.next(), config_.time});
-    if (advance_to(target, pause)) {
-      if (!frames_.has_regular() && !samples_.has_regular()) return finish();
+    const double output = std::min({frames_.next(), samples_.next(), samples_.end});
+    const double own =
+        std::min(observables_->next_stop(), config_.time > now ? config_.time : HUGE_VAL);
+    const double target = std::min(output, own);
+    if (!advance_to(target, pause)) continue;
+    if (observables_->next_stop() <= target) {
+      take_stop();
+    } else if (meets_target() ||
+               (target == output && !frames_.has_regular() && !samples_.has_regular())) {
+      return finish();
+    } else {
       if (samples_.is_due(target)) take_sample();
       if (frames_.is_due(target)) take_frame();
     }
-  } while (!pause());
+  } while (samples_.taken == 0 || !pause());  // no checkpoint lacks the first sample
 
   if (queue_.failed()) queue_.wait();
   if (observables_->wants_drain()) write_rows(observables_->drain());
@@ -130,10 +152,7 @@ bool Runner::is_stopping() {
 }
 
 bool Runner::needs_attention(Clock::time_point stretch_end) {
-  if (options_.progress) {
-    const EventCounts counts = engine_->counts();
-    options_.progress({engine_->time(), counts.impacts + counts.wall_impacts});
-  }
+  if (options_.progress) options_.progress(run_progress());
   if (is_huge()) engine_->set_low_memory(queue_.holds(WriteQueue::Load::bodies));
   return is_stopping() || queue_.failed() || observables_->wants_drain() ||
          Clock::now() >= std::min(stretch_end, checkpoint_due_.load());
@@ -144,10 +163,48 @@ void Runner::write_rows(NamedArrays rows) {
              [&] { return [this, kept = std::move(rows)] { writer_.add_rows(kept); }; });
 }
 
-void Runner::take_sample() {
+RunProgress Runner::run_progress() const {
+  const EventCounts counts = engine_->counts();
+  return {engine_->time(), counts.impacts + counts.wall_impacts,
+          std::max(test_.expected_end, engine_->time()), test_.results};
+}
+
+// A target is tested at some ends of blocks, and at run.time. A run that is resumed at such a time
+// tests it again, so a checkpoint need not record the outcome.
+bool Runner::meets_target() {
+  const double now = engine_->time();
+  if (config_.target.empty() || now == tested_at_) return false;
+  const bool at_stage = observables_->is_at_stage(now);
+  if (!at_stage && (now != config_.time || now <= config_.equilibration.value_or(0))) return false;
+  tested_at_ = now;
+  NamedArrays sums;
+  if (at_stage) {
+    sums = observables_->totals();
+  } else {
+    // Only the end of a run closes a block here, so a copy has to end.
+    if (observables_->wants_drain()) write_rows(observables_->drain());
+    observables_->save(sums);
+    sums.arrays.merge(observables_->totals().arrays);
+    Observables ending(config_, sums);
+    ending.sample(now, *engine_, true, [this] { make_room(); });
+    sums = ending.totals();
+  }
+  test_ = TargetTest(config_, sums, static_cast<double>(run_progress().impacts));
+  if (!test_.ends_run || now < config_.time) return false;
+  frames_.end = samples_.end = now;
+  return true;
+}
+
+void Runner::take_stop() {
+  if (is_huge()) queue_.wait();
+  NamedArrays rows = observables_->stop(*engine_, [this] { make_room(); });
+  if (!rows.arrays.empty()) write_rows(std::move(rows));
+}
+
+void Runner::take_sample(bool last) {
   // Some samples take as much memory as a frame, so a large run never has both at once.
   if (is_large()) queue_.wait();
-  write_rows(observables_->sample(engine_->time(), *engine_, [this] { make_room(); }));
+  write_rows(observables_->sample(engine_->time(), *engine_, last, [this] { make_room(); }));
   if (is_large()) return_freed_memory();
   ++samples_.taken;
 }
@@ -173,8 +230,10 @@ NamedArrays Runner::saved_state() {
   return state;
 }
 
-storage::Progress Runner::progress() const {
-  return {engine_->time(), engine_->state_hash(), observables_->totals()};
+storage::Progress Runner::progress(bool with_curves) const {
+  NamedArrays totals = observables_->totals();
+  if (with_curves) totals.arrays.merge(measure(config_, HeldArrays(totals)).curves.arrays);
+  return {engine_->time(), engine_->state_hash(), std::move(totals)};
 }
 
 void Runner::checkpoint() {
@@ -182,7 +241,7 @@ void Runner::checkpoint() {
   checkpoint_due_ = Clock::time_point::max();
   queue_.add(WriteQueue::Load::bodies, state_bytes_per_body * engine_->body_count(), [&] {
     make_room();
-    return [this, state = saved_state(), now = progress()] {
+    return [this, state = saved_state(), now = progress(true)] {
       writer_.checkpoint(state, now);
       checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
     };
@@ -194,26 +253,28 @@ RunStatus Runner::finish() {
   queue_.wait();
   make_room();
   if (!writer_.last_checkpoint(
-          saved_state(), [this] { return progress(); }, options_.stop)) {
+          saved_state(), [this] { return progress(true); }, options_.stop)) {
     return RunStatus::stopped;
   }
   if (is_large()) return_freed_memory();
   engine_->set_interrupt({});
-  engine_->advance_to(config_.time,
+  engine_->advance_to(samples_.end,
                       [this](std::span<const Impact> impacts) { observables_->accept(impacts); });
-  take_sample();
-  take_frame();
+  if (!samples_.has_ended()) take_sample(true);
+  if (!frames_.has_ended()) take_frame();
   queue_.wait();
   writer_.finish(
-      progress(),
+      progress(false),
       [this](const ArraySource& stored) {
-        Estimates estimates = estimate_averages(config_, stored);
-        if (!policy_.stores_warnings) {
-          for (auto& [path, estimate] : estimates) estimate.warnings.clear();
+        Measurement measured = measure(config_, stored);
+        judge_run_target(config_, measured.end, measured.estimates);
+        for (auto& [path, estimate] : measured.estimates) {
+          if (!policy_.stores_warnings) estimate = {estimate.mean, estimate.error};
         }
-        return result_arrays(estimates);
+        return measured_arrays(measured);
       },
       policy_.syncs_short_run);
+  test_.expected_end = samples_.end;
   needs_attention({});
   return RunStatus::finished;
 }

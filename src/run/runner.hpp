@@ -11,6 +11,7 @@
 #include "rotorgas/engine/engine.hpp"
 #include "rotorgas/run/run.hpp"
 #include "run/run_policy.hpp"
+#include "run/target_test.hpp"
 #include "run/timetable.hpp"
 #include "run/write_queue.hpp"
 #include "storage/run_writer.hpp"
@@ -43,10 +44,14 @@ class Runner {
   /// Reports progress, and says whether the loop has something to do.
   bool needs_attention(Clock::time_point stretch_end);
   void write_rows(NamedArrays rows);
-  void take_sample();
+  RunProgress run_progress() const;
+  /// Whether the target, if there is one, ends the run at the present time.
+  bool meets_target();
+  void take_stop();
+  void take_sample(bool last = false);
   void take_frame();
   NamedArrays saved_state();
-  storage::Progress progress() const;
+  storage::Progress progress(bool with_curves) const;
   void checkpoint();
   RunStatus finish();
 
@@ -57,6 +62,8 @@ class Runner {
   std::optional<Observables> observables_;
   Timetable frames_;
   Timetable samples_;
+  TargetTest test_;
+  double tested_at_ = -1;
   bool stopping_ = false;
   /// Counted from the end of the last one, so that a slow disk cannot starve the run.
   std::atomic<Clock::time_point> checkpoint_due_;

@@ -21,6 +21,10 @@ struct Timetable {
                         : std::numeric_limits<double>::infinity();
   }
   bool has_regular() const { return next() < end * (1 - end_tolerance); }
+  /// Whether the last entry was at the end, which a target has only now put there.
+  bool has_ended() const {
+    return taken > 0 && static_cast<double>(taken - 1) * interval >= end * (1 - end_tolerance);
+  }
   bool is_due(double time) const { return has_regular() && next() <= time; }
 };
 

@@ -175,7 +175,7 @@ RowCounts row_counts_of(const ArrayFile& file) {
 }
 
 void keep_additions(const std::filesystem::path& earlier, FileWriter& file) {
-  file.keep_additions_of(earlier, {"results", "warnings", "checkpoint"});
+  file.keep_additions_of(earlier, {"results", "warnings", "withheld", "checkpoint"});
 }
 
 bool join_segment(const FileReader& segment, FileWriter& file, RowCounts& counts,

@@ -1,26 +1,11 @@
 #include "rotorgas/storage/stored_run.hpp"
 
-#include <charconv>
-
+#include "model/stored_name.hpp"
 #include "storage/frames.hpp"
 #include "storage/run_parts.hpp"
 
 namespace rotorgas {
 namespace {
-
-/// Undoes stored_name().
-std::string plain_name(const std::string& stored) {
-  std::string name;
-  for (std::size_t k = 0; k < stored.size(); ++k) {
-    auto letter = static_cast<unsigned char>(stored[k]);
-    if (letter == '%' && k + 2 < stored.size()) {
-      std::from_chars(&stored[k + 1], &stored[k + 1] + 2, letter, 16);
-      k += 2;
-    }
-    name += static_cast<char>(letter);
-  }
-  return name;
-}
 
 std::vector<std::string> stored_names(const storage::ArrayFile& file) {
   return storage::split_lines(file.text("parameters/species"));

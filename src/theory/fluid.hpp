@@ -37,6 +37,11 @@ double hard_disc_compressibility(double y);
 /// Z of rotors with equal ends that are `bond` diameters apart, by Tildesley and Streett's fit.
 double rotor_compressibility(double y, double bond);
 
+/// c_p - c_v for each body of a bulk fluid, in units of Boltzmann's constant. For hard bodies it is
+/// Z^2 / (Z + y dZ/dy). Nothing unless an equation of state covers the fluid, or it is nearly
+/// ideal.
+std::optional<Prediction> capacity_excess(const Physics& physics);
+
 /// What theory says of a gas. Each function gives nothing outside its theory's range, which
 /// docs/physics.md states.
 class Fluid {

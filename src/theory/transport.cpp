@@ -42,12 +42,35 @@ std::optional<TransportTheory> Fluid::transport(double temperature) const {
   }
   const double unit = std::sqrt(mass * temperature / pi) / (4 * radius * radius);
   const double capacity = rough ? 3 : 1.5;
+  const double excess = capacity_excess(physics_).value_or(Prediction{1}).value;
   return TransportTheory{.shear_viscosity = shear * unit,
                          .bulk_viscosity = bulk * unit,
                          .thermal_conductivity = heat * unit / mass,
                          .eucken_factor = heat / (shear * capacity),
-                         .prandtl_number = (capacity + 1) * shear / heat,
+                         .prandtl_number = (capacity + excess) * shear / heat,
                          .source = rough ? "Pidduck's first approximation" : "Enskog"};
+}
+
+std::optional<Prediction> capacity_excess(const Physics& physics) {
+  constexpr double growth = 1 + 1e-5;
+  Physics large = physics;
+  large.box.size = physics.box.size * 8;
+  for (Species& kind : large.species) kind.count *= 512;
+  const Fluid::Result z = Fluid(large).compressibility();
+  large.box.size.x *= growth;
+  const Fluid::Result other = Fluid(large).compressibility();
+  if (z && other) {
+    const double slope = (z->value - other->value) / (growth - 1);
+    return Prediction{z->value * z->value / (z->value + slope), z->source};
+  }
+  // The second virial term cancels, so the ideal gas's holds to the square of the density.
+  double swept = 0;
+  for (const Species& kind : physics.species) {
+    swept += static_cast<double>(kind.count) * 4 * std::numbers::pi / 3 * kind.reach() *
+             kind.reach() * kind.reach();
+  }
+  if (swept > 0.04 * physics.box.volume()) return std::nullopt;
+  return Prediction{1, "ideal gas"};
 }
 
 Fluid::Result Fluid::collision_number() const {

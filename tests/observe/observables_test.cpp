@@ -4,12 +4,13 @@
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
+#include <bit>
 #include <cmath>
 #include <memory>
 #include <numeric>
 
 #include "model/random.hpp"
-#include "observe/estimate.hpp"
+#include "observe/measurement.hpp"
 #include "observe/recording.hpp"
 #include "observe/stored_series.hpp"
 
@@ -19,6 +20,7 @@ namespace {
 Config config_of(Box box, std::vector<Species> species, ObserveConfig observe = {}) {
   return {.physics = {.box = box, .species = std::move(species)},
           .time = 1e9,
+          .equilibration = 0,
           .sample_interval = 1,
           .observe = std::move(observe)};
 }
@@ -48,25 +50,44 @@ BodyList ideal_gas(const Physics& physics, std::uint64_t seed) {
   return gas;
 }
 
-/// Samples `gas_at(k)` at the times 0 to `last`.
+/// Makes every stop up to `time`, with the gas that `gas_at` gives for each one's time.
+template <class GasAt>
+void stop_until(Observables& observables, double time, Recording& recording, GasAt gas_at) {
+  while (observables.next_stop() <= time) {
+    recording.append(observables.stop(gas_at(observables.next_stop())));
+  }
+}
+
+/// Adds the totals and all that is measured from them.
+void finish(const Config& config, const Observables& observables, Recording& recording) {
+  recording.replace(observables.totals());
+  recording.replace(measured_arrays(measure(config, recording)));
+}
+
+/// Follows `gas_at(time)`, with samples at the times 0 to `last`.
 template <class GasAt>
 Recording record(const Config& config, int last, GasAt gas_at) {
-  Observables observables(config, gas_at(0));
+  Observables observables(config, gas_at(0.0));
   Recording recording;
-  for (int k = 0; k <= last; ++k) recording.append(observables.sample(k, gas_at(k)));
-  recording.replace(observables.totals());
+  for (int k = 0; k <= last; ++k) {
+    stop_until(observables, k, recording, gas_at);
+    recording.append(observables.sample(k, gas_at(k), k == last));
+  }
+  finish(config, observables, recording);
   return recording;
 }
 
-/// Events of every kind in order of time, in ties of three, between `start` and `start` + 1.
-std::vector<Impact> made_up_events(const BodyList& gas, int start, int count) {
-  Random random(start, 1, Purpose::test, 0);
+std::uint64_t bits_of(double number) { return std::bit_cast<std::uint64_t>(number); }
+
+/// Events of every kind in order of time, in ties of three, between `start` and `end`.
+std::vector<Impact> made_up_events(const BodyList& gas, double start, double end, int count) {
+  Random random(bits_of(start), 1, Purpose::test, 0);
   std::vector<Impact> events;
   for (int k = 0; k < count; ++k) {
     const std::size_t a = random.bits() % (gas.list.size() - 1);
     const std::size_t b = a + 1 + random.bits() % (gas.list.size() - 1 - a);
     const auto kind = static_cast<Impact::Kind>(random.bits() % 3);
-    events.push_back({.time = start + static_cast<double>(k - k % 3) / count,
+    events.push_back({.time = std::lerp(start, end, static_cast<double>(k - k % 3) / count),
                       .impulse = random.normal_vector() * std::exp(9 * random.normal()),
                       .separation = random.normal_vector(),
                       .energy_change = random.normal(),
@@ -81,7 +102,7 @@ std::vector<Impact> made_up_events(const BodyList& gas, int start, int count) {
   return events;
 }
 
-/// Everything stored and saved, when the same history comes in `windows` for each sample.
+/// Everything stored and saved, when the same history comes in `windows` between stops.
 NamedArrays history(int threads, int windows, bool restart, double planned_time) {
   Config config =
       config_of({{9, 10, 11}, {false, true, true}},
@@ -95,13 +116,18 @@ NamedArrays history(int threads, int windows, bool restart, double planned_time)
     BodyList gas = ideal_gas(config.physics, 0);
     auto observables = std::make_unique<Observables>(config, gas);
     NamedArrays saved;
-    for (int k = 0; k < 40; ++k) {
-      const std::vector<Impact> events = made_up_events(gas, k, k % 19 == 1 ? 40000 : 300);
-      gas = ideal_gas(config.physics, k);
+    double now = 0;
+    for (int samples = 0, step = 0; samples < 40; ++step) {
+      gas = ideal_gas(config.physics, step);
       gas.batch = 1 + windows;
       if (restart) std::ranges::reverse(gas.list);
-      recording.append(observables->sample(k, gas));
-      gas = ideal_gas(config.physics, k);
+      recording.append(observables->next_stop() <= now ? observables->stop(gas)
+                                                       : observables->sample(samples++, gas));
+      const double before = std::exchange(now, std::fmin(observables->next_stop(), samples));
+      if (now == before) continue;
+      const bool crowded = samples % 19 == 2 && now == samples;
+      const std::vector<Impact> events =
+          made_up_events(ideal_gas(config.physics, 0), before, now, crowded ? 40000 : 100);
       for (int window = 0; window < windows; ++window) {
         const std::size_t end = events.size() * (window + 1) / windows;
         tbb::parallel_for(events.size() * window / windows, end, std::size_t{50}, [&](auto first) {
@@ -111,15 +137,23 @@ NamedArrays history(int threads, int windows, bool restart, double planned_time)
         if (observables->wants_drain()) recording.append(observables->drain());
         if (window != 1 || !restart) continue;
         observables->save(saved);
+        for (auto& [path, array] : observables->totals().arrays) saved.arrays[path] = array;
         observables = std::make_unique<Observables>(config, saved);
       }
     }
-    recording.replace(observables->totals());
+    saved = {};
     observables->save(saved);
     recording.replace(saved);
+    finish(config, *observables, recording);
   });
-  recording.replace(result_arrays(estimate_averages(config, recording)));
   return recording.all;
+}
+
+/// Unlike ==, it takes NaN for equal to itself.
+bool same(const Array& one, const Array& other) {
+  if (one == other) return true;
+  return one.shape == other.shape && std::holds_alternative<std::vector<double>>(one.values) &&
+         std::ranges::equal(one.as<double>(), other.as<double>(), {}, bits_of, bits_of);
 }
 
 TEST(Observables, DoNotDependOnThreadsWindowsRestartsOrTheRunsLength) {
@@ -130,7 +164,7 @@ TEST(Observables, DoNotDependOnThreadsWindowsRestartsOrTheRunsLength) {
   EXPECT_TRUE(plain.arrays.contains("series/%74ime/translational_temperature"));
   for (const NamedArrays& other : {history(4, 7, false, 50), history(3, 4, true, 5000)}) {
     ASSERT_EQ(other.arrays.size(), plain.arrays.size());
-    for (const auto& [path, array] : plain.arrays) EXPECT_TRUE(other.at(path) == array) << path;
+    for (const auto& [path, array] : plain.arrays) EXPECT_TRUE(same(other.at(path), array)) << path;
   }
   for (const auto& [path, array] : plain.arrays) {
     EXPECT_TRUE(path.starts_with("observe/") || !array.description.empty()) << path;
@@ -138,20 +172,24 @@ TEST(Observables, DoNotDependOnThreadsWindowsRestartsOrTheRunsLength) {
 }
 
 TEST(Observables, MeasureTwoSpheresAsByHand) {
-  const Config config =
-      config_of({{10, 5, 4}, {true, true, false}}, {Species::sphere("s", 2, 0.5, 2)});
-  BodyList gas;  // drifting at 3 along x, which is not heat
+  Config config = config_of({{10, 5, 4}, {true, true, false}}, {Species::sphere("s", 2, 0.5, 2)});
+  config.physics.contact_duration = 1e-3;  // under the automatic guard, chatter has no rate
+  BodyList gas;                            // drifting at 3 along x, which is not heat
   gas.list = {{.position = {1, 1, 1}, .velocity = {4, 0, 0}},
               {.position = {5, 1, 1}, .velocity = {2, 0, 0}, .id = 1}};
   Observables observables(config, gas);
   Recording recording;
+  const auto same = [&](double) { return gas; };
+  stop_until(observables, 0, recording, same);
   recording.append(observables.sample(0, gas));
   observables.accept(std::array{
       Impact{.impulse = {-4, 0, 0}, .separation = {-1, 0, 0}, .energy_change = -3, .body = {0, 1}},
       Impact{.impulse = {1, 0, -6}, .kind = Impact::Kind::wall, .face = 5, .guarded = true}});
-  recording.append(observables.sample(2, gas));
+  stop_until(observables, 2, recording, same);
+  recording.append(observables.sample(2, gas, true));
+  recording.replace(observables.totals());
 
-  const Estimates estimates = estimate_averages(config, recording);
+  const Estimates estimates = measure(config, recording).estimates;
   const auto mean = [&](const char* path) { return estimates.at(path).mean; };
   EXPECT_DOUBLE_EQ(mean("species/s/translational_temperature"), 1);  // 4 over 6 - 2 terms
   EXPECT_DOUBLE_EQ(mean("compressibility"), 1 + 4.0 / (3 * 2 * 2));
@@ -168,7 +206,7 @@ TEST(Observables, LeaveSpinThatNoLawReachesOutOfTheTemperature) {
   BodyList gas;
   gas.list = {{.position = {4, 4, 4}, .angular_velocity = {2, 0, 3}}};
   const auto temperature = [&] {
-    const Recording recording = record(config, 0, [&](int) { return gas; });
+    const Recording recording = record(config, 0, [&](double) { return gas; });
     EXPECT_DOUBLE_EQ(recording.reals("series/energy")[0], (0.35 * 4 + 0.1 * 9) / 2);
     return recording.reals("series/r/rotational_temperature")[0];
   };
@@ -186,7 +224,7 @@ TEST(Observables, FindAnOverlapThatNoImpactReported) {
     BodyList gas;
     gas.list = {{.position = rotor, .axis = {1, 0, 0}},
                 {.position = sphere, .id = 1, .species = 1}};
-    return deepest_overlap(record(config, 1, [&](int) { return gas; }));
+    return deepest_overlap(record(config, 1, [&](double) { return gas; }));
   };
   EXPECT_EQ(overlap({1, 5, 5}, {5, 5, 5}), 0);
   EXPECT_NEAR(overlap({9, 5, 5}, {1.7, 5, 5}), 0.05 / 0.5, 1e-12);  // across the boundary
@@ -196,9 +234,9 @@ TEST(Observables, FindAnOverlapThatNoImpactReported) {
 TEST(Observables, HistogramsFollowAGasThatCoolsByTwentyDecades) {
   Config config = config_of({{9, 9, 9}}, {Species::sphere("s", 500)});
   config.physics.law.restitution = 0.5;
-  const Recording recording = record(config, 1, [&](int k) {
+  const Recording recording = record(config, 1, [&](double time) {
     BodyList gas = ideal_gas(config.physics, 0);
-    for (Body& body : gas.list) body.velocity = body.velocity * (k == 0 ? 1 : 1e-10);
+    for (Body& body : gas.list) body.velocity = body.velocity * std::pow(1e-10, time);
     return gas;
   });
   const auto& edges = recording.reals("distributions/s/speed/edges");
@@ -224,14 +262,16 @@ void expect_flat(const Recording& recording, const std::string& path, double val
   }
   const auto points = static_cast<double>(means.size() - spare - first);
   EXPECT_NEAR(pulls / points, 0, 0.6) << path;
-  EXPECT_NEAR(squares / points, 1.1, 0.6) << path;
+  // Without events, nothing says that the gas forgets, so its errors are wide; but not twofold.
+  EXPECT_GT(squares / points, 0.25) << path;
+  EXPECT_LT(squares / points, 1.7) << path;
 }
 
 TEST(Observables, AnIdealGasHasNoStructure) {
   const ObserveConfig structure{.pair_distribution = true, .profiles = true};
   Config config = config_of({{8, 9, 7}, {true, true, true}},
                             {Species::rotor("r", 80), Species::sphere("s", 40)}, structure);
-  const auto gas_at = [&](int k) { return ideal_gas(config.physics, k); };
+  const auto gas_at = [&](double time) { return ideal_gas(config.physics, bits_of(time)); };
   const Recording periodic = record(config, 127, gas_at);
   expect_flat(periodic, "pair_distribution/centres", 1, 20);
   expect_flat(periodic, "pair_distribution/ends", 1, 20);
@@ -248,9 +288,9 @@ TEST(Observables, AnIdealGasOfUnlikeBodiesHasNoStructureBetweenWalls) {
   for (const Box& box : {Box{{8, 9, 7}, {}}, Box{{12, 12, 2.2}, {true, true, false}}}) {
     const Config config = config_of(box, {Species::rotor("r", 40), Species::sphere("s", 40, 1)},
                                     {.pair_distribution = true});
-    const Recording recording = record(config, 255, [&](int k) {
-      Random random(k, 1, Purpose::test, 0);
-      BodyList gas = ideal_gas(config.physics, k);
+    const Recording recording = record(config, 255, [&](double time) {
+      Random random(bits_of(time), 1, Purpose::test, 0);
+      BodyList gas = ideal_gas(config.physics, bits_of(time));
       for (Body& body : gas.list) {
         const Species& species = config.physics.species[body.species];
         for (bool inside = false; !inside;) {
@@ -276,12 +316,14 @@ TEST(Observables, CorrelationsOfRandomWalksAndSteadySpin) {
                                   {.correlations = true});
   BodyList gas = ideal_gas(config.physics, 0);
   Random random(2, 0, Purpose::test, 0);
-  const Recording recording = record(config, 1000, [&](int k) {
+  double before = 0;
+  const Recording recording = record(config, 1000, [&](double time) {
+    const double stride = std::sqrt(time - std::exchange(before, time));
     for (Body& body : gas.list) {
-      body.velocity = random.normal_vector() * std::min(k, 1);
-      body.axis = {std::cos(0.1 * k + body.id), std::sin(0.1 * k + body.id), 0};
+      if (stride > 0) body.velocity = random.normal_vector();
+      body.axis = {std::cos(0.1 * time + body.id), std::sin(0.1 * time + body.id), 0};
       for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double place = body.position[axis] + body.velocity[axis];
+        const double place = body.position[axis] + stride * body.velocity[axis];
         body.image[axis] += static_cast<std::int64_t>(std::floor(place / 5));
         body.position[axis] = place - 5 * std::floor(place / 5);
       }
@@ -289,7 +331,7 @@ TEST(Observables, CorrelationsOfRandomWalksAndSteadySpin) {
     return gas;
   });
   const auto& lags = recording.reals("correlations/lag_time");
-  ASSERT_EQ(lags.back(), 896);
+  ASSERT_GT(lags.back(), 250);
   for (std::size_t k = 0; k < lags.size(); ++k) {
     const double cosine = std::cos(0.1 * lags[k]);
     EXPECT_NEAR(recording.reals("correlations/r/orientation_p1")[k], cosine, 1e-9);
@@ -298,21 +340,24 @@ TEST(Observables, CorrelationsOfRandomWalksAndSteadySpin) {
   }
   EXPECT_NEAR(recording.reals("correlations/r/velocity")[0], 3, 0.03);
   EXPECT_NEAR(recording.reals("correlations/r/velocity")[1], 0, 0.03);
-  const Estimate diffusion = estimate_averages(config, recording).at("species/r/diffusion");
-  EXPECT_NEAR(diffusion.mean, 0.5, 4 * diffusion.error);
-  EXPECT_LT(diffusion.error, 0.01);
+  const Estimate diffusion = measure(config, recording).estimates.at("species/r/diffusion");
+  EXPECT_NEAR(diffusion.mean, 0.5, 4 * diffusion.error) << diffusion.reason;
+  EXPECT_LT(diffusion.error, 0.025);
 }
 
 TEST(Observables, CountFreeFlightsBetweenABodysOwnEvents) {
   const Config config = config_of({{9, 9, 9}}, {Species::sphere("s", 3)}, {.impact_log = true});
   const BodyList gas = ideal_gas(config.physics, 0);
   Observables observables(config, gas);
+  Recording recording;
+  const auto same = [&](double) { return gas; };
+  stop_until(observables, 0, recording, same);
   observables.accept(std::array{Impact{.time = 0.8, .body = {1, 2}},
                                 Impact{.time = 0.6, .kind = Impact::Kind::wall, .face = 3},
                                 Impact{.time = 0.1, .body = {0, 1}}});
-  Recording recording;
-  recording.append(observables.sample(1, gas));
-  recording.replace(observables.totals());
+  stop_until(observables, 1, recording, same);
+  recording.append(observables.sample(1, gas, true));
+  finish(config, observables, recording);
   EXPECT_EQ(recording.integers("impact_log/bodies"),
             (std::vector<std::int64_t>{0, 1, 0, -1, 1, 2}));
   const auto& edges = recording.reals("free_flight/s/edges");

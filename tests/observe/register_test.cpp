@@ -2,10 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <stdexcept>
+#include <tuple>
 
 #include "observe/archive.hpp"
-#include "observe/estimate.hpp"
+#include "observe/averages.hpp"
 #include "observe/release_0_1.hpp"
 #include "observe/run_outputs.hpp"
 #include "observe/warnings.hpp"
@@ -22,7 +24,7 @@ TEST(Register, PatternsMatchWholeParts) {
 
 TEST(Register, ASpeciesNameDecidesNothing) {
   EXPECT_EQ(declared_output("series/counts/rotational_temperature").combine, Combine::mean);
-  EXPECT_EQ(declared_output("free_flight/b_error/counts").combine, Combine::sum);
+  EXPECT_EQ(declared_output("distributions/b_error/speed/counts").combine, Combine::sum);
   EXPECT_FALSE(find_quantity("species/a/impact_rate_with/b_time").headline);
   EXPECT_TRUE(find_quantity("species/b_time/diffusion").headline);
   EXPECT_THROW(declared_output("series/enregy"), std::logic_error);
@@ -76,6 +78,21 @@ TEST(StoredWarnings, ComeBackAsTheyWere) {
   EXPECT_TRUE(arrays.arrays.empty());
   EXPECT_TRUE(back.at("a").warnings.empty());
   EXPECT_EQ(back.at("b").warnings, estimates["b"].warnings);
+}
+
+TEST(StoredEstimates, AWithheldOneComesBackWithItsReason) {
+  Estimates estimates{{"a", {1, 2}}, {"b", withheld("too soon", 40)}, {"c", withheld("never")}};
+  estimates["c"].lower_bound = 3;
+  estimates["c"].last = -4;
+  NamedArrays arrays = result_arrays(estimates);
+  const Estimates back = take_estimates(arrays);
+  EXPECT_TRUE(arrays.arrays.empty());
+  for (const auto& [path, estimate] : estimates) {
+    const Estimate& other = back.at(path);
+    EXPECT_EQ(std::isnan(other.mean), estimate.withheld());
+    EXPECT_EQ(std::tie(other.reason, other.needed_time, other.lower_bound, other.last),
+              std::tie(estimate.reason, estimate.needed_time, estimate.lower_bound, estimate.last));
+  }
 }
 
 TEST(StoredWarnings, ThoseOfTheFirstReleaseGetTheirKinds) {

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "model/random.hpp"
-#include "observe/statistics/block_sums.hpp"
-#include "observe/statistics/blocking.hpp"
 #include "observe/statistics/geometric_bins.hpp"
 #include "observe/statistics/multiple_tau.hpp"
+#include "observe/statistics/sum_error.hpp"
+#include "observe/statistics/transient.hpp"
 
 namespace rotorgas {
 namespace {
@@ -24,70 +25,47 @@ std::vector<double> correlated_series(std::size_t size, double memory, std::uint
   return values;
 }
 
-TEST(Blocking, StatesTheTrueErrorAndSeldomWarns) {
-  constexpr int seeds = 400;
-  for (const auto& [size, memory] : {std::pair{50, 0.0}, {200, 0.5}, {4000, 0.9}, {200, -0.3}}) {
-    double squares = 0;
-    int warnings = 0;
+double mean_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+/// The standard error of a share that should be `share`, among so many trials.
+double binomial_error(double share, int trials) { return std::sqrt(share * (1 - share) / trials); }
+
+TEST(SumError, CoversTheTruthTwoTimesInThree) {
+  constexpr int seeds = 1000;
+  for (const auto& [size, memory] : {std::pair{50, 0.0}, {200, 0.5}, {4000, 0.9}, {4000, 0.985}}) {
+    int within_one = 0;
+    int beyond_three = 0;
     for (int seed = 0; seed < seeds; ++seed) {
-      const Estimate estimate = blocked_mean(correlated_series(size, memory, seed));
-      squares += estimate.error * estimate.error;
-      warnings += estimate.warnings.empty() ? 0 : 1;
+      const std::vector<double> values = correlated_series(size, memory, seed);
+      // The gas forgets in two flights.
+      const double flights = 2 * size * (1 - memory);
+      const double distance = std::abs(mean_of(values) - 10) / mean_error(values, flights);
+      within_one += distance <= 1 ? 1 : 0;
+      beyond_three += distance > 3 ? 1 : 0;
     }
-    const double exact = std::sqrt((1 + memory) / (1 - memory) / size);
-    EXPECT_NEAR(std::sqrt(squares / seeds) / exact, 1, 0.1) << size << " samples, " << memory;
-    EXPECT_LT(warnings, seeds / 20) << size << " samples, " << memory;
+    // Errors are promised to cover it 62 to 75 times in a hundred.
+    EXPECT_NEAR(1.0 * within_one / seeds, 0.685, 0.065 + 3 * binomial_error(0.683, seeds))
+        << memory;
+    EXPECT_LE(beyond_three, seeds / 100) << memory;
   }
 }
 
-TEST(Blocking, WarnsOfAShortRun) {
-  int warnings = 0;
-  for (int seed = 0; seed < 100; ++seed) {
-    warnings += blocked_mean(correlated_series(100, 0.95, seed)).warnings.empty() ? 0 : 1;
-  }
-  EXPECT_GE(warnings, 95);
-  for (const std::size_t size : {0, 1, 2, 3, 10}) {
-    const Estimate estimate = blocked_mean(correlated_series(size, 0, 1));
-    EXPECT_EQ(estimate.warnings, std::vector{too_short_warning()});
-    EXPECT_TRUE(std::isfinite(estimate.mean) && std::isfinite(estimate.error));
-  }
-}
-
-TEST(Blocking, WarnsOfATrendAndOfAnEarlyTransient) {
-  for (int seed = 0; seed < 20; ++seed) {
-    std::vector<double> trend = correlated_series(100, 0.3, seed);
-    std::vector<double> transient = trend;
-    for (int k = 0; k < 100; ++k) {
-      trend[k] += 0.06 * k;
-      transient[k] += 30 * std::exp(-k / 2.0);
+TEST(SumError, KnowsASeriesThatRemembersItsStart) {
+  constexpr int seeds = 200;
+  const auto slow_ones = [](double memory) {
+    int count = 0;
+    for (int seed = 0; seed < seeds; ++seed) {
+      count += sum_error(correlated_series(40, memory, seed), {10}).slow > 0.5 ? 1 : 0;
     }
-    EXPECT_EQ(blocked_mean(trend).warnings, std::vector{drift_warning()});
-    EXPECT_EQ(blocked_mean(transient).warnings, std::vector{drift_warning()});
-  }
+    return count;
+  };
+  EXPECT_LE(slow_ones(0.3), seeds / 100);
+  EXPECT_GE(slow_ones(0.999), seeds / 2);
 }
 
-TEST(Blocking, WarnsOfAStepAnywhere) {
-  for (const std::size_t place : {40, 130, 200, 270, 360}) {
-    std::vector<double> values = correlated_series(400, 0.7, place);
-    for (std::size_t k = place; k < values.size(); ++k) values[k] -= 8;
-    EXPECT_EQ(blocked_mean(values).warnings, std::vector{drift_warning()}) << place;
-  }
-}
-
-TEST(Blocking, SeldomTakesNoiseForADrift) {
-  constexpr int seeds = 600;
-  for (const std::size_t size : {20, 80, 300}) {
-    for (const double memory : {0.0, 0.6, 0.9, 0.97, 0.999}) {
-      int alarms = 0;
-      for (int seed = 0; seed < seeds; ++seed) {
-        alarms += blocked_mean(correlated_series(size, memory, seed)).has_warning("drift") ? 1 : 0;
-      }
-      EXPECT_LE(alarms, memory > 0.9 ? seeds / 75 : seeds / 200) << size << " samples, " << memory;
-    }
-  }
-}
-
-TEST(Blocking, StatesTheTrueErrorOfAFlowThatSwingsBack) {
+TEST(SumError, AllowsForAFlowThatSwingsBack) {
   constexpr int seeds = 200;
   constexpr std::size_t size = 2000;
   double squares = 0;
@@ -95,31 +73,78 @@ TEST(Blocking, StatesTheTrueErrorOfAFlowThatSwingsBack) {
     const std::vector<double> store = correlated_series(size + 1, 0.95, seed);
     std::vector<double> flow = correlated_series(size, 0, seeds + seed);
     for (std::size_t k = 0; k < size; ++k) flow[k] += 6 * (store[k + 1] - store[k]);
-    squares += std::pow(blocked_mean(flow).error, 2);
+    squares += std::pow(mean_error(flow, 200), 2);
   }
-  EXPECT_NEAR(std::sqrt(squares / seeds) / (std::sqrt(size + 2 * 36.0) / size), 1, 0.15);
+  // The scatter of the flow itself would give nearly three times the true error.
+  const double ratio = std::sqrt(squares / seeds) / (std::sqrt(size + 2 * 36.0) / size);
+  EXPECT_GT(ratio, 0.85);
+  EXPECT_LT(ratio, 1.5);
 }
 
-TEST(Blocking, WorksInAnyUnits) {
-  const std::vector<double> values = correlated_series(300, 0.5, 1);
+TEST(SumError, WorksInAnyUnits) {
+  const std::vector<double> values = correlated_series(50, 0.5, 1);
   for (const int exponent : {-700, 700}) {
     std::vector<double> others = values;
     for (double& value : others) value = std::ldexp(value, exponent);
-    EXPECT_EQ(blocked_mean(others).error, std::ldexp(blocked_mean(values).error, exponent));
+    EXPECT_EQ(sum_error(others, {3}).error, std::ldexp(sum_error(values, {3}).error, exponent));
   }
 }
 
-TEST(BlockSums, GivesTheMeanAndErrorOfALongSeries) {
-  double squares = 0;
-  for (int seed = 0; seed < 50; ++seed) {
-    const std::vector<double> values = correlated_series(3000, 0.8, seed);
-    BlockSums sums;
-    for (const double value : values) sums.add(std::array{1.0, value});
-    const Estimate estimate = sums.ratio(1, 0);
-    ASSERT_NEAR(estimate.mean, blocked_mean(values).mean, 1e-12);
-    squares += estimate.error * estimate.error;
+/// For 48 blocks of unit length.
+TransientFinder even_finder(double earliest = 0) {
+  std::vector<double> edges(49);
+  std::iota(edges.begin(), edges.end(), 0.0);
+  return {edges, earliest, 500};
+}
+
+TEST(Transient, LeavesABiasThatIsSmallBesideTheError) {
+  constexpr int seeds = 200;
+  const TransientFinder finder = even_finder(48.0 / 32);  // as for a run
+  for (const double height : {3.0, 10.0, 1000.0}) {
+    double bias = 0;  // in standard errors
+    double start = 0;
+    int refusals = 0;
+    for (int seed = 0; seed < seeds; ++seed) {
+      std::vector<double> values = correlated_series(48, 0, seed);
+      for (int k = 0; k < 48; ++k) values[k] += height * std::exp(-k / 2.0) - 10;
+      const double first = std::ceil(finder.find(values).prudent);
+      if (first > 36) {
+        ++refusals;
+        continue;
+      }
+      bias += height * std::exp(-first / 2) / (1 - std::exp(-0.5)) / std::sqrt(48 - first) / seeds;
+      start += first / seeds;
+    }
+    EXPECT_LT(bias, 0.4) << height;
+    EXPECT_LE(refusals, seeds / 50) << height;
+    EXPECT_LT(start, 2 * std::log(height) + 12) << height;
   }
-  EXPECT_NEAR(std::sqrt(squares / 50) / std::sqrt(9.0 / 3000), 1, 0.1);
+}
+
+TEST(Transient, NeverEndsInATrendOrAfterALateStep) {
+  const TransientFinder finder = even_finder();
+  for (int seed = 0; seed < 20; ++seed) {
+    std::vector<double> trend = correlated_series(48, 0.2, seed);
+    std::vector<double> step = trend;
+    for (int k = 0; k < 48; ++k) {
+      trend[k] += 1.5 * k;
+      step[k] += k < 20 ? 10 : 0;
+    }
+    EXPECT_TRUE(finder.find(trend).settled > 36 || sum_error(trend, {10}).slow > 0.5) << seed;
+    EXPECT_GE(finder.find(step).settled, 20) << seed;
+  }
+}
+
+TEST(Transient, SeldomTakesNoiseForADrift) {
+  constexpr int seeds = 1000;
+  const TransientFinder finder = even_finder();
+  for (const double memory : {0.0, 0.3, 0.6}) {
+    int alarms = 0;
+    for (int seed = 0; seed < seeds; ++seed) {
+      alarms += finder.drifts(correlated_series(48, memory, seed)) ? 1 : 0;
+    }
+    EXPECT_LE(alarms, seeds / 100) << memory;
+  }
 }
 
 TEST(GeometricBins, AgreeWithTheirEdgesToTheLastBit) {

@@ -88,17 +88,21 @@ def test_the_log_holds_every_impact_and_gives_the_wall_pressure(rotorgas, path, 
 def test_correlations_and_profiles_follow_from_the_frames(file):
     rotor = {name: data[AVERAGED] for name, data in file["bodies/rotor"].items()}
     place = rotor["position"] + rotor["image"] * SIZE
-    for index, lag, spacing in ((3, 3, 1), (9, 10, 2), (14, 24, 4)):
-        assert file["correlations/lag_time"][index] == lag / 4
-        before, after = slice(0, -lag, spacing), slice(lag, None, spacing)
+    for lag in (3, 10, 24):
+        index = list(file["correlations/lag_time"]).index(lag / 4)
+        before, after = slice(0, -lag), slice(lag, None)
         expected = {"mean_square_displacement": (place[after] - place[before])**2,
                     "velocity": rotor["velocity"][after] * rotor["velocity"][before],
                     "orientation_p1": rotor["axis"][after] * rotor["axis"][before]}
+        # The correlator takes fewer origins from the same trajectory.
         for name, terms in expected.items():
-            assert file["correlations/rotor"][name][index] == pytest.approx(terms.sum(2).mean())
+            mean, error = (file["correlations/rotor"][name + end][index] for end in ("", "_error"))
+            assert abs(mean - terms.sum(2).mean()) < 3 * error < 0.2 * np.abs(terms).sum(2).mean()
     edges = file["profiles/z/edges"][()]
     counts, _ = np.histogram(rotor["position"][:, :, 2], edges)
-    assert np.allclose(file["profiles/z/rotor/density"], counts / len(place) / (90 * edges[1]))
+    density, error = (file[f"profiles/z/rotor/{name}"][()] for name in ("density", "density_error"))
+    assert density.sum() * 90 * edges[1] == pytest.approx(100)
+    assert np.all(np.abs(density - counts / len(place) / (90 * edges[1])) <= 4 * error + 1e-3)
     assert file["profiles/z/rotor/alignment"][5] < -0.4  # a rod that near a wall lies flat
     assert file["pair_distribution/edges"][50] == 1
     assert not file["pair_distribution/ends"][:50].any() and file["pair_distribution/ends"][50] > 1
@@ -140,7 +144,7 @@ run.time = 20
 """
 
 
-def test_a_gas_out_of_equilibrium_is_flagged_and_one_in_it_fits(rotorgas):
+def test_a_gas_out_of_equilibrium_is_withheld_and_one_in_it_fits(rotorgas):
     def analyze(name, *settings):
         return rotorgas.json("analyze", rotorgas.simulate(FLUID, *settings, name=name), "--json")
 
@@ -152,13 +156,14 @@ def test_a_gas_out_of_equilibrium_is_flagged_and_one_in_it_fits(rotorgas):
         assert abs(fit["fitted_temperature"]["mean"] - 1) < 4 * fit["fitted_temperature"]["error"]
 
     early = analyze("early", "initial.rotational_temperature=0", "run.time=1")
-    assert "drifting" in early["species"]["rotor"]["rotational_temperature"]["warning"]
+    spin = early["species"]["rotor"]["rotational_temperature"]
+    assert spin["mean"] is None and spin["needed_time"] > 1 and 0.3 < spin["last"] < 0.7
     assert early["species"]["rotor"]["rotational_relaxation_time"]["mean"] > 0
 
     frozen = analyze("frozen", "initial.velocities=equal-speed", "run.time=0.01")
     assert frozen["distributions"]["rotor"]["translational_energy"]["p_value"] < 1e-3
 
-    short = analyze("short", "run.time=1", "output.sample_interval=0.25")
+    short = analyze("short", "run.time=1", "run.equilibration=0.75")
     assert "too short" in short["compressibility"]["warning"]
     assert short["compressibility"]["error"] > 0
 
@@ -170,11 +175,11 @@ def test_si_units_give_the_same_results(rotorgas):
     length, mass, speed = 2.0**-32, 2.0**-84, 2.0**8
     time, energy = length / speed, mass * speed**2
     common = ["observe.correlations=true", "observe.pair_distribution=true"]
-    reduced = rotorgas.simulate(FLUID, *common, "run.time=5", "output.sample_interval=0.125")
+    reduced = rotorgas.simulate(FLUID, *common, "output.sample_interval=0.125")
     si = rotorgas.simulate(
         FLUID, *common, f"species.rotor.end_radius={length / 2}",
         f"species.rotor.bond_length={length}", f"species.rotor.end_mass={mass / 2}",
-        f"initial.temperature={energy}", f"run.time={5 * time}",
+        f"initial.temperature={energy}", f"run.time={20 * time}",
         f"output.sample_interval={time / 8}", name="si")
     reduced, si = (rotorgas.json("analyze", file, "--json") for file in (reduced, si))
     for name, unit in (("impact_rate", 1 / time), ("diffusion", length**2 / time),
@@ -188,7 +193,7 @@ def test_si_units_give_the_same_results(rotorgas):
 
 @pytest.mark.parametrize("velocity", ["[0, 0, 0]", "[1, 0.5, 0]"])
 @pytest.mark.parametrize("boundary", ["wall", "periodic"])
-def test_a_lone_body_gives_finite_numbers(rotorgas, velocity, boundary):
+def test_a_lone_body_gives_finite_numbers_or_reasons(rotorgas, velocity, boundary):
     path = rotorgas.simulate(f"""
         box = {{size = 4, boundary = "{boundary}"}}
         species.ball.shape = "sphere"
@@ -196,7 +201,8 @@ def test_a_lone_body_gives_finite_numbers(rotorgas, velocity, boundary):
         observe = {{pair_distribution = true, correlations = true, profiles = true}}
         body = [{{species = "ball", position = [2, 2, 2], velocity = {velocity}}}]
         """)
-    assert "null" not in rotorgas("analyze", path, "--json").stdout
+    text = rotorgas("analyze", path, "--json").stdout
+    assert text.count("null") == 2 * text.count('"reason"')
     assert "nan" not in rotorgas("analyze", path).stdout
 
 

@@ -160,17 +160,30 @@ def test_bodies_start_clear_of_a_displaced_wall_and_never_pass_it(rotorgas):
 
 
 def test_couette_profiles_take_the_flow_out_of_the_temperature(rotorgas):
-    run = rotorgas.simulate(SLAB, *DRIVES["couette"], "observe.profile_bins=3", "run.time=60")
+    run = rotorgas.simulate(SLAB, *DRIVES["couette"], "observe.profile_bins=3", "run.time=600",
+                            "impact.restitution=1", "walls.temperature=0.05",
+                            "run.equilibration=200")
     gas = Gas(run)
-    velocity = gas.of("sphere", "velocity")
+    velocity, place = (gas.of("sphere", name)[100:] for name in ("velocity", "position"))
+    profile = {name.split("/")[-1]: values for name, values in gas.data.items()
+               if name.startswith("profiles/z/sphere/")}
     for slab in range(3):
-        inside = velocity[gas.of("sphere", "position")[..., 2] // 4 == slab]
-        assert gas.data["profiles/z/sphere/velocity"][slab] == pytest.approx(inside.mean(axis=0))
-        assert gas.data["profiles/z/sphere/translational_temperature"][slab] == pytest.approx(
-            2 * inside.var(axis=0, ddof=1).mean())
+        inside = velocity[place[..., 2] // 4 == slab]
+        # The frames are about as noisy as the looks.
+        assert np.all(np.abs(profile["velocity"][slab] - inside.mean(axis=0))
+                      < 4 * math.sqrt(2) * profile["velocity_error"][slab])
+        assert profile["translational_temperature"][slab] == pytest.approx(
+            2 * inside.var(axis=0).mean(),
+            abs=4 * math.sqrt(2) * profile["translational_temperature_error"][slab])
     result = rotorgas.json("analyze", run, "--json")
-    assert "counts the flow as heat" in result["temperature"]["warning"]
-    assert result["power"]["z_high"]["mean"] * 60 == pytest.approx(result["supplied"])
+    as_heat = 2 * (velocity**2).mean()
+    assert result["species"]["sphere"]["translational_temperature"]["mean"] < as_heat / 2
+
+
+def test_the_power_of_a_sliding_wall_is_what_it_supplies(rotorgas):
+    run = rotorgas.simulate(SLAB, *DRIVES["couette"], "run.equilibration=0")
+    result = rotorgas.json("analyze", run, "--json")
+    assert result["power"]["z_high"]["mean"] * 16 == pytest.approx(result["supplied"])
 
 
 def test_the_wandering_of_the_whole_gas_under_noise_is_not_heat(rotorgas):
@@ -200,7 +213,8 @@ def test_paths_under_shear_are_continuous_in_the_file_and_in_exports(rotorgas):
 def test_a_run_goes_on_from_the_last_frame_of_a_sheared_one(rotorgas):
     dense = [*BULK, *SHEAR, "box.size=[6, 5, 6]"]
     first = Gas(rotorgas.simulate(SLAB, *dense, "run.time=5", name="first"))
-    second = rotorgas.simulate(SLAB, *dense, "initial.from=first.h5md", name="second")
+    second = rotorgas.simulate(SLAB, *dense, "initial.from=first.h5md", "run.equilibration=0",
+                               name="second")
     assert abs(Gas(second).config["box"]["shear_offset"]) == pytest.approx(3)
     np.testing.assert_allclose(Gas(second).of("rotor", "unwrapped_position")[0],
                                first.of("rotor", "unwrapped_position")[-1], atol=1e-12)

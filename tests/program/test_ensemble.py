@@ -65,17 +65,21 @@ def test_the_averages_are_those_of_the_replicas_files(rotorgas, reference):
         assert len({run["parameters/state_hash"].item() for run in runs}) == 6
         assert list(runs[0]["bodies/time"]) == [20]
         group = f"points/{index:05}/"
-        for name in ("series/rotor/rotational_temperature", "series/impacts",
-                     "pair_distribution/centres"):
+        for name in ("series/rotor/rotational_temperature", "series/impacts"):
             values = np.array([run[name] for run in runs])
             np.testing.assert_allclose(merged[group + name], values.mean(axis=0), rtol=1e-13)
             np.testing.assert_allclose(merged[group + name + "_error"],
                                        values.std(axis=0, ddof=1) / 6**0.5, rtol=1e-9, atol=1e-15)
         name = "distributions/rotor/total_energy/counts"
         assert (merged[group + name] == sum(run[name] for run in runs)).all()
-        values = np.array([run["results/compressibility"][0] for run in runs])
+        np.testing.assert_allclose(
+            merged[group + "pair_distribution/centres"],
+            np.mean([run["pair_distribution/centres"] for run in runs], axis=0), rtol=1e-12)
+        # Z is a ratio of means, and its error pools the runs' own.
+        values, errors = np.array([run["results/compressibility"] for run in runs]).T
         estimate = [point["compressibility"][key] for key in ("mean", "error")]
-        assert estimate == pytest.approx([values.mean(), values.std(ddof=1) / 6**0.5], rel=1e-12)
+        assert estimate[0] == pytest.approx(values.mean(), abs=0.1 * estimate[1])
+        assert 2 / 3 < estimate[1] / (np.linalg.norm(errors) / 6) < 3 / 2
         assert estimate == list(merged["table/results/compressibility"][index])
     assert found[0]["compressibility"]["theory"] == pytest.approx(1.7599, abs=1e-4)
 
@@ -83,9 +87,7 @@ def test_the_averages_are_those_of_the_replicas_files(rotorgas, reference):
 def test_each_replica_is_an_ordinary_run(rotorgas, reference):
     replica = list(run_files(reference))[-1]
     config = datasets(replica)["parameters/config"].item().decode()
-    # A replica stores no warnings: its ensemble's errors come from the spread between replicas.
-    assert sorted(differing(replica, rotorgas.simulate(config))) == [
-        f"warnings/{column}" for column in ("bias", "kind", "replicas", "result", "text")]
+    assert differing(replica, rotorgas.simulate(config)) == []
     assert rotorgas.json("analyze", replica, "--json")["time"] == 20
 
 
@@ -278,4 +280,4 @@ def test_the_slurm_script_keeps_odd_paths_whole(rotorgas, reference):
     assert not (rotorgas.folder / "oops").exists()
     assert "1001" in ensemble(rotorgas, "--slurm", 5000).stderr
     assert "--array=0-1000\n" in (rotorgas.folder / "out/slurm.sh").read_text()
-    assert json.loads((rotorgas.folder / "out/ensemble.json").read_text())["format_version"] == 1
+    assert json.loads((rotorgas.folder / "out/ensemble.json").read_text())["format_version"] == 2

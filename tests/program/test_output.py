@@ -54,7 +54,7 @@ def test_every_dataset_has_a_description_and_a_checksum(mixture):
             assert len(file[name].attrs["description"]) > 10, name
             assert file[name].fletcher32 or file[name].shape == (), name
         assert list(file["parameters"].attrs["box_size"]) == [9, 10, 11]
-        assert file["parameters"].attrs["format_version"] == 1
+        assert file["parameters"].attrs["format_version"] == 2
 
 
 def test_energy_and_overlaps_recomputed_from_the_frames(mixture):
@@ -172,7 +172,7 @@ def test_a_bad_file_gets_a_message_that_names_its_fault(rotorgas, mixture):
     assert "not a rotorgas result" in message()
     bad.write_bytes(whole)
     with h5py.File(bad, "r+") as file:
-        file["parameters"].attrs["format_version"] = 2
+        file["parameters"].attrs["format_version"] = 3
     assert "newer" in message()
     bad.write_bytes(whole.replace(b"count = 60", b"count = 61"))
     assert "damaged" in message()
@@ -206,7 +206,8 @@ def test_a_file_of_format_1_is_read_and_extended(rotorgas):
     summary = rotorgas.json("analyze", file, "--json")
     assert summary["state_hash"] == before["parameters/state_hash"].item().decode()
     assert summary["impacts"] == before["series/impacts"][-1] > 0
-    assert summary["compressibility"]["mean"] == before["results/compressibility"][0]
+    assert summary["compressibility"]["mean"] == pytest.approx(
+        before["results/compressibility"][0], rel=1e-14)
     rotorgas.write("old.toml", before["parameters/config"].item().decode())
     rotorgas("run", "old.toml", "--resume", "--set", "run.time=6")
     after = Gas(file)

@@ -315,7 +315,8 @@ def test_a_large_run_is_thinned_and_says_so(rotorgas, page):
 def test_ensemble(rotorgas, page):
     rotorgas("ensemble", ROOT / "configs/equation-of-state.toml", "-o", "eos", "--quiet",
              "--threads", 1, "--set", "species.rotor.count=60", "--set", "run.time=20",
-             "--set", "ensemble.replicas=3", "--set", "sweep.box.packing_fraction=[0.1, 0.2]")
+             "--set", "ensemble.replicas=3", "--set", "sweep.box.packing_fraction=[0.1, 0.2]",
+             "--set", "ensemble.target={}")
     next((rotorgas.folder / "eos/runs").glob("*/replica-000002.h5md")).unlink()
     points = json.loads(rotorgas("analyze", "eos", "--json", status=None).stdout)["points"]
     page.open(rotorgas, "eos")

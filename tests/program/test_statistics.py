@@ -1,5 +1,6 @@
-"""A number is right, or carries a warning in every output."""
+"""A number is right, or every output gives the reason why there is none."""
 
+import functools
 import json
 import math
 
@@ -42,35 +43,90 @@ def assert_in_every_output(rotorgas, text):
             assert text in rotorgas("analyze", source, *form).stdout
 
 
-def test_a_bias_survives_averaging(rotorgas):
-    [point] = study(rotorgas, CASES / "short-diffusion.toml", "ensemble.replicas=5")
-    assert point["species"]["a"]["diffusion"]["warnings"] == [
-        {"kind": "not_diffusive", "bias": True, "replicas": 5}]
-    assert_in_every_output(rotorgas, "takes to set in (in 5 of 5 replicas)")
+def test_replicas_that_are_too_short_for_diffusion_give_none(rotorgas):
+    [point] = study(rotorgas, CASES / "short-diffusion.toml", "ensemble.replicas=5",
+                    "run.equilibration=0")
+    diffusion = point["species"]["a"]["diffusion"]
+    assert diffusion["mean"] is None and diffusion["needed_time"] > point["time"]
+    assert_in_every_output(rotorgas, diffusion["reason"])
     with h5py.File(rotorgas.folder / "study/ensemble.h5") as file:
-        assert file["table/warned/species/a/diffusion"][0] == 1
+        assert np.isnan(file["table/results/species/a/diffusion"][0]).all()
 
 
-def test_replicas_that_fit_diffusion_at_different_lags_raise_no_alarm(rotorgas):
-    points = study(rotorgas, CASES / "diffusion-at-two-lags.toml")
-    assert len(points) == 10
-    for point in points:
-        assert "not_diffusive" not in kinds(point["species"]["sphere"]["diffusion"])
+def test_diffusion_does_not_depend_on_the_lag_that_a_seed_chooses(rotorgas):
+    found = [point["species"]["sphere"]["diffusion"]
+             for point in study(rotorgas, CASES / "diffusion-at-two-lags.toml")]
+    values, errors = (np.array([one[key] for one in found]) for key in ("mean", "error"))
+    assert len(found) == 10 and np.all(np.abs(values - values.mean()) < 3.5 * errors)
 
 
-def test_a_coarse_relaxation_is_right_or_warns(rotorgas):
+def test_a_relaxation_does_not_depend_on_the_samples(rotorgas):
     points = study(rotorgas, CASES / "coarse-relaxation.toml", "ensemble.replicas=6",
                    "run.time=5", "run.equilibration=1")
     fine, *others = (point["species"]["a"]["rotational_relaxation_time"] for point in points)
-    assert not kinds(fine) and "sparse_samples" in kinds(others[-1])
     for time in others:
-        assert kinds(time) or abs(time["mean"] - fine["mean"]) < 3 * time["error"]
+        assert abs(time["mean"] - fine["mean"]) < 3 * math.hypot(time["error"], fine["error"])
+        assert time["error"] < 0.05 * time["mean"]
+
+
+def test_a_hot_spin_in_a_dense_gas_gives_no_relaxation_time(rotorgas):
+    summary = summary_of(rotorgas, GAS, "species.a.count=2000", "box.packing_fraction=0.3",
+                         "initial.rotational_temperature=4", "run.time=1", "run.equilibration=0")
+    assert "hot spin" in summary["species"]["a"]["rotational_relaxation_time"]["reason"]
+
+
+def test_errors_allow_for_an_energy_that_changes_slowly(rotorgas):
+    """The bed has its heat from the floor alone, and remembers it for a tenth of the run."""
+    distances = []
+    for seed in range(30):
+        found = summary_of(rotorgas, CASES / "slow-energy.toml", f"seed={seed}",
+                           name=f"seed-{seed}")["temperature"]
+        if found["mean"] is not None:
+            distances.append((found["mean"] - 1) / found["error"])
+    # The root of a chi-square of n terms has a relative error of 1/√(2n).
+    assert len(distances) >= 20
+    assert np.sqrt(np.mean(np.square(distances))) == pytest.approx(
+        1, abs=3 / math.sqrt(2 * len(distances)))
+
+
+def test_a_body_that_has_not_reached_the_walls_has_no_rate_on_them(rotorgas):
+    summary = summary_of(rotorgas, """
+        box = {packing_fraction = 0.35, boundary = "wall"}
+        species = {crowd = {shape = "sphere", count = 300}, one = {shape = "sphere", count = 1}}
+        run.time = 15
+        """)
+    assert "roam" in summary["species"]["one"]["wall_impact_rate"]["reason"]
+    assert summary["species"]["crowd"]["wall_impact_rate"]["mean"] > 0
+
+
+def test_two_rough_spheres_have_averages_only_over_starts(rotorgas):
+    pair = """
+        box = {packing_fraction = 0.02, boundary = "periodic"}
+        species.a = {shape = "sphere", count = 2}
+        impact.law = "rough"
+        run.time = 3000
+        """
+    assert "never forget" in summary_of(rotorgas, pair)["pressure"]["reason"]
+    [point] = study(rotorgas, pair, "ensemble.replicas=10")
+    assert point["pressure"]["error"] > 0.03 * point["pressure"]["mean"]
+
+
+def test_the_speeds_beside_a_shaken_wall_are_those_of_all_its_phases(rotorgas):
+    file = rotorgas.simulate(ROOT / "tests/cases/numbers/monolayer.toml",
+                             "output.sample_interval=2")
+    [(name, species)] = rotorgas.json("analyze", file, "--json")["species"].items()
+    with h5py.File(file) as run:
+        edges, weights = (run[f"distributions/{name}/speed/{part}"][()]
+                          for part in ("edges", "span_counts"))
+    temperature = species["translational_temperature"]
+    assert np.average(edges[1:] * edges[:-1], weights=weights) / 3 == pytest.approx(
+        temperature["mean"], abs=3 * temperature["error"])
 
 
 def test_a_short_equilibrium_does_not_drift(rotorgas):
     points = study(rotorgas, CASES / "false-drift.toml", "run.time=60",
                    "run.equilibration=20", f"sweep.seed={list(range(16))}")
-    assert sum("drifting" in json.dumps(point) for point in points) <= 1
+    assert sum('"drift"' in json.dumps(point) for point in points) <= 1
 
 
 def test_replicas_catch_a_drift_that_one_run_cannot(rotorgas):
@@ -97,17 +153,19 @@ def test_the_error_of_a_lone_bath_is_that_of_the_energy(rotorgas):
 
 
 def level(file, name, pair=(), tail=0.3):
-    """The mean of the far part of a g(r)."""
+    """The mean of the far part of a g(r), and its error if the bins are independent."""
     with h5py.File(file) as run:
-        curve = run[f"pair_distribution/{name}"][pair]
-    return curve[-int(tail * len(curve)):].mean()
+        curve, errors = (run[f"pair_distribution/{name}{end}"][pair] for end in ("", "_error"))
+    bins = int(tail * len(curve))
+    return curve[-bins:].mean(), np.linalg.norm(errors[-bins:]) / bins
 
 
 def test_partial_pair_distributions_between_walls_level_off_at_one(rotorgas):
-    file = rotorgas.simulate(CASES / "walled-mixture.toml", "run.time=40000")
-    for pair in ((0, 0), (0, 1), (1, 1)):
-        assert level(file, "centres_by_species", pair) == pytest.approx(1, abs=0.03)
-    assert level(file, "centres") == pytest.approx(1, abs=0.02)
+    file = rotorgas.simulate(CASES / "walled-mixture.toml", "run.time=160000")
+    for name, pair in (("centres", ()), *(("centres_by_species", pair)
+                                          for pair in ((0, 0), (0, 1), (1, 1)))):
+        mean, error = level(file, name, pair)
+        assert abs(mean - 1) < 3.5 * error < 0.1
 
 
 @pytest.mark.parametrize("shape", ["sphere", "rotor"])
@@ -117,7 +175,7 @@ def test_the_pair_distribution_in_a_slit_reaches_along_it(rotorgas, shape):
     with h5py.File(file) as run:
         assert run["pair_distribution/edges"][-1] >= 4
     for name in ("centres", "ends"):
-        assert level(file, name) == pytest.approx(1, abs=0.04)
+        assert level(file, name)[0] == pytest.approx(1, abs=0.04)
 
 
 def test_the_dilute_rate_is_exact(rotorgas):
@@ -145,7 +203,7 @@ def test_chatter_is_named(rotorgas):
     summary = summary_of(rotorgas, GAS + 'impact = {law = "sticky", restitution = 0}\n',
                          "box.packing_fraction=0.2", "run.time=1.5", "run.equilibration=0")
     assert "are chatter" in summary["notes"]["impact_counts"]
-    assert "chatter" in kinds(summary["species"]["a"]["impact_rate"])
+    assert "chatter" in summary["species"]["a"]["impact_rate"]["reason"]
     light = summary_of(rotorgas, CASES / "light-end.toml", "run.time=0.01", name="light")
     assert "chatter" in light["notes"]["impact_counts"]
     assert "notes" not in summary_of(rotorgas, GAS, name="plain")
@@ -153,7 +211,8 @@ def test_chatter_is_named(rotorgas):
 
 def test_many_species_have_the_same_rates_with_and_without_pairs(rotorgas):
     species = "".join(f'species.s{k} = {{shape = "sphere", count = 3}}\n' for k in range(48))
-    gas = f"box.packing_fraction = 0.2\n{species}run.time = 10\noutput.sample_interval = 0.01\n"
+    gas = f"box.packing_fraction = 0.2\n{species}output.sample_interval = 0.01\n"
+    gas += "run = {time = 10, equilibration = 0}\n"
     pairs = summary_of(rotorgas, gas)
     plain = summary_of(rotorgas, gas, "observe.pair_rates=false", name="plain")
     assert pairs["impacts"] == plain["impacts"]
@@ -169,38 +228,59 @@ def test_many_species_have_the_same_rates_with_and_without_pairs(rotorgas):
         assert "pair_impacts" not in run["series"]
 
 
-def means(tree):
+def estimates(tree):
     if not isinstance(tree, dict):
         return []
     if "mean" in tree:
-        return [tree["mean"], tree["error"]]
-    return [value for branch in tree.values() for value in means(branch)]
+        return [tree] if tree["mean"] is not None else []
+    return [found for branch in tree.values() for found in estimates(branch)]
+
+
+def assert_same_span(got, wanted):
+    """Sums over events are the same. Looks differ, but they are at the same trajectory."""
+    for path in (["pressure"], ["species", "a", "impact_rate"]):
+        one, other = (functools.reduce(dict.get, path, summary) for summary in (got, wanted))
+        assert one["mean"] == pytest.approx(other["mean"], rel=1e-12)
+    assert len(estimates(got)) > 10
+    for one, other in zip(estimates(got), estimates(wanted), strict=True):
+        assert abs(one["mean"] - other["mean"]) <= 2 * other["error"]
 
 
 def test_another_span_gives_what_a_run_of_that_span_gives(rotorgas):
     long = rotorgas.simulate(GAS, name="long")
     wanted = summary_of(rotorgas, GAS, "run.time=30", "run.equilibration=12")
     got = rotorgas.json("analyze", long, "--json", "--from", 12, "--until", 30)
-    assert means(got) == means(wanted) and len(means(got)) > 20
+    assert_same_span(got, wanted)
     assert (got["equilibration"], got["until"], got["samples"]) == (12, 30, wanted["samples"])
     for span in (["--from", 50], ["--until", 3], ["--from", 20, "--until", 10]):
         assert "under two samples" in rotorgas("analyze", long, *span, status=2).stderr
 
 
+def test_curves_follow_another_span(rotorgas):
+    """The gas cools, so its mean square velocity tells the spans apart."""
+    file = rotorgas.simulate(GAS, "impact.restitution=0.9", "species.a.count=256",
+                             "run.equilibration=0", "observe.correlations=true")
+    squares = []
+    for span in (["--until", 4], ["--from", 30]):
+        found = rotorgas.json("analyze", file, "--json", *span)
+        temperature = found["species"]["a"]["translational_temperature"]
+        assert kinds(temperature) == ["drift"] or "too_short" in kinds(temperature)
+        curves = rotorgas.json("analyze", file, "--curves", *span)["curves"]
+        squares.append(curves["correlations/a/velocity"][0])
+        assert squares[-1] == pytest.approx(3 * temperature["mean"], rel=0.1)
+    assert squares[0] > 3 * squares[1]
+
+
 def test_another_span_for_an_ensemble(rotorgas):
-    gas = GAS + "ensemble.replicas = 3\nobserve.correlations = true\n"
-    [whole] = study(rotorgas, gas)
+    gas = GAS + "ensemble.replicas = 3\n"
+    study(rotorgas, gas)
     [got] = rotorgas.json("analyze", "study", "--json", "--from", 12, "--until", 30)["points"]
-    diffusion = got["species"]["a"].pop("diffusion")
-    assert diffusion["mean"] == whole["species"]["a"]["diffusion"]["mean"]
-    assert "fixed_span" in kinds(diffusion) and "diffusion" in got["notes"]["fixed_span"]
     assert "under two samples" in rotorgas("analyze", "study", "--from", 50, status=2).stderr
     assert "folder" in rotorgas("analyze", "study/ensemble.h5", "--from", 9, status=2).stderr
 
     (rotorgas.folder / "study").rename(rotorgas.folder / "whole")
     [wanted] = study(rotorgas, gas, "run.time=30", "run.equilibration=12")
-    del wanted["species"]["a"]["diffusion"]
-    assert means(got) == means(wanted)
+    assert_same_span(got, wanted)
 
 
 def test_several_files_give_one_table(rotorgas):

@@ -75,10 +75,11 @@ def test_it_holds_across_a_resume_between_samples(rotorgas):
 
 
 def test_it_holds_where_a_file_of_release_0_1_is_extended(rotorgas):
-    shutil.copytree(ROOT / "tests/cases/release-0.1", rotorgas.folder, dirs_exist_ok=True)
-    old = rotorgas.folder / "everything.h5md"
+    """The gas is elastic, so no release's collapse guard has a part in its trajectory."""
+    replica = min(ROOT.glob("tests/cases/release-0.1/study/runs/*/*.h5md"))
+    old = shutil.copy(replica, rotorgas.folder / "old.h5md")
     end = datasets(old)["series/time"][-1]
-    rotorgas("run", "everything.toml", "--resume", "--set", "run.time=20")
-    fresh = rotorgas.simulate(rotorgas.folder / "everything.toml", "run.time=20",
-                              f"output.sample_interval={end}")
+    config = rotorgas.write("old.toml", datasets(old)["parameters/config"].item().decode())
+    rotorgas("run", config, "--resume", "--set", f"run.time={2 * end}")
+    fresh = rotorgas.simulate(config, f"run.time={2 * end}", f"output.sample_interval={end}")
     assert_same(integrals(fresh, end), integrals(old, end))

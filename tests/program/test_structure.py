@@ -1,4 +1,7 @@
-"""Kurtosis and structure, recomputed from a run's frames."""
+"""Kurtosis and structure, recomputed from a run's frames.
+
+Averages come from other looks at the same gas, so they agree with the frames only within errors.
+"""
 
 import itertools
 
@@ -13,7 +16,7 @@ box = {size = [7.0, 8.0, 9.0], boundary = "periodic"}
 species.rod = {shape = "rotor", count = 40}
 species.ball = {shape = "sphere", count = 30, mass = 3.0}
 thermostat = {temperature = 1.0, rate = 1.0}
-run = {time = 10, equilibration = 2}
+run = {time = 100, equilibration = 2}
 output = {sample_interval = 0.5, snapshot_interval = 0.5}
 observe.structure = true
 """
@@ -36,11 +39,14 @@ def test_kurtosis_and_components(run):
         np.testing.assert_allclose(run[f"series/{name}/kurtosis"],
                                    0.6 * (squares**2).mean(1) / squares.mean(1)**2 - 1, atol=1e-12)
         pooled = 0.6 * (squares[4:]**2).mean() / squares[4:].mean()**2 - 1
-        assert run[f"results/species/{name}/kurtosis"][0] == pytest.approx(pooled)
+        mean, error = run[f"results/species/{name}/kurtosis"]
+        assert abs(mean - pooled) < 3 * error < 0.06
         reduced = (velocity / np.sqrt(squares.mean(1) / 3)[:, None, None])[4:]
         for axis in range(3):
             counts, _ = np.histogram(reduced[..., axis], run["velocity_components/edges"])
-            np.testing.assert_array_equal(run[f"velocity_components/{name}/counts"][axis], counts)
+            stored = run[f"velocity_components/{name}/counts"][axis]
+            distance = np.abs(np.cumsum(stored / stored.sum() - counts / counts.sum())).max()
+            assert distance < 2 * np.sqrt(1 / stored.sum() + 1 / counts.sum())  # Smirnov's test
 
 
 def test_nematic_order(run):
@@ -68,7 +74,8 @@ def test_structure_factor(run):
 
     np.testing.assert_allclose(run["structure/longest_waves"], factor((0, 0, 1)), atol=1e-11)
     assert run["structure/wavenumber"][1] == pytest.approx(np.pi / 7 + np.pi / 8)
-    assert run["structure/factor"][1] == pytest.approx(factor((1, 0, 0), (0, 1, 0))[4:].mean())
+    assert run["structure/factor"][1] == pytest.approx(factor((1, 0, 0), (0, 1, 0))[4:].mean(),
+                                                       abs=3 * run["structure/factor_error"][1])
     assert run["structure/factor"][-10:].mean() == pytest.approx(1, abs=0.1)
 
 
@@ -93,7 +100,11 @@ def test_a_closed_box_and_an_ensemble(rotorgas):
     assert "periodic axis" in closed["notes"]["structure_factor"]
     assert closed["bond_order"]["mean"] > 0 and periodic["structure_factor"]["error"] > 0
     with h5py.File(rotorgas.folder / "study/ensemble.h5") as file:
-        assert file["points/00001/velocity_components/rod/counts"][:].sum() == 2 * 17 * 4 * 3
+        counts = file["points/00001/velocity_components/rod/counts"][:]
+    replicas = rotorgas.folder.glob(f"study/runs/{periodic['id']}/*.h5md")
+    assert counts.any()
+    np.testing.assert_array_equal(
+        counts, sum(datasets(path)["velocity_components/rod/counts"] for path in replicas))
     rotorgas("report", "study", "-o", "page.html")
     page = (rotorgas.folder / "page.html").read_text()
     for title in ("Velocity components", "Structure factor", "Bond order", "Nematic order"):

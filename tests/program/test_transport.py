@@ -26,20 +26,22 @@ def curves(file):
 
 @pytest.mark.parametrize("settings", [[], ["impact.law=rough", "species.a.inertia=[0.3, 0.2]"]])
 def test_the_curves_follow_from_frames_and_the_pressure(rotorgas, settings):
+    settings = [*settings, "run.equilibration=0", "run.time=32"]
+    rough = "impact.law=rough" in settings
     step = datasets(rotorgas.simulate(GAS, *settings))["transport/lag_time"][0]
     stored = datasets(rotorgas.simulate(
         GAS, *settings, f"output.sample_interval={step}", f"output.snapshot_interval={step}",
         name="fine"))
-    late = stored["series/time"] >= 2
     volume = 64 * (np.pi / 3) / 0.15
-    stress = np.cumsum(stored["series/pressure_tensor"], axis=0)[late] * step * volume
+    stress = np.cumsum(stored["series/pressure_tensor"], axis=0) * step * volume
     # The pressure has the kT of the centre of mass put back, which the viscosity leaves out.
-    ideal = np.cumsum(stored["series/pressure"] / stored["series/compressibility"])[late]
+    ideal = np.cumsum(stored["series/pressure"] / stored["series/compressibility"])
     trace = np.trace(stress, axis1=1, axis2=2) / 3
     shear = stress - trace[:, None, None] * np.eye(3)
     trace -= ideal * step * volume / 64
-    spin = stored["series/a/rotational_temperature"][late] * (96 if settings else 64)
-    a, b = (96 if settings else 64), 189 / 2
+    spin = stored["series/a/rotational_temperature"] * (96 if rough else 64)
+    shear, trace, spin = shear[1:], trace[1:], spin[1:]  # the first origin is after one step
+    a, b = (96 if rough else 64), 189 / 2
 
     for index, lag, spacing in ((0, 1, 1), (6, 7, 1), (8, 10, 2), (13, 24, 4)):
         def changes(values):
@@ -48,7 +50,8 @@ def test_the_curves_follow_from_frames_and_the_pressure(rotorgas, settings):
         assert stored["transport/shear_viscosity_moment"][index] == pytest.approx(
             (changes(shear) ** 2).sum(axis=(1, 2)).mean() / 10 / (2 * volume), rel=1e-6)
         share = lag / (len(trace) - 1)
-        variance = ((changes(trace) - share * (trace[-1] - trace[0])) ** 2).mean() / (1 - share)
+        variance = ((changes(trace) - share * (trace[-1] - trace[0])) ** 2).mean()
+        variance /= 1 - lag / len(trace)
         assert stored["transport/bulk_viscosity_moment"][index] == pytest.approx(
             variance / (2 * volume), rel=1e-6)
         assert stored["transport/spin_energy_correlation"][index, 0] == pytest.approx(
@@ -67,7 +70,8 @@ def test_the_heat_current_is_that_of_the_energy_moment(rotorgas):
         for place, velocity in zip(1 + 5.0 * np.indices((3, 3, 3)).reshape(3, -1).T, velocities))
     config = ('box = { size = 15, boundary = "periodic" }\nspecies.a.shape = "rotor"\n'
               'impact.law = "rough"\nobserve = { transport = true, impact_log = true }\n' + bodies)
-    stored = datasets(rotorgas.simulate(config, "run.time=32", "output.snapshot_interval=0.03125"))
+    stored = datasets(rotorgas.simulate(config, "run.time=32", "run.equilibration=0",
+                                        "output.snapshot_interval=0.03125"))
     body = {name: stored[f"bodies/a/{name}"] for name in
             ("position", "image", "velocity", "angular_velocity", "axis")}
     spin = body["angular_velocity"]
@@ -117,16 +121,17 @@ def test_no_bit_depends_on_samples_threads_or_a_resume(rotorgas):
 
 def test_si_units_give_the_same_coefficients(rotorgas):
     length, mass, time = 2.0 ** -32, 2.0 ** -84, 2.0 ** -40
-    one = summary(rotorgas)
+    one = summary(rotorgas, "run.time=600")
     si = summary(rotorgas, f"species.a.end_radius={length / 2}", f"species.a.end_mass={mass / 2}",
-                 f"species.a.bond_length={length}", f"run.time={30 * time}",
+                 f"species.a.bond_length={length}", f"run.time={600 * time}",
                  f"initial.temperature={mass * (length / time) ** 2}",
                  f"run.equilibration={2 * time}", f"output.sample_interval={time}", name="si")
     units = {"shear_viscosity": mass / length / time, "bulk_viscosity": mass / length / time,
              "thermal_conductivity": 1 / length / time, "eucken_factor": 1, "prandtl_number": 1}
     for name, unit in units.items():
         assert si[name]["mean"] / unit == pytest.approx(one[name]["mean"], rel=1e-6)
-    assert one["eucken_factor"]["mean"] * one["prandtl_number"]["mean"] == pytest.approx(7 / 5)
+    # Their product is c_p/c_v, which is 7/5 in a thin gas and rises with the density.
+    assert 1.5 < one["eucken_factor"]["mean"] * one["prandtl_number"]["mean"] < 1.6
 
 
 @pytest.mark.parametrize("settings, words", [
@@ -134,7 +139,6 @@ def test_si_units_give_the_same_coefficients(rotorgas):
     (["thermostat.temperature=1"], "thermostat"),
     (["impact.restitution=0.99"], "elastic"),
     (["initial.temperature=0"], "a gas that moves"),
-    (["run.equilibration=29.99"], "many mean free times"),
 ])
 def test_a_note_stands_in_where_the_method_does_not_hold(rotorgas, settings, words):
     result = summary(rotorgas, *settings)
@@ -145,34 +149,36 @@ def test_a_note_stands_in_where_the_method_does_not_hold(rotorgas, settings, wor
 
 
 def test_a_mixture_has_all_but_a_conductivity(rotorgas):
-    result = summary(rotorgas, *SPHERES)
+    result = summary(rotorgas, *SPHERES, "run.time=300")
     assert "enthalpy" in result["notes"]["transport"] and "thermal_conductivity" not in result
     assert result["shear_viscosity"]["mean"] > 0
     assert "collision_number" in result["species"]["a"]
     assert "collision_number" not in result["species"]["b"]
 
 
-def test_a_short_or_early_or_small_run_says_so(rotorgas):
-    short = summary(rotorgas)
-    for name in (*COEFFICIENTS, "eucken_factor", "prandtl_number"):
-        assert "too short" in short[name]["warning"]
-    early = summary(rotorgas, "initial.rotational_temperature=0", "run.equilibration=0",
-                    "species.a.count=40", name="early")["bulk_viscosity"]["warning"]
-    assert "far from equilibrium" in early and "under 64 bodies" in early
+def test_a_short_run_says_how_long_it_must_be(rotorgas):
+    short = summary(rotorgas, "run.time=10")
+    names = (*COEFFICIENTS, "eucken_factor", "prandtl_number")
+    assert all(short[name]["mean"] is None for name in names)
+    needed = max(short[name]["needed_time"] for name in names)
+    assert summary(rotorgas, f"run.time={needed}", name="long")["shear_viscosity"]["mean"] > 0
+
+
+def test_a_small_gas_gets_a_note(rotorgas):
+    assert "under 64 bodies" in summary(rotorgas, "species.a.count=40")["notes"]["transport"]
 
 
 def test_rotation_that_relaxes_slowly_gives_no_plateau(rotorgas):
     result = summary(rotorgas, "species.a.bond_length=0.01", "box.packing_fraction=0.05",
-                     "run.time=300")
-    assert "no plateau" in result["bulk_viscosity"]["warning"]
-    assert "no plateau" not in result["shear_viscosity"].get("warning", "")
+                     "run.time=1000")
+    assert "no plateau" in result["bulk_viscosity"]["reason"]
+    assert result["shear_viscosity"]["mean"] > 0
 
 
-def test_a_decay_gives_the_collision_number_if_it_was_sampled(rotorgas):
-    for interval, from_decay in ((0.05, True), (10, False)):
-        file = rotorgas.simulate(GAS, "initial.rotational_temperature=0", "species.a.count=400",
-                                 "run.equilibration=10", f"output.sample_interval={interval}",
-                                 name=f"every-{interval}")
+def test_the_collision_number_comes_from_a_decay_or_from_fluctuations(rotorgas):
+    for spin, from_decay in ((0, True), (1, False)):
+        file = rotorgas.simulate(GAS, f"initial.rotational_temperature={spin}",
+                                 "species.a.count=1000", "run.time=40", name=f"spin-{spin}")
         rotor = rotorgas.json("analyze", file, "--json")["species"]["a"]
         time = rotor["rotational_relaxation_time"]["mean"]
         assert rotor["collision_number"]["mean"] == pytest.approx(
@@ -183,16 +189,16 @@ def test_a_decay_gives_the_collision_number_if_it_was_sampled(rotorgas):
         assert on_the_curve != from_decay
 
 
-def test_an_ensemble_fits_the_mean_of_replicas_that_are_each_too_short(rotorgas):
+def test_an_ensemble_fits_the_mean_of_its_replicas(rotorgas):
     rotorgas("ensemble", rotorgas.write("gas.toml", GAS), "-o", "out", "--threads", 1, "--set",
-             "ensemble.replicas=20")
+             "ensemble.replicas=40", "--set", "run.time=60")
     point, = rotorgas.json("analyze", "out", "--json")["points"]
     slopes = np.array([datasets(file)["transport/shear_viscosity"]
                        for file in rotorgas.folder.glob("out/runs/*/*.h5md")])
     viscosity = point["shear_viscosity"]
-    assert "warning" not in viscosity
     lag = np.abs(slopes.mean(axis=0) - viscosity["mean"]).argmin()
     assert viscosity["mean"] == pytest.approx(slopes[:, lag].mean())
-    assert viscosity["error"] == pytest.approx(slopes[:, lag].std() / np.sqrt(19), rel=0.3)
+    # What may be left of the tail adds to the spread.
+    assert 0.99 < viscosity["error"] / (slopes[:, lag].std() / np.sqrt(39)) < 1.6
     rotorgas("report", "out", "-o", "page.html")
     assert "Rotational relaxation" in (rotorgas.folder / "page.html").read_text()

@@ -17,7 +17,7 @@
 
 namespace rotorgas {
 
-/// How well one species' energies, pooled after equilibration, follow their equilibrium law.
+/// How well one species' energies, pooled over the span, follow their equilibrium law.
 struct DistributionFit {
   std::size_t species = 0;
   EnergyMode mode = EnergyMode::translational;
@@ -31,10 +31,10 @@ struct DistributionFit {
 /// All that `analyze` says of one run.
 struct Summary {
   Physics physics;
-  double time = 0;          ///< of the last sample
-  double planned_time = 0;  ///< more than `time` while the run is unfinished
-  double equilibration = 0;
-  std::size_t samples = 0;  ///< that the averages use
+  double time = 0;           ///< of the last sample
+  double planned_time = 0;   ///< while the run is unfinished, `run.time` or `run.max_time`
+  double equilibration = 0;  ///< the time that the averages leave out
+  std::size_t samples = 0;   ///< stored within the span
   EventCounts counts;
   std::string state_hash;
   double energy_drift = 0;
@@ -46,15 +46,15 @@ struct Summary {
   Estimates estimates;       ///< with theory
   std::vector<DistributionFit> fits;
   Notes notes;
-  std::optional<double> until;  ///< the end of the averages, if one was chosen
+  std::optional<double> until;        ///< the end of the averages, if one was chosen
+  std::vector<TargetResult> targets;  ///< of `run.target`
 };
 
 /// For a run, finished or not.
 Summary summarize(const StoredRun& run);
 /// The same for a run's arrays, wherever they are held.
 Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash);
-/// With averages over another span than the config's. Those that a run gathers as it goes, such as
-/// diffusion, keep the config's and say so. Throws InputError if the span holds under two samples.
+/// With averages over another span than the config's. Throws InputError if that holds nothing.
 Summary summarize(const StoredRun& run, const TimeSpan& span);
 Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash,
                   const TimeSpan& span);
@@ -73,6 +73,13 @@ struct RunSpeed {
 std::string run_json(const Summary& summary, RunSpeed speed);
 /// One row for each quantity: its name, mean, error, theory and warning.
 std::string summary_csv(const Summary& summary);
+
+/// A sentence for each part of the run's target that is not met.
+std::vector<std::string> unmet_targets(const Summary& summary);
+
+/// The curves of a run, or of each point of an ensemble, over any span: g(r), S(k), profiles,
+/// correlations and those of transport, each by its path in a file.
+std::string curves_json(const std::filesystem::path& source, const TimeSpan& span = {});
 
 /// All that `analyze` says of an ensemble: its points, with theory and without their arrays.
 using EnsembleSummary = std::vector<PointResults>;
@@ -97,6 +104,9 @@ std::string ensemble_csv(const EnsembleSummary& points);
 /// Names the runs that are missing or failed, and the targets not met; empty if there are none.
 std::string absent_runs_text(const EnsembleSummary& points);
 
+/// A sentence for each reason for which estimates of the table are withheld or warned of.
+std::vector<std::string> doubtful_results(const EnsembleSummary& points);
+
 /// Sets the theory beside each estimate that it covers. `estimates` may be an ensemble's means.
 void add_theory(const Config& config, Estimates& estimates);
 
@@ -106,7 +116,9 @@ std::vector<std::string> path_parts(const Physics& physics, const std::string& p
 std::string estimate_label(const Physics& physics, const std::string& path);
 /// The paths of `estimates` in the order of the table: the whole gas, its walls, each species.
 std::vector<std::string> table_order(const Estimates& estimates);
-/// "3.269 ± 0.012": the mean to the digits that its error supports.
+/// "3.269 ± 0.012": the mean to the digits that its error supports; or "withheld".
 std::string estimate_text(const Estimate& estimate);
+/// Why it is withheld, with its figures; or its warnings; or nothing.
+std::string estimate_remark(const Estimate& estimate);
 
 }  // namespace rotorgas

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rotorgas/config/sweep.hpp"
+#include "rotorgas/observe/estimate.hpp"
 
 namespace rotorgas {
 
@@ -30,6 +31,8 @@ struct EnsembleProgress {
   /// The runs that a target has added, and that this shard has left to the others.
   std::size_t deferred = 0;
   std::vector<std::string> unmet_targets;  ///< of a merge: a sentence for each
+  /// The targets of the point that is furthest from them, at its last whole stage.
+  std::vector<TargetResult> targets;
 };
 
 struct EnsembleOptions {
@@ -49,7 +52,8 @@ void plan_ensemble(const Sweep& sweep, const std::filesystem::path& folder, bool
 
 /// Records the plan, and finishes the shard's runs on the calling thread's TBB arena. A run that
 /// fails is counted, and the others go on; a full disk stops them all with a RunError. It adds
-/// replicas as the target asks, and throws InputError if the runs lack an estimate that it names.
+/// replicas and length as the target asks, and throws InputError if the runs lack an estimate that
+/// it names.
 EnsembleProgress run_ensemble(const Sweep& sweep, const std::filesystem::path& folder,
                               const EnsembleOptions& options = {});
 

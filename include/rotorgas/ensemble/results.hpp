@@ -14,15 +14,6 @@
 
 namespace rotorgas {
 
-/// How near one estimate of a point has come to its target.
-struct TargetResult {
-  std::string path;
-  double wanted = 0;              ///< the relative error
-  std::optional<double> reached;  ///< nothing if the point has no such estimate
-
-  bool met() const { return reached && *reached <= wanted; }
-};
-
 /// The averages over the finished replicas of one point.
 struct PointResults {
   std::string id;
@@ -36,12 +27,14 @@ struct PointResults {
   std::int64_t wall_impacts = 0;
   double energy_drift = 0;  ///< the worst of any replica
   double deepest_overlap = 0;
-  Estimates estimates;  ///< with errors from the spread between replicas, and without theory
+  Estimates estimates;  ///< of the sums of all replicas together, without theory
   /// A run's series, distributions and curves under the same paths. Counts are pooled; times and
   /// edges are a replica's; any other X is the mean, beside its standard error X_error.
   NamedArrays arrays;
   std::vector<TargetResult> targets;
-  TimeSpan span;  ///< that `estimates` were asked to cover
+  TimeSpan span;             ///< that `estimates` were asked to cover
+  double equilibration = 0;  ///< the time that they leave out
+  double guarded_share = 0;  ///< of all impacts, walls included
 };
 
 /// The files in the ensemble's `folder` of the replicas that `point` averages, in order.

@@ -77,7 +77,7 @@ struct Impact {
   Kind kind = Kind::bodies;
   std::uint8_t face = 0;   ///< Kind::wall: an index into face_names
   bool from_bath = false;  ///< a thermal wall or a kick
-  bool guarded = false;    ///< the collapse guard raised the restitution
+  bool guarded = false;    ///< the collapse guard changed the impulse
   /// Of each centre of mass just before; zero for a body that is absent.
   std::array<Vec3, 2> velocity{};
   /// Each body's energy of rotation just before, without any spin that no law in use can change.

@@ -50,8 +50,8 @@ struct ObserveConfig {
 struct Config {
   Physics physics;
   InitialConfig initial;
-  double time = 0;
-  double equilibration = 0;
+  double time = 0;                      ///< under a target, the least length
+  std::optional<double> equilibration;  ///< without one, the span is found from the run
   Tuning tuning;
   double snapshot_interval = 0;  ///< 0 keeps the last frame alone
   double sample_interval = 0;
@@ -62,6 +62,9 @@ struct Config {
   double mean_free_time = 0;
   /// Whether they were given as multiples of it. A resumed run then counts in its stored unit.
   bool counts_mean_free_times = false;
+  /// The run goes on until each estimate, by its path, has this relative error.
+  std::map<std::string, double> target;
+  double max_time = 0;  ///< where a target gives up; 0 without one
 };
 
 }  // namespace rotorgas

@@ -173,6 +173,8 @@ struct Thermostat {
   double rate = 0.1;  ///< kicks per body and unit time
   ThermostatKind kind = ThermostatKind::andersen;
   double strength = 0;  ///< noise: the rate at which kicks alone would raise the translational kT
+  bool automatic_rate =
+      false;  ///< `rate` was not the user's choice, and so is no part of the model
 };
 
 /// Everything but the starting state that decides a trajectory.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -11,28 +10,29 @@
 
 namespace rotorgas {
 
-/// Why an estimate or its error should not be trusted.
+/// What a reader should know of an estimate.
 struct Warning {
   std::string kind;   ///< a fixed word for programs to test, such as "drift" or "too_short"
   std::string text;   ///< for people; it may change between versions
-  bool bias = false;  ///< the mean itself may be off, which averaging over replicas cannot mend
+  bool bias = false;  ///< the mean itself may be off; only an earlier release's results say so
   std::int64_t replicas = 0;  ///< how many replicas it speaks of; 0 in a single run
 
   bool operator==(const Warning&) const = default;
 };
 
-/// An average with one standard error.
+/// An average with one standard error. One that is withheld has NaN for both, and a reason.
 struct Estimate {
   double mean = 0;
   double error = 0;
-  std::vector<Warning> warnings;  ///< empty if it can be trusted
-  std::optional<double> theory;   ///< filled in by add_theory(), where theory covers the case
+  std::vector<Warning> warnings;
+  std::optional<double> theory;  ///< filled in by add_theory(), where theory covers the case
   std::string theory_source;
-  /// Of an average over time: by how much its first sixteenth and first quarter exceed its last
-  /// half, and its last quarter its first half. Replicas that agree on these are drifting.
-  std::array<double, 3> shifts{};
-  /// It is fitted to curves, and an ensemble fits the mean of its replicas' curves instead.
-  bool pooled = false;
+  std::string reason;  ///< why it has no value, and what would give one; empty if it has
+  std::optional<double> needed_time;  ///< about the length of run that would
+  std::optional<double> lower_bound;
+  std::optional<double> last;  ///< of something that has not settled, at the end of the run
+
+  bool withheld() const { return !reason.empty(); }
 
   bool has_warning(std::string_view kind) const {
     return std::ranges::any_of(warnings, [&](const Warning& one) { return one.kind == kind; });
@@ -49,6 +49,15 @@ struct Estimate {
 /// Estimates by path: "compressibility", "wall_pressure/x_low", "species/NAME/impact_rate", with
 /// NAME as a run's file spells it. docs/analysis.md lists them.
 using Estimates = std::map<std::string, Estimate>;
+
+/// How near an estimate has come to its target.
+struct TargetResult {
+  std::string path;
+  double wanted = 0;              ///< the relative error
+  std::optional<double> reached;  ///< nothing if there is no such estimate, or it is withheld
+
+  bool met() const { return reached && *reached <= wanted; }
+};
 
 /// The part of a run to average over, in place of that from `run.equilibration` to the end.
 struct TimeSpan {

@@ -9,6 +9,7 @@
 
 #include "rotorgas/config/config.hpp"
 #include "rotorgas/engine/engine.hpp"
+#include "rotorgas/observe/estimate.hpp"
 #include "rotorgas/start/start.hpp"
 
 namespace rotorgas {
@@ -16,13 +17,15 @@ namespace rotorgas {
 /// What to do about an output that exists, finished or not.
 enum class IfExists {
   refuse,
-  resume,   ///< carry it on, or extend it to a later `run.time`
+  resume,   ///< carry it on, or extend it to a later `run.time` or a tighter target
   replace,  ///< start again, and replace it once the new result is whole
 };
 
 struct RunProgress {
   double time = 0;
-  std::int64_t impacts = 0;  ///< since time 0, those on walls included
+  std::int64_t impacts = 0;           ///< since time 0, those on walls included
+  double end = 0;                     ///< `run.time`, or about when the target will be met
+  std::vector<TargetResult> targets;  ///< as they were last tested
 };
 
 /// Each function is optional, and is called by one thread at a time.

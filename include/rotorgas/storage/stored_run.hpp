@@ -16,7 +16,7 @@ class ArrayFile;
 }
 
 /// The version of the layout in docs/output.md. Every release reads all earlier versions.
-inline constexpr std::int64_t format_version = 1;
+inline constexpr std::int64_t format_version = 2;
 
 /// A run on disk: a finished file, or a running, stopped or killed job as of its last checkpoint.
 /// Paths are those of docs/output.md without the first slash, such as "series/energy". A file that

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "model/plane.hpp"
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/statistics/tally.hpp"
@@ -62,15 +63,27 @@ double size_in_plane(const std::vector<ExactSum>& sums) {
   return norm({sums[2 * bond_degree].value(), sums[2 * bond_degree + 1].value(), 0}) / 10395;
 }
 
+std::vector<double> bond_order_from_samples(const SampleGroups& groups) {
+  if (!groups.series.contains(bond_order_path)) return {};
+  return groups.table({groups.looks(), groups.looks(groups.series.column_at(bond_order_path))});
+}
+
+const TableKind bond_order_table{.name = "bond_order",
+                                 .description = "The weight of the looks, and that times the order",
+                                 .from_samples = bond_order_from_samples};
+
 class BondOrder final : public Observable {
  public:
-  explicit BondOrder(const RunContext& context) : box_(context.physics.box) {
+  explicit BondOrder(const RunContext& context)
+      : box_(context.physics.box), sums_(context.blocks.table(bond_order_table, 2)) {
     const Physics& physics = context.physics;
     if (box_.closed()) neighbours_ = std::min(neighbours_, physics.body_count() - 1);
     spacing_ = side_of(box_, box_.volume() / static_cast<double>(physics.body_count()));
   }
 
-  void sample(SampleTime& when, NamedArrays& rows) override {
+  bool attends(const Stop& when) const override { return when.is_sample || weight_of(when) > 0; }
+
+  void stop(Stop& when, NamedArrays& rows) override {
     std::vector<Vec3> centres;
     centres.reserve(when.bodies().size());
     for (const Body& body : when.bodies()) centres.push_back(body.position);
@@ -92,12 +105,16 @@ class BondOrder final : public Observable {
     const std::vector<ExactSum>& totals = tally.gather().sums;
     const double order = (box_.flat() ? size_in_plane(totals) : size_of_harmonics(totals)) /
                          static_cast<double>(size * neighbours_);
+    sums_.add(std::array{1.0, order}, weight_of(when));
+    if (!when.is_sample) return;
     rows.put(bond_order_path, std::vector{order}, {},
              box_.flat() ? "The global psi6 of the centres of mass, over the six nearest of each"
                          : "The global Q6 of the centres of mass, over the twelve nearest of each");
   }
 
  private:
+  static double weight_of(const Stop& when) { return when.weight.thinned_clock(4); }
+
   /// The bonds from `centre`, shortest first. Ties fall the same way for any first `range`.
   void find_nearest(const PointHash& hash, Vec3 centre, double range,
                     std::vector<Vec3>& bonds) const {
@@ -115,6 +132,7 @@ class BondOrder final : public Observable {
   }
 
   Box box_;
+  BlockSums& sums_;
   std::size_t neighbours_ = box_.flat() ? 6 : 12;
   double spacing_ = 0;
 };
@@ -123,8 +141,12 @@ std::unique_ptr<Observable> make_bond_order(const RunContext& context) {
   return context.physics.body_count() < 2 ? nullptr : construct<BondOrder>(context);
 }
 
-void estimate_bond_order(const StoredSeries& series, Estimates& estimates) {
-  estimates["bond_order"] = series.at_samples(series.column_at(bond_order_path));
+void average_bond_order(Averages& averages) {
+  const auto columns = averages.columns(bond_order_table, 2);
+  if (!columns) return;
+  averages.put("bond_order", {.formula = ratio_of((*columns)(1), (*columns)(0)),
+                              .course = Course::decisive,
+                              .looked_at = true});
 }
 
 void plot_bond_order(PlotMaker& plots) {
@@ -143,7 +165,8 @@ std::string bond_order_note(const Config& config, const Estimates& /*estimates*/
 }
 
 ObserveCost bond_order_cost(const Config& config) {
-  return {.seconds_per_sample = 2e-6 * static_cast<double>(config.physics.body_count())};
+  return {.seconds_per_sample = 2e-6 * static_cast<double>(config.physics.body_count()),
+          .seconds_per_event = 3e-7};
 }
 
 }  // namespace
@@ -152,7 +175,8 @@ ObservableKind observe_bond_order() {
   return {.key = flag_key("structure"),
           .make = make_bond_order,
           .outputs = {{bond_order_path}},
-          .estimators = {estimate_bond_order},
+          .tables = {&bond_order_table},
+          .averages = average_bond_order,
           .quantities = {{.pattern = "bond_order",
                           .rank = 78,
                           .headline = true,

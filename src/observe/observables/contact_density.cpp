@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
@@ -19,9 +20,27 @@ bool stands(const Physics& physics, std::size_t face) {
   return physics.has_wall(face) && physics.walls[face].amplitude == 0;
 }
 
+std::vector<double> contacts_from_samples(const SampleGroups& groups) {
+  if (!groups.series.contains("series/contact_density")) return {};
+  std::vector<std::vector<double>> columns;
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    columns.push_back(
+        groups.looks(groups.series.column("contact_density", face, face_names.size())));
+  }
+  columns.push_back(groups.looks());
+  return groups.table(columns);
+}
+
+const TableKind contacts_table{
+    .name = "contact_density",
+    .description = "The density at each face times the weight of the looks, and that weight",
+    .from_samples = contacts_from_samples};
+
 class ContactDensity final : public Observable {
  public:
-  explicit ContactDensity(const RunContext& context) : physics_(context.physics) {}
+  explicit ContactDensity(const RunContext& context)
+      : physics_(context.physics),
+        sums_(context.blocks.table(contacts_table, face_names.size() + 1)) {}
 
   void look(std::span<const Body> bodies) override {
     auto& sums = tally_.local().sums;
@@ -41,20 +60,25 @@ class ContactDensity final : public Observable {
     }
   }
 
-  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     Tally& tally = tally_.gather();
     std::vector<double> densities;
     for (std::size_t face = 0; face < tally.sums.size(); ++face) {
       const double area = physics_.box.volume() / physics_.box.size[face / 2];
       densities.push_back(tally.sums[face].value() / (area * layer_));
     }
-    rows.put("series/contact_density", densities, {1, densities.size()},
-             "The density of ends that touch x_low, x_high, y_low, y_high, z_low, z_high");
     tally.clear();
+    if (when.is_sample) {
+      rows.put("series/contact_density", densities, {1, densities.size()},
+               "The density of ends that touch x_low, x_high, y_low, y_high, z_low, z_high");
+    }
+    densities.push_back(1);
+    sums_.add(densities, when.weight.clock);
   }
 
  private:
   const Physics& physics_;
+  BlockSums& sums_;
   double layer_ = physics_.diameter() / 10;
   SharedTally tally_{face_names.size(), 0};
 };
@@ -64,11 +88,20 @@ std::unique_ptr<Observable> make_contact_density(const RunContext& context) {
   return construct<ContactDensity>(context);
 }
 
-void estimate_contact_density(const StoredSeries& series, Estimates& estimates) {
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    if (!stands(series.physics(), face)) continue;
-    estimates["contact_density/" + std::string(face_names[face])] =
-        series.at_samples(series.column("contact_density", face, face_names.size()));
+void average_contact_density(Averages& averages) {
+  const Physics& physics = averages.physics;
+  const auto columns = averages.columns(contacts_table, face_names.size() + 1);
+  for (std::size_t face = 0; face < face_names.size() && columns; ++face) {
+    if (!stands(physics, face)) continue;
+    // An end in the layer counts about three times, at a look that stands for a few flights.
+    const double layer =
+        physics.box.volume() / physics.box.size[face / 2] * physics.diameter() / 10;
+    const double between_looks =
+        (averages.end() - averages.start()) / std::max(averages.flights() / 6, 28.0);
+    averages.put("contact_density/" + std::string(face_names[face]),
+                 {.formula = ratio_of((*columns)(face), (*columns)(face_names.size())),
+                  .looked_at = true,
+                  .event = 3 / layer * between_looks});
   }
 }
 
@@ -87,7 +120,8 @@ ObservableKind observe_contact_density() {
   ObservableKind kind{.key = ObserveKey{.name = "profiles", .field = &ObserveConfig::profiles},
                       .make = make_contact_density,
                       .outputs = {{"series/contact_density"}},
-                      .estimators = {estimate_contact_density},
+                      .tables = {&contacts_table},
+                      .averages = average_contact_density,
                       .theory = predict_contact_density};
   for (const std::string_view face : face_names) {
     kind.quantities.push_back({.pattern = "contact_density/" + std::string(face), .rank = 60});

@@ -1,12 +1,13 @@
-// What stays constant while an inelastic gas cools: the time t0 of Haff's law T = T0/(1 + t/t0)^2,
-// and the ratio of the rotational temperature to the translational.
+// The time t0 of Haff's law T = T0/(1 + t/t0)^2, for a gas that cools freely.
 
 #include <algorithm>
 #include <cmath>
 
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
-#include "observe/statistics/blocking.hpp"
+#include "observe/stored_series.hpp"
+#include "observe/tables.hpp"
+#include "observe/warnings.hpp"
 
 namespace rotorgas {
 namespace {
@@ -16,89 +17,97 @@ constexpr double fitted_fall = 100;
 // A smaller departure from the law, as a share of the temperature, is not worth a warning.
 constexpr double least_misfit = 0.02;
 
-constexpr WarningKind not_haff_warning{"not_haff", "the cooling departs from Haff's law", true};
-
-/// How far a temperature strays from the fitted law, as a share of it, beside what noise would do.
-/// Noise ties sqrt(T0/T) to the law at both ends, as a Brownian bridge, and shows in the
-/// differences of neighbouring steps, which a smooth bend hardly touches.
-Estimate haff_misfit(const std::vector<double>& growth, const std::vector<double>& intervals,
-                     double rate) {
-  double root = 1;
-  double fitted = 1;
-  double worst = 0;
-  double widest = 0;
-  double noise = 0;
-  for (std::size_t k = 0; k < growth.size(); ++k) {
-    root += growth[k];
-    fitted += rate * intervals[k];
-    worst = std::max(worst, std::abs(fitted * fitted / (root * root) - 1));
-    widest = std::max(widest, std::abs(root - fitted));
-    if (k == 0) continue;
-    const double bend = growth[k] - growth[k - 1] - rate * (intervals[k] - intervals[k - 1]);
-    noise += bend * bend / 2;
-  }
-  // A bridge passes twice the root of its whole variance about once in 1,500 times.
-  const double limit = 2 + 8 / static_cast<double>(growth.size());
-  Estimate misfit{worst, widest > 0 ? worst * std::sqrt(noise) / (2 * widest) : 0};
-  if (worst > least_misfit && widest * widest > limit * limit * noise) {
-    misfit.warnings = {not_haff_warning()};
-  }
-  return misfit;
-}
+constexpr WarningKind not_haff_warning{
+    "not_haff", "the cooling departs from Haff's law, and the error covers that"};
 
 /// Under Haff's law sqrt(T0/T) grows at the constant rate 1/t0, in steps that are nearly
 /// independent.
-void estimate_cooling_time(const StoredSeries& series, Estimates& estimates) {
-  const auto temperature = series.column("temperature");
-  const auto& times = series.times();
-  std::vector<double> growth;
-  std::vector<double> intervals;
-  for (std::size_t k = 1; k < times.size() && temperature[k] > 0; ++k) {
-    growth.push_back(std::sqrt(temperature[0] / temperature[k]) -
-                     std::sqrt(temperature[0] / temperature[k - 1]));
-    intervals.push_back(times[k] - times[k - 1]);
-    if (temperature[k] * fitted_fall < temperature[0]) break;
-  }
-  const Estimate rate = blocked_ratio(growth, intervals);
-  if (!(rate.mean > 0)) return;
-  Estimate& time = estimates["cooling_time"];
-  time = {1 / rate.mean, rate.error / rate.mean / rate.mean};
-  if (rate.has_warning(too_short_warning.name)) time.warnings = {too_short_warning()};
-  if (growth.size() < 3) return;
+struct HaffFit {
+  Columns columns;
+  std::vector<std::size_t> keys{0};
 
-  Estimate misfit = haff_misfit(growth, intervals, rate.mean);
-  if (!misfit.warnings.empty() ||
-      (rate.has_warning(drift_warning.name) && misfit.mean > least_misfit)) {
-    // A t0 that is off by some share moves the temperature by up to twice that.
-    time.error = std::max(time.error, time.mean * misfit.mean / 2);
-    time.warnings = {not_haff_warning()};
+  double root(const Sums& sums, std::size_t key) const {
+    const auto temperature = [&](std::size_t k) {
+      return sums(columns(OpeningColumn::temperature, k)) / sums(columns(OpeningColumn::runs, k));
+    };
+    return std::sqrt(temperature(0) / temperature(key));
   }
-  estimates["cooling_misfit"] = {misfit.mean, misfit.error};
-}
-
-void estimate_cooling(const StoredSeries& series, Estimates& estimates) {
-  const Physics& physics = series.physics();
-  if (!is_dissipative(physics)) return;
-  const bool left_alone =
-      !physics.hottest_bath() && !physics.driven() && !physics.box.has_gravity();
-  if (left_alone && !is_sticky(physics)) estimate_cooling_time(series, estimates);
-  for (std::size_t s = 0; s < physics.species.size(); ++s) {
-    const Species& species = physics.species[s];
-    if (species.count == 0 || physics.spin_freedom(s) == 0) continue;
-    auto ratios = series.column(species, "rotational_temperature");
-    const auto moving = series.column(species, "translational_temperature");
-    for (std::size_t k = 0; k < ratios.size(); ++k) {
-      ratios[k] = moving[k] > 0 ? ratios[k] / moving[k] : 0;
+  double time(const Sums& sums) const {
+    return columns.keys[keys.back()] / (root(sums, keys.back()) - 1);
+  }
+  /// How far the root is from the law, which it meets at both ends.
+  double departure(const Sums& sums, std::size_t key) const {
+    return root(sums, key) - 1 - columns.keys[key] / time(sums);
+  }
+  /// The same for the temperature, as a share of it.
+  double misfit(const Sums& sums, std::size_t key) const {
+    const double fitted = 1 - departure(sums, key) / root(sums, key);
+    return std::abs(fitted * fitted - 1);
+  }
+  /// The error of the last root. Noise shows in the differences of steps, which a smooth bend
+  /// hardly touches; those of every second step, since neighbours share some of it.
+  double noise(const Sums& sums) const {
+    const std::size_t apart = keys.size() > 12 ? 2 : 1;
+    double squares = 0;
+    for (std::size_t k = 2 * apart; k < keys.size(); ++k) {
+      const double bend = departure(sums, keys[k]) - 2 * departure(sums, keys[k - apart]) +
+                          departure(sums, keys[k - 2 * apart]);
+      squares += bend * bend / 2;
     }
-    estimates[species_path(species, "temperature_ratio")] = series.at_samples(ratios);
+    return std::sqrt(1.5 * squares / static_cast<double>(apart));
   }
+};
+
+void fit_cooling(Averages& averages) {
+  const auto columns = averages.columns(opening_table, OpeningColumn::count(averages.physics));
+  if (!columns || columns->keys.empty() || averages.fate != Fate::cools) return;
+  HaffFit fit{*columns};
+  const auto at = [&](auto measure, std::size_t key) {
+    return averages.value([&](const Sums& sums) { return (fit.*measure)(sums, key); });
+  };
+  for (std::size_t key = 1; key < columns->keys.size(); ++key) {
+    if (averages.sum((*columns)(OpeningColumn::runs, key)) < averages.copies / 2) continue;
+    const double root = at(&HaffFit::root, key);
+    if (!std::isfinite(root) || !has_reached(averages.until, columns->keys[key])) break;
+    fit.keys.push_back(key);
+    if (root * root > fitted_fall) break;
+  }
+  const Formula formula = [fit](const Sums& sums) { return fit.time(sums); };
+  const double mean = averages.value(formula);
+  if (!(mean > 0 && std::isfinite(mean))) return;
+  Average& time = averages.put("cooling_time", {.formula = formula, .course = Course::from_start});
+  const double end = columns->keys[fit.keys.back()];
+  if (fit.keys.size() < 6) {
+    time.verdict =
+        withheld("too little of the cooling was seen; a longer run would give it", 4 * end);
+    return;
+  }
+  const double noise = averages.value([&](const Sums& sums) { return fit.noise(sums); });
+  time.own_error = mean * noise * (mean / end);
+
+  const std::size_t worst =
+      std::ranges::max(fit.keys, {}, [&](std::size_t key) { return at(&HaffFit::misfit, key); });
+  const double misfit = at(&HaffFit::misfit, worst);
+  double widest = 0;
+  for (const std::size_t key : fit.keys) {
+    widest = std::max(widest, std::abs(at(&HaffFit::departure, key)));
+  }
+  // Noise ties the root to the law as a Brownian bridge, which seldom goes so far.
+  if (misfit > least_misfit && widest > (1.5 + 8 / static_cast<double>(fit.keys.size())) * noise) {
+    // A t0 that is off by some share moves the temperature by up to twice that.
+    time.least_error = mean * misfit / 2;
+    time.verdict.warnings = {not_haff_warning()};
+  }
+  averages.put("cooling_misfit",
+               {.formula = [fit, worst](const Sums& sums) { return fit.misfit(sums, worst); },
+                .course = Course::from_start,
+                .own_error = widest > 0 ? misfit * noise / (2 * widest) : 0});
 }
 
 void predict_cooling(const Predictions& theory) {
   const InitialConfig& initial = theory.config.initial;
   for (std::size_t s = 0; s < theory.physics.species.size(); ++s) {
     if (theory.physics.species[s].count == 0) continue;
-    theory.set(s, "temperature_ratio", theory.fluid.cooling_ratio());
     if (initial.thermal() && initial.temperature.at(s) > 0) {
       theory.set("cooling_time", theory.fluid.cooling_time(initial.temperature[s]));
     }
@@ -108,11 +117,10 @@ void predict_cooling(const Predictions& theory) {
 }  // namespace
 
 ObservableKind observe_cooling() {
-  return {.estimators = {estimate_cooling},
+  return {.fits = fit_cooling,
           .quantities =
               {{.pattern = "cooling_time", .rank = 900, .headline = true, .from_start = true},
-               {.pattern = "cooling_misfit", .rank = 901, .headline = true, .from_start = true},
-               {.pattern = "species/{species}/temperature_ratio"}},
+               {.pattern = "cooling_misfit", .rank = 901, .headline = true, .from_start = true}},
           .theory = predict_cooling};
 }
 

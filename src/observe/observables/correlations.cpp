@@ -1,35 +1,30 @@
 // The mean-square displacement, the diffusion coefficient, and the autocorrelations of velocity,
 // spin and orientation, for each species. In a large gas they follow an even selection of bodies.
+//
+// The gas is looked at about once in a mean free time, and every eighth such look is followed by a
+// burst at the shorter lags. The shortest resolves the quickest decay that the gas can have.
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
+#include <tuple>
+#include <utility>
 
 #include "model/drive.hpp"
 #include "model/stored_name.hpp"
 #include "observe/observable.hpp"
+#include "observe/plateau.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
-#include "observe/statistics/block_sums.hpp"
-#include "observe/statistics/blocking.hpp"
 #include "observe/statistics/multiple_tau.hpp"
+#include "observe/tables.hpp"
 #include "spatial/shares.hpp"
 
 namespace rotorgas {
 namespace {
 
-constexpr WarningKind not_diffusive_warning{
-    "not_diffusive", "the run is too short, beside the time that diffusion takes to set in", true};
-constexpr WarningKind confined_warning{
-    "confined", "along every axis, walls hold the displacement back or a flow adds to it", true};
-
-constexpr WarningKind plane_diffusion_warning{
-    "plane", "in a plane it keeps growing, slowly, with the box and with the lag", true};
-
-/// The entries of the stored array diffusion_fit.
-namespace diffusion_fit {
-enum Entry : std::uint8_t { mean, error, early_lag, late_lag, reliable, size };
-}
+constexpr std::int64_t looks_between_bursts = 8;
 
 /// The axes along which bodies only diffuse: periodic ones, without a flow to carry them.
 std::array<bool, 3> free_axes(const Physics& physics) {
@@ -39,21 +34,41 @@ std::array<bool, 3> free_axes(const Physics& physics) {
   return free;
 }
 
-/// Whether, by a lag, bodies have forgotten their velocity many times over, and left their
-/// neighbours. The squares of speed and displacement are along one axis.
-bool has_diffused(const Species& species, double square_speed, double lag, double squares) {
-  const double length = 2 * species.reach();
-  return square_speed * lag * lag >= 15 * squares && 3 * squares >= length * length;
-}
-
 /// Of each species.
 std::size_t most_followed(std::size_t kinds) {
   return std::clamp<std::size_t>(16384 / kinds, 1, 4096);
 }
 
+/// The shortest lag. Beside a vibrating wall it is a power of two of elevenths of the period, so
+/// that looks at any doubled spacing still go round eleven phases.
+double shortest_lag(const RunContext& context) {
+  const Physics& physics = context.physics;
+  const double tick = context.blocks.schedule.tick();
+  const double common_mass = std::ranges::max(physics.species, {}, &Species::count).mass();
+  double lag = tick / 4;
+  for (const Species& species : physics.species) {
+    if (species.count == 0) continue;
+    lag = std::min(lag, tick / 4 * std::sqrt(species.mass() / common_mass));
+    if (!species.has_axis()) continue;
+    lag = std::min(lag, std::sqrt(species.inertia() / context.temperature) / 4);
+  }
+  double unit = 1;
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    const Wall& wall = physics.walls[face];
+    if (physics.has_wall(face) && wall.amplitude != 0) unit = 1 / (11 * wall.frequency);
+  }
+  return std::ldexp(unit, std::ilogb(std::max(lag, 0x1p-20 * tick) / unit));
+}
+
 class Correlations final : public Observable {
  public:
-  explicit Correlations(const RunContext& context) : context_(context) {
+  explicit Correlations(const RunContext& context)
+      : context_(context),
+        sums_(context.blocks.table(correlations_table,
+                                   context.kinds.size() * CorrelationColumn::count)),
+        step_(shortest_lag(context)) {
+    while (static_cast<double>(spacing_) * step_ < 1.5 * context.blocks.schedule.tick())
+      spacing_ *= 2;
     const std::size_t kinds = context.kinds.size();
     const std::size_t most = most_followed(kinds);
     for (std::size_t s = 0; s < kinds; ++s) {
@@ -66,6 +81,9 @@ class Correlations final : public Observable {
     current_.resize(frame_size_);
   }
 
+  double next_stop() const override { return static_cast<double>(first_ + next_) * step_; }
+  bool attends(const Stop& when) const override { return !when.last && when.time >= next_stop(); }
+
   void look(std::span<const Body> bodies) override {
     const Box& box = context_.physics.box;
     for (const Body& body : bodies) {
@@ -74,45 +92,53 @@ class Correlations final : public Observable {
       if (place % group.stride != 0) continue;
       double* values = &current_[group.offset + place / group.stride * values_per_body];
       const Vec3 path = box.unwrapped(body.position, body.image, context_.time) - context_.centre;
+      const Vec3 velocity = context_.thermal_velocity(body);
+      const Vec3 spin = context_.thermal_spin(body);
       for (std::size_t k = 0; k < 3; ++k) {
         values[k] = path[k];
-        values[3 + k] = body.velocity[k] - context_.drift[k];
-        values[6 + k] = body.angular_velocity[k];
+        values[3 + k] = velocity[k];
+        values[6 + k] = spin[k];
         values[9 + k] = body.axis[k];
       }
     }
   }
 
-  void sample(SampleTime& when, NamedArrays& /*rows*/) override {
-    if (!when.averaged || !when.on_grid) return;
-    const std::int64_t now = sums_.samples();
-    frames_[now] = current_;
-    const std::size_t lags = multiple_tau::lag_count(now + 1);
-    std::vector<double> sums(column(lags, 0, 0));
-    const std::size_t shares = std::min(lags, share_count(frame_size_));
-    for_each_share(lags, shares, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t lag = begin; lag < end; ++lag) {
-        if (now % multiple_tau::spacing(lag) == 0) correlate(now, lag, sums);
+  void stop(Stop& /*when*/, NamedArrays& /*rows*/) override {
+    const std::int64_t now = next_;
+    const bool regular = now % spacing_ == 0;
+    if (regular) frames_[now] = current_;
+    std::vector<std::size_t> due;
+    for (std::size_t lag = 0; multiple_tau::lag(lag) <= now; ++lag) {
+      if (sums_.keys().size() == lag) sums_.add_key(lag_time(lag));
+      const std::int64_t origin = now - multiple_tau::lag(lag);
+      if (now % multiple_tau::spacing(lag) == 0 && frames_.contains(origin) &&
+          (regular || origin % burst_spacing() == 0)) {
+        due.push_back(lag);
       }
-    });
-    sums_.add(sums);
+    }
+    const std::size_t width = groups_.size() * CorrelationColumn::count;
+    std::vector<double> found(due.size() * width);
+    for_each_share(due.size(), std::min(due.size(), share_count(frame_size_)),
+                   [&](std::size_t begin, std::size_t end) {
+                     for (std::size_t k = begin; k < end; ++k) correlate(due[k], &found[k * width]);
+                   });
+    // A pair counts in the block in which it begins, so that no span reaches before its start.
+    for (std::size_t k = 0; k < due.size(); ++k) {
+      const auto origin = static_cast<double>(first_ + now - multiple_tau::lag(due[k]));
+      const std::span<double> sums = sums_.at(origin * step_, due[k]);
+      std::transform(sums.begin(), sums.end(), &found[k * width], sums.begin(), std::plus{});
+    }
     std::erase_if(frames_,
                   [&](const auto& kept) { return !multiple_tau::is_needed(kept.first, now + 1); });
-  }
-
-  void totals(NamedArrays& arrays) const override {
-    const std::size_t lags = multiple_tau::lag_count(sums_.samples());
-    if (lags == 0) return;
-    std::vector<double> times;
-    for (std::size_t lag = 0; lag < lags; ++lag) times.push_back(lag_time(lag));
-    arrays.put("correlations/lag_time", times, {}, "The lags t of the correlations");
-    for (std::size_t s = 0; s < groups_.size(); ++s) {
-      if (groups_[s].followed > 0) put_species(arrays, s, lags);
-    }
+    plan_next();
   }
 
   void serialize(Archive& archive) override {
-    sums_.serialize(archive, "correlations");
+    archive.value("correlation_step", step_);
+    std::vector<std::int64_t> plan{first_, next_, spacing_, burst_events_};
+    archive.fixed("correlation_plan", plan);
+    std::tie(first_, next_, spacing_, burst_events_) = std::tie(plan[0], plan[1], plan[2], plan[3]);
+    if (spacing_ < 1 || !(step_ > 0)) throw InputError("the stored correlator is damaged");
     std::vector<std::int64_t> origins;
     for (const auto& kept : frames_) origins.push_back(kept.first);
     archive.rows("correlation_origins", origins, 1);
@@ -135,25 +161,36 @@ class Correlations final : public Observable {
     std::size_t followed;
   };
 
-  /// The sums for one lag and species. The squared displacements along y and z follow that along x.
-  enum Sum : std::size_t { pairs, along_x, displacement = 4, velocity, spin, p1, p2, sum_count };
-
   static constexpr std::size_t values_per_body = 12;  ///< position, velocity, spin and axis
 
-  std::size_t column(std::size_t lag, std::size_t species, std::size_t sum) const {
-    return (lag * groups_.size() + species) * sum_count + sum;
+  std::int64_t burst_spacing() const { return looks_between_bursts * spacing_; }
+
+  /// Looks grow rarer where too few events lie between them to pay for them, as when a gas cools.
+  void plan_next() {
+    if (next_ % (2 * burst_spacing()) == 0) {
+      const auto events =
+          static_cast<double>(context_.events - std::exchange(burst_events_, context_.events));
+      const double wanted =
+          std::max(0.15 * static_cast<double>(context_.physics.body_count()), 8.0);
+      if (next_ > 0 && events < 2 * looks_between_bursts * wanted && spacing_ < (1LL << 50))
+        spacing_ *= 2;
+    }
+    const std::int64_t burst = next_ - next_ % burst_spacing();
+    const std::int64_t lag = multiple_tau::lag(multiple_tau::lag_count(next_ - burst + 1));
+    next_ = std::min(burst + lag, next_ - next_ % spacing_ + spacing_);
   }
 
   double lag_time(std::size_t lag) const {
-    return static_cast<double>(multiple_tau::lag(lag)) * context_.sample_interval;
+    return static_cast<double>(multiple_tau::lag(lag)) * step_;
   }
 
-  void correlate(std::int64_t now, std::size_t lag, std::vector<double>& all) const {
-    const std::vector<double>& earlier = frames_.at(now - multiple_tau::lag(lag));
+  void correlate(std::size_t lag, double* all) const {
+    using Column = CorrelationColumn;
+    const std::vector<double>& earlier = frames_.at(next_ - multiple_tau::lag(lag));
     const bool flat = context_.physics.box.flat();
     const Vec3 carried = context_.wanders() ? Vec3{} : context_.drift * lag_time(lag);
     for (std::size_t s = 0; s < groups_.size(); ++s) {
-      std::array<double, sum_count> sums{static_cast<double>(groups_[s].followed)};
+      std::array<double, Column::count> sums{static_cast<double>(groups_[s].followed)};
       for (std::size_t body = 0; body < groups_[s].followed; ++body) {
         const double* a = &earlier[groups_[s].offset + body * values_per_body];
         const double* b = &current_[groups_[s].offset + body * values_per_body];
@@ -161,142 +198,175 @@ class Correlations final : public Observable {
           return a[k] * b[k] + a[k + 1] * b[k + 1] + a[k + 2] * b[k + 2];
         };
         const Vec3 step = Vec3{b[0] - a[0], b[1] - a[1], b[2] - a[2]} - carried;
-        for (std::size_t k = 0; k < 3; ++k) sums[along_x + k] += step[k] * step[k];
+        for (std::size_t k = 0; k < 3; ++k) sums[Column::along_x + k] += step[k] * step[k];
         const double cosine = product(9);
-        sums[velocity] += product(3);
-        sums[spin] += product(6);
-        sums[p1] += cosine;
-        sums[p2] += flat ? 2 * cosine * cosine - 1 : 1.5 * cosine * cosine - 0.5;
+        sums[Column::velocity] += product(3);
+        sums[Column::spin] += product(6);
+        sums[Column::p1] += cosine;
+        sums[Column::p2] += flat ? 2 * cosine * cosine - 1 : 1.5 * cosine * cosine - 0.5;
       }
-      sums[displacement] = sums[along_x] + sums[along_x + 1] + sums[along_x + 2];
-      std::ranges::copy(sums, &all[column(lag, s, 0)]);
+      std::ranges::copy(sums, all + s * Column::count);
     }
-  }
-
-  void put_species(NamedArrays& arrays, std::size_t s, std::size_t lags) const {
-    const std::string folder = "correlations/" + context_.kinds[s].name + "/";
-    const auto put = [&](const char* name, std::size_t sum, std::size_t width, const char* text) {
-      std::vector<Estimate> curve;
-      for (std::size_t k = 0; k < lags * width; ++k) {
-        curve.push_back(
-            sums_.ratio(column(k / width, s, sum + k % width), column(k / width, s, 0)));
-      }
-      put_curve(arrays, folder + name, curve, text,
-                width == 1 ? std::vector{lags} : std::vector{lags, width});
-    };
-    put("mean_square_displacement", displacement, 1, "The mean of |x(t) - x(0)|^2");
-    put("displacement_by_axis", along_x, 3, "The mean-square displacement along x, y and z");
-    put("velocity", velocity, 1, "The mean of v(0) . v(t)");
-    if (context_.kinds[s].spin_freedom > 0) put("spin", spin, 1, "The mean of w(0) . w(t)");
-    if (context_.physics.species[s].has_axis()) {
-      put("orientation_p1", p1, 1, "The mean of c = axis(0) . axis(t)");
-      put("orientation_p2", p2, 1,
-          context_.physics.box.flat() ? "The mean of 2 c^2 - 1, with c = axis(0) . axis(t)"
-                                      : "The mean of (3 c^2 - 1)/2, with c = axis(0) . axis(t)");
-    }
-    if (lags >= 2) put_diffusion(arrays, folder, s, lags);
-  }
-
-  /// The mean-square displacement along one axis: the mean of the free ones, if there are any.
-  double spread(const BlockSums::Sums& sums, std::size_t lag, std::size_t s) const {
-    const std::array<bool, 3> free = free_axes(context_.physics);
-    const bool closed = std::ranges::count(free, true) == 0;
-    double squares = 0;
-    double terms = 0;
-    for (std::size_t k = 0; k < context_.physics.box.dimensions; ++k) {
-      if (!closed && !free[k]) continue;
-      squares += sums(column(lag, s, along_x + k));
-      terms += sums(column(lag, s, pairs));
-    }
-    return terms > 0 ? squares / terms : 0;
-  }
-
-  // D is half the slope of spread() between a lag and its double. Longer lags are noisier, so the
-  // first is the shortest at which bodies have forgotten their velocity, many times over, and left
-  // their neighbours. The blocks of the error must be longer than the second.
-  void put_diffusion(NamedArrays& arrays, const std::string& folder, std::size_t s,
-                     std::size_t lags) const {
-    const BlockSums::Sums totals = [&](std::size_t k) { return sums_.total(k); };
-    const double square_speed =
-        totals(column(0, s, velocity)) / totals(column(0, s, pairs)) / context_.freedom.dimensions;
-    std::size_t early = 0;
-    std::size_t late = 1;
-    bool diffusive = false;
-    for (std::size_t lag = 1; lag < lags && !diffusive; ++lag) {
-      const std::size_t twice = lag < 4 ? 2 * lag : lag + 4;
-      if (4 * multiple_tau::lag(twice) > sums_.samples()) break;
-      early = lag;
-      late = twice;
-      diffusive = has_diffused(context_.physics.species[s], square_speed, lag_time(lag),
-                               spread(totals, lag, s));
-    }
-    const Estimate slope = sums_.evaluate([&](const BlockSums::Sums& sums) {
-      return (spread(sums, late, s) - spread(sums, early, s)) /
-             (2 * (lag_time(late) - lag_time(early)));
-    });
-    const bool reliable = diffusive && 16 * multiple_tau::lag(late) <= sums_.samples();
-    std::vector<double> fit(diffusion_fit::size);
-    fit[diffusion_fit::mean] = slope.mean;
-    fit[diffusion_fit::error] = slope.error;
-    fit[diffusion_fit::early_lag] = lag_time(early);
-    fit[diffusion_fit::late_lag] = lag_time(late);
-    fit[diffusion_fit::reliable] = reliable ? 1 : 0;
-    arrays.put(folder + "diffusion_fit", fit, {},
-               "D, its error, the two lags that gave it, and 1 if the run is long enough");
   }
 
   const RunContext& context_;
+  BlockSums& sums_;
   std::vector<Group> groups_;
   std::size_t frame_size_ = 0;
   std::vector<double> current_;
-  std::map<std::int64_t, std::vector<double>> frames_;  ///< by their count of samples
-  BlockSums sums_;
+  double step_;               ///< the unit of the next four
+  std::int64_t first_ = 0;    ///< the time of the first look
+  std::int64_t next_ = 0;     ///< from then to the next
+  std::int64_t spacing_ = 1;  ///< of the regular looks
+  std::map<std::int64_t, std::vector<double>> frames_;
+  std::int64_t burst_events_ = 0;
 };
 
-/// Whether the stored curves of a species had reached diffusion by their first lag from `lag` on.
-/// A mean over replicas may fall between two.
-bool was_diffusing(const StoredSeries& series, const Species& species, double lag) {
-  const std::string folder = "correlations/" + stored_name(species.name) + "/";
-  const auto lags = numbers_of(series.stored().read("correlations/lag_time"));
-  const auto by_axis = numbers_of(series.stored().read(folder + "displacement_by_axis"));
-  const auto velocity = numbers_of(series.stored().read(folder + "velocity"));
-  const std::size_t row = std::ranges::lower_bound(lags, lag * (1 - 1e-9)) - lags.begin();
-  if (row == lags.size() || 3 * row + 3 > by_axis.size() || velocity.empty()) return false;
-  const std::array<bool, 3> free = free_axes(series.physics());
-  double squares = 0;
-  for (std::size_t k = 0; k < 3; ++k) squares += free[k] ? by_axis[3 * row + k] : 0;
-  return has_diffused(species, velocity[0] / static_cast<double>(series.physics().box.dimensions),
-                      lags[row], squares / static_cast<double>(std::ranges::count(free, true)));
+/// The sums of one species, by lag.
+struct SpeciesLags {
+  const Columns& columns;
+  std::size_t species;
+
+  std::size_t column(std::size_t sum, std::size_t lag) const {
+    return columns(species * CorrelationColumn::count + sum, lag);
+  }
+
+  /// `factor` times the mean of the squared displacements along some axes.
+  Formula displacement(std::size_t lag, std::array<bool, 3> axes, double factor) const {
+    return [pairs = column(CorrelationColumn::pairs, lag), axes, factor](const Sums& sums) {
+      double squares = 0;
+      for (std::size_t k = 0; k < 3; ++k) {
+        if (axes[k]) squares += sums(pairs + CorrelationColumn::along_x + k);
+      }
+      return sums(pairs) > 0 ? factor * squares / sums(pairs) : 0;
+    };
+  }
+};
+
+std::optional<Columns> correlation_columns(const Averages& averages) {
+  return averages.columns(correlations_table,
+                          averages.physics.species.size() * CorrelationColumn::count);
 }
 
-void estimate_diffusion(const StoredSeries& series, Estimates& estimates) {
-  const Physics& physics = series.physics();
-  const Estimate temperature = series.at_samples(series.column("temperature"));
-  for (const Species& species : physics.species) {
-    if (species.count == 0) continue;
-    Estimate& diffusion = estimates[species_path(species, "diffusion")];
-    diffusion.warnings = {not_diffusive_warning()};
-    const std::string path = "correlations/" + stored_name(species.name) + "/diffusion_fit";
-    if (!series.stored().contains(path)) continue;
-    const std::vector<double> fit = numbers_of(series.stored().read(path));
-    if (fit.size() != diffusion_fit::size) {
-      throw InputError("the stored array " + path + " has the wrong size");
-    }
-    diffusion.mean = fit[diffusion_fit::mean];
-    diffusion.error = fit[diffusion_fit::error];
-    if (std::ranges::count(free_axes(physics), true) == 0) {
-      diffusion.warnings = {confined_warning()};
-    } else if (fit[diffusion_fit::reliable] == 1) {
-      diffusion.warnings.clear();
-    } else if (was_diffusing(series, species, fit[diffusion_fit::early_lag])) {
-      diffusion.warnings = {too_short_warning()};
-    }
-    if (physics.box.flat() && Freedom(physics).conserved_axes == 2 && !physics.thermostat) {
-      diffusion.warnings.push_back(plane_diffusion_warning());
-    }
-    diffusion.shifts = temperature.shifts;
-    if (temperature.has_warning(drift_warning.name)) diffusion.warnings.push_back(drift_warning());
+// D is half the slope of the mean-square displacement along a free axis. A plateau is looked for
+// once bodies have forgotten their velocity many times over, and left their neighbours.
+Plateau diffusion_of(const Averages& averages, const SpeciesLags& own) {
+  const Physics& physics = averages.physics;
+  const std::array<bool, 3> free = free_axes(physics);
+  const auto axes = static_cast<double>(std::ranges::count(free, true));
+  const char* obstacle = nullptr;
+  if (axes == 0) {
+    obstacle =
+        "along every axis, walls hold the bodies back or a flow carries them; a periodic "
+        "axis without a flow would give it";
+  } else if (physics.thermostat && physics.thermostat->automatic_rate) {
+    obstacle =
+        "the thermostat's kicks slow diffusion; leave the thermostat out, or choose "
+        "thermostat.rate to measure diffusion under those kicks";
   }
+  if (obstacle != nullptr)
+    return {{.formula = own.displacement(0, free, 1), .verdict = withheld(obstacle)}};
+
+  const Species& species = physics.species[own.species];
+  const double length = 2 * species.reach();
+  const double square_speed =
+      averages.value(ratio_or_zero(own.column(CorrelationColumn::velocity, 0),
+                                   own.column(CorrelationColumn::pairs, 0))) /
+      static_cast<double>(physics.box.dimensions);
+  const auto followed = std::min(species.count, most_followed(physics.species.size()));
+  Moments moments{
+      .components = axes * static_cast<double>(followed), .least_lag = HUGE_VAL, .least_spans = 4};
+  for (std::size_t k = 1; k < own.columns.keys.size(); ++k) {
+    if (averages.sum(own.column(CorrelationColumn::pairs, k)) == 0) continue;
+    const double lag = own.columns.keys[k];
+    moments.lags.push_back(lag);
+    moments.formulas.push_back(own.displacement(k, free, 0.5 / axes));
+    const double squares = 2 * averages.value(moments.formulas.back());
+    if (square_speed * lag * lag >= 3 * squares && 3 * squares >= length * length) {
+      moments.least_lag = std::min(moments.least_lag, lag);
+    }
+  }
+  return find_plateau(averages, moments);
+}
+
+void fit_diffusion(Averages& averages) {
+  const auto columns = correlation_columns(averages);
+  const std::vector<Species>& all = averages.physics.species;
+  for (std::size_t s = 0; s < all.size() && columns && !columns->keys.empty(); ++s) {
+    if (all[s].count == 0) continue;
+    auto [diffusion, lag] = diffusion_of(averages, {*columns, s});
+    diffusion.verdict.lower_bound.reset();  // the slope of a caged body falls
+    averages.put(species_path(all[s], "diffusion"), std::move(diffusion));
+    averages.fit_lags[species_path(all[s], "diffusion")] = lag;
+  }
+}
+
+void put_correlations(Averages& averages) {
+  const Physics& physics = averages.physics;
+  const auto columns = correlation_columns(averages);
+  if (!columns) return;
+  std::vector<std::size_t> lags;
+  std::vector<double> times;
+  const auto most = std::ranges::max_element(physics.species, {}, &Species::count);
+  const SpeciesLags common{*columns, static_cast<std::size_t>(most - physics.species.begin())};
+  for (std::size_t k = 0; k < columns->keys.size(); ++k) {
+    const bool fits = columns->keys[k] <= averages.end() - averages.start();
+    if (!fits || averages.sum(common.column(CorrelationColumn::pairs, k)) == 0) continue;
+    lags.push_back(k);
+    times.push_back(columns->keys[k]);
+  }
+  if (lags.empty()) return;
+  averages.arrays.put("correlations/lag_time", times, {}, "The lags t of the correlations");
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    if (physics.species[s].count == 0) continue;
+    const SpeciesLags own{*columns, s};
+    const std::string folder = "correlations/" + stored_name(physics.species[s].name) + "/";
+    const auto put = [&](const char* name, std::size_t sum, std::size_t width, const char* text) {
+      std::vector<Formula> curve;
+      for (std::size_t k = 0; k < lags.size() * width; ++k) {
+        curve.push_back(ratio_or_zero(own.column(sum + k % width, lags[k / width]),
+                                      own.column(CorrelationColumn::pairs, lags[k / width])));
+      }
+      averages.put_curve(folder + name, std::move(curve), text,
+                         width == 1 ? std::vector{lags.size()} : std::vector{lags.size(), width});
+    };
+    std::vector<Formula> whole;
+    whole.reserve(lags.size());
+    for (const std::size_t lag : lags)
+      whole.push_back(own.displacement(lag, {true, true, true}, 1));
+    averages.put_curve(folder + "mean_square_displacement", std::move(whole),
+                       "The mean of |x(t) - x(0)|^2");
+    put("displacement_by_axis", CorrelationColumn::along_x, 3,
+        "The mean-square displacement along x, y and z");
+    put("velocity", CorrelationColumn::velocity, 1, "The mean of v(0) . v(t)");
+    if (physics.spin_freedom(s) > 0)
+      put("spin", CorrelationColumn::spin, 1, "The mean of w(0) . w(t)");
+    if (!physics.species[s].has_axis()) continue;
+    put("orientation_p1", CorrelationColumn::p1, 1, "The mean of c = axis(0) . axis(t)");
+    put("orientation_p2", CorrelationColumn::p2, 1,
+        physics.box.flat() ? "The mean of 2 c^2 - 1, with c = axis(0) . axis(t)"
+                           : "The mean of (3 c^2 - 1)/2, with c = axis(0) . axis(t)");
+  }
+}
+
+void put_diffusion_fits(const Averages& averages, const Estimates& estimates, NamedArrays& arrays) {
+  for (const Species& species : averages.physics.species) {
+    const auto lag = averages.fit_lags.find(species_path(species, "diffusion"));
+    if (lag == averages.fit_lags.end()) continue;
+    const Estimate& diffusion = estimates.at(lag->first);
+    arrays.put("correlations/" + stored_name(species.name) + "/diffusion_fit",
+               std::vector{diffusion.mean, diffusion.error, lag->second, 2 * lag->second,
+                           diffusion.withheld() ? 0.0 : 1.0},
+               {}, "D, its error, the two lags that gave it, and 1 unless it is withheld");
+  }
+}
+
+std::string diffusion_note(const Config& config, const Estimates& /*estimates*/) {
+  const Physics& physics = config.physics;
+  const bool grows =
+      physics.box.flat() && Freedom(physics).conserved_axes == 2 && !physics.thermostat;
+  return grows ? "In a plane, diffusion is that of this box: it grows slowly with the box's size."
+               : "";
 }
 
 void predict_diffusion(const Predictions& theory) {
@@ -323,7 +393,7 @@ void plot_correlations(PlotMaker& plots) {
       "orientation_p2");
 }
 
-// A checkpoint holds the followed bodies at some twenty earlier samples.
+// A checkpoint holds the followed bodies at some twenty earlier looks.
 ObserveCost correlations_cost(const Config& config) {
   const Physics& physics = config.physics;
   std::size_t followed = 0;
@@ -331,26 +401,38 @@ ObserveCost correlations_cost(const Config& config) {
     followed += std::min(species.count, most_followed(physics.species.size()));
   }
   const double share = static_cast<double>(followed) / static_cast<double>(physics.body_count());
-  return {.memory_per_body = 6000 * share, .disk_per_body = 2000 * share, .samples_per_flight = 6};
+  return {
+      .memory_per_body = 6000 * share, .disk_per_body = 2000 * share, .seconds_per_event = 4e-7};
 }
 
 }  // namespace
+
+const TableKind correlations_table{
+    .name = "correlations",
+    .description =
+        "For each lag and species, over the pairs of looks at a body that begin in the "
+        "block: their count, the squared displacements along x, y and z, and the "
+        "products of velocity and of spin, P1 and P2"};
 
 ObservableKind observe_correlations() {
   return {
       .key = ObserveKey{.name = "correlations", .field = &ObserveConfig::correlations},
       .make = construct<Correlations>,
-      .outputs = {{"correlations/lag_time", Combine::copy},
-                  {"correlations/{species}/diffusion_fit"},
-                  {"correlations/{species}/displacement_by_axis"},
-                  {"correlations/{species}/mean_square_displacement"},
-                  {"correlations/{species}/orientation_p1"},
-                  {"correlations/{species}/orientation_p2"},
-                  {"correlations/{species}/spin"},
-                  {"correlations/{species}/velocity"}},
-      .estimators = {estimate_diffusion},
+      .outputs = {{"correlations/lag_time", Combine::none},
+                  {"correlations/{species}/diffusion_fit", Combine::none},
+                  {"correlations/{species}/displacement_by_axis", Combine::none},
+                  {"correlations/{species}/mean_square_displacement", Combine::none},
+                  {"correlations/{species}/orientation_p1", Combine::none},
+                  {"correlations/{species}/orientation_p2", Combine::none},
+                  {"correlations/{species}/spin", Combine::none},
+                  {"correlations/{species}/velocity", Combine::none}},
+      .tables = {&correlations_table},
+      .fits = fit_diffusion,
+      .curves = put_correlations,
+      .records = put_diffusion_fits,
       .quantities = {{.pattern = "species/{species}/diffusion", .headline = true, .heading = "D"}},
       .theory = predict_diffusion,
+      .note = diffusion_note,
       .plot = plot_correlations,
       .cost = correlations_cost};
 }

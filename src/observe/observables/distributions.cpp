@@ -1,8 +1,11 @@
-// Histograms, at each sample and for each species, of a body's energies, speed and spin.
+// Histograms, at each sample and for each species, of a body's energies, speed and spin, apart from
+// the drift, the local flow and the mean spin. Samples may keep step with a vibrating wall, so
+// beside one the histograms are also summed over looks.
 
 #include <array>
 #include <cmath>
 
+#include "model/stored_name.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/statistics/geometric_bins.hpp"
@@ -11,26 +14,37 @@
 namespace rotorgas {
 namespace {
 
+const TableKind histograms_table{
+    .name = "histograms",
+    .description = "For each bin of energy and species: the weight of the bodies' speeds and spins",
+    .counts = true};
+
 class Distributions final : public Observable {
  public:
   explicit Distributions(const RunContext& context)
       : context_(context),
         bins_(context.lowest_energy, context.highest_energy),
-        tally_(0, context.kinds.size() * counted * bins_.size()) {}
+        tally_(0, context.kinds.size() * counted * bins_.size()) {
+    if (!has_vibrating_wall(context.physics)) return;
+    sums_ = &context.blocks.table(histograms_table, 2 * context.kinds.size());
+  }
+
+  bool attends(const Stop& when) const override {
+    return when.is_sample || (sums_ != nullptr && when.weight.thinned(2) > 0);
+  }
 
   // Speed and spin are binned as the energies m v^2/2 and I w^2/2, with I across the axis, so that
   // one set of bins serves all five.
   void look(std::span<const Body> bodies) override {
     std::int64_t* all = tally_.local().counts.data();
     const GeometricBins bins = bins_;
-    const Vec3 wandering = context_.wanders() ? context_.drift : Vec3{};
     for (const Body& body : bodies) {
       const RunContext::Kind& kind = context_.kinds[body.species];
-      const RunContext::Spin spin = context_.twice_spin_energy(body);
-      const Vec3 velocity = body.velocity - wandering;
-      const double moving = 0.5 * kind.mass * dot(velocity, velocity);
+      const Vec3 turn = context_.thermal_spin(body);
+      const RunContext::Spin spin = context_.twice_spin_energy(body, turn);
+      const double moving = 0.5 * context_.twice_thermal_energy(body);
       const double spinning = 0.5 * (spin.across + spin.along);
-      const double turning = 0.5 * kind.inertia * dot(body.angular_velocity, body.angular_velocity);
+      const double turning = 0.5 * kind.inertia * dot(turn, turn);
       std::int64_t* counts = all + body.species * counted * bins.size();
       ++counts[bins.find(moving)];
       ++counts[bins.size() + bins.find(spinning)];
@@ -39,9 +53,10 @@ class Distributions final : public Observable {
     }
   }
 
-  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     Tally& tally = tally_.gather();
-    for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
+    if (!when.is_sample) add_look(when, tally.counts);
+    for (std::size_t s = 0; s < context_.kinds.size() && when.is_sample; ++s) {
       for (const Histogram& histogram : histograms) {
         const std::int64_t* row = &tally.counts[(s * counted + histogram.source) * bins_.size()];
         rows.put(folder(s, histogram) + "counts", std::vector(row, row + bins_.size()),
@@ -81,6 +96,19 @@ class Distributions final : public Observable {
        {"speed", "the speed of a body's centre of mass", 0, &RunContext::Kind::mass},
        {"spin", "the size of a body's angular velocity", 3, &RunContext::Kind::inertia}}};
 
+  void add_look(const Stop& when, const std::vector<std::int64_t>& counts) {
+    const std::vector<double> edges = bins_.edges();
+    for (std::size_t bin = 0; bin < bins_.size(); ++bin) {
+      if (sums_->keys().size() == bin) sums_->add_key(edges[bin]);
+      const std::span<double> sums = sums_->at(when.time, bin);
+      for (std::size_t k = 0; k < sums.size(); ++k) {
+        const std::size_t source = k / 2 * counted + histograms[3 + k % 2].source;
+        sums[k] +=
+            when.weight.thinned(2) * static_cast<double>(counts[source * bins_.size() + bin]);
+      }
+    }
+  }
+
   std::string folder(std::size_t species, const Histogram& histogram) const {
     return "distributions/" + context_.kinds[species].name + "/" + histogram.name + "/";
   }
@@ -88,7 +116,23 @@ class Distributions final : public Observable {
   const RunContext& context_;
   GeometricBins bins_;
   SharedTally tally_;
+  BlockSums* sums_ = nullptr;
 };
+
+void put_span_counts(Averages& averages) {
+  const std::vector<Species>& species = averages.physics.species;
+  const auto columns = averages.columns(histograms_table, 2 * species.size());
+  for (std::size_t k = 0; columns && !columns->keys.empty() && k < columns->width; ++k) {
+    std::vector<double> counts;
+    for (std::size_t bin = 0; bin < columns->keys.size(); ++bin) {
+      counts.push_back(averages.sum((*columns)(k, bin)));
+    }
+    averages.arrays.put("distributions/" + stored_name(species[k / 2].name) +
+                            (k % 2 == 0 ? "/speed" : "/spin") + "/span_counts",
+                        std::move(counts), {},
+                        "The weight of each bin over the span, at all phases of the walls");
+  }
+}
 
 void plot_distributions(PlotMaker& plots) {
   plots.begin("Speeds", "speed", "probability density", 70);
@@ -102,7 +146,10 @@ void plot_distributions(PlotMaker& plots) {
 ObservableKind observe_distributions() {
   return {.make = construct<Distributions>,
           .outputs = {{"distributions/{species}/*/counts", Combine::sum, "edges"},
-                      {"distributions/{species}/*/edges", Combine::copy}},
+                      {"distributions/{species}/*/edges", Combine::copy},
+                      {"distributions/{species}/*/span_counts", Combine::none}},
+          .tables = {&histograms_table},
+          .curves = put_span_counts,
           .plot = plot_distributions};
 }
 

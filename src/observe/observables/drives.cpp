@@ -1,20 +1,19 @@
-// The power of each drive, and the viscosity that shear measures. energy_books.cpp stores the work.
+// The power of shear and of an endless slope, and the viscosity that shear measures.
+// energy_books.cpp has the power of walls, and stores the work of all drives.
 
 #include <algorithm>
+#include <utility>
 
 #include "model/drive.hpp"
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/drive_work.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
-#include "observe/register.hpp"
-#include "observe/warnings.hpp"
+#include "observe/statistics/tally.hpp"
+#include "observe/tables.hpp"
 
 namespace rotorgas {
 namespace {
-
-constexpr WarningKind flowing_warning{
-    "flowing", "it counts the flow as heat, which the temperatures of observe.profiles do not",
-    true};
 
 std::string drive_name(std::size_t column) {
   return std::string(column == shear_column ? "shear" : face_names[column]);
@@ -25,29 +24,67 @@ bool does_work(const Physics& physics, std::size_t column) {
   return physics.has_wall(column) && physics.walls[column].moves();
 }
 
-void estimate_powers(const StoredSeries& series, Estimates& estimates) {
-  const Physics& physics = series.physics();
-  for (std::size_t column = 0; column < work_columns; ++column) {
-    if (!does_work(physics, column)) continue;
-    estimates["power/" + drive_name(column)] =
-        series.rate(series.column_at(work_path, column, work_columns));
-  }
-  if (!physics.box.has_gravity()) return;
-  StoredSeries::Values potential = series.column("potential_energy");
-  if (!falls_without_end(physics.box)) {
-    estimates["potential_energy"] = series.at_samples(potential);
-    return;
-  }
-  for (double& energy : potential) energy = -energy;
-  estimates["power/gravity"] = series.rate(potential);
+std::vector<double> fall_from_samples(const SampleGroups& groups) {
+  if (!falls_without_end(groups.series.physics().box)) return {};
+  return groups.growth_table("series/potential_energy", 1);
 }
 
-void estimate_sheared_viscosity(const StoredSeries& series, Estimates& estimates) {
-  const double rate = series.physics().box.shear_rate;
-  if (rate == 0) return;
-  StoredSeries::Values viscosities = series.column("pressure_tensor", 1, 9);
-  for (double& value : viscosities) value /= -rate;
-  estimates["shear_viscosity"] = series.over_intervals(viscosities);
+const TableKind fall_table{.name = "fall",
+                           .description = "The change of the potential energy",
+                           .from_samples = fall_from_samples};
+
+/// The potential energy of a gas that falls without end.
+class Fall final : public Observable {
+ public:
+  explicit Fall(const RunContext& context)
+      : context_(context), sums_(context.blocks.table(fall_table, 1)) {}
+
+  bool attends(const Stop& when) const override { return when.is_first || when.ends_block; }
+
+  void look(std::span<const Body> bodies) override {
+    const Box& box = context_.physics.box;
+    ExactSum& sum = tally_.local().sums[0];
+    for (const Body& body : bodies) {
+      sum.add(context_.kinds[body.species].mass *
+              box.potential(box.unwrapped(body.position, body.image, context_.time)));
+    }
+  }
+
+  void stop(Stop& when, NamedArrays& /*rows*/) override {
+    Tally& tally = tally_.gather();
+    const double before = std::exchange(potential_, tally.sums[0].value());
+    if (!when.is_first) sums_.add(std::array{potential_ - before});
+    tally.clear();
+  }
+
+  void serialize(Archive& archive) override { archive.value("fall_potential", potential_); }
+
+ private:
+  const RunContext& context_;
+  BlockSums& sums_;
+  SharedTally tally_{1, 0};
+  double potential_ = 0;
+};
+
+std::unique_ptr<Observable> make_fall(const RunContext& context) {
+  return falls_without_end(context.physics.box) ? construct<Fall>(context) : nullptr;
+}
+
+// Shear also does work on any drift of the whole gas, which is no part of its power.
+void average_drives(Averages& averages) {
+  const Box& box = averages.physics.box;
+  if (const auto fall = averages.columns(fall_table, 1)) {
+    averages.put("power/gravity",
+                 {.formula = averages.rate_of((*fall)(0), -1), .scale = Scale::heat});
+  }
+  const auto pressure = averages.columns(pressure_table);
+  if (box.shear_rate == 0 || !pressure) return;
+  const std::size_t xy = (*pressure)(3);
+  averages.put("power/shear", {.formula = averages.rate_of(xy, -box.shear_rate * box.volume()),
+                               .scale = Scale::heat});
+  averages.put("shear_viscosity", {.formula = averages.rate_of(xy, -1 / box.shear_rate),
+                                   .scale = Scale::heat,
+                                   .heat = Heat::translation});
 }
 
 void plot_work(PlotMaker& plots) {
@@ -62,28 +99,23 @@ void plot_work(PlotMaker& plots) {
   }
 }
 
-}  // namespace
-
-void warn_of_flow(const Physics& physics, Estimates& estimates) {
-  if (!has_free_flow(physics)) return;
-  for (auto& [path, estimate] : estimates) {
-    const std::vector<std::string_view> parts = split_path(path);
-    const std::string_view name = parts[parts[0] == "species" ? 2 : 0];
-    for (const std::string_view thermal :
-         {"temperature", "translational_temperature", "temperature_ratio", "kurtosis", "pressure",
-          "pressure_tensor", "compressibility"}) {
-      if (name == thermal) estimate.warnings.push_back(flowing_warning());
-    }
-  }
+std::string shear_obstacle(const Physics& physics) {
+  return physics.box.shear_rate == 0 ? "box.shear_rate or observe.transport" : "";
 }
 
+}  // namespace
+
 ObservableKind observe_drives() {
-  ObservableKind kind{
-      .estimators = {estimate_powers, estimate_sheared_viscosity},
-      .quantities = {{.pattern = "potential_energy", .rank = 15},
-                     {.pattern = "power/gravity", .rank = 75, .headline = true},
-                     {.pattern = "shear_viscosity", .headline = true, .heading = "viscosity"}},
-      .plot = plot_work};
+  ObservableKind kind{.make = make_fall,
+                      .tables = {&fall_table},
+                      .averages = average_drives,
+                      .quantities = {{.pattern = "power/gravity", .rank = 75, .headline = true},
+                                     {.pattern = "shear_viscosity",
+                                      .headline = true,
+                                      .heading = "viscosity",
+                                      .obstacle = shear_obstacle,
+                                      .noise = 3}},
+                      .plot = plot_work};
   for (std::size_t column = 0; column < work_columns; ++column) {
     kind.quantities.push_back(
         {.pattern = "power/" + drive_name(column), .rank = 75, .headline = true});

@@ -11,8 +11,10 @@
 #include <mutex>
 #include <tuple>
 
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
+#include "observe/tables.hpp"
 #include "observe/transport/estimates.hpp"
 
 namespace rotorgas {
@@ -33,10 +35,11 @@ bool has_only_spheres(const Physics& physics) {
       physics.species, [](const Species& kind) { return kind.count > 0 && kind.has_axis(); });
 }
 
-class Encounters final : public Observable {
+class Encounters final : public EventObservable {
  public:
   explicit Encounters(const RunContext& context)
-      : counts_(context.kinds.size()),
+      : sums_(context.blocks.table(encounters_table, context.kinds.size())),
+        counts_(context.kinds.size()),
         partners_(has_only_spheres(context.physics) ? 0 : context.physics.body_count(), -1) {}
 
   void accept(std::span<const Impact> impacts) override {
@@ -54,8 +57,10 @@ class Encounters final : public Observable {
     }
   }
 
-  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     settle(true);
+    if (when.ends_block) sums_.add_growth(std::vector<double>(counts_.begin(), counts_.end()));
+    if (!when.is_sample) return;
     rows.put(encounters_path, counts_, {1, counts_.size()},
              "Encounters so far, summed over the bodies of each species, in order of name");
   }
@@ -100,6 +105,7 @@ class Encounters final : public Observable {
     kept_ = pending_.size();
   }
 
+  BlockSums& sums_;
   std::mutex mutex_;
   std::vector<std::int64_t> counts_;
   std::vector<std::int64_t> partners_;  ///< of each body's last event
@@ -107,11 +113,20 @@ class Encounters final : public Observable {
   std::size_t kept_ = 0;
 };
 
-void estimate_encounters(const StoredSeries& series, Estimates& estimates) {
-  const std::vector<Species>& all = series.physics().species;
-  for (std::size_t s = 0; s < all.size(); ++s) {
+std::vector<double> encounters_from_samples(const SampleGroups& groups) {
+  return groups.growth_table(encounters_path, groups.series.physics().species.size());
+}
+
+void average_encounters(Averages& averages) {
+  const std::vector<Species>& all = averages.physics.species;
+  const auto columns = averages.columns(encounters_table, all.size());
+  for (std::size_t s = 0; s < all.size() && columns; ++s) {
     if (all[s].count == 0) continue;
-    estimates[species_path(all[s], "encounter_rate")] = encounter_rate(series, s);
+    const double each = 1 / static_cast<double>(all[s].count);
+    averages.put(species_path(all[s], "encounter_rate"),
+                 {.formula = averages.rate_of((*columns)(s), each),
+                  .scale = Scale::heat,
+                  .event = 1.5 * each});
   }
 }
 
@@ -136,11 +151,17 @@ ObserveCost encounters_cost(const Config& config) {
 
 }  // namespace
 
+const TableKind encounters_table{.name = "encounters",
+                                 .description = "The encounters of the bodies of each species",
+                                 .counts = true,
+                                 .from_samples = encounters_from_samples};
+
 ObservableKind observe_encounters() {
   return {.key = transport_key,
           .make = construct<Encounters>,
           .outputs = {{encounters_path}},
-          .estimators = {estimate_encounters},
+          .tables = {&encounters_table},
+          .averages = average_encounters,
           .quantities = {{.pattern = "species/{species}/encounter_rate", .rank = 105}},
           .theory = predict_encounters,
           .cost = encounters_cost};

@@ -4,11 +4,13 @@
 #include <cmath>
 #include <optional>
 
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/drive_work.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
+#include "observe/tables.hpp"
 
 namespace rotorgas {
 namespace {
@@ -23,17 +25,51 @@ std::string bath_name(std::size_t account) {
   return std::string(account == thermostat_account ? "thermostat" : face_names[account]);
 }
 
-class EnergyBooks final : public Observable {
+// The table has the baths' accounts, the dissipated one, and then the work of each face.
+constexpr std::size_t first_face_work = dissipated_account + 1;
+constexpr std::size_t energy_flows = first_face_work + face_names.size();
+
+bool exchanges_energy(const Physics& physics) {
+  return physics.hottest_bath() || physics.driven() || is_dissipative(physics);
+}
+
+std::vector<double> energy_flows_from_samples(const SampleGroups& groups) {
+  const StoredSeries& series = groups.series;
+  if (!exchanges_energy(series.physics())) return {};
+  std::vector<std::vector<double>> columns(energy_flows);
+  for (std::size_t bath = 0; bath < bath_accounts && series.contains("series/heat"); ++bath) {
+    columns[bath] = groups.growth(series.column("heat", bath, bath_accounts));
+  }
+  columns[dissipated_account] = groups.growth(series.column("dissipated"));
+  for (std::size_t face = 0; face < face_names.size() && series.contains(work_path); ++face) {
+    columns[first_face_work + face] =
+        groups.growth(series.column_at(work_path, face, work_columns));
+  }
+  return groups.table(columns);
+}
+
+const TableKind energy_flows_table{
+    .name = "energy_flows",
+    .description =
+        "The heat from each face and from the thermostat, the energy that impacts "
+        "removed, and the work of each face",
+    .from_samples = energy_flows_from_samples};
+
+class EnergyBooks final : public EventObservable {
  public:
   explicit EnergyBooks(const RunContext& context)
-      : sticky_(is_sticky(context.physics)),
+      : context_(context),
+        sticky_(is_sticky(context.physics)),
         heated_(context.physics.hottest_bath() || context.physics.has_noise()),
         tally_(created_account + 1, 0) {
     if (DriveWork::is_done_on(context.physics)) work_.emplace(context);
+    if (exchanges_energy(context.physics)) {
+      flows_ = &context.blocks.table(energy_flows_table, energy_flows);
+    }
   }
 
   void look(std::span<const Body> bodies) override {
-    if (work_) work_->look(bodies);
+    if (work_ && context_.is_sample) work_->look(bodies);
   }
 
   void accept(std::span<const Impact> impacts) override {
@@ -52,8 +88,17 @@ class EnergyBooks final : public Observable {
     }
   }
 
-  void sample(SampleTime& when, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     const auto& sums = tally_.gather().sums;
+    if (when.ends_block && flows_ != nullptr) {
+      std::vector<double> totals(energy_flows);
+      for (std::size_t k = 0; k < energy_flows; ++k) {
+        if (k < first_face_work) totals[k] = sums[k].value();
+        if (k >= first_face_work && work_) totals[k] = work_->so_far()[k - first_face_work].value();
+      }
+      flows_->add_growth(totals);
+    }
+    if (!when.is_sample) return;
     ExactSum supplied = sums[created_account];
     if (heated_) {
       std::vector<double> heat;
@@ -90,44 +135,36 @@ class EnergyBooks final : public Observable {
   }
 
  private:
+  const RunContext& context_;
+  BlockSums* flows_ = nullptr;
   bool sticky_;
   bool heated_;
   SharedTally tally_;
   std::optional<DriveWork> work_;
 };
 
-/// The heat from a gas's only bath, if nothing is lost, is the change of its energy. That swings
-/// about a level, so its rate errs by the swings at the two ends alone.
-Estimate rate_of_swings(const StoredSeries& series, const StoredSeries::Values& heat) {
-  Estimate rate = series.rate(heat);
-  const auto averaged = std::span(heat).subspan(series.first_averaged());
-  if (averaged.size() < 2) return rate;
-  const Estimate level = series.at_samples(heat);
-  // The samples' scatter lacks the variance of their own mean.
-  const double scatter = independent_mean(averaged).error;
-  const double variance =
-      scatter * scatter * static_cast<double>(averaged.size()) + level.error * level.error;
-  rate.error =
-      std::sqrt(2 * variance) / (series.times().back() - series.times()[series.first_averaged()]);
-  rate.warnings = level.warnings;
-  return rate;
-}
-
-void estimate_energy_flows(const StoredSeries& series, Estimates& estimates) {
-  const Physics& physics = series.physics();
+void average_energy_flows(Averages& averages) {
+  const Physics& physics = averages.physics;
+  const auto columns = averages.columns(energy_flows_table, energy_flows);
+  if (!columns) return;
+  const auto put = [&](const std::string& path, std::size_t column) -> Average& {
+    return averages.put(path,
+                        {.formula = averages.rate_of((*columns)(column)), .scale = Scale::heat});
+  };
+  // The heat from a gas's only bath, if nothing is lost, is the change of its energy.
   const bool is_stored_up =
       bath_temperatures(physics).size() == 1 && !is_dissipative(physics) && !physics.driven();
-  const auto heat_flow = [&](std::size_t bath) {
-    const auto heat = series.column("heat", bath, bath_accounts);
-    return is_stored_up ? rate_of_swings(series, heat) : series.rate(heat);
-  };
   for (std::size_t face = 0; face < face_names.size(); ++face) {
-    if (!physics.has_wall(face) || !physics.walls[face].temperature) continue;
-    estimates["heat_flow/" + std::string(face_names[face])] = heat_flow(face);
+    if (!physics.has_wall(face)) continue;
+    const std::string name(face_names[face]);
+    if (physics.walls[face].temperature) put("heat_flow/" + name, face).swings = is_stored_up;
+    if (physics.walls[face].moves()) put("power/" + name, first_face_work + face);
   }
-  if (physics.thermostat) estimates["heat_flow/thermostat"] = heat_flow(thermostat_account);
-  if (is_dissipative(physics)) {
-    estimates["dissipation_rate"] = series.rate(series.column("dissipated"));
+  if (physics.thermostat) put("heat_flow/thermostat", thermostat_account).swings = is_stored_up;
+  if (!is_dissipative(physics)) return;
+  Average& dissipation = put("dissipation_rate", dissipated_account);
+  if (averages.sum((*columns)(dissipated_account)) == 0) {
+    dissipation.event = 0.1 * mean_temperature(averages);
   }
 }
 
@@ -184,7 +221,8 @@ ObservableKind observe_energy_books() {
                                   {"series/heat"},
                                   {"series/supplied"},
                                   {work_path}},
-                      .estimators = {estimate_energy_flows},
+                      .tables = {&energy_flows_table},
+                      .averages = average_energy_flows,
                       .quantities = {{.pattern = "dissipation_rate"}},
                       .theory = predict_heat_flows,
                       .plot = plot_energy_books};

@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "model/stored_name.hpp"
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
 #include "observe/register.hpp"
 #include "observe/statistics/tally.hpp"
-#include "observe/warnings.hpp"
 
 namespace rotorgas {
 namespace {
@@ -19,20 +19,55 @@ constexpr ObserveKey pair_rates_key = flag_key("pair_rates", true);
 constexpr const char* pair_table_path = "series/pair_impacts";
 constexpr const char* species_table_path = "impact_counts/by_species";
 
-/// A share of the impacts that is worth a word.
+/// The share of guarded impacts beyond which a rate says more of the guard than of the gas.
 constexpr double much_chatter = 0.25;
-constexpr WarningKind chatter_warning{
-    "chatter", "much of this rate is chatter, whose count depends on the collapse guard", true};
+
+/// The table has these, and then a row of the series for each species.
+struct CountColumn {
+  enum : std::size_t { guarded, between_bodies, on_walls, species };
+};
+
+std::size_t partners_of(const Physics& physics, const ObserveConfig& observe) {
+  return pair_rates_key.value(observe) != 0 ? physics.species.size() : 1;
+}
+
+std::vector<double> counts_from_samples(const SampleGroups& groups) {
+  const StoredSeries& series = groups.series;
+  const ObserveConfig& observe = series.config().observe;
+  const std::size_t width =
+      series.physics().species.size() * (partners_of(series.physics(), observe) + 1);
+  const std::vector<double> rows = groups.growth_table(
+      pair_rates_key.value(observe) != 0 ? pair_table_path : species_table_path, width);
+  const std::vector<double> heads = groups.table({groups.growth(series.column("guarded_impacts")),
+                                                  groups.growth(series.column("impacts")),
+                                                  groups.growth(series.column("wall_impacts"))});
+  std::vector<double> sums;
+  for (std::size_t g = 0; g < rows.size() / width; ++g) {
+    std::copy_n(&heads[g * CountColumn::species], CountColumn::species, std::back_inserter(sums));
+    std::copy_n(&rows[g * width], width, std::back_inserter(sums));
+  }
+  return sums;
+}
+
+const TableKind counts_table{
+    .name = "impact_counts",
+    .description =
+        "The guarded impacts, those between bodies and those on walls; then those of "
+        "each species with each partner, and with walls",
+    .counts = true,
+    .from_samples = counts_from_samples};
 
 /// A row of counts for each species: one for each partner, or one for all, and then the walls.
-class ImpactCounts final : public Observable {
+class ImpactCounts final : public EventObservable {
  public:
   explicit ImpactCounts(const RunContext& context)
       : species_(context.kinds.size()),
         by_pair_(pair_rates_key.value(context.observe) != 0),
         partners_(by_pair_ ? species_ : 1),
         kicked_(context.physics.thermostat.has_value()),
-        tally_(0, 2 + species_ * (partners_ + 1)) {}
+        tally_(0, 2 + species_ * (partners_ + 1)),
+        sums_(context.blocks.table(counts_table,
+                                   CountColumn::species + species_ * (partners_ + 1))) {}
 
   void accept(std::span<const Impact> impacts) override {
     auto& counts = tally_.local().counts;
@@ -52,7 +87,7 @@ class ImpactCounts final : public Observable {
     counts[guards] += guarded;
   }
 
-  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     const auto& counts = tally_.gather().counts;
     std::vector<std::int64_t> table;
     table.reserve(species_ * (partners_ + 1));
@@ -66,12 +101,21 @@ class ImpactCounts final : public Observable {
       table.push_back(counts[slot(a, partners_)]);
       on_walls += table.back();
     }
+    if (!by_pair_) between_bodies /= 2;
+    if (when.ends_block) {
+      std::vector<double> totals;
+      for (const std::int64_t count : {counts[guards], between_bodies, on_walls}) {
+        totals.push_back(static_cast<double>(count));
+      }
+      totals.insert(totals.end(), table.begin(), table.end());
+      sums_.add_growth(totals);
+    }
+    if (!when.is_sample) return;
     if (by_pair_) {
       rows.put(
           pair_table_path, std::move(table), {1, species_, species_ + 1},
           "Impacts so far between each two species, in order of name; the last column is walls");
     } else {
-      between_bodies /= 2;
       rows.put(species_table_path, std::move(table), {1, species_, 2},
                "How often each species' bodies have hit a body so far, and a wall");
     }
@@ -99,35 +143,28 @@ class ImpactCounts final : public Observable {
   std::size_t partners_;
   bool kicked_;
   SharedTally tally_;
+  BlockSums& sums_;
 };
 
-/// Whether chatter makes up much of the impacts between bodies, and of those on walls. The guard
-/// acts on a body whose last event was an instant ago, so its count is that of the chatter.
-std::array<bool, 2> estimate_chatter(const StoredSeries& series, Estimates& estimates) {
-  const auto guarded = series.column("guarded_impacts");
-  const std::size_t first = series.first_averaged();
-  const double chatter = guarded.back() - guarded[first];
-  if (chatter == 0) return {};
-  const auto bodies = series.column("impacts");
-  const auto walls = series.column("wall_impacts");
-  StoredSeries::Values all = bodies;
-  for (std::size_t k = 0; k < all.size(); ++k) all[k] += walls[k];
-  const bool much = chatter > much_chatter * (all.back() - all[first]);
-  if (much) estimates["chatter_share"] = series.ratio_of_growth(guarded, all);
-  return {much && 2 * (bodies.back() - bodies[first]) >= chatter,
-          much && 2 * (walls.back() - walls[first]) >= chatter};
-}
-
-void estimate_impact_rates(const StoredSeries& series, Estimates& estimates) {
-  const Physics& physics = series.physics();
+void average_impact_rates(Averages& averages) {
+  const Physics& physics = averages.physics;
   const std::size_t kinds = physics.species.size();
-  const bool by_pair = pair_rates_key.value(series.config().observe) != 0;
-  const std::size_t partners = by_pair ? kinds : 1;
-  const std::size_t width = kinds * (partners + 1);
-  const std::string path = by_pair ? pair_table_path : species_table_path;
-  if (width * series.times().size() > most_combined_counts && !series.contains(path)) return;
-  const StoredSeries::Totals table = series.totals_at(path, width);
-  const auto [bodies_chatter, walls_chatter] = estimate_chatter(series, estimates);
+  const bool by_pair = pair_rates_key.value(averages.config.observe) != 0;
+  const std::size_t partners = partners_of(physics, averages.config.observe);
+  const auto columns =
+      averages.columns(counts_table, CountColumn::species + kinds * (partners + 1));
+  if (!columns) return;
+  const std::size_t time = averages.time();
+  const std::size_t head = columns->first;
+  if (is_dissipative(physics)) {
+    // The guard acts only where bodies chatter or collapse, so it counts those impacts.
+    const auto share = [head](const Sums& sums) {
+      const double all =
+          sums(head + CountColumn::between_bodies) + sums(head + CountColumn::on_walls);
+      return all > 0 ? sums(head + CountColumn::guarded) / all : 0;
+    };
+    averages.put("chatter_share", {.formula = share, .course = Course::free});
+  }
   std::vector<std::string> names;
   for (const Species& species : physics.species) names.push_back(stored_name(species.name));
 
@@ -135,33 +172,58 @@ void estimate_impact_rates(const StoredSeries& series, Estimates& estimates) {
     const Species& species = physics.species[a];
     if (species.count == 0) continue;
     const std::string folder = species_path(species, "");
-    const auto put = [&](const std::string& name, const StoredSeries::Values& hits, bool chatter) {
-      Estimate& rate = estimates[folder + name];
-      rate = scaled(series.rate(hits, table.times), 1 / static_cast<double>(species.count));
-      if (chatter) rate.warnings.push_back(chatter_warning());
+    const std::size_t first = head + CountColumn::species + a * (partners + 1);
+    const double each = 1 / static_cast<double>(species.count);
+    const auto put = [&](const std::string& name, Formula formula) {
+      averages.put(folder + name,
+                   {.formula = std::move(formula), .scale = Scale::heat, .event = 1.5 * each});
     };
-    StoredSeries::Values all(table.times.size());
-    for (std::size_t b = 0; b < partners; ++b) {
-      if (by_pair && physics.species[b].count == 0) continue;
-      StoredSeries::Values hits = table.column(a * (partners + 1) + b);
-      for (std::size_t k = 0; k < hits.size(); ++k) {
-        if (by_pair && a == b) hits[k] *= 2;  // both partners are of this species
-        all[k] += hits[k];
-      }
-      if (partners > 1) put("impact_rate_with/" + names[b], hits, bodies_chatter);
+    for (std::size_t b = 0; b < partners && partners > 1; ++b) {
+      if (physics.species[b].count == 0) continue;
+      // Both partners may be of this species.
+      put("impact_rate_with/" + names[b], averages.rate_of(first + b, (a == b ? 2 : 1) * each));
+      if (a == b && species.count == 1)
+        averages.results[folder + "impact_rate_with/" + names[b]].event = 0;
     }
-    put("impact_rate", all, bodies_chatter);
+    put("impact_rate", [=](const Sums& sums) {
+      double hits = by_pair ? sums(first + a) : 0;
+      for (std::size_t b = 0; b < partners; ++b) hits += sums(first + b);
+      return each * hits / sums(time);
+    });
+    if (physics.body_count() == 1) averages.results[folder + "impact_rate"].event = 0;
     if (std::ranges::count(physics.box.periodic, false) > 0) {
-      put("wall_impact_rate", table.column(a * (partners + 1) + partners), walls_chatter);
+      put("wall_impact_rate", averages.rate_of(first + partners, each));
     }
   }
 }
 
+/// A duration that the user gave is part of the model, and so are the rates that follow from it.
+void object_to_chatter(Averages& averages) {
+  const auto columns = averages.columns(counts_table);
+  if (!columns || averages.physics.contact_duration) return;
+  const double chatter = averages.sum((*columns)(CountColumn::guarded));
+  const double bodies = averages.sum((*columns)(CountColumn::between_bodies));
+  const double walls = averages.sum((*columns)(CountColumn::on_walls));
+  if (chatter <= much_chatter * (bodies + walls)) return;
+  for (auto& [path, average] : averages.results) {
+    if (!path.starts_with("species/")) continue;
+    const std::string_view name = split_path(path).at(2);
+    const double impacts = name == "wall_impact_rate"        ? walls
+                           : name.starts_with("impact_rate") ? bodies
+                                                             : 0;
+    if (2 * impacts < chatter) continue;
+    average.verdict = withheld(
+        "much of it is chatter, whose count depends on the collapse guard; a chosen "
+        "impact.contact_duration would give it");
+  }
+}
+
 std::string note_chatter(const Config& config, const Estimates& estimates) {
-  if (const auto share = estimates.find("chatter_share"); share != estimates.end()) {
+  const auto share = estimates.find("chatter_share");
+  if (share != estimates.end() && share->second.mean > much_chatter) {
     return fmt::format(
         "{:.0f}% of the impacts are chatter, in which a body hits again an instant after its last "
-        "impact, so the impact rates overstate how often bodies meet",
+        "impact",
         100 * share->second.mean);
   }
   for (const Species& species : config.physics.species) {
@@ -208,12 +270,22 @@ ObserveCost impact_counts_cost(const Config& config) {
   const double pairs = kinds * (pair_rates_key.value(config.observe) != 0 ? kinds : 1);
   // Each pair has a result, and a count in each sample that takes room only when it changes.
   return {.seconds_per_sample = 3e-8 * (pairs - kinds),
-          .memory_per_body = 4000 * pairs / bodies,
+          .memory_per_body = 6000 * pairs / bodies,
           .disk_per_body = 500 * pairs / bodies,
           .disk_per_sample = 0.1 * pairs + 2 * std::min(pairs, bodies)};
 }
 
 }  // namespace
+
+double guarded_share(const ArraySource& stored, const std::string& group) {
+  const auto last = [&](const char* name) {
+    const std::string path = group + "series/" + name;
+    if (!stored.contains(path)) return 0.0;
+    return numbers_of(stored.read_rows(path, stored.shape(path).at(0) - 1, 1)).at(0);
+  };
+  const double all = last("impacts") + last("wall_impacts");
+  return all > 0 ? last("guarded_impacts") / all : 0;
+}
 
 ObservableKind observe_impact_counts() {
   return {.options = {pair_rates_key},
@@ -224,7 +296,9 @@ ObservableKind observe_impact_counts() {
                       {pair_table_path, Combine::mean_if_small},
                       {species_table_path},
                       {"series/wall_impacts"}},
-          .estimators = {estimate_impact_rates},
+          .tables = {&counts_table},
+          .averages = average_impact_rates,
+          .object = object_to_chatter,
           .quantities = {{.pattern = "chatter_share", .rank = 75},
                          {.pattern = "species/{species}/impact_rate",
                           .rank = 100,

@@ -8,9 +8,11 @@
 #include <mutex>
 #include <utility>
 
+#include "model/stored_name.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/statistics/geometric_bins.hpp"
+#include "observe/tables.hpp"
 
 namespace rotorgas {
 namespace {
@@ -32,12 +34,12 @@ GeometricBins flight_bins(const RunContext& context) {
           10 * norm(size) * std::sqrt(heavy.mass / context.lowest_energy)};
 }
 
-class ImpactLog final : public Observable {
+class ImpactLog final : public EventObservable {
  public:
   explicit ImpactLog(const RunContext& context)
       : context_(context),
         bins_(flight_bins(context)),
-        flights_(context.kinds.size() * bins_.size()),
+        flights_(context.blocks.table(flights_table, context.kinds.size() * bins_.size())),
         last_event_(context.physics.body_count(), -1) {
     for (const Species& species : context.physics.species) {
       species_ends_.push_back(species.count + (species_ends_.empty() ? 0 : species_ends_.back()));
@@ -57,7 +59,7 @@ class ImpactLog final : public Observable {
     }
   }
 
-  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+  void stop(Stop& /*when*/, NamedArrays& rows) override {
     sort();
     emit(pending_.size(), rows);
   }
@@ -78,10 +80,7 @@ class ImpactLog final : public Observable {
   void totals(NamedArrays& arrays) const override {
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
       const std::string folder = "free_flight/" + context_.kinds[s].name;
-      const std::int64_t* counts = &flights_[s * bins_.size()];
       arrays.put(folder + "/edges", bins_.edges(), {}, "The edges of the bins of flight time");
-      arrays.put(folder + "/counts", std::vector(counts, counts + bins_.size()), {},
-                 "Flights from one of a body's events to its next, begun after equilibration");
     }
   }
 
@@ -97,7 +96,6 @@ class ImpactLog final : public Observable {
       std::copy_n(&values[k], fields.size(), fields.begin());
       pending_.push_back(std::bit_cast<LoggedEvent>(fields));
     }
-    archive.fixed("free_flights", flights_);
     archive.fixed("last_events", last_event_);
   }
 
@@ -114,9 +112,9 @@ class ImpactLog final : public Observable {
 
   void end_flight(std::size_t body, double time) {
     const double start = std::exchange(last_event_.at(body), time);
-    if (start < 0 || !is_averaged(start, context_.equilibration)) return;
+    if (start < 0) return;
     const std::size_t s = std::ranges::upper_bound(species_ends_, body) - species_ends_.begin();
-    ++flights_[s * bins_.size() + bins_.find(time - start)];
+    ++flights_.at(start)[s * bins_.size() + bins_.find(time - start)];
   }
 
   /// Moves the first `count` of the sorted events into `rows`.
@@ -150,12 +148,23 @@ class ImpactLog final : public Observable {
 
   const RunContext& context_;
   GeometricBins bins_;
-  std::vector<std::int64_t> flights_;
+  BlockSums& flights_;
   std::vector<double> last_event_;         ///< for each body; negative before its first
   std::vector<std::size_t> species_ends_;  ///< the number of the first body after each species
   std::mutex mutex_;
   std::vector<LoggedEvent> pending_;
 };
+
+void count_free_flights(Averages& averages) {
+  const auto columns = averages.columns(flights_table);
+  const std::vector<Species>& all = averages.physics.species;
+  for (std::size_t s = 0; s < all.size() && columns; ++s) {
+    const std::size_t bins = columns->width / all.size();
+    averages.arrays.put("free_flight/" + stored_name(all[s].name) + "/counts",
+                        averages.counts((*columns)(s * bins), bins), {},
+                        "Flights from one of a body's events to its next, begun within the span");
+  }
+}
 
 void plot_free_flights(PlotMaker& plots) {
   plots.begin("Free flights", "time of flight", "probability density", 90).log_y = true;
@@ -166,10 +175,15 @@ ObserveCost impact_log_cost(const Config& /*config*/) { return {.disk_per_event 
 
 }  // namespace
 
+const TableKind flights_table{
+    .name = "free_flight",
+    .description = "For each species, the flights that began in the block, by their length",
+    .counts = true};
+
 ObservableKind observe_impact_log() {
   return {.key = ObserveKey{.name = "impact_log", .field = &ObserveConfig::impact_log},
           .make = construct<ImpactLog>,
-          .outputs = {{"free_flight/{species}/counts", Combine::sum, "edges"},
+          .outputs = {{"free_flight/{species}/counts", Combine::none},
                       {"free_flight/{species}/edges", Combine::copy},
                       {"impact_log/bodies", Combine::none},
                       {"impact_log/energy_change", Combine::none},
@@ -177,6 +191,8 @@ ObservableKind observe_impact_log() {
                       {"impact_log/impulse", Combine::none},
                       {"impact_log/kind", Combine::none},
                       {"impact_log/time", Combine::none}},
+          .tables = {&flights_table},
+          .curves = count_free_flights,
           .plot = plot_free_flights,
           .cost = impact_log_cost};
 }

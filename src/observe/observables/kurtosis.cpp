@@ -1,5 +1,5 @@
 // How far the velocities are from Maxwell's: the kurtosis a2 = d <v^4> / ((d + 2) <v^2>^2) - 1, and
-// histograms of each component in units of the species' thermal speed at that sample, so that a gas
+// histograms of each component in units of the species' thermal speed at that look, so that a gas
 // which cools can be pooled too.
 
 #include <algorithm>
@@ -7,10 +7,13 @@
 #include <numbers>
 #include <numeric>
 
+#include "model/stored_name.hpp"
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
+#include "observe/tables.hpp"
 #include "theory/structure.hpp"
 
 namespace rotorgas {
@@ -20,12 +23,33 @@ constexpr std::size_t component_bins = 96;
 constexpr double component_bin_width = 0.25;
 constexpr double component_range = component_bins * component_bin_width / 2;
 
+/// 1, and then each species' second and fourth moment, as a temperature and its square. Where the
+/// gas has no scale of energy, they are in units of its whole temperature of translation.
+std::vector<double> moment_row(const Freedom& freedom, Fate fate,
+                               const std::vector<double>& temperatures,
+                               const std::vector<double>& kurtoses) {
+  const std::vector<double>& terms = freedom.translational;
+  const double unit = !is_scale_free(fate) ? 1
+                                           : std::inner_product(terms.begin(), terms.end(),
+                                                                temperatures.begin(), 0.0) /
+                                                 std::accumulate(terms.begin(), terms.end(), 0.0);
+  std::vector<double> row{1};
+  for (std::size_t s = 0; s < terms.size(); ++s) {
+    const double second = unit > 0 ? temperatures[s] / unit : 0;
+    row.insert(row.end(), {second, (1 + kurtoses[s]) * second * second});
+  }
+  return row;
+}
+
 class Kurtosis final : public Observable {
  public:
   explicit Kurtosis(const RunContext& context)
       : context_(context),
         moments_(2 * context.kinds.size(), 0),
-        components_(0, context.kinds.size() * per_species_) {}
+        components_(0, context.kinds.size() * per_species_),
+        moment_sums_(context.blocks.table(kurtosis_table, 1 + 2 * context.kinds.size())),
+        component_sums_(
+            context.blocks.table(components_table, context.kinds.size() * per_species_)) {}
 
   void look(std::span<const Body> bodies) override {
     auto& sums = moments_.local().sums;
@@ -36,23 +60,36 @@ class Kurtosis final : public Observable {
     }
   }
 
-  void sample(SampleTime& when, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     Tally& moments = moments_.gather();
     const double d = context_.freedom.dimensions;
+    std::vector<double> temperatures;
+    std::vector<double> kurtoses;
     std::vector<double> per_speed;  // turns a velocity into bins; 0 for a species at rest
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
       const auto count = static_cast<double>(context_.physics.species[s].count);
       const double second = moments.sums[2 * s].value();
       const double fourth = moments.sums[2 * s + 1].value();
       const bool moves = fourth > 0;
-      rows.put("series/" + context_.kinds[s].name + "/kurtosis",
-               std::vector{moves ? d * count / (d + 2) * (fourth / second / second) - 1 : 0}, {},
-               "The kurtosis a2 of the species' velocities; 0 at rest");
+      const double terms = context_.freedom.translational[s];
+      temperatures.push_back(moves && terms > 0 ? second / per_energy_ / terms : 0);
+      kurtoses.push_back(moves ? d * count / (d + 2) * (fourth / second / second) - 1 : 0);
+      if (when.is_sample) {
+        rows.put("series/" + context_.kinds[s].name + "/kurtosis", std::vector{kurtoses[s]}, {},
+                 "The kurtosis a2 of the species' velocities; 0 at rest");
+      }
       const double scale = context_.kinds[s].mass * per_energy_ * d * count;
       per_speed.push_back(moves ? std::sqrt(scale / second) / component_bin_width : 0);
     }
     moments.clear();
-    if (when.averaged) when.gas.visit([&](auto bodies) { count_components(bodies, per_speed); });
+    if (!when.weight.looks()) return;
+    moment_sums_.add(moment_row(context_.freedom, context_.fate, temperatures, kurtoses),
+                     when.weight.clock);
+    if (when.weight.thinned(2) == 0) return;
+    when.gas.visit([&](auto bodies) { count_components(bodies, per_speed); });
+    Tally& components = components_.gather();
+    component_sums_.add(std::vector<double>(components.counts.begin(), components.counts.end()));
+    components.clear();
   }
 
   void totals(NamedArrays& arrays) const override {
@@ -62,17 +99,6 @@ class Kurtosis final : public Observable {
     }
     arrays.put("velocity_components/edges", edges, {},
                "The edges of the bins of a velocity's component, over its root mean square");
-    const std::vector<std::int64_t>& counts = components_.gather().counts;
-    for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
-      const std::int64_t* first = &counts[s * per_species_];
-      arrays.put("velocity_components/" + context_.kinds[s].name + "/counts",
-                 std::vector(first, first + per_species_), {axes_, component_bins},
-                 "For each axis, after equilibration; the outer bins take the overflow");
-    }
-  }
-
-  void serialize(Archive& archive) override {
-    components_.serialize(archive, "velocity_components");
   }
 
  private:
@@ -80,7 +106,7 @@ class Kurtosis final : public Observable {
     std::int64_t* counts = components_.local().counts.data();
     for (const Body& body : bodies) {
       if (per_speed[body.species] == 0) continue;
-      const Vec3 place = (body.velocity - context_.drift) * per_speed[body.species];
+      const Vec3 place = context_.thermal_velocity(body) * per_speed[body.species];
       for (std::size_t k = 0; k < axes_; ++k) {
         const double bin = std::clamp(place[k] + component_bins / 2.0, 0.0, component_bins - 1.0);
         ++counts[body.species * per_species_ + k * component_bins + static_cast<std::size_t>(bin)];
@@ -93,36 +119,61 @@ class Kurtosis final : public Observable {
   std::size_t per_species_ = axes_ * component_bins;
   double per_energy_ = 1 / context_.highest_energy;  ///< keeps squares in range in any units
   SharedTally moments_;
-  mutable SharedTally components_;
+  SharedTally components_;
+  BlockSums& moment_sums_;
+  BlockSums& component_sums_;
 };
 
+std::vector<double> kurtosis_from_samples(const SampleGroups& groups) {
+  const StoredSeries& series = groups.series;
+  const std::vector<Species>& all = series.physics().species;
+  if (!series.contains("series/" + stored_name(all[0].name) + "/kurtosis")) return {};
+  std::vector<std::vector<double>> columns{series.times()};
+  for (const Species& species : all) {
+    columns.push_back(series.column(species, "translational_temperature"));
+    columns.push_back(series.column(species, "kurtosis"));
+  }
+  const Freedom freedom(series.physics());
+  const Fate fate = fate_of(series.physics());
+  std::vector<double> temperatures(all.size());
+  std::vector<double> kurtoses(all.size());
+  for (std::size_t k = 0; k < series.times().size(); ++k) {
+    for (std::size_t s = 0; s < all.size(); ++s) {
+      temperatures[s] = columns[1 + 2 * s][k];
+      kurtoses[s] = columns[2 + 2 * s][k];
+    }
+    const std::vector<double> row = moment_row(freedom, fate, temperatures, kurtoses);
+    for (std::size_t c = 0; c < row.size(); ++c) columns[c][k] = row[c];
+  }
+  for (std::vector<double>& column : columns) column = groups.looks(column);
+  return groups.table(columns);
+}
+
 // Both moments are averaged before their ratio is taken, which serves a species of one body too.
-// Without a bath they are in units of the gas's temperature, which may rise or fall without end.
-void estimate_kurtosis(const StoredSeries& series, Estimates& estimates) {
-  const Physics& physics = series.physics();
-  std::vector<double> unit = series.column("temperature");
-  if (!bath_temperatures(physics).empty()) std::ranges::fill(unit, std::ranges::max(unit));
-  for (const Species& species : physics.species) {
-    if (species.count == 0) continue;
-    std::vector<double> fourth = series.column(species, "kurtosis");
-    std::vector<double> second = series.column(species, "translational_temperature");
-    for (std::size_t k = 0; k < unit.size(); ++k) {
-      second[k] = unit[k] > 0 ? second[k] / unit[k] : 0;
-      fourth[k] = (1 + fourth[k]) * second[k] * second[k];
-    }
-    const auto mean_of = [&](const std::vector<double>& values) {
-      const auto averaged = std::span(values).subspan(series.first_averaged());
-      return std::accumulate(averaged.begin(), averaged.end(), 0.0) /
-             static_cast<double>(averaged.size());
+void average_kurtosis(Averages& averages) {
+  const std::vector<Species>& all = averages.physics.species;
+  const auto columns = averages.columns(kurtosis_table, 1 + 2 * all.size());
+  for (std::size_t s = 0; s < all.size() && columns; ++s) {
+    const std::size_t weight = (*columns)(0);
+    const std::size_t second = (*columns)(1 + 2 * s);
+    if (averages.sum(second) == 0) continue;
+    const auto kurtosis = [=](const Sums& sums) {
+      return sums(second + 1) / sums(second) * (sums(weight) / sums(second)) - 1;
     };
-    const double square = mean_of(second);
-    if (square == 0) continue;
-    // The ratio, to first order in each sample's departure from the means.
-    const double ratio = mean_of(fourth) / (square * square);
-    for (std::size_t k = 0; k < unit.size(); ++k) {
-      fourth[k] = fourth[k] / (square * square) - 2 * ratio * (second[k] / square - 1) - 1;
-    }
-    estimates[species_path(species, "kurtosis")] = series.at_samples(fourth);
+    averages.put(species_path(all[s], "kurtosis"),
+                 {.formula = kurtosis, .heat = Heat::translation, .looked_at = true});
+  }
+}
+
+void count_velocity_components(Averages& averages) {
+  const std::vector<Species>& all = averages.physics.species;
+  const std::size_t axes = averages.physics.box.dimensions;
+  const auto columns = averages.columns(components_table, all.size() * axes * component_bins);
+  for (std::size_t s = 0; s < all.size() && columns; ++s) {
+    averages.arrays.put(
+        "velocity_components/" + stored_name(all[s].name) + "/counts",
+        averages.counts((*columns)(s * axes * component_bins), axes * component_bins),
+        {axes, component_bins}, "For each axis, within the span; the outer bins take the overflow");
   }
 }
 
@@ -181,12 +232,24 @@ void plot_velocity_components(PlotMaker& plots) {
 
 }  // namespace
 
+const TableKind kurtosis_table{
+    .name = "kurtosis",
+    .description = "The weight of the looks, and that times each species' second and fourth moment",
+    .from_samples = kurtosis_from_samples};
+
+const TableKind components_table{
+    .name = "velocity_components",
+    .description = "For each species and axis, the bodies in each bin, at every second look",
+    .counts = true};
+
 ObservableKind observe_kurtosis() {
   return {.make = construct<Kurtosis>,
           .outputs = {{"series/{species}/kurtosis"},
                       {"velocity_components/edges", Combine::copy},
-                      {"velocity_components/{species}/counts", Combine::sum}},
-          .estimators = {estimate_kurtosis},
+                      {"velocity_components/{species}/counts", Combine::none}},
+          .tables = {&kurtosis_table, &components_table},
+          .averages = average_kurtosis,
+          .curves = count_velocity_components,
           .quantities = {{.pattern = "species/{species}/kurtosis", .rank = 95}},
           .theory = predict_kurtosis,
           .plot = plot_velocity_components};

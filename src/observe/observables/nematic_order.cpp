@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/stored_name.hpp"
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
@@ -33,10 +35,30 @@ double largest_eigenvalue(const AxisTensor& tensor) {
   return high;
 }
 
+std::vector<double> nematic_from_samples(const SampleGroups& groups) {
+  std::vector<std::vector<double>> columns{groups.looks()};
+  bool any = false;
+  for (const Species& species : groups.series.physics().species) {
+    const std::string path = "series/" + stored_name(species.name) + "/nematic_order";
+    columns.emplace_back();
+    if (!groups.series.contains(path)) continue;
+    columns.back() = groups.looks(groups.series.column_at(path));
+    any = true;
+  }
+  return any ? groups.table(columns) : std::vector<double>{};
+}
+
+const TableKind nematic_table{
+    .name = "nematic_order",
+    .description = "The weight of the looks, and that times each species' order",
+    .from_samples = nematic_from_samples};
+
 class NematicOrder final : public Observable {
  public:
   explicit NematicOrder(const RunContext& context)
-      : context_(context), tally_(parts * context.kinds.size(), 0) {}
+      : context_(context),
+        tally_(parts * context.kinds.size(), 0),
+        sums_(context.blocks.table(nematic_table, 1 + context.kinds.size())) {}
 
   void look(std::span<const Body> bodies) override {
     auto& sums = tally_.local().sums;
@@ -47,9 +69,10 @@ class NematicOrder final : public Observable {
     }
   }
 
-  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     Tally& tally = tally_.gather();
     const double d = context_.freedom.dimensions;
+    std::vector<double> orders(1 + context_.kinds.size(), 1);
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
       const Species& species = context_.physics.species[s];
       if (species.count == 0 || !species.has_axis()) continue;
@@ -57,11 +80,13 @@ class NematicOrder final : public Observable {
       for (std::size_t k = 0; k < parts; ++k) {
         mean[k] = tally.sums[parts * s + k].value() / static_cast<double>(species.count);
       }
-      rows.put("series/" + context_.kinds[s].name + "/nematic_order",
-               std::vector{(d * largest_eigenvalue(mean) - 1) / (d - 1)}, {},
-               "The largest eigenvalue of the order tensor of the species' axes");
+      orders[1 + s] = (d * largest_eigenvalue(mean) - 1) / (d - 1);
+      if (!when.is_sample) continue;
+      rows.put("series/" + context_.kinds[s].name + "/nematic_order", std::vector{orders[1 + s]},
+               {}, "The largest eigenvalue of the order tensor of the species' axes");
     }
     tally.clear();
+    sums_.add(orders, when.weight.clock);
   }
 
  private:
@@ -69,13 +94,19 @@ class NematicOrder final : public Observable {
 
   const RunContext& context_;
   SharedTally tally_;
+  BlockSums& sums_;
 };
 
-void estimate_nematic_order(const StoredSeries& series, Estimates& estimates) {
-  for (const Species& species : series.physics().species) {
-    if (species.count == 0 || !species.has_axis()) continue;
-    estimates[species_path(species, "nematic_order")] =
-        series.at_samples(series.column(species, "nematic_order"));
+void average_nematic_order(Averages& averages) {
+  const std::vector<Species>& all = averages.physics.species;
+  const auto columns = averages.columns(nematic_table, 1 + all.size());
+  for (std::size_t s = 0; s < all.size() && columns; ++s) {
+    if (all[s].count == 0 || !all[s].has_axis()) continue;
+    const bool many = 4 * all[s].count > averages.physics.body_count();
+    averages.put(species_path(all[s], "nematic_order"),
+                 {.formula = ratio_of((*columns)(1 + s), (*columns)(0)),
+                  .course = many ? Course::decisive : Course::watched,
+                  .looked_at = true});
   }
 }
 
@@ -106,7 +137,8 @@ ObservableKind observe_nematic_order() {
   return {.key = flag_key("structure"),
           .make = construct<NematicOrder>,
           .outputs = {{"series/{species}/nematic_order"}},
-          .estimators = {estimate_nematic_order},
+          .tables = {&nematic_table},
+          .averages = average_nematic_order,
           .quantities = {{.pattern = "species/{species}/nematic_order",
                           .rank = 130,
                           .headline = true,

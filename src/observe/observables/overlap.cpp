@@ -9,6 +9,7 @@
 #include "model/drive.hpp"
 #include "observe/observable.hpp"
 #include "observe/statistics/tally.hpp"
+#include "observe/stored_series.hpp"
 #include "spatial/end_hash.hpp"
 #include "spatial/point_hash.hpp"
 #include "spatial/shares.hpp"
@@ -73,7 +74,7 @@ class EndList {
   std::vector<std::size_t> first_end_{0};
 };
 
-double overlap_of_positions(const Physics& physics, const SampleTime& when) {
+double overlap_of_positions(const Physics& physics, const Stop& when) {
   when.release_memory();
   const EndList ends(physics, when.gas);
   const std::size_t size = ends.centres.size();
@@ -119,7 +120,9 @@ class Overlap final : public Observable {
     peak = depth;
   }
 
-  void sample(SampleTime& when, NamedArrays& rows) override {
+  bool attends(const Stop& when) const override { return when.is_sample; }
+
+  void stop(Stop& when, NamedArrays& rows) override {
     double& peak = tally_.gather().peak;
     if ((when.index + 1) % samples_between_searches == 0) {
       peak = std::max(peak, overlap_of_positions(physics_, when));
@@ -164,13 +167,12 @@ double deepest_overlap(const ArraySource& stored) {
   return deepest;
 }
 
-void warn_of_overlap(const ArraySource& stored, Estimates& estimates) {
-  const double deepest = deepest_overlap(stored);
+void warn_of_overlap(double deepest, Estimates& estimates) {
   if (deepest <= 1e-9) return;
   const Warning warning{
       .kind = "overlap",
-      .text = fmt::format("bodies overlapped by {:.2g} diameters, past the bound of 1e-9", deepest),
-      .bias = true};
+      .text =
+          fmt::format("bodies overlapped by {:.2g} diameters, past the bound of 1e-9", deepest)};
   for (auto& [path, estimate] : estimates) estimate.warnings.push_back(warning);
 }
 

@@ -7,22 +7,55 @@
 #include "observe/ideal_pairs.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
-#include "observe/statistics/block_sums.hpp"
 #include "observe/statistics/tally.hpp"
+#include "observe/tables.hpp"
 #include "spatial/point_hash.hpp"
 #include "spatial/shares.hpp"
 
 namespace rotorgas {
 namespace {
 
+constexpr std::size_t centre_curve = 0;
+constexpr std::size_t end_curve = 1;
+constexpr std::size_t first_pair_curve = 2;
+
+/// The species that get curves for each pair, or 1 if they are too many.
+std::size_t paired_species(const Physics& physics, const ObserveConfig& observe) {
+  const bool by_pair = flag_key("pair_rates", true).value(observe) != 0;
+  return by_pair && physics.species.size() <= 8 ? physics.species.size() : 1;
+}
+
+std::size_t pair_curve(std::size_t species, std::size_t a, std::size_t b) {
+  const auto [low, high] = std::minmax(a, b);
+  return first_pair_curve + low * (2 * species - low - 1) / 2 + high;
+}
+
+/// For each bin the table has a count for each curve, and then the weight of the looks.
+std::size_t weight_column(std::size_t species) {
+  return species == 1 ? first_pair_curve : pair_curve(species, species - 1, species - 1) + 1;
+}
+
+/// The pairs within a few diameters, as a share of all, and the count of all.
+std::pair<double, double> near_pairs(const Physics& physics) {
+  const auto bodies = static_cast<double>(physics.body_count());
+  double ends = 0;
+  double range = 0;
+  for (const Species& kind : physics.species) {
+    const auto count = static_cast<double>(kind.count);
+    ends += count * kind.ends();
+    range += count / bodies * (2 * kind.reach() + 6 * kind.end_radius[0]);
+  }
+  const double within = physics.box.flat() ? 3.1 * range * range : 4.2 * range * range * range;
+  return {std::min(within / physics.box.volume(), 0.5),
+          bodies * bodies + (ends > bodies ? ends * ends : 0)};
+}
+
 class PairDistribution final : public Observable {
  public:
   explicit PairDistribution(const RunContext& context)
       : physics_(context.physics),
-        species_(physics_.species.size() <= most_species &&
-                         flag_key("pair_rates", true).value(context.observe) != 0
-                     ? physics_.species.size()
-                     : 1) {
+        species_(paired_species(physics_, context.observe)),
+        sums_(context.blocks.table(pair_table, weight_column(species_) + 1)) {
     // Half way round the box, or half way across one that is closed.
     const Box& box = physics_.box;
     const double widest = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
@@ -31,10 +64,14 @@ class PairDistribution final : public Observable {
       if (box.periodic[k]) limit = std::min(limit, box.size[k] / 2);
     }
     choose_bins(limit);
+    // A hundred pairs for each body cost about as much as the run from one look to the next.
+    const auto [near, pairs] = near_pairs(physics_);
+    while (near * pairs > 100 * static_cast<double>(stride_ * physics_.body_count())) stride_ *= 2;
   }
 
-  void sample(SampleTime& when, NamedArrays& /*rows*/) override {
-    if (!when.averaged) return;
+  bool attends(const Stop& when) const override { return when.weight.thinned(stride_) > 0; }
+
+  void stop(Stop& when, NamedArrays& /*rows*/) override {
     time_ = when.time;
     const std::span<const Body> bodies = when.bodies();
     std::vector<Vec3> centres;
@@ -49,10 +86,11 @@ class PairDistribution final : public Observable {
       }
     }
 
-    SharedTally tally(0, column(first_pair_curve + species_ * species_, 0));
+    SharedTally tally(0, column(0, bins_));
     for_each_pair(centres, tally, [&](auto& counts, std::size_t a, std::size_t b, std::size_t bin) {
       ++counts[column(centre_curve, bin)];
-      if (species_ > 1) ++counts[column(pair_curve(bodies[a].species, bodies[b].species), bin)];
+      if (species_ > 1)
+        ++counts[column(pair_curve(species_, bodies[a].species, bodies[b].species), bin)];
       if (ends.size() == centres.size()) ++counts[column(end_curve, bin)];
     });
     if (ends.size() != centres.size()) {
@@ -61,59 +99,14 @@ class PairDistribution final : public Observable {
       });
     }
     auto& counts = tally.gather().counts;
-    counts[0] = 1;
-    sums_.add(std::vector<double>(counts.begin(), counts.end()));
-  }
-
-  void totals(NamedArrays& arrays) const override {
-    if (sums_.samples() == 0) return;
-    std::vector<double> edges;
-    for (std::size_t bin = 0; bin <= bins_; ++bin) edges.push_back(edge(bin));
-    arrays.put("pair_distribution/edges", edges, {}, "The edges of the bins of distance");
-
-    const Box& box = physics_.box;
-    const auto bodies = static_cast<double>(physics_.body_count());
-    double ends = 0;
-    double own_pairs = 0;
-    std::vector<IdealPoints> all_centres;
-    std::vector<IdealPoints> all_ends;
-    for (const Species& species : physics_.species) {
-      const auto count = static_cast<double>(species.count);
-      ends += count * species.ends();
-      own_pairs += count * species.ends() * (species.ends() - 1) / 2;
-      all_centres.push_back(ideal_centres(box, species));
-      for (int end = 0; end < species.ends(); ++end)
-        all_ends.push_back(ideal_ends(box, species, end));
+    for (std::size_t bin = 0; bin < bins_; ++bin) {
+      counts[column(weight_column(species_), bin)] = 1;
+      if (sums_.keys().size() == bin) sums_.add_key(edge(bin + 1));
     }
-    put_curve(arrays, "pair_distribution/centres",
-              curve(centre_curve, bodies * (bodies - 1) / 2, ideal_shares(box, all_centres, edges)),
-              "g(r) of the centres of mass");
-    put_curve(
-        arrays, "pair_distribution/ends",
-        curve(end_curve, ends * (ends - 1) / 2 - own_pairs, ideal_shares(box, all_ends, edges)),
-        "g(r) of the spheres and ends of different bodies");
-    if (species_ == 1) return;
-
-    std::vector<Estimate> partials;
-    std::vector<double> shares(edges.size());
-    for (std::size_t a = 0; a < species_; ++a) {
-      for (std::size_t b = 0; b < species_; ++b) {
-        const double count = all_centres[a].count;
-        const double partners = a == b ? (count - 1) / 2 : all_centres[b].count;
-        for (std::size_t k = 0; k < edges.size(); ++k) {
-          shares[k] = ideal_share(box, all_centres[a], all_centres[b], edges[k]);
-        }
-        std::ranges::copy(curve(pair_curve(a, b), count * partners, shares),
-                          std::back_inserter(partials));
-      }
-    }
-    put_curve(arrays, "pair_distribution/centres_by_species", partials,
-              "g(r) of the centres of each two species, in order of name",
-              {species_, species_, bins_});
+    sums_.add(std::vector<double>(counts.begin(), counts.end()), when.weight.thinned(stride_));
   }
 
   void serialize(Archive& archive) override {
-    sums_.serialize(archive, "pair_distribution");
     // A run of release 0.1 keeps its bins, which stop at half of the shortest side.
     const Vec3 size = physics_.box.size;
     if (archive.lacks("pair_distribution_limit")) limit_ = std::min({size.x, size.y, size.z}) / 2;
@@ -123,10 +116,6 @@ class PairDistribution final : public Observable {
 
  private:
   static constexpr double most_bins = 1000;
-  static constexpr std::size_t most_species = 8;  ///< that get curves for each pair
-  static constexpr std::size_t centre_curve = 0;
-  static constexpr std::size_t end_curve = 1;
-  static constexpr std::size_t first_pair_curve = 2;
 
   /// They reach past the longest body by three typical diameters, but not past `limit`.
   void choose_bins(double limit) {
@@ -144,10 +133,8 @@ class PairDistribution final : public Observable {
     bins_ = std::max<std::size_t>(1, static_cast<std::size_t>(range / width_ + 1e-9));
   }
 
-  /// Column 0 counts the samples.
-  std::size_t column(std::size_t curve, std::size_t bin) const { return 1 + curve * bins_ + bin; }
-  std::size_t pair_curve(std::size_t a, std::size_t b) const {
-    return first_pair_curve + std::min(a, b) * species_ + std::max(a, b);
+  std::size_t column(std::size_t curve, std::size_t bin) const {
+    return bin * (weight_column(species_) + 1) + curve;
   }
   double edge(std::size_t bin) const { return static_cast<double>(bin) * width_; }
 
@@ -168,25 +155,76 @@ class PairDistribution final : public Observable {
     });
   }
 
-  /// `shares` are those of an ideal gas's pairs that are nearer than each edge.
-  std::vector<Estimate> curve(std::size_t which, double pairs,
-                              const std::vector<double>& shares) const {
-    std::vector<Estimate> points;
-    for (std::size_t bin = 0; bin < bins_; ++bin) {
-      const double ideal = pairs * (shares[bin + 1] - shares[bin]);
-      points.push_back(scaled(sums_.ratio(column(which, bin), 0), ideal > 0 ? 1 / ideal : 0));
-    }
-    return points;
-  }
-
   const Physics& physics_;
   std::size_t species_;
+  BlockSums& sums_;
+  std::uint64_t stride_ = 1;
   double limit_ = 0;
   double width_ = 0;
   std::size_t bins_ = 0;
-  double time_ = 0;  ///< of the sample in hand
-  BlockSums sums_;
+  double time_ = 0;  ///< of the look in hand
 };
+
+void put_pair_distribution(Averages& averages) {
+  const Physics& physics = averages.physics;
+  const std::size_t species = paired_species(physics, averages.config.observe);
+  const auto found = averages.columns(pair_table, weight_column(species) + 1);
+  if (!found || found->keys.empty()) return;
+  const Columns& columns = *found;
+  std::vector<double> edges{0};
+  edges.insert(edges.end(), columns.keys.begin(), columns.keys.end());
+  averages.arrays.put("pair_distribution/edges", edges, {}, "The edges of the bins of distance");
+  // `shares` are those of an ideal gas's pairs that are nearer than each edge.
+  const auto curve = [&](std::size_t which, double pairs, const std::vector<double>& shares) {
+    std::vector<Formula> points;
+    for (std::size_t bin = 0; bin + 1 < edges.size(); ++bin) {
+      const double ideal = pairs * (shares[bin + 1] - shares[bin]);
+      points.push_back(ratio_or_zero(columns(which, bin), columns(weight_column(species), bin),
+                                     ideal > 0 ? 1 / ideal : 0));
+    }
+    return points;
+  };
+
+  const Box& box = physics.box;
+  const auto bodies = static_cast<double>(physics.body_count());
+  double ends = 0;
+  double own_pairs = 0;
+  std::vector<IdealPoints> all_centres;
+  std::vector<IdealPoints> all_ends;
+  for (const Species& kind : physics.species) {
+    const auto count = static_cast<double>(kind.count);
+    ends += count * kind.ends();
+    own_pairs += count * kind.ends() * (kind.ends() - 1) / 2;
+    all_centres.push_back(ideal_centres(box, kind));
+    for (int end = 0; end < kind.ends(); ++end) all_ends.push_back(ideal_ends(box, kind, end));
+  }
+  averages.put_curve(
+      "pair_distribution/centres",
+      curve(centre_curve, bodies * (bodies - 1) / 2, ideal_shares(box, all_centres, edges)),
+      "g(r) of the centres of mass");
+  averages.put_curve(
+      "pair_distribution/ends",
+      curve(end_curve, ends * (ends - 1) / 2 - own_pairs, ideal_shares(box, all_ends, edges)),
+      "g(r) of the spheres and ends of different bodies");
+  if (species == 1) return;
+
+  std::vector<Formula> partials;
+  std::vector<double> shares(edges.size());
+  for (std::size_t a = 0; a < species; ++a) {
+    for (std::size_t b = 0; b < species; ++b) {
+      const double count = all_centres[a].count;
+      const double partners = a == b ? (count - 1) / 2 : all_centres[b].count;
+      for (std::size_t k = 0; k < edges.size(); ++k) {
+        shares[k] = ideal_share(box, all_centres[a], all_centres[b], edges[k]);
+      }
+      std::ranges::copy(curve(pair_curve(species, a, b), count * partners, shares),
+                        std::back_inserter(partials));
+    }
+  }
+  averages.put_curve("pair_distribution/centres_by_species", std::move(partials),
+                     "g(r) of the centres of each two species, in order of name",
+                     {species, species, columns.keys.size()});
+}
 
 void plot_pair_distribution(PlotMaker& plots) {
   plots.begin("Pair distribution", "distance r", "g(r)", 100);
@@ -195,36 +233,32 @@ void plot_pair_distribution(PlotMaker& plots) {
   plots.add(plots.curve("ends", distances, "pair_distribution/ends", 1));
 }
 
-// A sample visits every pair of centres, and of ends, that is within a few diameters. Whoever asks
-// for g(r) will pay more, but needs the other averages' error bars all the same.
+// A look visits every pair of centres, and of ends, that is within a few diameters.
 ObserveCost pair_distribution_cost(const Config& config) {
-  const Physics& physics = config.physics;
-  const auto bodies = static_cast<double>(physics.body_count());
-  double ends = 0;
-  double range = 0;
-  for (const Species& kind : physics.species) {
-    const auto count = static_cast<double>(kind.count);
-    ends += count * kind.ends();
-    range += count / bodies * (2 * kind.reach() + 6 * kind.end_radius[0]);
-  }
-  const double within = physics.box.flat() ? 3.1 * range * range : 4.2 * range * range * range;
-  const double near = std::min(within / physics.box.volume(), 0.5);
-  return {
-      .seconds_per_sample = 2.5e-8 * near * (bodies * bodies + (ends > bodies ? ends * ends : 0)),
-      .least_samples = 50,
-      .sampling_share = 0.5};
+  const auto [near, pairs] = near_pairs(config.physics);
+  const double each = 2.5e-8 * near * pairs / static_cast<double>(config.physics.body_count());
+  return {.seconds_per_event = std::min(each / 3, 1e-6)};
 }
 
 }  // namespace
+
+const TableKind pair_table{
+    .name = "pair_distribution",
+    .description =
+        "For each bin, by its upper edge: the pairs of centres, of ends, and of the "
+        "centres of each two species, times the weight of the looks; and that weight",
+    .counts = true};
 
 ObservableKind observe_pair_distribution() {
   return {
       .key = ObserveKey{.name = "pair_distribution", .field = &ObserveConfig::pair_distribution},
       .make = construct<PairDistribution>,
-      .outputs = {{"pair_distribution/edges", Combine::copy},
-                  {"pair_distribution/centres", Combine::mean, "edges"},
-                  {"pair_distribution/centres_by_species", Combine::mean, "edges"},
-                  {"pair_distribution/ends", Combine::mean, "edges"}},
+      .outputs = {{"pair_distribution/edges", Combine::none},
+                  {"pair_distribution/centres", Combine::none},
+                  {"pair_distribution/centres_by_species", Combine::none},
+                  {"pair_distribution/ends", Combine::none}},
+      .tables = {&pair_table},
+      .curves = put_pair_distribution,
       .plot = plot_pair_distribution,
       .cost = pair_distribution_cost};
 }

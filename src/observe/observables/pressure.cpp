@@ -1,4 +1,4 @@
-// The mean pressure tensor over each interval between samples, from t0 to t1:
+// The mean pressure tensor over each interval between stops, from t0 to t1:
 //
 //   P V (t1 - t0) = integral of K dt + sum of J (x_a - x_b) over impacts,    K = sum of m v v
 //
@@ -9,24 +9,41 @@
 // Under gravity or shear, velocities change in flight at a steady rate. Each body at t1, and each
 // side of each event, then adds what that does to its m v v on the way back to t0. If the drift
 // wanders, K is taken against that at t0, less half of what its change has added by t1.
+//
+// Where the gas finds a flow of its own, or a drive accelerates all of it, K is against that flow
+// instead. Averages then take it from the looks, and the series from the two ends of each interval.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/fixed_sums.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/stress.hpp"
+#include "observe/tables.hpp"
 
 namespace rotorgas {
 namespace {
 
+/// After the integrals of the tensor's parts, the table has that of its kinetic trace. Where the
+/// gas has no scale of energy, the last two are Z times the gas's own clock, and that clock.
+struct PressureColumn {
+  enum : std::size_t { ideal = 6, scaled, clock, count };
+};
+
 class Pressure final : public Observable {
  public:
-  explicit Pressure(const RunContext& context) : context_(context) {}
+  explicit Pressure(const RunContext& context)
+      : context_(context), sums_(context.blocks.table(pressure_table, PressureColumn::count)) {}
+
+  bool attends(const Stop& when) const override {
+    return when.is_first || when.is_sample || when.ends_block || by_looks_ || context_.wanders();
+  }
 
   void accept(std::span<const Impact> impacts) override {
     const double trace_before = earlier_[0] + earlier_[1] + earlier_[2];
@@ -36,7 +53,7 @@ class Pressure final : public Observable {
     FixedSums<1> trace(typical, kinetic_events_.local().sums);
     const auto size = [](Vec3 v) { return std::abs(v.x) + std::abs(v.y) + std::abs(v.z); };
     for (const Impact& impact : impacts) {
-      const double back = trapezoid_ != 0 ? 0 : began_ - impact.time;
+      const double back = takes_ends() ? 0 : began_ - impact.time;
       const Vec3 flown = velocity_sum(impact, context_) * back;
       const Vec3 lever = impact.separation + flown;
       tensor.add(outer(impact.impulse, lever), size(impact.impulse) * size(lever));
@@ -56,7 +73,7 @@ class Pressure final : public Observable {
   void look(std::span<const Body> bodies) override {
     auto& sums = kinetic_.local().sums;
     for (const Body& body : bodies) {
-      const Vec3 velocity = body.velocity - context_.earlier_drift;
+      const Vec3 velocity = by_looks_ ? context_.thermal_velocity(body) : body.velocity - drift_;
       const double mass = context_.kinds[body.species].mass;
       auto terms = outer(velocity * mass, velocity);
       if (bends_) {
@@ -69,51 +86,103 @@ class Pressure final : public Observable {
     }
   }
 
-  void sample(SampleTime& when, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     const std::vector<double> now = take_kinetic();
-    if (when.index == 0) earlier_ = now;
+    if (when.is_first) earlier_ = now;
     Tally& events = events_.gather();
     Tally& kinetic_events = kinetic_events_.gather();
-    const auto per_time = [&](const ExactSum& sum) {
-      return when.interval > 0 ? sum.value() / when.interval : 0;
-    };
-    const double volume = context_.physics.box.volume();
-    const double trace_gap = per_time(kinetic_events.sums[0]);  // of the mean K from K(t1)
-    std::vector<double> tensor(9);
-    double ideal = trace_gap / volume;
+    const double interval = when.time - std::exchange(began_, when.time);
+    // The looks make up the time of a block, but for one that the run's end cuts short.
+    const double looked = when.ends_block ? block_.back() + interval - looked_ : when.weight.time;
+    looked_ = when.ends_block ? 0 : looked_ + looked;
+    const double trace_gap = kinetic_events.sums[0].value();  // of K's integral from K(t1)'s
+    if (when.is_first || interval > 0)
+      add_to_sample(now, events, trace_gap, interval, when.interval);
     for (std::size_t part = 0; part < tensor_parts.size(); ++part) {
       const auto [i, j] = tensor_parts[part];
-      double kinetic = trapezoid_ != 0 ? 0.5 * (earlier_[part] + now[part]) : now[part];
-      if (i == j) kinetic += centre_share(i, trace_gap);
-      tensor[3 * i + j] = tensor[3 * j + i] = (kinetic + per_time(events.sums[part])) / volume;
-      if (i == j) ideal += kinetic / volume;
+      double kinetic = interval * (takes_ends() ? 0.5 * (earlier_[part] + now[part]) : now[part]);
+      // A third of the gap goes with each axis, which keeps the kinetic trace apart from the rest.
+      if (i == j) kinetic += centre_share(i, trace_gap) + trace_gap / 3;
+      const double rest = events.sums[part].value() - (i == j ? trace_gap / 3 : 0);
+      const double averaged = by_looks_ ? looked * now[part] : kinetic;
+      block_[part] += averaged + rest;
+      if (i == j) block_[PressureColumn::ideal] += averaged;
     }
-    const double trace = tensor[0] + tensor[4] + tensor[8];
-    rows.put("series/pressure_tensor", tensor, {1, 3, 3},
-             "The pressure tensor since the sample before; at time 0, its kinetic part");
-    rows.put("series/pressure", std::vector{trace / context_.freedom.dimensions}, {},
-             context_.physics.box.flat()
-                 ? "Half of the trace of pressure_tensor: a force on a unit of length"
-                 : "A third of the trace of pressure_tensor");
-    rows.put("series/compressibility", std::vector{ideal > 0 ? trace / ideal : 1}, {},
-             "Z = PV/NkT since the sample before, with the translational temperature");
+    block_.back() += interval;
     events.clear();
     kinetic_events.clear();
     earlier_ = now;
-    began_ = when.time;
+    drift_ = context_.drift;
     trapezoid_ = 0;
+    if (when.ends_block) end_block(when.block_clock);
+    if (when.is_sample) put_rows(rows);
   }
 
   void serialize(Archive& archive) override {
     events_.serialize(archive, "virial");
     kinetic_events_.serialize(archive, "kinetic_trace");
     archive.fixed("kinetic_tensor", earlier_);
-    archive.value("sample_time", began_);
+    archive.value("pressure_time", began_);
+    archive.fixed("pressure_of_sample", sample_);
+    archive.fixed("pressure_of_block", block_);
+    archive.value("pressure_looked", looked_);
     if (archive.lacks("kinetic_trapezoid")) trapezoid_ = 1;
     archive.value("kinetic_trapezoid", trapezoid_);
   }
 
  private:
+  bool takes_ends() const { return by_looks_ || trapezoid_ != 0; }
+
+  void end_block(double clock) {
+    std::vector<double> row(PressureColumn::count);
+    const double volume = context_.physics.box.volume();
+    for (std::size_t k = 0; k <= PressureColumn::ideal; ++k) row[k] = block_[k] / volume;
+    if (is_scale_free(context_.fate) && row[PressureColumn::ideal] > 0) {
+      row[PressureColumn::scaled] =
+          clock * ((row[0] + row[1] + row[2]) / row[PressureColumn::ideal]);
+      row[PressureColumn::clock] = clock;
+    }
+    sums_.add(row);
+    std::ranges::fill(block_, 0);
+  }
+
+  /// Takes in the last `interval` of the time since the sample before.
+  void add_to_sample(const std::vector<double>& now, const Tally& events, double trace_gap,
+                     double interval, double since_sample) {
+    const auto per_time = [&](double sum) { return interval > 0 ? sum / interval : 0; };
+    const double share = interval > 0 ? interval / since_sample : 1;
+    const double volume = context_.physics.box.volume();
+    double ideal = per_time(trace_gap) / volume;
+    for (std::size_t part = 0; part < tensor_parts.size(); ++part) {
+      const auto [i, j] = tensor_parts[part];
+      double kinetic = takes_ends() ? 0.5 * (earlier_[part] + now[part]) : now[part];
+      if (i == j) kinetic += centre_share(i, per_time(trace_gap));
+      if (i == j) ideal += kinetic / volume;
+      const double mean = (kinetic + per_time(events.sums[part].value())) / volume;
+      sample_[part] = std::lerp(sample_[part], mean, share);
+    }
+    sample_[PressureColumn::ideal] = std::lerp(sample_[PressureColumn::ideal], ideal, share);
+  }
+
+  void put_rows(NamedArrays& rows) const {
+    std::vector<double> tensor(9);
+    for (std::size_t part = 0; part < tensor_parts.size(); ++part) {
+      const auto [i, j] = tensor_parts[part];
+      tensor[3 * i + j] = tensor[3 * j + i] = sample_[part];
+    }
+    const double ideal = sample_[PressureColumn::ideal];
+    rows.put("series/pressure_tensor", tensor, {1, 3, 3},
+             "The pressure tensor since the sample before; at time 0, its kinetic part");
+    rows.put("series/pressure",
+             std::vector{(tensor[0] + tensor[4] + tensor[8]) / context_.freedom.dimensions}, {},
+             context_.physics.box.flat()
+                 ? "Half of the trace of pressure_tensor: a force on a unit of length"
+                 : "A third of the trace of pressure_tensor");
+    rows.put("series/compressibility",
+             std::vector{ideal > 0 ? (sample_[0] + sample_[1] + sample_[2]) / ideal : 1}, {},
+             "Z = PV/NkT since the sample before, with the translational temperature");
+  }
+
   /// An axis that conserves momentum lacks the kT of the centre of mass, which is put back so that
   /// the trace of K is N kT for each axis.
   double centre_share(std::size_t axis, double trace) const {
@@ -125,7 +194,7 @@ class Pressure final : public Observable {
   std::vector<double> take_kinetic() {
     Tally& tally = kinetic_.gather();
     std::vector<double> sums;
-    const Vec3 wandered = context_.drift - context_.earlier_drift;
+    const Vec3 wandered = by_looks_ ? Vec3{} : context_.drift - drift_;
     const auto carried = outer(wandered * (context_.freedom.mass / 2), wandered);
     for (const ExactSum& sum : tally.sums) sums.push_back(sum.value() - carried[sums.size()]);
     tally.clear();
@@ -135,14 +204,23 @@ class Pressure final : public Observable {
   }
 
   const RunContext& context_;
+  BlockSums& sums_;
+  bool by_looks_ = context_.has_flow() || context_.drift_is_driven();
+  Vec3 drift_ = context_.drift;  ///< at t0
   double bodies_ = static_cast<double>(context_.physics.body_count());
   double diameter_ = context_.physics.diameter();
-  bool bends_ = context_.physics.box.has_gravity() || context_.physics.box.shear_rate != 0;
+  bool bends_ =
+      !by_looks_ && (context_.physics.box.has_gravity() || context_.physics.box.shear_rate != 0);
   SharedTally events_{tensor_parts.size(), 0};  ///< both sums over events
   SharedTally kinetic_events_{1, 0};            ///< the trace of that of dK alone
   SharedTally kinetic_{tensor_parts.size(), 0};
   std::vector<double> earlier_ = std::vector<double>(tensor_parts.size());  ///< K(t0)
   double began_ = 0;                                                        ///< t0
+  /// The means of P and of its kinetic trace since the last sample; and the integrals of V times
+  /// those since the block began, with its time.
+  std::vector<double> sample_ = std::vector<double>(PressureColumn::ideal + 1);
+  std::vector<double> block_ = std::vector<double>(PressureColumn::ideal + 2);
+  double looked_ = 0;  ///< the weight of the block's looks
   /// 1 in an interval that release 0.1 began. Its events are gone, so the mean of K(t0) and K(t1)
   /// has to do.
   std::int64_t trapezoid_ = 0;
@@ -152,18 +230,52 @@ std::string tensor_path(std::size_t i, std::size_t j) {
   return std::string("pressure_tensor/") + "xyz"[i] + "xyz"[j];
 }
 
-void estimate_pressure(const StoredSeries& series, Estimates& estimates) {
-  const auto pressure = series.column("pressure");
-  auto ideal = series.column("compressibility");
-  for (std::size_t k = 0; k < ideal.size(); ++k) {
-    if (ideal[k] != 0) ideal[k] = pressure[k] / ideal[k];
-  }
-  estimates["pressure"] = series.over_intervals(pressure);
-  estimates["compressibility"] = series.over_intervals(pressure, ideal);
+std::vector<double> pressure_from_samples(const SampleGroups& groups) {
+  const StoredSeries& series = groups.series;
+  std::vector<std::vector<double>> columns;
+  columns.reserve(PressureColumn::count);
   for (const auto [i, j] : tensor_parts) {
-    if (j >= series.physics().box.dimensions) continue;
-    estimates[tensor_path(i, j)] =
-        series.over_intervals(series.column("pressure_tensor", 3 * i + j, 9));
+    columns.push_back(groups.integrals(series.column("pressure_tensor", 3 * i + j, 9)));
+  }
+  const std::vector<double> z = series.column("compressibility");
+  std::vector<double> ideal = series.column("pressure");
+  for (std::size_t k = 0; k < ideal.size(); ++k) {
+    ideal[k] *= z[k] != 0 ? static_cast<double>(series.physics().box.dimensions) / z[k] : 0;
+  }
+  columns.insert(columns.end(),
+                 {groups.integrals(ideal), groups.integrals(z), groups.growth(series.times())});
+  return groups.table(columns);
+}
+
+void average_pressure(Averages& averages) {
+  const auto found = averages.columns(pressure_table, PressureColumn::count);
+  if (!found) return;
+  const std::size_t first = found->first;
+  const std::size_t time = averages.time();
+  const auto axes = static_cast<double>(averages.physics.box.dimensions);
+  const auto trace = [first](const Sums& sums) {
+    return sums(first) + sums(first + 1) + sums(first + 2);
+  };
+  averages.put("pressure",
+               {.formula = [=](const Sums& sums) { return trace(sums) / sums(time) / axes; },
+                .scale = Scale::load,
+                .course = Course::decisive,
+                .heat = Heat::translation});
+  Formula z = [=](const Sums& sums) {
+    const double ideal = sums(first + PressureColumn::ideal);
+    return ideal != 0 ? trace(sums) / ideal : 1;
+  };
+  if (is_scale_free(averages.fate) && averages.sum(first + PressureColumn::clock) > 0) {
+    z = ratio_of(first + PressureColumn::scaled, first + PressureColumn::clock);
+  }
+  averages.put("compressibility",
+               {.formula = z, .course = Course::decisive, .heat = Heat::translation});
+  for (std::size_t part = 0; part < tensor_parts.size(); ++part) {
+    const auto [i, j] = tensor_parts[part];
+    if (j >= averages.physics.box.dimensions) continue;
+    averages.put(tensor_path(i, j), {.formula = averages.rate_of(first + part),
+                                     .scale = Scale::load,
+                                     .heat = Heat::translation});
   }
 }
 
@@ -200,11 +312,19 @@ void plot_compressibility(PlotMaker& plots) {
 
 }  // namespace
 
+const TableKind pressure_table{
+    .name = "pressure",
+    .description =
+        "The integrals of the pressure tensor's xx, yy, zz, xy, xz and yz, and of its "
+        "kinetic trace; in a gas that never settles, also of Z and of 1 by its own clock",
+    .from_samples = pressure_from_samples};
+
 ObservableKind observe_pressure() {
   ObservableKind kind{
       .make = construct<Pressure>,
       .outputs = {{"series/compressibility"}, {"series/pressure"}, {"series/pressure_tensor"}},
-      .estimators = {estimate_pressure},
+      .tables = {&pressure_table},
+      .averages = average_pressure,
       .quantities = {{.pattern = "compressibility",
                       .rank = 20,
                       .headline = true,

@@ -5,167 +5,146 @@
 #include <cmath>
 
 #include "model/drive.hpp"
+#include "model/stored_name.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
-#include "observe/statistics/block_sums.hpp"
+#include "observe/tables.hpp"
 
 namespace rotorgas {
 namespace {
 
 constexpr ObserveKey profile_bins_key = integer_key("profile_bins", 0, 1, 10000);
 
+/// The slabs across one axis.
+struct Slabs {
+  std::size_t axis;
+  std::size_t count;
+  std::size_t first_column;
+  double low;  ///< they reach as far as the walls ever go
+  double length;
+
+  std::size_t column(std::size_t species, std::size_t slab) const {
+    return first_column + (species * count + slab) * SlabColumn::count;
+  }
+};
+
+std::vector<Slabs> slabs_of(const Physics& physics, const ObserveConfig& observe) {
+  std::vector<Slabs> all;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (physics.box.periodic[k] && (k != 1 || physics.box.shear_rate == 0)) continue;
+    const double tenths = 10 * physics.box.size[k] / physics.diameter();
+    auto count = static_cast<std::size_t>(profile_bins_key.value(observe));
+    if (count == 0) count = static_cast<std::size_t>(std::clamp(tenths + 0.5, 16.0, 500.0));
+    const auto [low, high] = wall_limits(physics, k);
+    const std::size_t first = all.empty() ? 1 : all.back().column(physics.species.size(), 0);
+    all.push_back({k, count, first, low, high - low});
+  }
+  return all;
+}
+
 class Profiles final : public Observable {
  public:
-  explicit Profiles(const RunContext& context) : context_(context), box_(context.physics.box) {
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (box_.periodic[k] && (k != 1 || box_.shear_rate == 0)) continue;
-      const double tenths = 10 * box_.size[k] / context.physics.diameter();
-      auto slabs = static_cast<std::size_t>(profile_bins_key.value(context.observe));
-      if (slabs == 0) slabs = static_cast<std::size_t>(std::clamp(tenths + 0.5, 16.0, 500.0));
-      const auto [low, high] = wall_limits(context.physics, k);
-      axes_.push_back({k, slabs, columns_, low, high - low});
-      columns_ += slabs * context.kinds.size() * quantities;
-    }
-    // The sums of velocities come last, since older checkpoints lack them.
-    first_flow_ = columns_;
-    columns_ += (columns_ - 1) / quantities * 3;
-  }
+  explicit Profiles(const RunContext& context)
+      : context_(context),
+        all_(slabs_of(context.physics, context.observe)),
+        sums_(context.blocks.table(profiles_table, all_.back().column(context.kinds.size(), 0))) {}
 
-  void sample(SampleTime& when, NamedArrays& /*rows*/) override {
-    if (!when.averaged || axes_.empty()) return;
-    std::vector<double> sums(columns_);
-    sums[0] = 1;
+  bool attends(const Stop& when) const override { return when.weight.thinned_clock(1) > 0; }
+
+  // A sheared gas has no frame of its own but that of its centre of mass.
+  void stop(Stop& when, NamedArrays& /*rows*/) override {
+    const Box& box = context_.physics.box;
+    const double weight = when.weight.clock;
+    const std::span<double> sums = sums_.at(when.time);
+    sums[0] += weight;
     for (const Body& body : when.bodies()) {
       const double moving = context_.twice_thermal_energy(body);
-      const double spinning = context_.thermal_part(body, context_.twice_spin_energy(body));
-      const Vec3 velocity = body.velocity + box_.flow(body.position);
-      for (const Axis& axis : axes_) {
-        const auto slabs = static_cast<double>(axis.slabs);
-        const double place = (body.position[axis.index] - axis.low) / axis.length * slabs;
-        const auto slab = static_cast<std::size_t>(std::clamp(place, 0.0, slabs - 1));
-        const double cosine = body.axis[axis.index];
-        double* slot = &sums[column(axis, body.species, slab)];
-        slot[0] += 1;
-        slot[translation] += moving;
-        slot[rotation] += spinning;
-        slot[alignment] += box_.flat() ? 2 * cosine * cosine - 1 : 1.5 * cosine * cosine - 0.5;
-        for (std::size_t k = 0; k < 3; ++k)
-          sums[flow_column(axis, body.species, slab) + k] += velocity[k];
-      }
-    }
-    sums_.add(sums);
-  }
-
-  void totals(NamedArrays& arrays) const override {
-    if (sums_.samples() == 0) return;
-    for (const Axis& axis : axes_) {
-      const std::string folder = std::string("profiles/") + "xyz"[axis.index];
-      std::vector<double> edges;
-      for (std::size_t slab = 0; slab <= axis.slabs; ++slab) {
-        edges.push_back(axis.low +
-                        axis.length * static_cast<double>(slab) / static_cast<double>(axis.slabs));
-      }
-      arrays.put(folder + "/edges", edges, {}, "The edges of the slabs");
-      for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
-        if (context_.physics.species[s].count == 0) continue;
-        put_species(arrays, folder + "/" + context_.kinds[s].name, axis, s);
+      const double spinning = context_.twice_thermal_spin_energy(body);
+      const Vec3 velocity =
+          body.velocity + (box.shear_rate != 0 ? box.flow(body.position) - context_.drift : Vec3{});
+      for (const Slabs& slabs : all_) {
+        const auto count = static_cast<double>(slabs.count);
+        const double place = (body.position[slabs.axis] - slabs.low) / slabs.length * count;
+        const auto slab = static_cast<std::size_t>(std::clamp(place, 0.0, count - 1));
+        const double cosine = body.axis[slabs.axis];
+        const double alignment = box.flat() ? 2 * cosine * cosine - 1 : 1.5 * cosine * cosine - 0.5;
+        const std::array<double, SlabColumn::count> values{
+            1, moving, spinning, alignment, velocity.x, velocity.y, velocity.z};
+        double* slot = &sums[slabs.column(body.species, slab)];
+        for (const double value : values) *slot++ += weight * value;
       }
     }
   }
-
-  void serialize(Archive& archive) override { sums_.serialize(archive, "profiles"); }
 
  private:
-  struct Axis {
-    std::size_t index;
-    std::size_t slabs;
-    std::size_t first_column;
-    double low;  ///< the slabs reach as far as the walls ever go
-    double length;
-  };
+  const RunContext& context_;
+  std::vector<Slabs> all_;
+  BlockSums& sums_;
+};
 
-  // A slab's columns are the count of its bodies, then these.
-  static constexpr std::size_t translation = 1;
-  static constexpr std::size_t rotation = 2;
-  static constexpr std::size_t alignment = 3;
-  static constexpr std::size_t quantities = 4;
+std::unique_ptr<Observable> make_profiles(const RunContext& context) {
+  return slabs_of(context.physics, context.observe).empty() ? nullptr
+                                                            : construct<Profiles>(context);
+}
 
-  static std::size_t column(const Axis& axis, std::size_t species, std::size_t slab) {
-    return axis.first_column + (species * axis.slabs + slab) * quantities;
-  }
-
-  std::size_t flow_column(const Axis& axis, std::size_t species, std::size_t slab) const {
-    return first_flow_ + (column(axis, species, slab) - 1) / quantities * 3;
-  }
-
-  /// The mean of m v^2 for one axis in each slab, with v taken against the slab's own flow.
-  std::vector<Estimate> flowing_temperatures(const Axis& axis, std::size_t s) const {
-    std::vector<Estimate> points;
-    points.reserve(axis.slabs);
-    for (std::size_t slab = 0; slab < axis.slabs; ++slab) {
-      points.push_back(sums_.evaluate([&](const BlockSums::Sums& sums) {
-        const double count = sums(column(axis, s, slab));
-        if (count < 2) return 0.0;
-        const std::size_t first = flow_column(axis, s, slab);
-        const Vec3 flow{sums(first), sums(first + 1), sums(first + 2)};
-        const double carried = context_.kinds[s].mass * dot(flow, flow) / count;
-        return (sums(column(axis, s, slab) + translation) - carried) /
-               (context_.freedom.dimensions * (count - 1));
-      }));
+void put_profile(Averages& averages, const Columns& columns, const Slabs& slabs, std::size_t s) {
+  const Physics& physics = averages.physics;
+  const Box& box = physics.box;
+  const Species& species = physics.species[s];
+  const std::string folder =
+      std::string("profiles/") + "xyz"[slabs.axis] + "/" + stored_name(species.name);
+  const auto curve = [&](std::size_t quantity, double factor, std::size_t width = 1) {
+    std::vector<Formula> points;
+    for (std::size_t k = 0; k < slabs.count * width; ++k) {
+      const std::size_t bodies = columns(slabs.column(s, k / width));
+      points.push_back(ratio_or_zero(bodies + quantity + k % width,
+                                     quantity == SlabColumn::bodies ? columns(0) : bodies, factor));
     }
     return points;
+  };
+  const Freedom freedom(physics);
+  const auto bodies = static_cast<double>(species.count);
+  const double volume = box.volume() * (slabs.length / box.size[slabs.axis]);
+  averages.put_curve(
+      folder + "/density", curve(SlabColumn::bodies, static_cast<double>(slabs.count) / volume),
+      box.flat() ? "Centres of mass in a unit of area" : "Centres of mass in a unit of volume");
+  averages.put_curve(folder + "/translational_temperature",
+                     curve(SlabColumn::translation, bodies / freedom.translational[s]),
+                     "The temperature of translation; 0 in a slab that was always empty");
+  averages.put_curve(folder + "/velocity", curve(SlabColumn::velocity, 1, 3),
+                     "The mean velocity; 0 in a slab that was always empty", {slabs.count, 3});
+  if (physics.spin_freedom(s) > 0) {
+    averages.put_curve(folder + "/rotational_temperature",
+                       curve(SlabColumn::rotation, bodies / freedom.rotational[s]),
+                       "The temperature of rotation; 0 in a slab that was always empty");
   }
+  if (!species.has_axis()) return;
+  averages.put_curve(
+      folder + "/alignment", curve(SlabColumn::alignment, 1),
+      box.flat() ? "cos 2a of the angle a between rod and axis: 1 along it, -1 flat on the wall"
+                 : "P2 of the angle between rod and axis: 1 along the axis, -1/2 flat on the wall");
+}
 
-  void put_species(NamedArrays& arrays, const std::string& folder, const Axis& axis,
-                   std::size_t s) const {
-    const auto curve = [&](std::size_t quantity, double factor) {
-      std::vector<Estimate> points;
-      for (std::size_t slab = 0; slab < axis.slabs; ++slab) {
-        const std::size_t count = column(axis, s, slab);
-        points.push_back(scaled(sums_.ratio(count + quantity, quantity == 0 ? 0 : count), factor));
-      }
-      return points;
-    };
-    const Species& species = context_.physics.species[s];
-    const auto bodies = static_cast<double>(species.count);
-    put_curve(
-        arrays, folder + "/density",
-        curve(0, static_cast<double>(axis.slabs) /
-                     (box_.volume() * (axis.length / box_.size[axis.index]))),
-        box_.flat() ? "Centres of mass in a unit of area" : "Centres of mass in a unit of volume");
-    put_curve(arrays, folder + "/translational_temperature",
-              has_free_flow(context_.physics)
-                  ? flowing_temperatures(axis, s)
-                  : curve(translation, bodies / context_.freedom.translational[s]),
-              "The temperature of translation; 0 in a slab that was always empty");
-    std::vector<Estimate> flow;
-    flow.reserve(3 * axis.slabs);
-    for (std::size_t k = 0; k < 3 * axis.slabs; ++k) {
-      flow.push_back(sums_.ratio(flow_column(axis, s, k / 3) + k % 3, column(axis, s, k / 3)));
+void put_profiles(Averages& averages) {
+  const Physics& physics = averages.physics;
+  const std::vector<Slabs> all = slabs_of(physics, averages.config.observe);
+  if (all.empty()) return;
+  const auto columns =
+      averages.columns(profiles_table, all.back().column(physics.species.size(), 0));
+  if (!columns) return;
+  for (const Slabs& slabs : all) {
+    std::vector<double> edges;
+    for (std::size_t slab = 0; slab <= slabs.count; ++slab) {
+      edges.push_back(slabs.low +
+                      slabs.length * static_cast<double>(slab) / static_cast<double>(slabs.count));
     }
-    put_curve(arrays, folder + "/velocity", flow,
-              "The mean velocity; 0 in a slab that was always empty", {axis.slabs, 3});
-    if (context_.kinds[s].spin_freedom > 0) {
-      put_curve(arrays, folder + "/rotational_temperature",
-                curve(rotation, bodies / context_.freedom.rotational[s]),
-                "The temperature of rotation; 0 in a slab that was always empty");
-    }
-    if (species.has_axis()) {
-      put_curve(
-          arrays, folder + "/alignment", curve(alignment, 1),
-          box_.flat()
-              ? "cos 2a of the angle a between rod and axis: 1 along it, -1 flat on the wall"
-              : "P2 of the angle between rod and axis: 1 along the axis, -1/2 flat on the wall");
+    averages.arrays.put(std::string("profiles/") + "xyz"[slabs.axis] + "/edges", edges, {},
+                        "The edges of the slabs");
+    for (std::size_t s = 0; s < physics.species.size(); ++s) {
+      if (physics.species[s].count > 0) put_profile(averages, *columns, slabs, s);
     }
   }
-
-  const RunContext& context_;
-  Box box_;
-  std::vector<Axis> axes_;
-  std::size_t columns_ = 1;  ///< column 0 counts the samples
-  std::size_t first_flow_ = 0;
-  BlockSums sums_;
-};
+}
 
 void plot_profiles_along(const std::string& axis, PlotMaker& plots) {
   constexpr int rank = 110;
@@ -221,16 +200,24 @@ void plot_profiles(PlotMaker& plots) {
 
 }  // namespace
 
+const TableKind profiles_table{
+    .name = "profiles",
+    .description =
+        "The weight of the looks; then for each axis, species and slab, that times the "
+        "bodies, twice their two heats, their alignment and their velocity"};
+
 ObservableKind observe_profiles() {
   return {.key = ObserveKey{.name = "profiles", .field = &ObserveConfig::profiles},
           .options = {profile_bins_key},
-          .make = construct<Profiles>,
-          .outputs = {{"profiles/*/edges", Combine::copy},
-                      {"profiles/*/{species}/alignment"},
-                      {"profiles/*/{species}/density"},
-                      {"profiles/*/{species}/rotational_temperature"},
-                      {"profiles/*/{species}/translational_temperature"},
-                      {"profiles/*/{species}/velocity"}},
+          .make = make_profiles,
+          .outputs = {{"profiles/*/edges", Combine::none},
+                      {"profiles/*/{species}/alignment", Combine::none},
+                      {"profiles/*/{species}/density", Combine::none},
+                      {"profiles/*/{species}/rotational_temperature", Combine::none},
+                      {"profiles/*/{species}/translational_temperature", Combine::none},
+                      {"profiles/*/{species}/velocity", Combine::none}},
+          .tables = {&profiles_table},
+          .curves = put_profiles,
           .plot = plot_profiles};
 }
 

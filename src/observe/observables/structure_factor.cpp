@@ -7,10 +7,11 @@
 #include <numeric>
 
 #include "model/elementary.hpp"
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
-#include "observe/statistics/block_sums.hpp"
+#include "observe/tables.hpp"
 #include "spatial/shares.hpp"
 #include "theory/structure.hpp"
 
@@ -68,9 +69,21 @@ std::vector<Vec3> waves_between(Vec3 steps, double low, double high) {
   return waves;
 }
 
+std::vector<double> longest_waves_from_samples(const SampleGroups& groups) {
+  if (!groups.series.contains(longest_waves_path)) return {};
+  return groups.table({groups.looks(), groups.looks(groups.series.column_at(longest_waves_path))});
+}
+
+const TableKind longest_waves_table{
+    .name = "longest_waves",
+    .description = "The weight of the looks, and that times S(k) of the longest waves",
+    .from_samples = longest_waves_from_samples};
+
 class StructureFactor final : public Observable {
  public:
-  explicit StructureFactor(const RunContext& context) {
+  explicit StructureFactor(const RunContext& context)
+      : longest_(context.blocks.table(longest_waves_table, 2)),
+        sums_(context.blocks.table(structure_table, 2)) {
     // The longest waves have a shell of their own. The others reach past the second peak.
     const Physics& physics = context.physics;
     const Vec3 steps = wave_steps(physics);
@@ -94,33 +107,27 @@ class StructureFactor final : public Observable {
     }
   }
 
-  void sample(SampleTime& when, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     const std::span<const Body> bodies = when.bodies();
-    const std::size_t shells = when.averaged ? wavenumbers_.size() : 1;
-    std::vector<double> factors(1 + shells, 1.0);  // the first counts the samples
+    const double weight = when.weight.thinned_clock(4);
+    const std::size_t shells = weight > 0 ? wavenumbers_.size() : 1;
+    std::vector<double> factors(2 * shells, 1.0);  // each after a weight
     // Each wave sums the bodies in order of id, so threads change no bit.
     const std::size_t shares = std::min(shells, share_count(64 * bodies.size()));
     for_each_share(shells, shares, [&](std::size_t begin, std::size_t end) {
       for (std::size_t shell = begin; shell < end; ++shell) {
-        factors[1 + shell] = factor_of(shell, bodies);
+        factors[2 * shell + 1] = factor_of(shell, bodies);
       }
     });
+    longest_.add(std::span(factors).first(2), when.weight.clock);
+    if (weight > 0) {
+      while (sums_.keys().size() < shells) sums_.add_key(wavenumbers_[sums_.keys().size()]);
+      sums_.add(factors, weight);
+    }
+    if (!when.is_sample) return;
     rows.put(longest_waves_path, std::vector{factors[1]}, {},
              "S(k) of the longest waves that fit the box, at each sample");
-    if (when.averaged) sums_.add(factors);
   }
-
-  void totals(NamedArrays& arrays) const override {
-    if (sums_.samples() == 0) return;
-    std::vector<Estimate> curve;
-    for (std::size_t shell = 0; shell < wavenumbers_.size(); ++shell) {
-      curve.push_back(sums_.ratio(1 + shell, 0));
-    }
-    arrays.put("structure/wavenumber", wavenumbers_, {}, "The mean |k| of each shell of waves");
-    put_curve(arrays, "structure/factor", curve, "S(k) of the centres of mass");
-  }
-
-  void serialize(Archive& archive) override { sums_.serialize(archive, "structure_factor"); }
 
  private:
   double factor_of(std::size_t shell, std::span<const Body> bodies) const {
@@ -145,10 +152,11 @@ class StructureFactor final : public Observable {
     return squares / static_cast<double>(waves * bodies.size());
   }
 
+  BlockSums& longest_;
+  BlockSums& sums_;
   std::array<std::vector<double>, 3> half_turns_;  ///< of each wave, in a unit of length
   std::vector<std::size_t> shell_starts_{0};
   std::vector<double> wavenumbers_;
-  BlockSums sums_;
 };
 
 std::unique_ptr<Observable> make_structure_factor(const RunContext& context) {
@@ -156,8 +164,24 @@ std::unique_ptr<Observable> make_structure_factor(const RunContext& context) {
   return construct<StructureFactor>(context);
 }
 
-void estimate_structure_factor(const StoredSeries& series, Estimates& estimates) {
-  estimates["structure_factor"] = series.at_samples(series.column_at(longest_waves_path));
+void average_longest_waves(Averages& averages) {
+  const auto columns = averages.columns(longest_waves_table, 2);
+  if (!columns) return;
+  averages.put("structure_factor", {.formula = ratio_of((*columns)(1), (*columns)(0)),
+                                    .course = Course::watched,
+                                    .looked_at = true});
+}
+
+void put_structure_factor(Averages& averages) {
+  const auto columns = averages.columns(structure_table, 2);
+  if (!columns || columns->keys.empty()) return;
+  std::vector<Formula> curve;
+  for (std::size_t shell = 0; shell < columns->keys.size(); ++shell) {
+    curve.push_back(ratio_or_zero((*columns)(1, shell), (*columns)(0, shell)));
+  }
+  averages.arrays.put("structure/wavenumber", columns->keys, {},
+                      "The mean |k| of each shell of waves");
+  averages.put_curve("structure/factor", std::move(curve), "S(k) of the centres of mass");
 }
 
 void predict_structure_factor(const Predictions& theory) {
@@ -190,26 +214,32 @@ void plot_structure_factor(PlotMaker& plots) {
 
 ObserveCost structure_factor_cost(const Config& config) {
   const auto bodies = static_cast<double>(config.physics.body_count());
-  return {.seconds_per_sample = 5e-9 * wave_shells * waves_in_shell * bodies,
+  return {.seconds_per_sample = 2e-7 * bodies,
           .memory_per_body = sizeof(Body),
-          .least_samples = 50,
-          .sampling_share = 0.5};
+          .seconds_per_event = 5e-7};
 }
 
 }  // namespace
+
+const TableKind structure_table{
+    .name = "structure_factor",
+    .description = "For each shell of waves: the weight of the looks, and that times S(k)"};
 
 ObservableKind observe_structure_factor() {
   return {.key = flag_key("structure"),
           .make = make_structure_factor,
           .outputs = {{longest_waves_path},
-                      {"structure/wavenumber", Combine::copy},
-                      {"structure/factor", Combine::mean, "wavenumber"}},
-          .estimators = {estimate_structure_factor},
+                      {"structure/wavenumber", Combine::none},
+                      {"structure/factor", Combine::none}},
+          .tables = {&longest_waves_table, &structure_table},
+          .averages = average_longest_waves,
+          .curves = put_structure_factor,
           .quantities = {{.pattern = "structure_factor",
                           .rank = 77,
                           .headline = true,
                           .heading = "S(k_min)",
-                          .label = "S(k) of the longest waves"}},
+                          .label = "S(k) of the longest waves",
+                          .noise = 2}},
           .theory = predict_structure_factor,
           .note = note_structure_factor,
           .plot = plot_structure_factor,

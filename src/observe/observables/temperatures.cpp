@@ -2,27 +2,66 @@
 
 #include <algorithm>
 
-#include "model/stored_name.hpp"
+#include "model/drive.hpp"
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
-#include "observe/warnings.hpp"
+#include "observe/tables.hpp"
 
 namespace rotorgas {
 namespace {
 
+/// A gas without a scale of energy has the species' columns again, over the whole gas's temperature
+/// and weighted by its own clock.
+std::size_t temperature_columns(const Physics& physics) {
+  return TemperatureColumn::species +
+         physics.species.size() * (is_scale_free(fate_of(physics)) ? 4 : 2);
+}
+
+std::vector<double> temperatures_from_samples(const SampleGroups& groups) {
+  const StoredSeries& series = groups.series;
+  const std::vector<double> whole = series.column("temperature");
+  std::vector columns{groups.looks(), groups.looks(whole), std::vector<double>{}};
+  if (series.physics().box.has_gravity()) {
+    columns.back() = groups.looks(series.column("potential_energy"));
+  }
+  for (const bool scaled : {false, true}) {
+    if (scaled && !is_scale_free(fate_of(series.physics()))) break;
+    for (const Species& species : series.physics().species) {
+      for (const char* name : {"translational_temperature", "rotational_temperature"}) {
+        std::vector<double> values = series.column(species, name);
+        for (std::size_t k = 0; k < values.size() && scaled; ++k) {
+          if (whole[k] > 0) values[k] /= whole[k];
+        }
+        columns.push_back(groups.looks(values));
+      }
+    }
+  }
+  return groups.table(columns);
+}
+
+const TableKind temperatures_table{
+    .name = "temperatures",
+    .description =
+        "The weight of the looks, and that times the temperature, the potential energy, "
+        "and each species' temperatures of translation and rotation",
+    .from_samples = temperatures_from_samples};
+
 class Temperatures final : public Observable {
  public:
   explicit Temperatures(const RunContext& context)
-      : context_(context), tally_(2 + 2 * context.kinds.size(), 0) {}
+      : context_(context),
+        tally_(2 + 2 * context.kinds.size(), 0),
+        sums_(context.blocks.table(temperatures_table, temperature_columns(context.physics))) {}
 
   void look(std::span<const Body> bodies) override {
     auto& sums = tally_.local().sums;
     const Box& box = context_.physics.box;
     const bool falls = box.has_gravity();
     for (const Body& body : bodies) {
-      const RunContext::Spin spin = context_.twice_spin_energy(body);
+      const RunContext::Spin spin = context_.twice_spin_energy(body, body.angular_velocity);
       const double moving = context_.kinds[body.species].mass * dot(body.velocity, body.velocity);
       sums[0].add(moving + (spin.across + spin.along));
       if (falls) {
@@ -30,32 +69,51 @@ class Temperatures final : public Observable {
         sums.back().add(context_.kinds[body.species].mass * box.potential(place));
       }
       sums[1 + 2 * body.species].add(context_.twice_thermal_energy(body));
-      sums[2 + 2 * body.species].add(context_.thermal_part(body, spin));
+      sums[2 + 2 * body.species].add(context_.twice_thermal_spin_energy(body));
     }
   }
 
-  void sample(SampleTime& /*when*/, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     Tally& tally = tally_.gather();
     const Freedom& freedom = context_.freedom;
-    const auto temperature = [](double twice_energy, double terms) {
-      return std::vector{terms > 0 ? twice_energy / terms : 0};
-    };
+    std::vector<double> values{1, 0, tally.sums.back().value()};
     double thermal = 0;
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
-      const std::string folder = "series/" + context_.kinds[s].name;
       const double moving = tally.sums[1 + 2 * s].value();
       const double spinning = tally.sums[2 + 2 * s].value();
       thermal += moving + spinning;
-      rows.put(folder + "/translational_temperature", temperature(moving, freedom.translational[s]),
-               {}, "The temperature of the species' translation");
-      rows.put(folder + "/rotational_temperature", temperature(spinning, freedom.rotational[s]), {},
+      values.push_back(freedom.translational[s] > 0 ? moving / freedom.translational[s] : 0);
+      values.push_back(freedom.rotational[s] > 0 ? spinning / freedom.rotational[s] : 0);
+    }
+    values[TemperatureColumn::temperature] = freedom.total > 0 ? thermal / freedom.total : 0;
+    if (when.is_sample) put_rows(values, 0.5 * tally.sums[0].value(), rows);
+    tally.clear();
+    if (!when.weight.looks()) return;
+    sums_.add(values, when.weight.time);
+    when.temperatures = values;
+    if (!is_scale_free(context_.fate) || !(thermal > 0)) return;
+    const std::span<double> scaled = sums_.at(when.time).subspan(values.size());
+    for (std::size_t k = 0; k < scaled.size(); ++k) {
+      scaled[k] += when.weight.clock * (values[TemperatureColumn::species + k] /
+                                        values[TemperatureColumn::temperature]);
+    }
+  }
+
+ private:
+  void put_rows(const std::vector<double>& values, double kinetic, NamedArrays& rows) const {
+    for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
+      const std::string folder = "series/" + context_.kinds[s].name;
+      const double* own = &values[TemperatureColumn::species + 2 * s];
+      rows.put(folder + "/translational_temperature", std::vector{own[0]}, {},
+               "The temperature of the species' translation");
+      rows.put(folder + "/rotational_temperature", std::vector{own[1]}, {},
                "The temperature of the species' rotation; 0 if no law can change its spin");
     }
-    rows.put("series/temperature", temperature(thermal, freedom.total), {},
+    rows.put("series/temperature", std::vector{values[TemperatureColumn::temperature]}, {},
              "The temperature of all degrees of freedom together");
-    const double potential = tally.sums.back().value();
+    const double potential = values[TemperatureColumn::potential];
     const Box& box = context_.physics.box;
-    rows.put("series/energy", std::vector{0.5 * tally.sums[0].value() + potential}, {},
+    rows.put("series/energy", std::vector{kinetic + potential}, {},
              std::string("The kinetic energy of the gas") +
                  (box.shear_rate != 0 ? " against the flow" : "") +
                  (box.has_gravity() ? ", and its potential energy" : ""));
@@ -63,43 +121,61 @@ class Temperatures final : public Observable {
       rows.put("series/potential_energy", std::vector{potential}, {},
                "The potential energy of the gas, which is 0 at the box's lowest corner");
     }
-    tally.clear();
   }
 
- private:
   const RunContext& context_;
   /// Twice the kinetic energy: of all, then each species' translation and rotation. Last, the
   /// potential energy.
   SharedTally tally_;
+  BlockSums& sums_;
 };
 
-/// Release 0.1, which stored no kurtosis, counted a frozen spin as heat.
-void doubt_frozen_spins(const StoredSeries& series, Estimates& estimates) {
-  constexpr WarningKind frozen_spin_warning{
-      "frozen_spin", "this run was stored counting a spin that nothing can change as heat", true};
-  const Freedom freedom(series.physics());
-  for (std::size_t s = 0; s < freedom.frozen_spin.size(); ++s) {
-    const Species& species = series.physics().species[s];
-    if (species.count == 0 || !freedom.frozen_spin[s]) continue;
-    if (series.contains("series/" + stored_name(species.name) + "/kurtosis")) continue;
-    estimates["temperature"].warnings = {frozen_spin_warning()};
-    estimates[species_path(species, "rotational_temperature")].warnings = {frozen_spin_warning()};
+void average_temperatures(Averages& averages) {
+  const Physics& physics = averages.physics;
+  const auto found = averages.columns(temperatures_table, temperature_columns(physics));
+  if (!found) return;
+  const Columns& column = *found;
+  const Freedom freedom(physics);
+  const auto put = [&](const std::string& path, std::size_t which, Heat heat, double terms) {
+    averages.put(path, {.formula = ratio_of(column(which), column(TemperatureColumn::weight)),
+                        .scale = Scale::heat,
+                        .course = terms > 0.15 * freedom.total ? Course::decisive : Course::watched,
+                        .heat = heat,
+                        .looked_at = true,
+                        .conserved = terms == freedom.total && keeps_temperature(physics)});
+  };
+  put("temperature", TemperatureColumn::temperature, Heat::both, freedom.total);
+  if (physics.box.has_gravity() && !falls_without_end(physics.box)) {
+    averages.put("potential_energy", {.formula = ratio_of(column(TemperatureColumn::potential),
+                                                          column(TemperatureColumn::weight)),
+                                      .scale = Scale::load,
+                                      .course = Course::decisive,
+                                      .looked_at = true});
   }
-}
-
-void estimate_temperatures(const StoredSeries& series, Estimates& estimates) {
-  estimates["temperature"] = series.at_samples(series.column("temperature"));
-  for (const Species& species : series.physics().species) {
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const Species& species = physics.species[s];
     if (species.count == 0) continue;
-    for (const std::string name : {"translational_temperature", "rotational_temperature"}) {
-      estimates[species_path(species, name)] = series.at_samples(series.column(species, name));
-    }
+    const std::size_t own = TemperatureColumn::species + 2 * s;
+    put(species_path(species, "translational_temperature"), own, Heat::translation,
+        freedom.translational[s]);
+    put(species_path(species, "rotational_temperature"), own + 1, Heat::rotation,
+        freedom.rotational[s]);
+    if (!is_dissipative(physics) || physics.spin_freedom(s) == 0) continue;
+    const std::size_t scaled =
+        own + (is_scale_free(averages.fate) ? 2 * physics.species.size() : 0);
+    averages.put(species_path(species, "temperature_ratio"),
+                 {.formula = ratio_of(column(scaled + 1), column(scaled)),
+                  .course = Course::watched,
+                  .heat = Heat::both,
+                  .looked_at = true});
   }
-  doubt_frozen_spins(series, estimates);
 }
 
 void predict_temperatures(const Predictions& theory) {
   theory.set("temperature", theory.fluid.noise_temperature());
+  for (std::size_t s = 0; s < theory.physics.species.size(); ++s) {
+    theory.set(s, "temperature_ratio", theory.fluid.cooling_ratio());
+  }
   if (!theory.in_equilibrium()) return;
   const Physics& physics = theory.physics;
   const Prediction shared{theory.temperature,
@@ -129,7 +205,7 @@ void add_temperature_curves(PlotMaker& plots, std::size_t samples) {
 
 void add_haff_curve(PlotMaker& plots, const Estimate& cooling_time) {
   const std::vector<double> measured = plots.read("series/temperature");
-  if (measured.empty()) return;
+  if (measured.empty() || (cooling_time.withheld() && !cooling_time.theory)) return;
   const std::string source = cooling_time.theory ? cooling_time.theory_source : "fitted";
   PlotCurve curve{.label = "Haff's law: " + source, .x = plots.times(), .style = "theory"};
   for (const double time : curve.x) {
@@ -156,7 +232,8 @@ void plot_temperatures(PlotMaker& plots) {
   double relaxed = 0;
   for (const Species& species : plots.physics.species) {
     const auto found = plots.estimates.find(species_path(species, "rotational_relaxation_time"));
-    if (found != plots.estimates.end()) relaxed = std::max(relaxed, 8 * found->second.mean);
+    if (found == plots.estimates.end() || found->second.withheld()) continue;
+    relaxed = std::max(relaxed, 8 * found->second.mean);
   }
   if (relaxed == 0 || 10 * relaxed > times.back()) return;
   plots.begin("Temperatures at the start", "time", "temperature", 11);
@@ -167,6 +244,13 @@ bool has_idle_spin(const Physics& physics, std::size_t s) { return physics.spin_
 
 }  // namespace
 
+double mean_temperature(const Averages& averages) {
+  const auto columns = averages.columns(temperatures_table);
+  if (!columns) return 0;
+  return std::abs(averages.value(ratio_or_zero((*columns)(TemperatureColumn::temperature),
+                                               (*columns)(TemperatureColumn::weight))));
+}
+
 ObservableKind observe_temperatures() {
   return {.make = construct<Temperatures>,
           .outputs = {{"series/energy"},
@@ -174,8 +258,11 @@ ObservableKind observe_temperatures() {
                       {"series/temperature"},
                       {"series/{species}/translational_temperature"},
                       {"series/{species}/rotational_temperature"}},
-          .estimators = {estimate_temperatures},
+          .tables = {&temperatures_table},
+          .averages = average_temperatures,
           .quantities = {{.pattern = "temperature", .rank = 10},
+                         {.pattern = "potential_energy", .rank = 15},
+                         {.pattern = "species/{species}/temperature_ratio"},
                          {.pattern = "species/{species}/translational_temperature",
                           .rank = 80,
                           .headline = true,

@@ -12,27 +12,28 @@ namespace {
 class Transport final : public Observable {
  public:
   explicit Transport(const RunContext& context)
-      : context_(context), currents_(context), moments_(context) {}
+      : context_(context), currents_(context), moments_(context, currents_) {}
 
   void accept(std::span<const Impact> impacts) override { currents_.accept(impacts); }
 
-  void look(std::span<const Body> bodies) override {
-    if (sampled_ == 0) currents_.look(bodies);
+  bool attends(const Stop& when) const override {
+    return when.is_first || (when.ends_block && !when.last);
   }
 
-  void sample(SampleTime& when, NamedArrays& /*rows*/) override {
-    if (sampled_ == 0 && when.time == 0) currents_.begin();
-    sampled_ = 1;
+  void look(std::span<const Body> bodies) override {
+    if (context_.time == 0) currents_.look(bodies);
+  }
+
+  void stop(Stop& when, NamedArrays& /*rows*/) override {
+    if (when.is_first) currents_.begin();
     settle(when.time);
   }
 
   bool wants_drain() const override { return currents_.waiting_steps() > 1024; }
   void drain(NamedArrays& /*rows*/) override { settle(currents_.latest()); }
-  void totals(NamedArrays& arrays) const override { moments_.put_curves(currents_, arrays); }
 
   void serialize(Archive& archive) override {
     settle(currents_.latest());
-    archive.value("transport_sampled", sampled_);
     currents_.serialize(archive);
     moments_.serialize(archive);
   }
@@ -40,15 +41,13 @@ class Transport final : public Observable {
  private:
   void settle(double time) {
     currents_.settle(time, [&](std::int64_t steps, std::span<const double> state) {
-      const double now = static_cast<double>(steps) * currents_.step();
-      if (is_averaged(now, context_.equilibration)) moments_.add(state);
+      moments_.add(steps, state);
     });
   }
 
   const RunContext& context_;
   Currents currents_;
   HelfandMoments moments_;
-  std::int64_t sampled_ = 0;
 };
 
 std::unique_ptr<Observable> make_transport(const RunContext& context) {
@@ -79,7 +78,11 @@ std::string transport_note(const Config& config, const Estimates& estimates) {
   }
   if (config.initial.planar) return opening + "a gas that moves in all three dimensions.";
   if (!estimates.contains("shear_viscosity")) {
-    return opening + "a gas that moves, for many mean free times after run.equilibration.";
+    return opening + "a gas that moves.";
+  }
+  if (config.physics.body_count() < 64) {
+    return "With under 64 bodies, viscosity and conductivity may be several percent from those of "
+           "a large gas.";
   }
   if (!is_mixture(config.physics)) return {};
   return "A mixture gets no thermal conductivity: its heat current includes the enthalpy that "
@@ -91,27 +94,39 @@ std::string transport_note(const Config& config, const Estimates& estimates) {
 ObservableKind observe_transport() {
   ObservableKind kind{.key = transport_key,
                       .make = make_transport,
-                      .outputs = {{transport_lags_path, Combine::copy},
-                                  {transport_steps_path, Combine::sum, "lag_time"},
-                                  {spin_correlation_path, Combine::mean, "lag_time"},
-                                  {starting_gap_path}},
-                      .estimators = {estimate_decay_numbers, estimate_transport},
-                      .quantities = {{.pattern = "eucken_factor", .rank = 64, .heading = "Eucken"},
-                                     {.pattern = "prandtl_number", .rank = 65},
+                      .outputs = {{transport_lags_path, Combine::none},
+                                  {transport_steps_path, Combine::none},
+                                  {spin_correlation_path, Combine::none},
+                                  {fit_lags_path, Combine::none}},
+                      .tables = {&helfand_table},
+                      .fits = fit_transport,
+                      .curves = put_transport_curves,
+                      .quantities = {{.pattern = "eucken_factor",
+                                      .rank = 64,
+                                      .heading = "Eucken",
+                                      .obstacle = transport_obstacle,
+                                      .noise = 6},
+                                     {.pattern = "prandtl_number",
+                                      .rank = 65,
+                                      .obstacle = transport_obstacle,
+                                      .noise = 6},
                                      {.pattern = "species/{species}/collision_number",
                                       .headline = true,
-                                      .heading = "Z_rot"}},
+                                      .heading = "Z_rot",
+                                      .noise = 2.5}},
                       .theory = predict_transport,
                       .note = transport_note,
                       .plot = plot_transport};
   int rank = 60;
   for (const Coefficient& coefficient : transport_coefficients) {
-    kind.outputs.push_back({coefficient.slope_path(), Combine::mean, "lag_time"});
-    kind.outputs.push_back({coefficient.moment_path(), Combine::mean, "lag_time"});
+    kind.outputs.push_back({coefficient.slope_path(), Combine::none});
+    kind.outputs.push_back({coefficient.moment_path(), Combine::none});
     kind.quantities.push_back({.pattern = coefficient.name,
                                .rank = ++rank,
                                .headline = true,
-                               .heading = coefficient.heading});
+                               .heading = coefficient.heading,
+                               .obstacle = transport_obstacle,
+                               .noise = 7 / std::sqrt(coefficient.components)});
   }
   return kind;
 }

@@ -3,16 +3,34 @@
 #include <algorithm>
 #include <cmath>
 
+#include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
+#include "observe/tables.hpp"
 
 namespace rotorgas {
 namespace {
 
-class WallPressure final : public Observable {
+std::vector<double> wall_loads_from_samples(const SampleGroups& groups) {
+  if (!groups.series.contains("series/wall_pressure")) return {};
+  std::vector<std::vector<double>> columns;
+  for (std::size_t face = 0; face < face_names.size(); ++face) {
+    columns.push_back(
+        groups.integrals(groups.series.column("wall_pressure", face, face_names.size())));
+  }
+  return groups.table(columns);
+}
+
+const TableKind wall_loads_table{.name = "wall_pressure",
+                                 .description = "The integral of the pressure on each face",
+                                 .from_samples = wall_loads_from_samples};
+
+class WallPressure final : public EventObservable {
  public:
-  explicit WallPressure(const RunContext& context) : box_(context.physics.box) {}
+  explicit WallPressure(const RunContext& context)
+      : box_(context.physics.box),
+        sums_(context.blocks.table(wall_loads_table, face_names.size())) {}
 
   void accept(std::span<const Impact> impacts) override {
     auto& sums = tally_.local().sums;
@@ -23,23 +41,32 @@ class WallPressure final : public Observable {
     }
   }
 
-  void sample(SampleTime& when, NamedArrays& rows) override {
+  void stop(Stop& when, NamedArrays& rows) override {
     Tally& tally = tally_.gather();
-    std::vector<double> pressures(face_names.size());
-    for (std::size_t face = 0; face < pressures.size() && when.interval > 0; ++face) {
-      const double area = box_.volume() / box_.size[face / 2];
-      pressures[face] = tally.sums[face].value() / when.interval / area;
+    std::vector<double> loads;
+    for (std::size_t face = 0; face < face_names.size(); ++face) {
+      loads.push_back(tally.sums[face].value() / (box_.volume() / box_.size[face / 2]));
+      since_sample_[face] += loads[face];
     }
-    rows.put("series/wall_pressure", pressures, {1, face_names.size()},
-             "The pressure since the sample before on x_low, x_high, y_low, y_high, z_low, z_high");
     tally.clear();
+    sums_.add(loads);
+    if (!when.is_sample) return;
+    for (double& load : since_sample_) load = when.interval > 0 ? load / when.interval : 0;
+    rows.put("series/wall_pressure", since_sample_, {1, face_names.size()},
+             "The pressure since the sample before on x_low, x_high, y_low, y_high, z_low, z_high");
+    std::ranges::fill(since_sample_, 0);
   }
 
-  void serialize(Archive& archive) override { tally_.serialize(archive, "wall_pressure"); }
+  void serialize(Archive& archive) override {
+    tally_.serialize(archive, "wall_pressure");
+    archive.fixed("wall_pressure_of_sample", since_sample_);
+  }
 
  private:
   Box box_;
+  BlockSums& sums_;
   SharedTally tally_{face_names.size(), 0};
+  std::vector<double> since_sample_ = std::vector<double>(face_names.size());
 };
 
 std::unique_ptr<Observable> make_wall_pressure(const RunContext& context) {
@@ -47,11 +74,20 @@ std::unique_ptr<Observable> make_wall_pressure(const RunContext& context) {
   return construct<WallPressure>(context);
 }
 
-void estimate_wall_pressure(const StoredSeries& series, Estimates& estimates) {
+void average_wall_pressure(Averages& averages) {
+  const Physics& physics = averages.physics;
+  const auto columns = averages.columns(wall_loads_table, face_names.size());
+  if (!columns) return;
+  const double mass = std::ranges::max(physics.species, {}, &Species::count).mass();
+  // The temperature of a gas without a scale says nothing of its late impacts.
+  const double impulse =
+      is_scale_free(averages.fate) ? 0 : 3 * std::sqrt(mass * mean_temperature(averages));
   for (std::size_t face = 0; face < face_names.size(); ++face) {
-    if (!series.physics().has_wall(face)) continue;
-    estimates["wall_pressure/" + std::string(face_names[face])] =
-        series.over_intervals(series.column("wall_pressure", face, face_names.size()));
+    if (!physics.has_wall(face)) continue;
+    averages.put("wall_pressure/" + std::string(face_names[face]),
+                 {.formula = averages.rate_of((*columns)(face)),
+                  .scale = Scale::load,
+                  .event = impulse * physics.box.size[face / 2] / physics.box.volume()});
   }
 }
 
@@ -86,7 +122,8 @@ void predict_wall_pressure(const Predictions& theory) {
 ObservableKind observe_wall_pressure() {
   ObservableKind kind{.make = make_wall_pressure,
                       .outputs = {{"series/wall_pressure"}},
-                      .estimators = {estimate_wall_pressure},
+                      .tables = {&wall_loads_table},
+                      .averages = average_wall_pressure,
                       .theory = predict_wall_pressure};
   for (const std::string_view face : face_names) {
     kind.quantities.push_back({.pattern = "wall_pressure/" + std::string(face), .rank = 50});

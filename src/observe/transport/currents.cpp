@@ -6,7 +6,6 @@
 #include <bit>
 #include <cmath>
 #include <map>
-#include <numbers>
 
 #include "model/elementary.hpp"
 #include "observe/statistics/tally.hpp"
@@ -23,29 +22,6 @@ using TotalsByStep = std::map<std::int64_t, StepTotals>;
 inline std::uint64_t count_of(double value) {
   return std::bit_cast<std::uint64_t>(value + elementary::rounding_shift) -
          std::bit_cast<std::uint64_t>(elementary::rounding_shift);
-}
-
-/// Enskog's, for spheres of the bodies' volumes. Only its size matters.
-double rough_impact_rate(const Physics& physics, double temperature) {
-  struct Ball {
-    double count, radius, mass;
-  };
-  std::vector<Ball> balls;
-  balls.reserve(physics.species.size());
-  for (const Species& kind : physics.species) {
-    const double radius = std::cbrt(kind.volume() * 0.75 * std::numbers::inv_pi);
-    balls.push_back({static_cast<double>(kind.count), radius, kind.mass()});
-  }
-  double swept = 0;
-  for (const Ball& a : balls) {
-    for (const Ball& b : balls) {
-      swept += a.count * b.count * (a.radius + b.radius) * (a.radius + b.radius) *
-               std::sqrt(8 * std::numbers::pi * (temperature / a.mass + temperature / b.mass));
-    }
-  }
-  const double empty = 1 - std::min(physics.packing_fraction(), 0.75);
-  return swept / physics.box.volume() / static_cast<double>(physics.body_count()) * (1 + empty) /
-         (2 * empty * empty * empty);
 }
 
 }  // namespace
@@ -81,7 +57,7 @@ void Currents::look(std::span<const Body> bodies) {
   for (const Body& body : bodies) {
     const Vec3 velocity = body.velocity - context_.drift;
     const auto terms = outer(velocity * context_.kinds[body.species].mass, velocity);
-    const double spinning = 0.5 * context_.thermal_part(body, context_.twice_spin_energy(body));
+    const double spinning = 0.5 * context_.twice_thermal_spin_energy(body);
     const double energy = 0.5 * context_.twice_thermal_energy(body) + spinning;
     for (std::size_t k = 0; k < terms.size(); ++k) sums[stress + k].add(terms[k]);
     for (std::size_t k = 0; k < 3; ++k) sums[heat + k].add(energy * velocity[k]);
@@ -100,7 +76,7 @@ void Currents::begin() {
   if (!(twice_energy > 1e-24 * freedom.mass * dot(context_.drift, context_.drift))) return;
 
   temperature_ = twice_energy / freedom.total;
-  step_ = std::ldexp(1.0, std::ilogb(0.35 / rough_impact_rate(context_.physics, temperature_)));
+  step_ = std::ldexp(1.0, std::ilogb(0.35 / Pace(context_.physics, temperature_).impacts));
   for (const Species& kind : context_.physics.species) {
     if (kind.count == 0) continue;
     lever_ = std::max(lever_, kind.reach() * std::sqrt(kind.mass() / temperature_) / step_);

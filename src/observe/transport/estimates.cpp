@@ -3,139 +3,238 @@
 #include <algorithm>
 #include <cmath>
 
-#include "observe/plot_maker.hpp"
-#include "observe/transport/fits.hpp"
+#include "model/elementary.hpp"
+#include "observe/plateau.hpp"
+#include "observe/tables.hpp"
 #include "observe/transport/helfand.hpp"
-#include "observe/warnings.hpp"
+#include "theory/fluid.hpp"
 
 namespace rotorgas {
 namespace {
 
-constexpr std::size_t fewest_transport_bodies = 64;
 // A fit begins no sooner than so many mean free times and, for the bulk viscosity, so many
 // relaxation times of rotation, which may be too slow to show in the pressure's own curve.
-constexpr double least_flights = 8;
-constexpr double least_relaxations = 4.5;
-constexpr double widest_starting_gap = 5;  // in standard deviations
+constexpr double least_encounters = 5;
+constexpr double least_relaxations = 1.5;
+// The stress of a dense fluid relaxes with its structure. These are in units of the time in which a
+// body moves its own width, and of that in which it forgets its axis.
+constexpr std::array<double, 2> least_diffusion_times{0.12, 0.25};  // of shear, and of bulk
+constexpr double least_turning_times = 1;
+constexpr double least_span_in_diffusion_times = 4;
 
-constexpr WarningKind few_bodies_warning{
-    "few_bodies", "under 64 bodies, so it may be several percent from a large gas's", true};
-constexpr WarningKind early_start_warning{
-    "drift", "rotation was still far from equilibrium at the end of run.equilibration", true};
-
-/// The curves of a run, or the means of an ensemble's.
-class TransportCurves {
+/// The sums of the fluctuations over a span.
+class Fluctuations {
  public:
-  TransportCurves(const Config& config, const ArraySource& stored)
-      : physics_(config.physics), stored_(stored) {
-    if (config.initial.planar || !stored.contains(transport_lags_path)) return;
-    lags_ = numbers_of(stored.read(transport_lags_path));
-    if (lags_.empty()) return;
-    duration_ = read(transport_steps_path, 1)[0] * lags_[0];
+  Fluctuations(const Averages& averages, Columns columns)
+      : averages_(averages), columns_(std::move(columns)) {
+    for (std::size_t k = 0; k < columns_.keys.size(); ++k) {
+      const bool fits = 2 * columns_.keys[k] <= averages.end() - averages.start();
+      if (fits && averages.sum(columns_(HelfandColumn::pairs, k)) > 0) keys_.push_back(k);
+    }
   }
 
-  bool has(const std::string& path) const { return !lags_.empty() && stored_.contains(path); }
+  Moments moments(std::size_t coefficient) const {
+    Moments all{.components = transport_coefficients[coefficient].components};
+    for (const std::size_t key : keys_) {
+      all.lags.push_back(columns_.keys[key]);
+      const std::size_t column = HelfandColumn::shear + coefficient;
+      all.formulas.push_back(column == HelfandColumn::bulk ? pressure_moment(key)
+                                                           : mean(column, key));
+    }
+    return all;
+  }
 
-  /// One column of a table with a row for each lag.
-  LagCurve curve(const std::string& path, std::size_t index = 0, std::size_t width = 1) const {
-    const auto column = [&](const std::string& whole_path) {
-      const std::vector<double> all = read(whole_path, lags_.size() * width);
-      std::vector<double> values(lags_.size());
-      for (std::size_t k = 0; k < values.size(); ++k) values[k] = all[k * width + index];
-      return values;
+  /// The autocorrelation of a species' energy of rotation, at one of the lags of moments().
+  Formula spin_correlation(std::size_t species, std::size_t lag) const {
+    return [lost = mean(HelfandColumn::spin + species, keys_[lag])](const Sums& sums) {
+      return 1 - lost(sums);
     };
-    return {lags_, column(path), column(error_path(path)), duration_};
   }
 
-  LagCurve spin_correlation(std::size_t species) const {
-    return curve(spin_correlation_path, species, physics_.species.size());
-  }
-
-  Plateau plateau(const Coefficient& coefficient, double mean_free_time) const {
-    double least_lag = least_flights * mean_free_time;
-    if (coefficient.follows_rotation && has(spin_correlation_path)) {
-      const Freedom freedom(physics_);
-      for (std::size_t s = 0; s < physics_.species.size(); ++s) {
-        if (freedom.rotational[s] == 0) continue;
-        least_lag = std::max(least_lag, least_relaxations * fall_time(spin_correlation(s)).mean);
+  /// The time in which that falls to 1/e.
+  Average fall_time(std::size_t species) const {
+    const double span = averages_.end() - averages_.start();
+    const auto lag = [&](std::size_t k) { return columns_.keys[keys_[k]]; };
+    // The exponent is kept where a correlation still has a meaning.
+    const auto exponent = [&](std::size_t k) -> Formula {
+      return [correlation = spin_correlation(species, k)](const Sums& sums) {
+        return -elementary::log(std::clamp(correlation(sums), 0.02, 1 - 1e-12));
+      };
+    };
+    std::size_t after = 0;
+    while (after < keys_.size() && averages_.value(exponent(after)) < 1) ++after;
+    Average time{
+        .formula = [](const Sums&) { return NAN; }, .scale = Scale::heat, .course = Course::fitted};
+    if (after == keys_.size() || 32 * lag(after) > span) {
+      const double needed = after == keys_.size() ? 16 * span : std::max(2 * span, 50 * lag(after));
+      time.verdict =
+          withheld("rotation relaxes too slowly for this run; a longer one would give it",
+                   averages_.start() + needed);
+    } else if (after == 0) {
+      time.formula = [first = exponent(0), at = lag(0)](const Sums& sums) {
+        return at / first(sums);
+      };
+      if (averages_.value(exponent(0)) > 2) {
+        time.verdict = withheld("rotation relaxes much faster than the shortest lag can follow");
       }
+    } else {
+      // The steepness comes from a whole octave, since that of one step is mostly noise.
+      const std::size_t early = after < 4 ? 0 : after - 4;
+      const double steepness =
+          (averages_.value(exponent(after)) - averages_.value(exponent(early))) /
+          (lag(after) - lag(early));
+      const double before = averages_.value(exponent(after - 1));
+      const double share = (1 - before) / (averages_.value(exponent(after)) - before);
+      time.formula = [low = exponent(after - 1), high = exponent(after), share,
+                      at = std::lerp(lag(after - 1), lag(after), share),
+                      slope = std::max(steepness, 0.2 / lag(after))](const Sums& sums) {
+        return at + (1 - std::lerp(low(sums), high(sums), share)) / slope;
+      };
     }
-    return find_plateau(curve(coefficient.slope_path()), curve(coefficient.moment_path()).values,
-                        coefficient.components, least_lag);
-  }
-
-  /// `estimate`, with the warnings that concern the whole gas.
-  Estimate checked(Estimate estimate) const {
-    if (has(starting_gap_path) && read(starting_gap_path, 1)[0] > widest_starting_gap) {
-      estimate.warnings.push_back(early_start_warning());
-    }
-    if (physics_.body_count() < fewest_transport_bodies) {
-      estimate.warnings.push_back(few_bodies_warning());
-    }
-    return estimate;
+    const double mean = averages_.value(time.formula);
+    if (mean > 0) time.least_error = 1.7 * mean * std::sqrt(mean / (span * averages_.copies));
+    return time;
   }
 
  private:
-  std::vector<double> read(const std::string& path, std::size_t size) const {
-    std::vector<double> values = numbers_of(stored_.read(path));
-    if (values.size() != size) throw InputError("the stored array " + path + " has the wrong size");
-    return values;
+  Formula mean(std::size_t column, std::size_t key) const {
+    return ratio_of(columns_(column, key), columns_(HelfandColumn::pairs, key));
   }
 
-  const Physics& physics_;
-  const ArraySource& stored_;
-  std::vector<double> lags_;
-  double duration_ = 0;
+  // The mean pressure is the span's own, which takes the lag's share of it out of the variance.
+  Formula pressure_moment(std::size_t key) const {
+    const double lag = columns_.keys[key];
+    return [square = mean(HelfandColumn::bulk, key), change = mean(HelfandColumn::trace, key),
+            step = mean(HelfandColumn::trace, keys_[0]), steps = lag / columns_.keys[keys_[0]],
+            share = lag / averages_.sum(averages_.time())](const Sums& sums) {
+      const double expected = steps * step(sums);
+      return (square(sums) + expected * (expected - 2 * change(sums))) / (1 - share);
+    };
+  }
+
+  const Averages& averages_;
+  Columns columns_;
+  std::vector<std::size_t> keys_;
 };
 
-/// Between encounters, over the whole run, so that the choice of samples cannot move a fit.
-double flight_time_of(const Physics& physics, const ArraySource& stored) {
-  const std::vector<double> times = numbers_of(stored.read("series/time"));
-  double encounters = 0;
-  const std::vector<double> counts = numbers_of(stored.read(encounters_path));
-  const std::size_t last_row = counts.size() - std::min(counts.size(), physics.species.size());
-  for (std::size_t k = last_row; k < counts.size(); ++k) encounters += counts[k];
-  return static_cast<double>(physics.body_count()) * times.back() / encounters;
+std::optional<Fluctuations> fluctuations_of(const Averages& averages) {
+  const auto columns =
+      averages.columns(helfand_table, HelfandColumn::spin + averages.physics.species.size());
+  if (!columns || columns->keys.empty() || averages.config.initial.planar) return std::nullopt;
+  return Fluctuations(averages, *columns);
 }
 
-/// The product or the ratio of two independent estimates, whose value is `mean`.
-Estimate combined(double mean, const Estimate& a, const Estimate& b) {
-  const auto relative = [](const Estimate& part) {
-    return part.mean != 0 ? part.error / part.mean : 1;
-  };
-  const double share = std::sqrt(relative(a) * relative(a) + relative(b) * relative(b));
-  Estimate result{mean, std::abs(mean) * share, a.warnings};
-  for (const Warning& warning : b.warnings) {
-    if (!result.has_warning(warning.kind)) result.warnings.push_back(warning);
+double relative_error(const Averages& averages, const Average& average) {
+  const double own = average.own_error ? *average.own_error : averages.error(average.formula).error;
+  return norm({std::max(own, average.least_error), average.doubt, 0}) /
+         averages.value(average.formula);
+}
+
+/// Gives each species its relaxation time, and returns the longest of those that hold much energy.
+double fit_relaxation_times(Averages& averages, const Fluctuations& fluctuations) {
+  const Freedom freedom(averages.physics);
+  double longest = 0;
+  for (std::size_t s = 0; s < freedom.rotational.size(); ++s) {
+    if (freedom.rotational[s] == 0) continue;
+    const std::string path =
+        species_path(averages.physics.species[s], "rotational_relaxation_time");
+    Average time = fluctuations.fall_time(s);
+    const auto decay = averages.results.find(path);
+    if (decay != averages.results.end() && !decay->second.verdict.withheld() &&
+        (time.verdict.withheld() ||
+         relative_error(averages, decay->second) < relative_error(averages, time))) {
+      time = decay->second;
+    }
+    if (!time.verdict.withheld()) longest = std::max(longest, averages.value(time.formula));
+    if (time.verdict.needed_time) longest = std::max(longest, *time.verdict.needed_time / 50);
+    averages.put(path, std::move(time));
   }
+  return longest;
+}
+
+// The rate is far better known than the time.
+void add_collision_numbers(Averages& averages) {
+  for (const Species& species : averages.physics.species) {
+    const auto time = averages.results.find(species_path(species, "rotational_relaxation_time"));
+    const auto rate = averages.results.find(species_path(species, "encounter_rate"));
+    if (time == averages.results.end() || rate == averages.results.end()) continue;
+    Average number = time->second;
+    const double encounters = averages.value(rate->second.formula);
+    number.formula = [tau = time->second.formula, nu = rate->second.formula](const Sums& sums) {
+      return tau(sums) * nu(sums);
+    };
+    number.course = Course::fitted;
+    number.least_error *= encounters;
+    number.doubt *= encounters;
+    if (number.own_error) *number.own_error *= encounters;
+    averages.put(species_path(species, "collision_number"), std::move(number));
+  }
+}
+
+double mean_free_time_of(const Averages& averages) {
+  const auto columns = averages.columns(encounters_table);
+  double encounters = 0;
+  for (std::size_t s = 0; columns && s < columns->width; ++s) {
+    encounters += averages.sum((*columns)(s));
+  }
+  return static_cast<double>(averages.physics.body_count()) * averages.sum(averages.time()) /
+         encounters;
+}
+
+/// Keeps a viscosity's fit clear of the time in which the fluid's structure relaxes.
+void allow_for_structure(const Averages& averages, std::size_t coefficient, Moments& moments) {
+  const auto slow = slow_times(averages);
+  const double span = averages.end() - averages.start();
+  if (!slow) {
+    // Nothing tells a dense fluid from a glass.
+    if (averages.physics.packing_fraction() > 0.5) moments.least_span = 2 * span;
+    return;
+  }
+  if (starts_as_crystal(averages.config) && slow->diffusion > span) return;
+  moments.least_lag =
+      std::max({moments.least_lag, least_diffusion_times.at(coefficient) * slow->diffusion,
+                least_turning_times * slow->turning});
+  moments.least_span = least_span_in_diffusion_times * slow->diffusion;
+}
+
+/// `factor` times one result over another, which is independent of it.
+Average quotient(const Averages& averages, const Average& above, const Average& below,
+                 double factor) {
+  Average result{.formula = [factor, a = above.formula, b = below.formula](
+                                const Sums& sums) { return factor * a(sums) / b(sums); },
+                 .course = Course::fitted};
+  for (const Average* part : {&above, &below}) {
+    if (!part->verdict.withheld()) continue;
+    result.verdict = withheld(part->verdict.reason,
+                              std::max(part->verdict.needed_time, result.verdict.needed_time));
+  }
+  if (result.verdict.withheld()) return result;
+  const auto combined = [&](double Average::*part) {
+    return averages.value(result.formula) * norm({above.*part / averages.value(above.formula),
+                                                  below.*part / averages.value(below.formula), 0});
+  };
+  result.least_error = combined(&Average::least_error);
+  result.doubt = combined(&Average::doubt);
   return result;
 }
 
-void add_collision_number(const Species& species, const Estimate& time, const Estimate& rate,
-                          Estimates& estimates) {
-  estimates[species_path(species, "collision_number")] =
-      combined(time.mean * rate.mean, time, rate);
-}
-
-void add_ratios(const Physics& physics, Estimates& estimates) {
-  if (!estimates.contains("thermal_conductivity")) return;
-  const Estimate& viscosity = estimates.at("shear_viscosity");
-  const Estimate& conductivity = estimates.at("thermal_conductivity");
-  if (!(viscosity.mean > 0 && conductivity.mean > 0)) return;
+void add_ratios(Averages& averages) {
+  const Physics& physics = averages.physics;
+  const Average& viscosity = averages.results.at("shear_viscosity");
+  const Average& conductivity = averages.results.at("thermal_conductivity");
   const Freedom freedom(physics);
   const auto bodies = static_cast<double>(physics.body_count());
+  const double mass = freedom.mass / bodies;
   const double capacity = (freedom.total + freedom.conserved_axes) / (2 * bodies);
-  const double ratio = freedom.mass / bodies * conductivity.mean / viscosity.mean;
-  estimates["eucken_factor"] = combined(ratio / capacity, viscosity, conductivity);
-  estimates["prandtl_number"] = combined((capacity + 1) / ratio, viscosity, conductivity);
-}
-
-/// The part of `curve` up to the lag `last`.
-PlotCurve plotted(std::string label, LagCurve curve, double last, std::size_t colour) {
-  const auto count =
-      static_cast<std::size_t>(std::ranges::upper_bound(curve.lags, last) - curve.lags.begin());
-  for (auto* numbers : {&curve.lags, &curve.values, &curve.errors}) numbers->resize(count);
-  return {std::move(label), curve.lags, curve.values, curve.errors, colour};
+  averages.put("eucken_factor", quotient(averages, conductivity, viscosity, mass / capacity));
+  const Fluid::Result excess = capacity_excess(physics);
+  Average& prandtl =
+      averages.put("prandtl_number", quotient(averages, viscosity, conductivity,
+                                              (capacity + (excess ? excess->value : 1)) / mass));
+  if (excess) return;
+  prandtl.verdict = withheld(
+      "it needs the fluid's heat capacity at constant pressure, which no equation of state here "
+      "gives; a thinner gas would give it");
 }
 
 }  // namespace
@@ -147,80 +246,86 @@ std::string transport_obstacle(const Physics& physics) {
     return "a box that is periodic on every axis, since walls take up momentum";
   }
   if (physics.thermostat) return "a gas without a thermostat, whose kicks erase the currents";
-  if (physics.box.sheared() || physics.box.has_gravity()) return "a gas without shear or gravity";
+  if (physics.box.shear_rate != 0 || physics.box.has_gravity()) {
+    return "a gas without shear or gravity";
+  }
   if (is_dissipative(physics)) return "elastic impacts, without which there is no equilibrium";
   if (physics.body_count() < 2) return "more than one body";
   return {};
 }
 
-Estimate encounter_rate(const StoredSeries& series, std::size_t species) {
-  const std::vector<Species>& all = series.physics().species;
-  return scaled(series.rate(series.column_at(encounters_path, species, all.size())),
-                1 / static_cast<double>(all[species].count));
+void fit_transport(Averages& averages) {
+  const auto fluctuations = fluctuations_of(averages);
+  const double relaxation = fluctuations ? fit_relaxation_times(averages, *fluctuations) : 0;
+  add_collision_numbers(averages);
+  if (!fluctuations) return;
+  const bool mixture = is_mixture(averages.physics);
+  for (std::size_t k = 0; k < (mixture ? 2U : 3U); ++k) {
+    const Coefficient& coefficient = transport_coefficients[k];
+    Moments moments = fluctuations->moments(k);
+    moments.least_lag = least_encounters * mean_free_time_of(averages);
+    if (coefficient.follows_rotation) {
+      moments.least_lag = std::max(moments.least_lag, least_relaxations * relaxation);
+    }
+    if (k < least_diffusion_times.size()) allow_for_structure(averages, k, moments);
+    auto [level, lag] = find_plateau(averages, moments);
+    averages.put(coefficient.name, std::move(level));
+    averages.fit_lags[coefficient.name] = lag;
+  }
+  if (!mixture) add_ratios(averages);
 }
 
-void estimate_decay_numbers(const StoredSeries& series, Estimates& estimates) {
-  for (const auto& [s, time] : decay_times(series)) {
-    add_collision_number(series.physics().species[s], time, encounter_rate(series, s), estimates);
+void put_transport_curves(Averages& averages) {
+  const auto fluctuations = fluctuations_of(averages);
+  if (!fluctuations) return;
+  std::vector<double> lags;
+  std::vector<std::size_t> places;
+  const Moments first = fluctuations->moments(0);
+  for (std::size_t k = 0; k < first.lags.size(); ++k) {
+    if (!first.slope(first.lags[k])) continue;
+    lags.push_back(first.lags[k]);
+    places.push_back(k);
   }
-}
+  if (lags.empty()) return;
+  averages.arrays.put(transport_lags_path, lags, {}, "The lags t of the curves of transport");
+  averages.arrays.put(
+      transport_steps_path,
+      std::vector<std::int64_t>{std::llround(averages.sum(averages.time()) / lags[0])}, {},
+      "The time that was averaged over, in units of the first lag");
+  std::vector<double> fit_lags;
+  for (std::size_t k = 0; k < (is_mixture(averages.physics) ? 2U : 3U); ++k) {
+    const Coefficient& coefficient = transport_coefficients[k];
+    const Moments moments = fluctuations->moments(k);
+    std::vector<Formula> levels;
+    std::vector<Formula> slopes;
+    for (const std::size_t place : places) {
+      levels.push_back(moments.formulas[place]);
+      slopes.push_back(moments.slope(moments.lags[place]).value_or(Formula{}));
+    }
+    averages.put_curve(
+        coefficient.moment_path(), std::move(levels),
+        "The variance of the current's integral over t, scaled so that its slope tends to " +
+            std::string(coefficient.name));
+    averages.put_curve(coefficient.slope_path(), std::move(slopes),
+                       "The moment's slope between t and 2 t");
+    fit_lags.push_back(averages.fit_lags[coefficient.name]);
+  }
+  averages.arrays.put(fit_lags_path, fit_lags, {},
+                      "The lags at which the viscosities and the conductivity were read off");
 
-void estimate_transport(const StoredSeries& series, Estimates& estimates) {
-  const Physics& physics = series.physics();
-  const TransportCurves curves(series.config(), series.stored());
-  if (!curves.has(transport_lags_path)) return;
-  const double mean_free_time = flight_time_of(physics, series.stored());
-  for (const Coefficient& coefficient : transport_coefficients) {
-    if (!curves.has(coefficient.slope_path())) continue;
-    estimates[coefficient.name] = curves.checked(curves.plateau(coefficient, mean_free_time).value);
+  const Freedom freedom(averages.physics);
+  if (std::ranges::max(freedom.rotational) == 0) return;
+  std::vector<Formula> correlations;
+  for (const std::size_t place : places) {
+    for (std::size_t s = 0; s < freedom.rotational.size(); ++s) {
+      correlations.push_back(freedom.rotational[s] > 0 ? fluctuations->spin_correlation(s, place)
+                                                       : [](const Sums&) { return 0.0; });
+    }
   }
-  add_ratios(physics, estimates);
-
-  const Freedom freedom(physics);
-  const auto decays = decay_times(series);
-  for (std::size_t s = 0; s < physics.species.size() && curves.has(spin_correlation_path); ++s) {
-    if (freedom.rotational[s] == 0) continue;
-    if (decays.contains(s) && decays.at(s).warnings.empty()) continue;
-    const Estimate time = curves.checked(fall_time(curves.spin_correlation(s)));
-    estimates[species_path(physics.species[s], "rotational_relaxation_time")] = time;
-    // The rate is far better known than the time, so how well its own error is known is no matter.
-    Estimate rate = encounter_rate(series, s);
-    rate.warnings.clear();
-    add_collision_number(physics.species[s], time, rate, estimates);
-  }
-  for (auto& entry : estimates) entry.second.pooled = true;
-}
-
-void plot_transport(PlotMaker& plots) {
-  const TransportCurves curves(plots.config, plots.stored());
-  if (!curves.has(transport_lags_path)) return;
-  const double mean_free_time = flight_time_of(plots.physics, plots.stored());
-  for (const Coefficient& coefficient : transport_coefficients) {
-    if (!curves.has(coefficient.slope_path())) continue;
-    const auto [value, lag] = curves.plateau(coefficient, mean_free_time);
-    plots.begin(coefficient.title, "lag t", coefficient.symbol, 130).log_x = true;
-    const PlotCurve slopes =
-        plotted("slope from t to 2t", curves.curve(coefficient.slope_path()), 8 * lag, 0);
-    plots.add(slopes);
-    plots.add({"the fit", {lag, 2 * lag}, {value.mean, value.mean}, {}, 1, "dashed"});
-    const auto found = plots.estimates.find(coefficient.name);
-    if (found == plots.estimates.end() || !found->second.theory) continue;
-    const std::vector<double> level(slopes.x.size(), found->second.theory.value_or(0));
-    plots.add({found->second.theory_source, slopes.x, level, {}, 0, "theory"});
-  }
-
-  if (!curves.has(spin_correlation_path)) return;
-  plots.begin("Rotational relaxation", "lag t", "autocorrelation of the energy of rotation", 130);
-  const Freedom freedom(plots.physics);
-  for (const std::size_t s : plots.species()) {
-    if (freedom.rotational[s] == 0) continue;
-    const LagCurve correlation = curves.spin_correlation(s);
-    const double time = fall_time(correlation).mean;
-    PlotCurve curve = plotted(plots.label(s), correlation, 6 * time, s);
-    plots.add(curve);
-    std::ranges::transform(curve.x, curve.y.begin(), [&](double t) { return std::exp(-t / time); });
-    plots.add({plots.label(s, "exp(−t/τ)"), curve.x, curve.y, {}, s, "dashed"});
-  }
+  averages.put_curve(
+      spin_correlation_path, std::move(correlations),
+      "The autocorrelation of each species' energy of rotation, 1 at t = 0; 0 if it has none",
+      {lags.size(), freedom.rotational.size()});
 }
 
 }  // namespace rotorgas

@@ -1,12 +1,10 @@
 #pragma once
 
-// What `observe.transport` reports, from the arrays that it stored.
+// What `observe.transport` reports, from its sums.
 
-#include <map>
 #include <string>
 
 #include "observe/declaration.hpp"
-#include "observe/stored_series.hpp"
 
 namespace rotorgas {
 
@@ -17,15 +15,9 @@ inline constexpr const char* encounters_path = "transport/encounters";
 /// of a sentence; empty if nothing does.
 std::string transport_obstacle(const Physics& physics);
 
-/// Per body and unit time.
-Estimate encounter_rate(const StoredSeries& series, std::size_t species);
-/// The relaxation time of each species whose rotation starts far from equilibrium.
-std::map<std::size_t, Estimate> decay_times(const StoredSeries& series);
-
-/// Z_rot, for the species that have a decay.
-void estimate_decay_numbers(const StoredSeries& series, Estimates& estimates);
-/// All that follows from the curves of fluctuations. It stands in for a decay that has a warning.
-void estimate_transport(const StoredSeries& series, Estimates& estimates);
+/// It comes after the fit to a decay, and replaces that where the fluctuations give a better time.
+void fit_transport(Averages& averages);
+void put_transport_curves(Averages& averages);
 void plot_transport(PlotMaker& plots);
 
 }  // namespace rotorgas

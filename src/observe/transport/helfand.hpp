@@ -10,7 +10,6 @@
 #include <string>
 #include <vector>
 
-#include "observe/statistics/block_sums.hpp"
 #include "observe/transport/currents.hpp"
 
 namespace rotorgas {
@@ -36,42 +35,42 @@ inline constexpr std::array<Coefficient, 3> transport_coefficients{
 inline constexpr const char* transport_lags_path = "transport/lag_time";
 inline constexpr const char* transport_steps_path = "transport/steps";
 inline constexpr const char* spin_correlation_path = "transport/spin_energy_correlation";
-inline constexpr const char* starting_gap_path = "transport/starting_gap";
+inline constexpr const char* fit_lags_path = "transport/fit_lag";
 
 /// Whether more than one species has bodies.
 bool is_mixture(const Physics& physics);
 
-/// Mean squares over the lags of a multiple-tau correlator, in blocks of time.
+extern const TableKind helfand_table;
+/// Its columns for one lag. Each species has one from `spin` on.
+struct HelfandColumn {
+  enum : std::size_t { pairs, shear, bulk, heat, trace, spin };
+};
+
+/// What turns each column from the units of Currents into the user's, in which replicas add up.
+std::vector<double> helfand_units(const Physics& physics, double temperature, double step);
+
+/// Mean squares over the lags of a multiple-tau correlator, each in the block in which it begins.
 class HelfandMoments {
  public:
-  explicit HelfandMoments(const RunContext& context);
+  HelfandMoments(const RunContext& context, const Currents& currents);
 
-  /// Takes the state of Currents at the next time of its grid.
-  void add(std::span<const double> state);
-  void put_curves(const Currents& currents, NamedArrays& arrays) const;
+  /// Takes the state of Currents at the next time of its grid, which is so many `steps`.
+  void add(std::int64_t steps, std::span<const double> state);
   void serialize(Archive& archive);
 
  private:
-  /// The sums for one lag. The squared change of each species' energy of rotation follows them.
-  enum Sum : std::size_t { pairs, shear, bulk, heat, trace, spin };
-
-  std::size_t column(std::size_t lag, std::size_t sum) const {
-    return lag * (spin + context_.kinds.size()) + sum;
-  }
   /// The place of the `count`th state of a level, which keeps every 2^level-th.
   double* kept(std::size_t level, std::int64_t count);
-  void add_changes(std::size_t lag, const double* from, std::span<const double> to);
-  /// The variance of one component of an integral.
-  double variance(const BlockSums::Sums& sums, std::size_t lag, std::size_t sum) const;
-  /// That of a species' energy of rotation in a closed gas, in units of kT^2.
-  double spin_variance(std::size_t species) const;
+  void add_changes(std::size_t lag, std::int64_t steps, const double* from,
+                   std::span<const double> to);
 
   const RunContext& context_;
+  const Currents& currents_;
   std::size_t width_;            ///< of a state
   std::vector<double> history_;  ///< eight states for each level
-  std::vector<double> row_;
-  BlockSums sums_;
-  double starting_gap_ = 0;
+  std::vector<double> units_;
+  BlockSums& sums_;
+  std::int64_t taken_ = 0;
 };
 
 }  // namespace rotorgas

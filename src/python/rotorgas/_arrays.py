@@ -11,8 +11,8 @@ import numpy as np
 
 from . import _core
 
-_NOT_MEASURED = {"bodies", "checkpoint", "connectivity", "h5md", "impact_log", "parameters",
-                 "particles", "results"}
+_NOT_MEASURED = {"blocks", "bodies", "checkpoint", "connectivity", "h5md", "impact_log",
+                 "parameters", "particles", "results", "withheld"}
 _SAMPLED = {"series", "distributions"}
 # An array of one of these names is the abscissa of the others in its group and below.
 _ABSCISSAE = ("edges", "lag_time", "wavenumber")
@@ -24,6 +24,11 @@ def optional(package: str) -> Any:
     except ImportError as error:
         raise ImportError(f"this needs {package}, which is optional: install {package} with conda "
                           f"or pip, or python3-{package} with apt") from error
+
+
+def arrays_of(curves: dict[str, Any]) -> dict[str, Any]:
+    """The curves that `analyze --curves` prints, as NumPy arrays."""
+    return {path: np.array(values, dtype=float) for path, values in curves.items()}
 
 
 def _label(path: str) -> str:

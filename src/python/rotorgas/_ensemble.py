@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import StoredArrays, optional
+from ._arrays import StoredArrays, arrays_of, optional
 from ._config import PathLike, path_of, span_of
 from ._job import warn
 from ._page import Page, page_of
@@ -157,6 +157,13 @@ class Ensemble:
         """The dict that `analyze --json` prints; `since` and `until` are its --from and --until."""
         summary: dict[str, Any] = json.loads(self._over(since, until).json())
         return summary
+
+    def curves(self, since: float | None = None,
+               until: float | None = None) -> list[dict[str, Any]]:
+        """For each point, g(r), the profiles and the other curves over any span, by their paths."""
+        source = self._source if since is None and until is None else self.path
+        points = json.loads(_core.curves(source, *span_of(since, until)))["points"]
+        return [arrays_of(point["curves"]) for point in points]
 
     def average(self, observable: Callable[[Run], ArrayLike]) -> Average:
         """Calls `observable` on each finished replica, and averages its number or array by point.

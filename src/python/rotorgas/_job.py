@@ -8,7 +8,7 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias, TypeVar
 
@@ -30,6 +30,8 @@ class Progress:
     goal: float  #: the same at the end
     impacts: int  #: in this call
     seconds: float  #: since this call began
+    #: the relative error of each estimate of a target, or None while it has no value
+    errors: dict[str, float | None] = field(default_factory=dict, hash=False)
 
 
 ProgressChoice: TypeAlias = bool | Callable[[Progress], object] | None
@@ -58,6 +60,8 @@ class _ProgressLine:
         first = self._first = self._first or now
         line = (f"{now.done:6.1%}  {self._place.format(now.reached, now.goal)}  "
                 f"{now.impacts / now.seconds:,.0f} impacts/s")
+        for name, error in now.errors.items():
+            line += f"  {name} " + ("no value" if error is None else f"±{100 * error:.2g}%")
         if now.done > first.done:
             left = (now.seconds - first.seconds) * (1 - now.done) / (now.done - first.done)
             line += f"  {datetime.timedelta(seconds=round(min(left, 1e12)))} left"
@@ -102,7 +106,7 @@ def watch(work: Callable[[_core.Job], Result], progress: ProgressChoice = False,
             for message in job.take_warnings():
                 line.clear()
                 warn(message)
-            now = Progress(*job.progress(), time.monotonic() - began)
+            now = Progress(*job.progress(), time.monotonic() - began, job.errors())
             if show is not None and not (over and outcome.exception()):
                 show(now)
             # As in the program, too short a limit still lets every attempt gain something.

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _core
-from ._arrays import StoredArrays
+from ._arrays import StoredArrays, arrays_of
 from ._bodies import Bodies, species_group
 from ._config import PathLike, path_of, span_of
 from ._job import warn
@@ -48,7 +48,7 @@ class Run(StoredArrays):
 
     @property
     def finished(self) -> bool:
-        """Whether it reached its run.time."""
+        """Whether it reached its run.time, or the end that its target set."""
         return self._file.finished()
 
     @property
@@ -80,6 +80,10 @@ class Run(StoredArrays):
         """The dict that `analyze --json` prints; `since` and `until` are its --from and --until."""
         summary: dict[str, Any] = json.loads(self._file.summary(True, *span_of(since, until)))
         return summary
+
+    def curves(self, since: float | None = None, until: float | None = None) -> dict[str, Any]:
+        """g(r), the profiles and the other curves over any span, each by its path."""
+        return arrays_of(json.loads(_core.curves(self.path, *span_of(since, until)))["curves"])
 
     def bodies(self, species: str | None = None, frame: int | None = -1) -> Bodies:
         """One species in one frame, by default the last. With None, each array has all frames."""

@@ -42,14 +42,15 @@ function estimatePlot(label, k) {
   [...groups].forEach(([name, rows], colour) => {
     rows.sort((a, b) => a.x - b.x);
     const column = (field, from = rows) => from.map((row) => row[field]);
+    const given = rows.filter((row) => row.mean != null);
     curves.push({
       label: name || 'measured',
       colour,
       style: 'points',
-      x: column('x'),
-      y: column('mean'),
-      error: column('error'),
-      warnings: column('warning')
+      x: column('x', given),
+      y: column('mean', given),
+      error: column('error', given),
+      warnings: column('warning', given)
     });
     const known = rows.filter((row) => row.theory != null);
     if (known.length === 0) return;
@@ -63,9 +64,11 @@ function estimatePlot(label, k) {
       y: column('theory', known)
     });
   });
+  const withheld = [...groups.values()].flat().filter((row) => row.mean == null).length;
   return {
     title: label[0].toUpperCase() + label.slice(1),
-    caption: `against ${keyText(DATA.keys[k])}`,
+    caption: `against ${keyText(DATA.keys[k])}` +
+        (withheld > 0 ? `; withheld at ${withheld} of the points` : ''),
     xLabel: keyText(DATA.keys[k]),
     yLabel: label.split(': ').pop(),
     curves,
@@ -97,7 +100,7 @@ function overlaidPlots(points) {
 /** The warning of a point's `headline`, and how many of its other results have one. */
 function warningsText(point, headline) {
   const others = point.results.filter((row) => row !== headline && row.warning).length;
-  const texts = [headline?.warning, others > 0 && `warnings on ${others} other results`];
+  const texts = [headline?.warning, others > 0 && `remarks on ${others} other results`];
   return texts.filter(Boolean).map((text) => `⚠ ${text}`).join(' · ');
 }
 

@@ -31,7 +31,7 @@ class EnergyFigure extends Figure {
         fillSelect(element('select', {ariaLabel: 'Energy'}), modes.map((name) => `${name} energy`));
     const span = fillSelect(
         element('select', {ariaLabel: 'Over what time', hidden: !countsNow}),
-        ['in this frame', 'pooled after equilibration']);
+        ['in this frame', 'pooled over the span']);
     if (!countsNow || sum(countsNow(0)) < 50) span.value = 1;
     // Without a law to compare it with, the total says least: for a lone body it never changes.
     const lawless = histograms.every((h) => h.mode !== 'total' || h.theory.length === 0);

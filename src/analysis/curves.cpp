@@ -1,0 +1,51 @@
+// The curves of a run or of an ensemble's points, over any span.
+
+#include <nlohmann/json.hpp>
+
+#include "analysis/summary.hpp"
+#include "migrate/format_1.hpp"
+#include "observe/measurement.hpp"
+#include "observe/register.hpp"
+#include "observe/stored_series.hpp"
+
+namespace rotorgas {
+namespace {
+
+using CurveJson = nlohmann::ordered_json;
+
+/// As lists within lists, from the dimension `depth` on.
+CurveJson nested(const double*& value, const std::vector<std::size_t>& shape, std::size_t depth) {
+  if (depth == shape.size()) return *value++;
+  CurveJson list = CurveJson::array();
+  for (std::size_t k = 0; k < shape[depth]; ++k) list.push_back(nested(value, shape, depth + 1));
+  return list;
+}
+
+CurveJson curves_object(const NamedArrays& arrays) {
+  CurveJson all = CurveJson::object();
+  for (const auto& [path, array] : arrays.arrays) {
+    if (path != span_path && declared_output(path).combine != Combine::none) continue;
+    const std::vector<double> numbers = numbers_of(array);
+    const double* first = numbers.data();
+    all[path] = nested(first, array.shape, 0);
+  }
+  return all;
+}
+
+}  // namespace
+
+std::string curves_json(const std::filesystem::path& source, const TimeSpan& span) {
+  CurveJson all;
+  if (is_ensemble(source)) {
+    for_each_point(source, span, [&](const PointResults& point) {
+      all["points"].push_back({{"id", point.id}, {"curves", curves_object(point.arrays)}});
+    });
+  } else {
+    const StoredRun run(source);
+    const Config config = parse_stored_config(run.config_text());
+    all["curves"] = curves_object(measure(config, migrate::CurrentRun(config, run), span).curves);
+  }
+  return all.dump(-1, ' ', false, CurveJson::error_handler_t::replace) + "\n";
+}
+
+}  // namespace rotorgas

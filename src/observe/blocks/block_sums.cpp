@@ -1,0 +1,128 @@
+#include "observe/blocks/block_sums.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "observe/stored_series.hpp"
+
+namespace rotorgas {
+
+BlockSums::BlockSums(const BlockStore& store, const TableKind& kind, std::size_t width)
+    : store_(store), kind_(kind), width_(width), rows_(1) {}
+
+void BlockSums::add(std::span<const double> values, double weight) {
+  std::vector<double>& row = rows_.back();
+  row.resize(row_size());
+  for (std::size_t k = 0; k < values.size(); ++k) row[k] += weight * values[k];
+}
+
+void BlockSums::add_growth(std::span<const double> totals) {
+  add(totals);
+  add(totals_, -1);
+  totals_.assign(totals.begin(), totals.end());
+}
+
+std::span<double> BlockSums::at(double time, std::size_t key) {
+  const std::vector<double>& edges = store_.schedule.times();
+  std::size_t block = rows_.size() - 1;
+  if (time < edges.back() && !store_.closing_ && !kind_.timeless) {
+    block = std::max<std::size_t>(1, std::ranges::upper_bound(edges, time) - edges.begin()) - 1;
+  }
+  rows_[block].resize(row_size());
+  return std::span(rows_[block]).subspan(key * width_, width_);
+}
+
+BlockSums& BlockStore::table(const TableKind& kind, std::size_t width) {
+  return tables_.emplace_back(*this, kind, width);
+}
+
+void BlockStore::close_block(double events) {
+  const std::vector<bool> joins = schedule.close_block(events);
+  for (BlockSums& table : tables_) {
+    if (table.kind_.timeless) continue;
+    for (std::size_t k = joins.size(); k-- > 1;) {
+      if (!joins[k]) continue;
+      std::vector<double>& earlier = table.rows_[k - 1];
+      const std::vector<double>& later = table.rows_[k];
+      earlier.resize(std::max(earlier.size(), later.size()));
+      std::ranges::transform(later, earlier, earlier.begin(), std::plus{});
+      table.rows_.erase(table.rows_.begin() + static_cast<std::ptrdiff_t>(k));
+    }
+    table.rows_.emplace_back();
+  }
+}
+
+void BlockStore::put(NamedArrays& arrays) const {
+  arrays.put(block_times_path, schedule.times(), {}, "The edges of the blocks of time");
+  arrays.put(block_clocks_path, schedule.clocks(), {},
+             "The same by the gas's own clock, which slows as it cools freely");
+  if (sampled_until_ > 0) {
+    arrays.put(sampled_until_path, std::vector{sampled_until_}, {},
+               "The blocks up to this time were summed from the samples");
+  }
+  for (const BlockSums& table : tables_) {
+    const TableKind& kind = table.kind_;
+    const std::size_t rows = kind.timeless ? 1 : schedule.times().size() - 1;
+    const std::size_t size = table.row_size();
+    std::vector<double> sums(rows * size);
+    for (std::size_t k = 0; k < rows; ++k) std::ranges::copy(table.rows_[k], &sums[k * size]);
+    const std::vector<std::size_t> shape{rows, size / table.width_, table.width_};
+    if (kind.counts && std::ranges::all_of(sums, [](double sum) { return sum < 0x1p62; })) {
+      arrays.put(kind.sums_path(), std::vector<std::int64_t>(sums.begin(), sums.end()), shape,
+                 kind.description);
+    } else {
+      arrays.put(kind.sums_path(), std::move(sums), shape, kind.description);
+    }
+    if (table.keys_.empty()) continue;
+    arrays.put(kind.keys_path(), table.keys_, {}, "What each set of columns of the sums is for");
+  }
+}
+
+// One array holds, for each table, its count of keys, its totals and its open row.
+void BlockStore::serialize(Archive& archive) {
+  schedule.serialize(archive);
+  if (const Array* until = archive.output(sampled_until_path)) {
+    sampled_until_ = numbers_of(*until).at(0);
+  }
+  for (BlockSums& table : tables_) {
+    const TableKind& kind = table.kind_;
+    std::vector<double> state{static_cast<double>(table.keys_.size()),
+                              static_cast<double>(table.totals_.size())};
+    state.insert(state.end(), table.totals_.begin(), table.totals_.end());
+    state.insert(state.end(), table.rows_.back().begin(), table.rows_.back().end());
+    while (state.size() > 2 + table.totals_.size() && state.back() == 0) state.pop_back();
+    archive.rows(std::string("open_") + kind.name, state, 1);
+    if (!archive.restores()) continue;
+
+    const auto damaged = [&] {
+      return InputError("the stored array " + kind.sums_path() + " does not fit the checkpoint");
+    };
+    if (state.size() < 2 || !(state[1] >= 0 && state[1] + 2 <= static_cast<double>(state.size()))) {
+      throw damaged();
+    }
+    if (const Array* keys = archive.output(kind.keys_path())) {
+      table.keys_ = numbers_of(*keys);
+      table.keys_.resize(std::min(table.keys_.size(), static_cast<std::size_t>(state[0])));
+    }
+    const auto open = state.begin() + 2 + static_cast<std::ptrdiff_t>(state[1]);
+    table.totals_.assign(state.begin() + 2, open);
+    table.rows_.assign(kind.timeless ? 1 : schedule.times().size(), {});
+    table.rows_.back().assign(open, state.end());
+    if (std::max(table.rows_.back().size(), table.totals_.size()) > table.row_size()) {
+      throw damaged();
+    }
+    const Array* stored = archive.output(kind.sums_path());
+    if (stored == nullptr || table.rows_.size() == 1) continue;
+    const std::vector<double> sums = numbers_of(*stored);
+    if (stored->shape.size() != 3 || stored->shape[0] + 1 < table.rows_.size() ||
+        stored->shape[2] != table.width_) {
+      throw damaged();
+    }
+    const std::size_t size = stored->shape[1] * table.width_;
+    for (std::size_t k = 0; k + 1 < table.rows_.size(); ++k) {
+      table.rows_[k].assign(&sums[k * size], &sums[k * size] + std::min(size, table.row_size()));
+    }
+  }
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,150 @@
+#include "observe/blocks/blocks.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "observe/register.hpp"
+#include "observe/stored_series.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// `table`, with the columns of each of `keys` that it has, and 0 for the others.
+Table with_keys(const Table& table, const std::vector<double>& keys) {
+  if (table.keys == keys) return table;
+  Table wider{table.kind, table.width, keys};
+  const std::size_t rows = table.sums.size() / table.row_size();
+  wider.sums.resize(rows * wider.row_size());
+  for (std::size_t k = 0; k < table.keys.size(); ++k) {
+    const std::size_t place = std::ranges::lower_bound(keys, table.keys[k]) - keys.begin();
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::copy_n(&table.sums[row * table.row_size() + k * table.width], table.width,
+                  &wider.sums[row * wider.row_size() + place * table.width]);
+    }
+  }
+  return wider;
+}
+
+}  // namespace
+
+Blocks Blocks::read(const ArraySource& stored) {
+  Blocks blocks{numbers_of(stored.read(block_times_path)),
+                numbers_of(stored.read(block_clocks_path))};
+  if (blocks.times.empty() || blocks.clocks.size() != blocks.times.size() ||
+      !std::ranges::is_sorted(blocks.times) || !std::ranges::is_sorted(blocks.clocks)) {
+    throw InputError("the stored edges of the blocks are damaged");
+  }
+  if (stored.contains(sampled_until_path)) {
+    blocks.sampled_until = numbers_of(stored.read(sampled_until_path)).at(0);
+  }
+  for (const TableKind* kind : declared_tables()) {
+    const std::string path = kind->sums_path();
+    if (!stored.contains(path)) continue;
+    const Array array = stored.read(path);
+    Table table{kind, array.shape.size() == 3 ? array.shape[2] : 0, {}, numbers_of(array)};
+    if (stored.contains(kind->keys_path())) table.keys = numbers_of(stored.read(kind->keys_path()));
+    if (table.width == 0 || !std::ranges::is_sorted(table.keys) ||
+        table.sums.size() != (kind->timeless ? 1 : blocks.size()) * table.row_size()) {
+      throw InputError("the stored array " + path + " has the wrong size");
+    }
+    blocks.tables[kind->name] = std::move(table);
+  }
+  return blocks;
+}
+
+NamedArrays Blocks::arrays() const {
+  NamedArrays all;
+  all.put(block_times_path, times);
+  all.put(block_clocks_path, clocks);
+  if (sampled_until > 0) all.put(sampled_until_path, std::vector{sampled_until});
+  for (const auto& [name, table] : tables) {
+    all.put(table.kind->sums_path(), table.sums,
+            {table.sums.size() / table.row_size(), table.row_size() / table.width, table.width});
+    if (!table.keys.empty()) all.put(table.kind->keys_path(), table.keys);
+  }
+  return all;
+}
+
+double Blocks::time_at(double clock) const {
+  const std::size_t after =
+      std::clamp<std::size_t>(std::ranges::lower_bound(clocks, clock) - clocks.begin(), 1, size());
+  const double length = clocks[after] - clocks[after - 1];
+  return std::lerp(times[after - 1], times[after],
+                   length > 0 ? (clock - clocks[after - 1]) / length : 1);
+}
+
+Blocks Blocks::between(const std::vector<double>& edges) const {
+  if (edges == times) return *this;
+  Blocks other{edges, {}, sampled_until};
+  for (const double edge : edges) {
+    const std::size_t after = std::ranges::upper_bound(times, edge) - times.begin();
+    other.clocks.push_back(
+        after == 0 || after == times.size()
+            ? clocks[after == 0 ? 0 : size()]
+            : std::lerp(clocks[after - 1], clocks[after],
+                        (edge - times[after - 1]) / (times[after] - times[after - 1])));
+  }
+  for (const auto& [name, table] : tables) {
+    Table& made = other.tables[name] = {table.kind, table.width, table.keys};
+    const std::size_t width = table.row_size();
+    made.sums = table.kind->timeless ? table.sums : std::vector<double>(other.size() * width);
+    for (std::size_t to = 0; to < other.size() && !table.kind->timeless; ++to) {
+      for (std::size_t from = 0; from < size(); ++from) {
+        const double shared =
+            std::min(times[from + 1], edges[to + 1]) - std::max(times[from], edges[to]);
+        if (shared <= 0) continue;
+        const double share = shared / (times[from + 1] - times[from]);
+        for (std::size_t k = 0; k < width; ++k) {
+          made.sums[to * width + k] += share * table.sums[from * width + k];
+        }
+      }
+    }
+  }
+  return other;
+}
+
+Blocks Blocks::cut(double from, double until) const {
+  until = std::min(until, times.back());
+  std::vector<double> edges{std::min(from, until)};
+  for (const double time : times) {
+    if (time > from && time < until) edges.push_back(time);
+  }
+  if (until > from) edges.push_back(until);
+  return between(edges);
+}
+
+Blocks Blocks::arranged_like(const Blocks& other) const {
+  Blocks made = between(other.times);
+  std::erase_if(made.tables,
+                [&](const auto& entry) { return !other.tables.contains(entry.first); });
+  for (const auto& [name, pattern] : other.tables) {
+    Table& table = made.tables[name];
+    if (table.width == pattern.width && table.keys.empty() == pattern.keys.empty()) {
+      table = with_keys(table, pattern.keys);
+    } else {
+      table = {pattern.kind, pattern.width, pattern.keys, std::vector<double>(pattern.sums.size())};
+    }
+  }
+  return made;
+}
+
+void Blocks::add(const Blocks& other) {
+  sampled_until = std::max(sampled_until, other.sampled_until);
+  for (const auto& [name, table] : other.tables) {
+    const std::size_t rows = table.kind->timeless ? 1 : size();
+    Table& own = tables[name];
+    if (own.kind == nullptr || (own.keys.empty() && !table.keys.empty())) {
+      own = {table.kind, table.width, table.keys, std::vector<double>(rows * table.row_size())};
+    }
+    if (own.keys == table.keys || own.width != table.width) continue;
+    std::vector<double> keys;
+    std::ranges::set_union(own.keys, table.keys, std::back_inserter(keys));
+    own = with_keys(own, keys);
+  }
+  for (const auto& [name, table] : other.arranged_like(*this).tables) {
+    std::vector<double>& sums = tables.at(name).sums;
+    std::ranges::transform(sums, table.sums, sums.begin(), std::plus{});
+  }
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,48 @@
+#pragma once
+
+// The stored sums of a run, or of replicas together.
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "observe/blocks/table_kind.hpp"
+#include "rotorgas/model/named_arrays.hpp"
+
+namespace rotorgas {
+
+struct Table {
+  const TableKind* kind = nullptr;
+  std::size_t width = 0;
+  std::vector<double> keys;
+  std::vector<double> sums;  ///< by blocks, then keys, then columns
+
+  std::size_t row_size() const { return width * std::max<std::size_t>(1, keys.size()); }
+};
+
+struct Blocks {
+  /// Reads every declared table that is stored. Throws InputError if one has the wrong shape.
+  static Blocks read(const ArraySource& stored);
+  /// The arrays that read() takes.
+  NamedArrays arrays() const;
+
+  std::size_t size() const { return times.size() - 1; }
+  /// The time at which the gas's own clock shows `clock`. Past the end it keeps its last pace.
+  double time_at(double clock) const;
+  /// The same sums between other `edges`. A block that one of them cuts is shared out by time.
+  Blocks between(const std::vector<double>& edges) const;
+  /// The blocks from `from` to `until`, with a part of those at the ends.
+  Blocks cut(double from, double until) const;
+  /// The same sums with the edges, tables and keys of `other`, which has all of these keys.
+  Blocks arranged_like(const Blocks& other) const;
+  /// Adds those of another run of the same gas.
+  void add(const Blocks& other);
+
+  std::vector<double> times{0};
+  std::vector<double> clocks{0};
+  double sampled_until = 0;
+  std::map<std::string, Table, std::less<>> tables;
+};
+
+}  // namespace rotorgas

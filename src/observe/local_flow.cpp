@@ -1,0 +1,126 @@
+#include "observe/local_flow.hpp"
+
+#include <algorithm>
+
+#include "model/drive.hpp"
+#include "model/freedom.hpp"
+
+namespace rotorgas {
+
+std::array<bool, 3> flowing_axes(const Physics& physics) {
+  const Freedom freedom(physics);
+  std::array<bool, 3> axes{};
+  bool turns_back = false;
+  for (std::size_t k = 0; k < physics.box.dimensions; ++k) {
+    axes[k] =
+        flows_along(physics, k) && !freedom.conserved[k] && (k != 0 || physics.box.shear_rate == 0);
+    turns_back |= axes[k] && !physics.box.periodic[k];
+  }
+  for (std::size_t k = 0; k < physics.box.dimensions; ++k) {
+    axes[k] = axes[k] || (turns_back && !physics.box.periodic[k]);
+  }
+  return axes;
+}
+
+bool has_mean_spin(const Physics& physics) {
+  return std::ranges::max(Freedom(physics).rotational) > 0 &&
+         (physics.box.shear_rate != 0 || std::ranges::count(flowing_axes(physics), true) > 0);
+}
+
+MeanField::MeanField(const Physics& physics, std::size_t bodies, std::array<bool, 3> parts)
+    : parts_(parts) {
+  // The widest cells are cut first, down to two diameters, while each keeps a few dozen bodies.
+  const Box& box = physics.box;
+  const std::size_t most = std::clamp<std::size_t>(bodies / 24, 1, 512);
+  for (;;) {
+    std::size_t widest = 0;
+    double width = 0;
+    for (std::size_t k = 0; k < 3; ++k) {
+      const double own = box.periodic[k] ? 0 : box.size[k] / static_cast<double>(cells_[k]);
+      if (own > width) std::tie(width, widest) = std::pair(own, k);
+    }
+    const std::size_t all = cells_[0] * cells_[1] * cells_[2];
+    if (width < 2 * physics.diameter() || all + all / cells_[widest] > most) break;
+    ++cells_[widest];
+  }
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (!box.periodic[k] && bodies >= 8) per_length_[k] = cells_[k] / box.size[k];
+  }
+  levels_.resize(cells_[0] * cells_[1] * cells_[2]);
+  slopes_.resize(levels_.size());
+  sums_.resize(levels_.size() * 3 * sum_count);
+}
+
+std::pair<std::size_t, Vec3> MeanField::locate(Vec3 position) const {
+  std::size_t cell = 0;
+  Vec3 offset;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (per_length_[k] == 0) continue;
+    const double along = position[k] * per_length_[k];
+    const auto index = static_cast<std::size_t>(std::clamp(along, 0.0, cells_[k] - 1.0));
+    cell = cell * cells_[k] + index;
+    offset[k] = along - static_cast<double>(index) - 0.5;
+  }
+  return {cell, offset};
+}
+
+Vec3 MeanField::at(Vec3 position) const {
+  const auto [cell, offset] = locate(position);
+  const std::array<Vec3, 3>& slopes = slopes_[cell];
+  return levels_[cell] +
+         Vec3{dot(slopes[0], offset), dot(slopes[1], offset), dot(slopes[2], offset)};
+}
+
+void MeanField::fade(double kept) {
+  for (double& sum : sums_) sum *= kept;
+}
+
+void MeanField::add(Vec3 position, Vec3 weights, Vec3 moments) {
+  const auto [cell, offset] = locate(position);
+  for (std::size_t part = 0; part < 3; ++part) {
+    if (!parts_[part]) continue;
+    double* sums = &sums_[(cell * 3 + part) * sum_count];
+    sums[count] += 1;
+    sums[weight] += weights[part];
+    sums[moment] += moments[part];
+    for (std::size_t k = 0; k < 3; ++k) {
+      sums[place + k] += weights[part] * offset[k];
+      sums[square + k] += weights[part] * offset[k] * offset[k];
+      sums[product + k] += moments[part] * offset[k];
+    }
+  }
+}
+
+void MeanField::fit() {
+  for (std::size_t part = 0; part < 3; ++part) {
+    double weights = 0;
+    double moments = 0;
+    for (std::size_t cell = 0; cell < levels_.size(); ++cell) {
+      weights += sums_[(cell * 3 + part) * sum_count + weight];
+      moments += sums_[(cell * 3 + part) * sum_count + moment];
+    }
+    for (std::size_t cell = 0; cell < levels_.size(); ++cell) {
+      const double* sums = &sums_[(cell * 3 + part) * sum_count];
+      double& level = levels_[cell][part];
+      Vec3& slope = slopes_[cell][part] = {};
+      level = weights > 0 ? moments / weights : 0;
+      if (!(sums[weight] > 0)) continue;
+      const double mean = level = sums[moment] / sums[weight];
+      for (std::size_t k = 0; k < 3; ++k) {
+        const double centre = sums[place + k] / sums[weight];
+        // A few bodies, or bodies in a thin layer, must not make a steep slope.
+        const double width =
+            sums[square + k] / sums[weight] - centre * centre + 0.001 + 0.3 / sums[count];
+        slope[k] = (sums[product + k] / sums[weight] - centre * mean) / width;
+        level -= slope[k] * centre;
+      }
+    }
+  }
+}
+
+void MeanField::serialize(Archive& archive, const std::string& name) {
+  archive.fixed(name, sums_);
+  if (archive.restores()) fit();
+}
+
+}  // namespace rotorgas

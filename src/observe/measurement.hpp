@@ -1,0 +1,47 @@
+#pragma once
+
+// From the sums of a run, or of its replicas, to estimates and curves.
+
+#include <functional>
+
+#include "observe/blocks/blocks.hpp"
+#include "observe/estimate.hpp"
+
+namespace rotorgas {
+
+/// The stored times at which the averages begin and end.
+inline constexpr const char* span_path = "blocks/span";
+
+struct Measurement {
+  Estimates estimates;
+  NamedArrays curves;  ///< with their errors, and the span
+  double start = 0;    ///< of the span
+  double end = 0;
+};
+
+/// The runs that a measurement is of.
+struct Runs {
+  using Visitor = std::function<void(const Blocks&)>;
+
+  Blocks pooled;
+  double count = 1;
+  /// Shows the blocks of each run, in order. It is called only if there are several.
+  std::function<void(const Visitor&)> for_each;
+  /// The series of the run, or the means of the replicas', if they are at hand.
+  const ArraySource* series = nullptr;
+  /// The same runs, with the blocks that `make` gives for each one's arrays. It may be empty.
+  std::function<Runs(const std::function<Blocks(const ArraySource&)>& make)> remade;
+  bool wants_curves = true;
+};
+
+/// Over the config's span, or over one that the user has chosen. Throws InputError if that holds
+/// nothing.
+Measurement measure(const Config& config, const Runs& runs, const TimeSpan& span = {});
+
+/// The same for one run, finished or not.
+Measurement measure(const Config& config, const ArraySource& stored, const TimeSpan& span = {});
+
+/// All that a finished run or a point stores of a measurement.
+NamedArrays measured_arrays(const Measurement& measurement);
+
+}  // namespace rotorgas
