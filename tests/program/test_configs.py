@@ -1,5 +1,6 @@
 """The example configs, shortened; `check`; and starts from a file."""
 
+import re
 import tomllib
 
 import h5py
@@ -22,12 +23,21 @@ run.time = 5.0
 def test_example_runs_shortened(rotorgas, config):
     text = config.read_text()
     assert text.startswith("# "), "an example says what it shows"
-    # A twentieth of the example, with its own equilibration and intervals, in proportion.
-    settings = tomllib.loads(text)
-    short = ["--threads", 1, "--quiet"]
-    for table, key in [("run", "time"), ("run", "equilibration"), ("output", "sample_interval")]:
-        if key in settings.get(table, {}):
-            short += ["--set", f"{table}.{key}={settings[table][key] / 20}"]
+    # A twentieth of the example, or of what its target is expected to take. That is too short to
+    # find a span in, so it names one.
+    given = tomllib.loads(text)
+    printed = rotorgas("check", config).stdout
+    interval = tomllib.loads(printed)["output"]["sample_interval"]
+    settings = ["run.equilibration=0"]
+    if "target" in given.get("ensemble", {}):
+        settings += ['run.time_unit="mean free time"', "run.time=8"]
+    elif "target" in given["run"]:
+        samples = float(re.search(r"(\S+) samples\)", printed)[1])
+        settings += [f"run.max_time={samples * interval / 20}"]
+    else:
+        settings += [f"run.time={given['run']['time'] / 20}",
+                     f"output.sample_interval={interval / 20}"]
+    short = ["--threads", 1, "--quiet", *(f"--set={setting}" for setting in settings)]
     if "[sweep]" in text:
         rotorgas("ensemble", config, "-o", "out", *short, "--set", "ensemble={replicas=2}")
         results = rotorgas.json("analyze", "out", "--json")["points"]
@@ -36,8 +46,17 @@ def test_example_runs_shortened(rotorgas, config):
         results = [rotorgas.json("analyze", "out.h5md", "--json")]
     for result in results:
         assert result["impacts"] + result["wall_impacts"] > 0
-        assert result["temperature"]["mean"] > 0
+        if config.stem == "cooling":  # it shows clusters, whose flow is no heat
+            assert result["temperature"]["mean"] is None and result["cooling_time"]["mean"] > 0
+        else:
+            assert result["temperature"]["mean"] > 0
         assert result["energy_drift"] < 1e-11 and result["deepest_overlap"] < 1e-9
+
+
+@pytest.mark.parametrize("name", ["flat-gas", "shaken-bed"])
+def test_a_quick_example_meets_its_target(rotorgas, name):
+    result = rotorgas.json("analyze", rotorgas.simulate(ROOT / f"configs/{name}.toml"), "--json")
+    assert result["target_met"] and 0 < result["equilibration"] < result["time"]
 
 
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)

@@ -39,7 +39,8 @@ def follow(page, rotorgas):
 
 
 def test_every_link_leads_to_a_file_and_a_heading():
-    links = [(page, link) for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+    pages = [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").rglob("*.md")]
+    links = [(page, link) for page in pages
              for link in re.findall(r"\]\(([^):]+)\)", BLOCK.sub("", page.read_text("utf-8")))]
     assert len(links) > 20
     for page, link in links:
@@ -68,6 +69,9 @@ def test_the_tutorial_works_and_says_what_happens(rotorgas):
                                                     "equation-of-state.png"}
     one = rotorgas.json("analyze", "one.h5md", "--json")
     assert one["compressibility"]["mean"] == pytest.approx(2.4, abs=0.1)
+    assert one["target_met"] and one["equilibration"] > 0
+    short = rotorgas.json("analyze", "short.h5md", "--json")["compressibility"]
+    assert short["mean"] is None and short["needed_time"] > 1
     points = rotorgas.json("analyze", "spheres", "--json")["points"]
     assert len(points) == 7 and all(point["target_met"] for point in points)
     found = [point["compressibility"] for point in points]
@@ -95,6 +99,23 @@ def test_the_page_on_starts_works(rotorgas):
     assert rotorgas("check", "crystal.toml").stderr == ""
 
 
+def test_the_page_on_estimates_works_and_says_what_happens(rotorgas):
+    follow("docs/estimates.md", rotorgas)
+    found, named = (json.loads((rotorgas.folder / f"{name}.json").read_text())
+                    for name in ("found", "named"))
+    assert found["compressibility"]["mean"] > 1
+    assert found["species"]["grain"]["kurtosis"]["error"] > 0
+    temperature = found["temperature"]
+    assert temperature["mean"] is None and temperature["error"] is None and temperature["reason"]
+    assert named["temperature"]["mean"] > temperature["last"] > 0
+    assert [warning["kind"] for warning in named["temperature"]["warnings"]] == ["drift"]
+
+
+def test_the_page_on_transport_works(rotorgas):
+    assert "dense.html" in follow("docs/transport.md", rotorgas)
+    assert rotorgas.json("analyze", "dense.h5md", "--json")["target_met"]
+
+
 def test_the_analysis_page_works(rotorgas):
     assert follow("docs/analysis.md", rotorgas) >= {"slab.json", "slab.csv", "energies.png",
                                                     "structure.png"}
@@ -102,6 +123,8 @@ def test_the_analysis_page_works(rotorgas):
     assert summary == rotorgas.json("analyze", "slab.h5md", "--json")
     assert (f"\ncompressibility,{summary['compressibility']['mean']},"
             in (rotorgas.folder / "slab.csv").read_text())
+    assert "profiles/z/rotor/density" in json.loads(
+        (rotorgas.folder / "curves.json").read_text())["curves"]
     for name in ("energies.png", "structure.png"):
         colours = imread(rotorgas.folder / name)[..., :3]
         assert (np.ptp(colours, axis=2) > 0.3).mean() > 0.002, "a curve is drawn"

@@ -19,6 +19,7 @@ def test_the_python_page_works(tmp_path, monkeypatch):
         if language == "python":
             exec(text, names)
     assert {"gas.html", "last.xyz"} <= {path.name for path in tmp_path.iterdir()}
+    assert names["late"].max() > 1
     # A component of a random unit vector is uniform from -1 to 1; there are 800 at each point.
     assert names["mean"].shape == names["error"].shape == (3, 3)
     assert np.abs(names["mean"] - 0.5).max() < 4 / np.sqrt(12 * 800)
