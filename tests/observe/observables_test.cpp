@@ -347,7 +347,7 @@ TEST(Observables, CorrelationsOfRandomWalksAndSteadySpin) {
 
 TEST(Observables, CountFreeFlightsBetweenABodysOwnEvents) {
   const Config config = config_of({{9, 9, 9}}, {Species::sphere("s", 3)}, {.impact_log = true});
-  const BodyList gas = ideal_gas(config.physics, 0);
+  BodyList gas = ideal_gas(config.physics, 0);
   Observables observables(config, gas);
   Recording recording;
   const auto same = [&](double) { return gas; };

@@ -78,8 +78,8 @@ class ImpactLog final : public EventObservable {
   }
 
   void totals(NamedArrays& arrays) const override {
-    for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
-      const std::string folder = "free_flight/" + context_.kinds[s].name;
+    for (const RunContext::Kind& kind : context_.kinds) {
+      const std::string folder = "free_flight/" + kind.name;
       arrays.put(folder + "/edges", bins_.edges(), {}, "The edges of the bins of flight time");
     }
   }
