@@ -39,9 +39,13 @@ BlockSchedule::BlockSchedule(const Physics& physics, double temperature, double 
     knee_ = power_of_two_below(3 / pace.cooling);
     tick_ = std::min(tick_, knee_ / 16);
   }
-  // A look costs about as much as one event in ten bodies, and at least a few events.
-  const double for_each_body = often ? 0.5 : is_dissipative(physics) ? 2 : 3;
-  events_per_look_ = std::max(for_each_body * static_cast<double>(physics.body_count()), 48.0);
+  // A look costs about as much as one event in ten bodies, and at least a few events. Each look at
+  // a large gas tells much, so it can be sparing.
+  const auto bodies = static_cast<double>(physics.body_count());
+  const double for_each_body = std::clamp(bodies / 100, is_dissipative(physics) ? 2.0 : 3.0, 12.0);
+  events_per_look_ = std::max((often ? 0.5 : for_each_body) * bodies, 48.0);
+  shares_stops_ =
+      bodies >= 1000 && fate_of(physics) == Fate::steady && !has_vibrating_wall(physics);
 }
 
 void BlockSchedule::follow(std::vector<double> edges, double now) {
@@ -74,6 +78,7 @@ double BlockSchedule::time_at(double ticks) const {
 // Nothing shakes a gas that cools freely, and the middle of each part follows its fall best.
 double BlockSchedule::next_look() const {
   if (looked_ == looks_) return HUGE_VAL;
+  if (shares_stops_ && looks_ == 1) return next_edge();
   const std::uint64_t bits = split_mix(key_ + static_cast<std::uint64_t>(all_looks_));
   const double place = knee_ > 0 ? 0.5 : (static_cast<double>(bits >> 44U) + 0.5) * 0x1p-20;
   return time_at(counts_.back() +

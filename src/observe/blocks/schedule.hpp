@@ -9,6 +9,7 @@
 //
 // Each block is cut into equal parts, with one look at a random time in each. So no look can keep
 // step with a drive. A block gets as many as the events of the one before it will pay for.
+// Where nothing vibrates, a large gas saves stops by taking a block's only look at its end.
 //
 // The clock of a gas that cools freely slows as Haff's law has it, so that each block holds about
 // as many impacts.
@@ -85,7 +86,8 @@ class BlockSchedule {
   double knee_ = 0;  ///< Haff's t0; 0 for a clock that keeps time
   double equilibration_ = 0;
   double events_per_look_ = 0;
-  std::uint64_t key_ = 0;  ///< of the looks' random times
+  bool shares_stops_ = false;  ///< a block's only look is at its end
+  std::uint64_t key_ = 0;      ///< of the looks' random times
 
   std::vector<double> times_{0};
   std::vector<double> clocks_{0};
