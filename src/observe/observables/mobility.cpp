@@ -157,7 +157,8 @@ void recall_structure(Averages& averages) {
   if (starts_as_crystal(averages.config)) return;
   averages.memory = std::max(averages.memory, slow->diffusion / 4);
   for (auto& [path, average] : averages.results) {
-    if (average.heat == Heat::none && average.course < Course::fitted) {
+    const bool is_temperature = average.heat != Heat::none && average.scale == Scale::heat;
+    if (!is_temperature && average.course < Course::fitted) {
       average.memory = std::max(average.memory, slow->diffusion / 4);
     }
   }
