@@ -33,7 +33,7 @@ double wanted_growth(const TargetResult& result, std::size_t replicas) {
   const double uncertainty = 1 / std::sqrt(2 * std::max(static_cast<double>(replicas) - 1, 20.0));
   const double excess = result.reached.value_or(0) / result.wanted;
   if (excess * (1 + uncertainty) <= 1) return 1;
-  const double aim = excess * (1 + 2 * uncertainty);
+  const double aim = excess * (1 + 3 * uncertainty);
   return std::max(aim * aim, 1.25);
 }
 
