@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "model/drive.hpp"
+#include "model/power_of_two.hpp"
 #include "observe/pace.hpp"
 #include "observe/register.hpp"
 #include "rotorgas/config/cost.hpp"
@@ -33,8 +34,6 @@ double flight_time(const Config& config) {
   }
   return 1 / std::max(impacts, temperature > 0 ? Pace(physics, temperature).events() : 0);
 }
-
-double rounded_down(double time) { return std::ldexp(1.0, std::ilogb(time)); }
 
 void choose_intervals(const Section& output, Use use, double length, Config& config) {
   const double time = std::exchange(config.time, length);
@@ -73,14 +72,15 @@ void choose_times(const Section& run, const Section& output, Use use,
             ? 0x1p16
             : 2 * most_target_impacts / runs / static_cast<double>(config.physics.body_count());
     const double length =
-        2 * rounded_down(std::max(flights, plateau_flights) * flight / std::sqrt(2.0));
+        2 * power_of_two_below(std::max(flights, plateau_flights) * flight / std::sqrt(2.0));
     config.max_time = std::max(config.time, start + length);
   }
   if (use == Use::ensemble && config.time == 0) {
     const bool plateau = std::ranges::any_of(
         wanted, [](const auto& entry) { return find_quantity(entry.first).noise > 0; });
     const double length = (plateau ? plateau_flights : settling_flights) * flight;
-    config.time = std::min(start + 2 * rounded_down(length / std::sqrt(2.0)), config.max_time);
+    config.time =
+        std::min(start + 2 * power_of_two_below(length / std::sqrt(2.0)), config.max_time);
   }
 
   // The run may prove far longer than expected, so it gets fewer frames.
@@ -94,7 +94,7 @@ void choose_times(const Section& run, const Section& output, Use use,
     const double least = config.max_time / std::min(limits::frames, limits::samples);
     if (*interval == 0) continue;
     if (!output.has(key)) {
-      *interval = rounded_down(std::max(*interval, 2 * least));
+      *interval = power_of_two_below(std::max(*interval, 2 * least));
     } else if (*interval < least && !has_limit) {
       config.max_time = std::max(config.time, 0.5 * config.max_time * (*interval / least));
     }

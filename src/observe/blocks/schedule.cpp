@@ -5,6 +5,7 @@
 
 #include "model/digest.hpp"
 #include "model/elementary.hpp"
+#include "model/power_of_two.hpp"
 #include "observe/pace.hpp"
 
 namespace rotorgas {
@@ -13,8 +14,6 @@ namespace {
 constexpr double most_blocks = 56;
 constexpr double most_leading_blocks = 16;
 constexpr double finest_cut = 16;  ///< of the first block
-
-double power_of_two_below(double value) { return std::ldexp(1.0, std::ilogb(value)); }
 
 }  // namespace
 

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "model/elementary.hpp"
+#include "model/power_of_two.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/stress.hpp"
 
@@ -76,7 +77,7 @@ void Currents::begin() {
   if (!(twice_energy > 1e-24 * freedom.mass * dot(context_.drift, context_.drift))) return;
 
   temperature_ = twice_energy / freedom.total;
-  step_ = std::ldexp(1.0, std::ilogb(0.35 / Pace(context_.physics, temperature_).impacts));
+  step_ = power_of_two_below(0.35 / Pace(context_.physics, temperature_).impacts);
   for (const Species& kind : context_.physics.species) {
     if (kind.count == 0) continue;
     lever_ = std::max(lever_, kind.reach() * std::sqrt(kind.mass() / temperature_) / step_);
