@@ -14,6 +14,8 @@ ROOT = Path(__file__).resolve().parents[2]
 sys.path.append(str(ROOT / "scripts"))  # for result_files
 PROGRAM = Path(os.environ.get("ROTORGAS", ROOT / "build" / "rotorgas")).resolve()
 
+from result_files import differing  # noqa: E402
+
 
 def import_package():
     """The Python package that was built with the program, for this process and its children."""
@@ -29,6 +31,13 @@ def wait_until(condition, process=None):
         assert process is None or process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
         time.sleep(0.005)
+
+
+def assert_same_ensemble(reference, folder):
+    """The two folders have the same averages, to the bit, and the same runs."""
+    assert differing(folder / "ensemble.h5", reference / "ensemble.h5") == []
+    assert ({path.relative_to(folder) for path in folder.glob("runs/*/*")}
+            == {path.relative_to(reference) for path in reference.glob("runs/*/*")})
 
 
 class Program:

@@ -10,7 +10,7 @@ import tomllib
 
 import h5py
 import pytest
-from conftest import ROOT, wait_until
+from conftest import ROOT, assert_same_ensemble, wait_until
 from result_files import Gas, differing
 
 GAS = """
@@ -112,12 +112,6 @@ def reference(module_rotorgas):
     return module_rotorgas.folder / "out"
 
 
-def assert_is(reference, folder):
-    assert differing(folder / "ensemble.h5", reference / "ensemble.h5") == []
-    assert ({path.relative_to(folder) for path in folder.glob("runs/*/*")}
-            == {path.relative_to(reference) for path in reference.glob("runs/*/*")})
-
-
 def test_each_point_gets_the_replicas_that_it_needs(rotorgas, reference):
     found = points(rotorgas, reference)
     assert found == points(rotorgas, reference / "ensemble.h5")
@@ -142,7 +136,7 @@ def test_threads_kills_and_shards_change_no_count_and_no_bit(rotorgas, reference
     shards = [rotorgas.start(*command, "at-once", "--shard", f"{k}/3") for k in range(3)]
     assert [(shard.communicate()[1], shard.returncode) for shard in shards] == [("", 0)] * 3
     for name in ("killed", "in-turn", "at-once"):
-        assert_is(reference, rotorgas.folder / name)
+        assert_same_ensemble(reference, rotorgas.folder / name)
 
 
 def test_slurm_submits_further_rounds_until_the_target_is_met(rotorgas, reference):
@@ -158,7 +152,7 @@ def test_slurm_submits_further_rounds_until_the_target_is_met(rotorgas, referenc
         subprocess.run(["bash", "next.sh"], env=slurm, cwd=folder, check=True, capture_output=True)
     (again,) = (folder / "again").read_text().splitlines()
     assert "--qos=long" in again and again.endswith("out/slurm.sh")
-    assert_is(reference, folder / "out")
+    assert_same_ensemble(reference, folder / "out")
 
 
 def test_an_unmet_target_is_in_every_output(rotorgas):

@@ -3,7 +3,7 @@
 import tomllib
 
 import pytest
-from conftest import wait_until
+from conftest import assert_same_ensemble, wait_until
 from result_files import differing
 
 GAS = """
@@ -182,12 +182,6 @@ def reference(module_rotorgas):
     return module_rotorgas.folder / "out"
 
 
-def assert_is(reference, folder):
-    assert differing(folder / "ensemble.h5", reference / "ensemble.h5") == []
-    assert ({path.relative_to(folder) for path in folder.glob("runs/*/*")}
-            == {path.relative_to(reference) for path in reference.glob("runs/*/*")})
-
-
 def test_each_point_finds_its_own_length(rotorgas, reference):
     thin, dense = found = rotorgas.json("analyze", reference, "--json")["points"]
     assert found == rotorgas.json("analyze", reference / "ensemble.h5", "--json")["points"]
@@ -208,7 +202,7 @@ def test_threads_and_shards_change_no_length_and_no_bit(rotorgas, reference):
     messages = [shard.communicate()[1] for shard in shards]
     assert [shard.returncode for shard in shards] == [0] * 3, messages
     for name in ("threads", "in-turn", "at-once"):
-        assert_is(reference, rotorgas.folder / name)
+        assert_same_ensemble(reference, rotorgas.folder / name)
 
 
 def test_stops_and_kills_change_no_length_and_no_bit(rotorgas, reference):
@@ -222,7 +216,7 @@ def test_stops_and_kills_change_no_length_and_no_bit(rotorgas, reference):
     process.communicate()
     rotorgas(*command, "killed")
     for name in ("stopped", "killed"):
-        assert_is(reference, rotorgas.folder / name)
+        assert_same_ensemble(reference, rotorgas.folder / name)
 
 
 SHORT = GAS + """
