@@ -19,11 +19,12 @@ Body = namedtuple("Body", "kind position orientation velocity spin")
 
 @dataclass(frozen=True)
 class Kind:
-    """Spheres about their centre of mass, in principal axes; or one, drawn out along z."""
+    """Spheres about their centre of mass, in principal axes; or one, drawn out along `axis`."""
 
     name: str
     spheres: tuple
     length: float = 0.0
+    axis: tuple = (0, 0, 1)
 
     @property
     def mass(self):
@@ -42,7 +43,7 @@ class Kind:
         caps = self.mass - tube
         across = (tube * (length**2 / 12 + radius**2 / 4)
                   + caps * (0.4 * radius**2 + length**2 / 4 + 3 * length * radius / 8))
-        return np.array([across, across, (0.5 * tube + 0.4 * caps) * radius**2])
+        return np.where(self.axis, (0.5 * tube + 0.4 * caps) * radius**2, across)
 
     def volume(self, dimensions):
         """Of the union. No three spheres of a kind here share a point."""
@@ -54,7 +55,7 @@ class Kind:
     def outline(self):
         """Centres and radii of spheres that fill the body."""
         if self.length:
-            return (np.outer(np.linspace(-0.5, 0.5, 25), [0, 0, self.length]),
+            return (np.outer(np.linspace(-0.5, 0.5, 25) * self.length, self.axis),
                     np.full(25, self.spheres[0].radius))
         return (np.array([sphere.position for sphere in self.spheres]),
                 np.array([sphere.radius for sphere in self.spheres]))
@@ -212,7 +213,8 @@ def describe(counts, box):
         "bodies": sum(counts.values()),
         "counts": {kind_.name: count for kind_, count in counts.items()},
         "kinds": {kind_.name: {"spheres": [sphere._asdict() for sphere in kind_.spheres],
-                               **({"length": kind_.length} if kind_.length else {})}
+                               **({"length": kind_.length, "axis": kind_.axis}
+                                  if kind_.length else {})}
                   for kind_ in counts},
         "dimensions": size,
         "box": [float(length) for length in box.lengths],
