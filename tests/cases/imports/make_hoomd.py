@@ -379,7 +379,7 @@ def monte_carlo():
     sample("mc-unions", {PEAR: 5, BENT: 4}, ROOMY, 27, kinds.SphereUnion(),
            [{"shapes": [{"diameter": 2 * sphere.radius} for sphere in kind.spheres],
              "positions": [sphere.position for sphere in kind.spheres]} for kind in (PEAR, BENT)],
-           adds=[VELOCITIES, "how a body's mass is shared among its spheres"])
+           precision=1e-5, adds=[VELOCITIES, "how a body's mass is shared among its spheres"])
 
 
 if __name__ == "__main__":
