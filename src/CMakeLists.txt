@@ -1,7 +1,7 @@
 add_library(rotorgas_library INTERFACE)
 add_library(rotorgas::rotorgas ALIAS rotorgas_library)
 
-foreach(module model input collision spatial engine theory storage observe config start impact migrate
+foreach(module model input collision spatial engine theory storage import observe config start impact migrate
                run ensemble analysis export report cli)
   add_subdirectory(${module})
 endforeach()

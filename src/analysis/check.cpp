@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/limits.hpp"
+#include "config/reading.hpp"
 #include "config/target.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/stages.hpp"
@@ -120,14 +121,14 @@ ConfigCheck check_config_file(const std::filesystem::path& file, const CheckOpti
 
 std::string check_text(const ConfigCheck& check) {
   if (!check.sweep.declared()) {
-    return fmt::format("{}\n# Estimates for {} bodies:\n{}", resolved_text(check.config),
+    return fmt::format("{}\n# Estimates for {} bodies:\n{}", annotated_text(check.config),
                        check.config.physics.body_count(), cost_comments(check.cost));
   }
   Config first = check.config;
   if (first.target.empty()) first.max_time = 0;  // it belongs to the ensemble's target
   return fmt::format(
       "# The first point:\n{}\n{}\n# Estimates for all runs; memory is for the largest one:\n{}",
-      resolved_text(first), point_comments(check.sweep), cost_comments(check.cost));
+      annotated_text(first), point_comments(check.sweep), cost_comments(check.cost));
 }
 
 }  // namespace rotorgas

@@ -11,6 +11,7 @@
 #include "model/digest.hpp"
 #include "model/planar_note.hpp"
 #include "rotorgas/model/errors.hpp"
+#include "rotorgas/start/start.hpp"
 
 namespace rotorgas {
 namespace {
@@ -19,9 +20,10 @@ namespace {
 void change_box(GivenBodies& given, const Config& config, Diagnostics& diagnostics) {
   if (!given.box_size) return;
   const Box& box = config.physics.box;
-  const Vec3 own = *given.box_size;
+  Vec3 own = *given.box_size;
   bool same = true;
   for (std::size_t k = 0; k < given.dimensions; ++k) {
+    if (own[k] == 0) own[k] = box.size[k];  // the file leaves it open
     same = same && std::abs(own[k] - box.size[k]) <= given.box_precision * box.size[k];
   }
   if (same) return;
@@ -102,11 +104,14 @@ std::vector<Body> bodies_in_box(GivenBodies given, const Config& config,
     diagnostics.warn({}, "",
                      "all its bodies are at rest; initial.redraw_velocities = true heats them");
   }
+  const bool rounded = given.place_precision > 0 && !config.initial.fit;
   std::vector<Body> bodies =
       checked_bodies(std::move(given), config.physics, diagnostics, config.initial.fit);
   warnings.insert(warnings.end(), diagnostics.warnings().begin(), diagnostics.warnings().end());
   diagnostics.raise();
-  return bodies;
+  if (!rounded) return bodies;
+  // Bodies that touched may overlap by what the format has rounded away.
+  return initial_bodies({config.physics, {.bodies = std::move(bodies), .fit = true}});
 }
 
 void adopt_bodies(GivenBodies given, const Section& initial, Config& config) {

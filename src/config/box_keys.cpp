@@ -63,6 +63,13 @@ Node without_replaced_size(Node box) {
   return box;
 }
 
+/// The size of a box of the same volume that has the proportions of `other`.
+Vec3 in_proportion(const Box& box, Vec3 other) {
+  if (other.x == other.y && (box.flat() || other.y == other.z)) return box.size;
+  const Vec3 size = other * side_of(box, box.volume() / (other.x * other.y * other.z));
+  return {size.x, size.y, box.flat() ? 1 : size.z};
+}
+
 /// Whether a body fits between the walls in some direction.
 bool fits_between_walls(const Species& kind, const Box& box) {
   if (kind.shape == Shape::cluster) {
@@ -102,7 +109,7 @@ void read_dimensions(const Section& top, Config& config) {
   if (table.integer("dimensions", 2, 3).value_or(two_sides ? 2 : 3) == 2) config.physics.flatten();
 }
 
-bool read_box(const Section& top, Config& config) {
+bool read_box(const Section& top, Config& config, std::optional<Vec3> file_size) {
   Physics& physics = config.physics;
   const Section table = top.section("box", box_keys().names());
   box_keys().read(table, config, config);
@@ -117,11 +124,18 @@ bool read_box(const Section& top, Config& config) {
     physics.box.size = {1, 1, 1};
     const double side = side_of(physics.box, physics.packing_fraction() / *packing);
     physics.box.size = {side, side, physics.box.flat() ? 1 : side};
+    if (file_size) physics.box.size = in_proportion(physics.box, *file_size);
     if (config.initial.lattice != Lattice::none && side > 0 &&
         physics.body_count() <= limits::bodies) {
       physics.box.size = lattice_box(config.initial.lattice, physics, *packing);
     }
     if (side > limits::magnitude) table.error("packing_fraction", "makes the box too large");
+  }
+  if (table.place("shear_offset").from_start && table.has("shear_offset")) {
+    // The file's tilt means nothing between walls, and is scaled with its bodies.
+    Box& box = physics.box;
+    if (config.initial.fit && file_size) box.shear_offset *= box.size.x / file_size->x;
+    if (!box.periodic[0] || !box.periodic[1]) box.shear_offset = 0;
   }
   if (!table.has("packing_fraction") && !nearest_word("packing_fraction", table.keys())) {
     table.require("size", "give it, or box.packing_fraction");

@@ -79,8 +79,12 @@ WantedErrors deciding_target(const Section& run, const WantedErrors& of_ensemble
 }  // namespace
 
 Config read_config(Node root, const std::filesystem::path& folder, Use use,
-                   Diagnostics& diagnostics) {
+                   Diagnostics& diagnostics, const KeyFilter& inherited) {
   choose_box_size(root);
+  const std::size_t earlier_faults = diagnostics.count();
+  const StartSource source =
+      use == Use::stored ? StartSource{} : open_start(root, folder, inherited, diagnostics);
+  const bool opened = diagnostics.count() == earlier_faults;
   std::vector<std::string> names = top_keys().names();
   names.insert(names.begin() + 1, {"box", "species", "impact", "walls", "thermostat", "initial",
                                    "body", "run", "output", "observe", "ensemble", "sweep"});
@@ -91,30 +95,25 @@ Config read_config(Node root, const std::filesystem::path& folder, Use use,
   Config config;
   Physics& physics = config.physics;
 
-  const std::size_t earlier_faults = diagnostics.count();
+  const std::size_t known_faults = diagnostics.count();
+  const auto faultless = [&] { return opened && diagnostics.count() == known_faults; };
+  if (source.file) config.initial.sources = key_sources(root);
   read_dimensions(top, config);
   read_species(top, initial, config);
-  GivenBodies given =
-      read_start(top, initial, folder, use, diagnostics.count() == earlier_faults, config);
-  if (diagnostics.count() == earlier_faults && top.has("species")) {
+  GivenBodies given = read_start(top, initial, folder, source, faultless(), config);
+  if (faultless() && top.has("species")) {
     if (physics.body_count() == 0) top.error("species", "there are no bodies");
     if (physics.body_count() > limits::bodies) {
       top.error("species",
                 fmt::format("there are more than the limit of {} bodies", limits::bodies));
     }
   }
-  const bool sized = read_box(top, config);
-  const auto sound = [&] {
-    return sized && physics.body_count() > 0 && diagnostics.count() == earlier_faults;
-  };
+  const bool sized = read_box(top, config, source.box_size);
+  const auto sound = [&] { return sized && physics.body_count() > 0 && faultless(); };
   const bool crystal = config.initial.lattice != Lattice::none;
   if (sound() && use != Use::stored) check_box(top, physics, given.bodies.empty() && !crystal);
   if (sound() && use != Use::stored && crystal) check_lattice(initial, config);
   const bool boxed = sound();
-  if (!top.section("box", {}).has("shear_offset") && !config.initial.fit &&
-      physics.box.periodic[0] && physics.box.periodic[1]) {
-    physics.box.shear_offset = given.shear_offset;
-  }
   // A resolved config, which has the digest, has its stream keyed already.
   const bool keyed = given.from_simulation && use == Use::run && !initial.has("from_digest");
 
@@ -166,6 +165,24 @@ Config read_config(Node root, const std::filesystem::path& folder, Use use,
   config.warnings.insert(config.warnings.end(), diagnostics.warnings().begin(),
                          diagnostics.warnings().end());
   return config;
+}
+
+Physics read_gas(const Node& root, Diagnostics& diagnostics) {
+  const Section top(&root, "", {}, diagnostics);
+  Config config;
+  read_dimensions(top, config);
+  read_species(top, top.section("initial", {}), config);
+  read_box(top, config);
+  read_impact(top, config);
+  read_walls(top, config);
+  read_thermostat(top, config);
+  diagnostics.raise();
+  return config.physics;
+}
+
+Physics parse_gas(std::string_view text) {
+  Diagnostics diagnostics("the gas that it holds");
+  return read_gas(parse_document(text, diagnostics), diagnostics);
 }
 
 Config parse_config(std::string_view text, const std::filesystem::path& origin,

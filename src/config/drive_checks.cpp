@@ -58,8 +58,8 @@ void check_drives(const Section& top, const Config& config) {
               "or hold the gas back with a wall that grips or an Andersen thermostat");
   }
   const InitialConfig& start = config.initial;
-  if (physics.box.shear_offset != 0 && ((start.bodies.empty() && !start.from) || start.fit)) {
-    box.error("shear_offset", "is only for bodies that are given, and are not fitted to the box");
+  if (physics.box.shear_offset != 0 && start.bodies.empty() && !start.from) {
+    box.error("shear_offset", "is only for bodies that are given");
   }
   for (const Species& kind : physics.species) {
     if (kind.name != "potential_energy" || !physics.box.has_gravity()) continue;

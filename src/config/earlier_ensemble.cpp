@@ -57,28 +57,26 @@ std::vector<EarlierPoint> earlier_points(const std::filesystem::path& folder, co
   return points;
 }
 
-std::filesystem::path earlier_replica(const InitialConfig& start, std::size_t number) {
-  const std::filesystem::path folder = start.from.value_or("");
-  std::filesystem::path file = storage::replica_path(folder, start.from_point, number);
+}  // namespace
+
+std::filesystem::path earlier_replica(const std::filesystem::path& folder, const std::string& point,
+                                      std::size_t number) {
+  std::filesystem::path file = storage::replica_path(folder, point, number);
   if (std::error_code unknown;
       !std::filesystem::exists(file, unknown) || !StoredRun(file).finished()) {
     throw InputError(
         fmt::format("{} has no finished replica {} of the point {}; run that ensemble "
                     "with at least {} replicas first",
-                    folder.string(), number, start.from_point, number + 1));
+                    folder.string(), number, point, number + 1));
   }
   return file;
 }
 
-}  // namespace
-
-GivenBodies read_earlier_ensemble(const Section& top, Config& config) {
-  InitialConfig& start = config.initial;
-  const std::filesystem::path folder = start.from.value_or("");
+std::string matching_point(const Section& top, const std::filesystem::path& folder,
+                           const std::string& id) {
   const std::vector<EarlierPoint> points = earlier_points(folder, top);
   const auto chosen = [&](const EarlierPoint& point) {
-    return start.from_point.empty() ? point.matches || points.size() == 1
-                                    : point.id == start.from_point;
+    return id.empty() ? point.matches || points.size() == 1 : point.id == id;
   };
   if (const auto count = std::ranges::count_if(points, chosen); count != 1) {
     std::string listing;
@@ -90,13 +88,13 @@ GivenBodies read_earlier_ensemble(const Section& top, Config& config) {
         "its id as initial.from_point:{}",
         count == 0 ? "none" : std::to_string(count), points.size(), folder.string(), listing));
   }
-  start.from_point = std::ranges::find_if(points, chosen)->id;
-  return read_last_frame(earlier_replica(start, 0), config.physics.species);
+  return std::ranges::find_if(points, chosen)->id;
 }
 
 void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count) {
   try {
-    if (!start.from_point.empty()) earlier_replica(start, start.from_replica + count - 1);
+    if (!start.from_point.empty())
+      earlier_replica(start.from.value_or(""), start.from_point, start.from_replica + count - 1);
   } catch (const InputError& error) {
     initial.error("from", error.what());
   }
@@ -105,16 +103,18 @@ void check_earlier_replicas(const Section& initial, const InitialConfig& start, 
 void load_replica_bodies(Config& config) {
   InitialConfig& start = config.initial;
   if (start.from_point.empty()) return;
-  const std::filesystem::path first = earlier_replica(start, 0);
-  const std::filesystem::path file = earlier_replica(start, start.from_replica);
+  const std::filesystem::path first = earlier_replica(start.from.value_or(""), start.from_point, 0);
+  const std::filesystem::path file =
+      earlier_replica(start.from.value_or(""), start.from_point, start.from_replica);
   // The first replica's digest stands for them all, which holds only if they ended together.
   if (StoredRun(file).time() != StoredRun(first).time()) {
     throw InputError(fmt::format("{} ends at another time than {}; finish that ensemble first",
                                  file.string(), first.filename().string()));
   }
   std::vector<std::string> known_warnings;  // they are the first replica's
-  start.bodies =
-      bodies_in_box(read_last_frame(file, config.physics.species), config, known_warnings);
+  const std::unique_ptr<StartFile> run = open_earlier_run(file);
+  run->own = parse_gas(run->gas);
+  start.bodies = bodies_in_box(run->bodies(config.physics, start.fit), config, known_warnings);
 }
 
 }  // namespace rotorgas

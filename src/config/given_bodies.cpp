@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "config/limits.hpp"
-#include "input/text.hpp"
 #include "model/drive.hpp"
 #include "model/plane.hpp"
 #include "model/rules.hpp"
@@ -31,7 +30,7 @@ class BodyChecker {
       : given_(given), physics_(physics), diagnostics_(diagnostics), fit_(fit) {
     // Far from the origin, the rounding of a coordinate is itself more than the usual allowance.
     const Vec3 size = physics.box.size;
-    slack_ = limits::overlap * physics.diameter() +
+    slack_ = limits::overlap * physics.diameter() + given.place_precision +
              0x1p-51 * std::max({size.x, size.y, physics.box.flat() ? 0 : size.z});
   }
 
@@ -174,29 +173,6 @@ class BodyChecker {
 };
 
 }  // namespace
-
-std::optional<std::size_t> find_species(std::string_view name,
-                                        const std::vector<Species>& species) {
-  const auto exact = std::ranges::find(species, name, &Species::name);
-  if (exact != species.end()) return exact - species.begin();
-  const std::string lower = lower_case(trimmed(straightened(name)));
-  // NumPy writes 1 as 1.000000000000000000e+00.
-  const auto number =
-      lower.find_first_of("0123456789") == lower.npos ? std::nullopt : parse_number(lower);
-  const auto alike = [&](const Species& kind) {
-    return number ? parse_number(kind.name) == number
-                  : lower_case(straightened(kind.name)) == lower;
-  };
-  if (std::ranges::count_if(species, alike) != 1) return std::nullopt;
-  return std::ranges::find_if(species, alike) - species.begin();
-}
-
-std::string unknown_species(std::string_view name, const std::vector<Species>& species) {
-  std::vector<std::string> names;
-  names.reserve(species.size());
-  for (const Species& kind : species) names.push_back(kind.name);
-  return fmt::format("the config has no species {}; {}", excerpt(name), suggestion(name, names));
-}
 
 std::vector<Body> checked_bodies(GivenBodies given, const Physics& physics,
                                  Diagnostics& diagnostics, bool fit) {

@@ -49,7 +49,8 @@ InheritedLaw InheritedLaw::under(const Section& table, const Config& config) con
   InheritedLaw heir = *this;
   law_keys().read_values(table, heir.law, config);
   if (table.has("law")) {
-    heir.kind_in_doubt = !law_names().read(table, "law", config) || table.on_top("law");
+    heir.kind_is_faulty = !law_names().read(table, "law", config);
+    heir.kind_place = table.place("law");
   }
   return heir;
 }
@@ -64,10 +65,11 @@ Law InheritedLaw::used(const Config& config) const {
 
 void InheritedLaw::refuse_idle_keys(const Section& table, const Config& config,
                                     const std::vector<Law>& heirs) const {
-  if (kind_in_doubt) return;
+  if (kind_is_faulty) return;
   for (const Key<Law>& key : law_keys().entries) {
     const auto uses = [&](const Law& user) { return key.applies(user, config); };
     if (!table.has(key.name) || uses(law) || std::ranges::any_of(heirs, uses)) continue;
+    if (kind_place.excuses(table.place(key.name))) continue;
     // A key that turns its effect off agrees with any law.
     if (table.is_none(key.name) || (key.name == "stickiness" && law.stickiness == 0)) continue;
     table.error(key.name, key.options.otherwise);

@@ -11,7 +11,8 @@ const Keys<Law>& law_keys();
 /// The keys of a law so far, as a table inherits them from the one above.
 struct InheritedLaw {
   Law law{.stickiness = 0.3};
-  bool kind_in_doubt = false;  ///< it was faulty, or may be laid over keys meant for another law
+  bool kind_is_faulty = false;
+  SourceLocation kind_place;
 
   /// This, with the keys of `table` laid over it.
   InheritedLaw under(const Section& table, const Config& config) const;

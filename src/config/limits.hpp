@@ -4,12 +4,12 @@
 
 #include <cstddef>
 
+#include "import/limits.hpp"
+
 namespace rotorgas::limits {
 
 inline constexpr std::size_t config_bytes = 64'000'000;
-inline constexpr std::size_t table_bytes = 4'000'000'000;
 inline constexpr std::size_t bodies = 1'000'000'000;
-inline constexpr std::size_t species = 1000;
 inline constexpr std::size_t dimensions = 100;  ///< of a single impact
 inline constexpr double frames = 1e7;
 inline constexpr double samples = 1e7;

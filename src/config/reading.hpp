@@ -12,6 +12,7 @@
 #include "config/given_bodies.hpp"
 #include "config/key.hpp"
 #include "config/ranges.hpp"
+#include "config/start_source.hpp"
 #include "rotorgas/config/config.hpp"
 
 namespace rotorgas {
@@ -25,21 +26,35 @@ enum class Use {
 
 /// Throws InputError with all of `diagnostics`. Relative paths start in `folder`.
 Config read_config(Node root, const std::filesystem::path& folder, Use use,
-                   Diagnostics& diagnostics);
+                   Diagnostics& diagnostics, const KeyFilter& inherited = {});
+/// The tables of a resolved config that describe its gas, as briefly as they can be written.
+std::string gas_text(const Physics& physics);
+/// Reads those tables alone, of such a text or of a stored config. Throws InputError.
+Physics parse_gas(std::string_view text);
+Physics read_gas(const Node& root, Diagnostics& diagnostics);
 
 /// Whether the gas is flat, which comes first since every vector and shape depends on it.
 void read_dimensions(const Section& top, Config& config);
 /// [species.*] and the temperatures of [initial], with a count of 0 where none is given.
 void read_species(const Section& top, const Section& initial, Config& config);
+/// What [species.*] gives, though it may lack what a file will fill in.
+std::vector<PartSpecies> stated_species(const Section& top, bool flat);
 /// The species that `name` stands for, or else a fault at `key`.
 std::optional<std::size_t> species_named(const std::string& name, const Physics& physics,
                                          const Section& section, std::string_view key);
-/// [[body]] or initial.from, and with them the count of each species.
+/// Where initial.from is. A path on the command line starts where the user is, if it can.
+std::filesystem::path source_path(const Section& initial, const std::filesystem::path& folder,
+                                  const std::string& name);
+/// [[body]] or the bodies of `source`, and with them the count of each species.
 GivenBodies read_start(const Section& top, const Section& initial,
-                       const std::filesystem::path& folder, Use use, bool species_are_sound,
-                       Config& config);
-/// The first replica of the point that the config matches, which becomes `initial.from_point`.
-GivenBodies read_earlier_ensemble(const Section& top, Config& config);
+                       const std::filesystem::path& folder, const StartSource& source,
+                       bool species_are_sound, Config& config);
+/// The id of the point of an earlier ensemble that has this `id`, or else that the config matches.
+std::string matching_point(const Section& top, const std::filesystem::path& folder,
+                           const std::string& id);
+/// The file of one of its replicas, which must be finished.
+std::filesystem::path earlier_replica(const std::filesystem::path& folder, const std::string& point,
+                                      std::size_t number);
 /// Refuses an earlier ensemble that has too few replicas for `count` more.
 void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count);
 /// Takes bodies from a file into the config's box, and checks them. Throws InputError.
@@ -57,7 +72,8 @@ GivenBodies read_listed_bodies(const Section& top, const Config& config);
 /// Drops box.size or box.packing_fraction from a file's document, if the other is laid on top.
 void choose_box_size(Node& root);
 /// [box]; a packing fraction needs the counts. Returns whether it found the size.
-bool read_box(const Section& top, Config& config);
+/// `file_size` is that of the box that given bodies were in.
+bool read_box(const Section& top, Config& config, std::optional<Vec3> file_size = {});
 /// Refuses a box that the bodies do not fit.
 void check_box(const Section& top, const Physics& physics, bool random_start);
 /// Refuses a lattice that cannot hold the bodies, and notes its vacancies and strain.
@@ -106,6 +122,8 @@ void name_point(SweepPoint& point);
 
 /// Every key of the resolved config in order, by its dotted name.
 std::vector<ResolvedKey> dotted_keys(const Config& config);
+/// resolved_text(), with a comment on where each value of the gas came from if a file gave any.
+std::string annotated_text(const Config& config);
 /// The part of resolved_text() that a trajectory depends on, but for the stream.
 std::string physics_text(const Config& config);
 

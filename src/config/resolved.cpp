@@ -7,9 +7,18 @@
 #include <map>
 
 #include "config/reading.hpp"
+#include "input/text.hpp"
 
 namespace rotorgas {
 namespace {
+
+void write_gas(ResolvedTables& tables, const Config& config) {
+  write_species(tables, config);
+  write_box(tables, config);
+  write_impact(tables, config);
+  write_walls(tables, config);
+  write_thermostat(tables, config);
+}
 
 ResolvedTables resolved_tables(const Config& config) {
   ResolvedTables tables;
@@ -17,17 +26,34 @@ ResolvedTables resolved_tables(const Config& config) {
     keys.write(tables.emplace_back(ResolvedTable{name}), config, config);
   };
   write("", top_keys());
-  write_species(tables, config);
-  write_box(tables, config);
-  write_impact(tables, config);
-  write_walls(tables, config);
-  write_thermostat(tables, config);
+  write_gas(tables, config);
   write("initial", initial_keys());
   write("run", run_keys());
   write("output", output_keys());
   write("observe", observe_keys());
   write_listed_bodies(tables, config);
   return tables;
+}
+
+std::string dotted_prefix(const ResolvedTable& table) {
+  const std::string prefix = table.name.empty() ? "" : table.name + '.';
+  return table.item ? fmt::format("{}{}.", prefix, *table.item) : prefix;
+}
+
+std::string heading_of(const ResolvedTable& table) {
+  return table.item ? fmt::format("[[{}]]\n", table.name) : fmt::format("[{}]\n", table.name);
+}
+
+std::string tables_text(const ResolvedTables& tables) {
+  std::string text;
+  for (const ResolvedTable& table : tables) {
+    const std::vector<std::string> lines = table.lines();
+    if (lines.empty()) continue;
+    if (!table.name.empty()) text += '\n' + heading_of(table);
+    if (!table.comment.empty()) text += fmt::format("# {}\n", table.comment);
+    for (const std::string& line : lines) text += line + '\n';
+  }
+  return text;
 }
 
 }  // namespace
@@ -47,8 +73,7 @@ std::vector<std::string> ResolvedTable::lines() const {
 std::vector<ResolvedKey> dotted_keys(const Config& config) {
   std::vector<ResolvedKey> keys;
   for (ResolvedTable& table : resolved_tables(config)) {
-    std::string prefix = table.name.empty() ? "" : table.name + '.';
-    if (table.item) prefix += fmt::format("{}.", *table.item);
+    const std::string prefix = dotted_prefix(table);
     for (ResolvedKey& entry : table.keys) {
       keys.push_back({prefix + entry.key, std::move(entry.value), entry.role});
     }
@@ -56,18 +81,36 @@ std::vector<ResolvedKey> dotted_keys(const Config& config) {
   return keys;
 }
 
-std::string resolved_text(const Config& config) {
-  std::string text;
-  for (const ResolvedTable& table : resolved_tables(config)) {
-    const std::vector<std::string> lines = table.lines();
-    if (lines.empty()) continue;
-    if (table.item) {
-      text += fmt::format("\n[[{}]]\n", table.name);
-    } else if (!table.name.empty()) {
-      text += fmt::format("\n[{}]\n", table.name);
+std::string resolved_text(const Config& config) { return tables_text(resolved_tables(config)); }
+
+std::string annotated_text(const Config& config) {
+  if (!config.initial.from) return resolved_text(config);
+  const std::string file = excerpt(
+      decoded_text((*config.initial.from / "").parent_path().filename().string(), "initial.from"));
+  ResolvedTables tables = resolved_tables(config);
+  for (ResolvedTable& table : tables) {
+    if (table.name == "initial") break;  // the gas comes before it
+    for (ResolvedKey& entry : table.keys) {
+      if (!entry.value || table.name.empty()) continue;
+      const auto source = source_of(config, dotted_prefix(table) + entry.key);
+      *entry.value += !source                     ? "  # default"
+                      : source == KeySource::file ? "  # from " + file
+                      : source == KeySource::both ? "  # from the config and " + file
+                                                  : "  # from the config";
     }
-    if (!table.comment.empty()) text += fmt::format("# {}\n", table.comment);
-    for (const std::string& line : lines) text += line + '\n';
+  }
+  return tables_text(tables);
+}
+
+std::string gas_text(const Physics& physics) {
+  ResolvedTables tables;
+  write_gas(tables, {physics});
+  std::string text;
+  for (const ResolvedTable& table : tables) {
+    text += heading_of(table);
+    for (const ResolvedKey& entry : table.keys) {
+      if (entry.value) text += entry.key + '=' + *entry.value + '\n';
+    }
   }
   return text;
 }

@@ -6,6 +6,7 @@
 
 #include "config/reading.hpp"
 #include "config/values.hpp"
+#include "import/names.hpp"
 #include "model/cluster.hpp"
 #include "model/rules.hpp"
 
@@ -230,6 +231,35 @@ void read_species(const Section& top, const Section& initial, Config& config) {
     config.initial.rotational_temperature.push_back(
         entry.rotational_temperature.value_or(rotational.value_or(own)));
   }
+}
+
+std::vector<PartSpecies> stated_species(const Section& top, bool flat) {
+  Config config;
+  if (flat) config.physics.flatten();
+  const Section all = top.section("species", {});
+  std::vector<std::string> names = all.keys();
+  std::ranges::sort(names);
+  names.resize(std::min(names.size(), limits::species));
+  std::vector<PartSpecies> stated;
+  for (const std::string& name : names) {
+    Diagnostics unheard("");  // read_species() reports the faults, once the file has had its say
+    const Section table(all.find(name), "", {}, unheard);
+    SpeciesEntry entry{Species::sphere(name, 0)};
+    species_keys().read_values(table, entry, config);
+    const Shape shape = entry.shape;
+    if (!complete_shape(table, entry, config.physics.box)) entry.shape = shape;
+    const std::vector<const Node*> spheres = table.tables("spheres");
+    const auto has = [&](const char* key, const char* of_rotor) {
+      const auto has_key = [&](const Node* sphere) { return sphere->find(key) != nullptr; };
+      return table.has(key) || table.has(of_rotor) ||
+             (!spheres.empty() && std::ranges::all_of(spheres, has_key));
+    };
+    stated.push_back({entry, shape_names().read(table, "shape", config).has_value(),
+                      has("radius", "end_radius"), has("mass", "end_mass"),
+                      has("length", "bond_length") || entry.geometry != nullptr,
+                      table.has("inertia")});
+  }
+  return stated;
 }
 
 void write_species(ResolvedTables& tables, const Config& config) {

@@ -42,27 +42,38 @@ bool starts_from_ensemble(const Config& config, const Config&) {
   return !config.initial.from_point.empty();
 }
 
-/// A path on the command line starts where the user is, if there is such a file.
-std::filesystem::path source_path(const Section& initial, const std::filesystem::path& folder,
-                                  const std::string& name) {
-  const bool typed = initial.on_top("from") && initial.place("from").line == 0;
-  std::error_code unknown;
-  for (const std::string& spelling : {name, straightened(name)}) {
-    if (typed && std::filesystem::exists(spelling, unknown)) return spelling;
-    if (std::filesystem::exists(folder / spelling, unknown)) return folder / spelling;
-  }
-  return folder / name;
-}
-
-GivenBodies read_bodies_from(const Section& top, const Section& initial,
-                             const std::filesystem::path& file, Config& config) {
-  try {
-    std::error_code unknown;
-    if (std::filesystem::is_directory(file, unknown)) return read_earlier_ensemble(top, config);
-    for (const char* key : {"from_point", "from_replica"}) {
-      if (initial.has(key)) initial.error(key, "needs an ensemble's folder as initial.from");
+/// One name, or a list of them.
+struct NameList {
+  static std::optional<std::vector<std::string>> read(const Section& table, const std::string& key,
+                                                      const Config&) {
+    const Node& value = *table.find(key);
+    std::vector<std::string> names;
+    for (const Node& item : value.kind == Node::Kind::list ? value.children : std::vector{value}) {
+      if (item.kind != Node::Kind::text) table.error(key, R"(must be names, such as ["q", "mol"])");
+      names.push_back(item.text);
     }
-    return read_body_file(file, config.physics.species, config.initial.fit);
+    return names;
+  }
+  static std::string text(std::vector<std::string> names, const Config&) {
+    for (std::string& name : names) name = in_quotes(name);
+    return list_text(names);
+  }
+};
+
+GivenBodies read_bodies_from(const Section& top, const Section& initial, const StartSource& source,
+                             Config& config) {
+  config.initial.from_point = source.point;
+  for (const char* key : {"from_point", "from_replica"}) {
+    if (!source.point.empty() || !initial.has(key)) continue;
+    initial.error(key, "needs an ensemble's folder as initial.from");
+  }
+  // The box is read later, since a packing fraction needs the counts.
+  Diagnostics unheard("");
+  Physics physics = config.physics;
+  physics.box.shear_rate =
+      Section(top.find("box"), "", {}, unheard).number("shear_rate", any_component).value_or(0);
+  try {
+    return source.file->bodies(physics, config.initial.fit);
   } catch (const InputError& error) {
     initial.error("from", error.what());
     return {};
@@ -127,6 +138,7 @@ const Keys<Config>& initial_keys() {
       {"from_point", read_point_id, point_id_text, Role::source, {.applies = starts_from_ensemble}},
       {"from_replica", &InitialConfig::from_replica, value::Integer{0, limits::ensemble_runs},
        Role::physics},
+      {"ignore", &InitialConfig::ignored, NameList{}, Role::source, {.applies = starts_from_file}},
       // Follows from the bodies, which a stored config lacks.
       {"planar",
        &InitialConfig::planar,
@@ -144,9 +156,20 @@ std::optional<double> common_value(const std::vector<double>& values) {
   return values[0];
 }
 
+std::filesystem::path source_path(const Section& initial, const std::filesystem::path& folder,
+                                  const std::string& name) {
+  const bool typed = initial.on_top("from") && initial.place("from").line == 0;
+  std::error_code unknown;
+  for (const std::string& spelling : {name, straightened(name)}) {
+    if (typed && std::filesystem::exists(spelling, unknown)) return spelling;
+    if (std::filesystem::exists(folder / spelling, unknown)) return folder / spelling;
+  }
+  return folder / name;
+}
+
 GivenBodies read_start(const Section& top, const Section& initial,
-                       const std::filesystem::path& folder, Use use, bool species_are_sound,
-                       Config& config) {
+                       const std::filesystem::path& folder, const StartSource& source,
+                       bool species_are_sound, Config& config) {
   InitialConfig& start = config.initial;
   const std::size_t known_faults = top.diagnostics().count();
   initial_keys().read(initial, config, config);
@@ -160,6 +183,7 @@ GivenBodies read_start(const Section& top, const Section& initial,
   if (!initial.has("from")) {
     start.from_point.clear();
     start.from_replica = 0;
+    if (initial.has("ignore")) initial.error("ignore", "has no effect without initial.from");
   }
   if (!top.has("body") && !initial.has("from")) {
     start.fit = start.fit && start.lattice != Lattice::none;  // a random start is always fitted
@@ -183,13 +207,11 @@ GivenBodies read_start(const Section& top, const Section& initial,
     std::error_code unknown;
     const std::filesystem::path file = source_path(initial, folder, *name);
     start.from = std::filesystem::absolute(file, unknown).lexically_normal();
-    if (use == Use::stored || !species_are_sound) return {};
-    given = read_bodies_from(top, initial, file, config);
+    if (!source.file || !species_are_sound) return {};
+    given = read_bodies_from(top, initial, source, config);
   }
-  if (!given.has_velocities && !redraw) {
-    initial.error("from",
-                  "it has no velocities, such as the columns vx, vy and vz; add them, or set "
-                  "initial.redraw_velocities = true");
+  if (!given.no_motion.empty() && !redraw) {
+    initial.error("from", given.no_motion + "; initial.redraw_velocities = true draws new ones");
   }
   if (species_are_sound && top.diagnostics().count() == known_faults)
     count_bodies(top, given, config.physics);

@@ -67,16 +67,18 @@ struct Sweep::Source {
 
   /// Later parameters are laid over earlier ones. `places` are theirs in the file, if known.
   Config config_at(const std::vector<Parameter>& parameters,
-                   const std::vector<SourceLocation>& places, Diagnostics diagnostics) const {
+                   const std::vector<SourceLocation>& places, Diagnostics diagnostics,
+                   const KeyFilter& inherited = {}) const {
     Node root = base;
     for (std::size_t k = 0; k < parameters.size(); ++k) {
-      const SourceLocation place{k < places.size() ? places[k].line : 0, true};
+      const SourceLocation place{k < places.size() ? places[k].line : 0, true, true};
       const std::vector<std::string> parts = key_parts(parameters[k].key);
       if (parts.empty())
         diagnostics.error(place, parameters[k].key, "is not a key that can be swept");
       if (!parts.empty()) assign(root, parts, parse_value(parameters[k].toml), place, diagnostics);
     }
-    return read_config(std::move(root), origin.parent_path(), Use::ensemble, diagnostics);
+    return read_config(std::move(root), origin.parent_path(), Use::ensemble, diagnostics,
+                       inherited);
   }
 };
 
@@ -161,6 +163,14 @@ Sweep Sweep::parse(std::string_view text, const std::filesystem::path& origin,
     }
   }
   return sweep;
+}
+
+SweepPoint Sweep::reread(SweepPoint point,
+                         const std::function<bool(const std::string&)>& inherited) const {
+  point.config =
+      source_->config_at(point.parameters, {}, Diagnostics(source_->origin.string()), inherited);
+  name_point(point);
+  return point;
 }
 
 std::optional<Difference> Sweep::foreign_physics(

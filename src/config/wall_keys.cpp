@@ -52,6 +52,7 @@ void read_walls(const Section& top, Config& config) {
   const Section walls = top.section("walls", names);
   const InheritedLaw common_law = InheritedLaw{}.under(walls, config);
   const Wall common = read_wall(walls, {}, common_law, config);
+  const Section box = top.section("box", {});
   std::vector<Law> heirs;
   for (std::size_t face = 0; face < face_names.size(); ++face) {
     const Section table =
@@ -61,11 +62,17 @@ void read_walls(const Section& top, Config& config) {
     own_law.refuse_idle_keys(table, config);
     heirs.push_back(own_law.law);
     if (!physics.has_wall(face)) {
-      if (face / 2 >= physics.box.dimensions) {
-        if (!table.empty()) table.error({}, "there is no such wall: a plane has only x and y");
-      } else if (!table.empty() && !top.section("box", {}).on_top("boundary")) {
-        table.error({}, fmt::format("there is no such wall: box.boundary makes {} periodic",
-                                    "xyz"[face / 2]));
+      const bool in_space = face / 2 < physics.box.dimensions;
+      const SourceLocation boundary =
+          in_space && box.has("boundary") ? box.place("boundary") : SourceLocation{};
+      const auto is_excused = [&](const std::string& key) {
+        return boundary.excuses(table.place(key));
+      };
+      if (!std::ranges::all_of(table.keys(), is_excused)) {
+        table.error({}, in_space
+                            ? fmt::format("there is no such wall: box.boundary makes {} periodic",
+                                          "xyz"[face / 2])
+                            : "there is no such wall: a plane has only x and y");
       }
       continue;
     }

@@ -93,6 +93,7 @@ void continue_point(Config& config, Config old, const std::filesystem::path& fol
 /// Carries the earlier plan's points over into `plan`, which has only the sweep's so far.
 void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
              const std::filesystem::path& folder, bool replace) {
+  if (!replace) migrate::inherit_as_stored(plan.points, sweep, earlier.points);
   for (SweepPoint& point : plan.points) {
     if (!replace) migrate::name_as_stored(point, earlier.points[0].config);
   }

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "export/format.hpp"
 #include "input/text.hpp"
@@ -36,18 +37,20 @@ void write_body_table(const ParticleRun& run, DerivedFile& file) {
   const bool clusters = std::ranges::count(species, Shape::cluster, &Species::shape) > 0;
   file.write(fmt::format(
       "species,x,y,z,vx,vy,vz,ax,ay,az,wx,wy,wz,roll_x,roll_y,roll_z,{}image_x,image_y,image_z,"
-      "box_x,box_y,box_z,{}{}\n",
-      clusters ? "qw,qx,qy,qz," : "", box.sheared() ? "shear_offset," : "", derived_mark));
-  const std::string ending = vector_cells(box.size) +
-                             (box.sheared() ? fmt::format(",{}", box.slide(time)) : "") +
-                             "," ROTORGAS_VERSION "\n";
+      "box_x,box_y,box_z,{}{},{}\n",
+      clusters ? "qw,qx,qy,qz," : "", box.sheared() ? "shear_offset," : "", gas_field,
+      derived_mark));
+  const std::string box_cells =
+      vector_cells(box.size) + (box.sheared() ? fmt::format(",{}", box.slide(time)) : "");
+  std::string gas = gas_word(run.gas());  // in the first row alone
   for (const Body& body : run.stored().read_frame(run.frames[0])) {
-    file.write(fmt::format("{},{},{},{},{},{},{}{},{}", name_cell(species.at(body.species).name),
-                           vector_cells(body.position), vector_cells(body.velocity),
-                           vector_cells(body.axis), vector_cells(body.angular_velocity),
-                           vector_cells(body.roll_axis),
+    file.write(fmt::format("{},{},{},{},{},{},{}{},{},{}," ROTORGAS_VERSION "\n",
+                           name_cell(species.at(body.species).name), vector_cells(body.position),
+                           vector_cells(body.velocity), vector_cells(body.axis),
+                           vector_cells(body.angular_velocity), vector_cells(body.roll_axis),
                            clusters ? fmt::format("{},", fmt::join(body.orientation, ",")) : "",
-                           fmt::join(leaning_image(box, body.image, time), ","), ending));
+                           fmt::join(leaning_image(box, body.image, time), ","), box_cells,
+                           std::exchange(gas, {})));
   }
 }
 

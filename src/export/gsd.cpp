@@ -6,8 +6,8 @@
 #include <cmath>
 #include <span>
 
-#include "config/snapshots/gsd_layout.hpp"
 #include "export/format.hpp"
+#include "import/gsd_layout.hpp"
 #include "rotorgas/model/remedies.hpp"
 
 namespace rotorgas {
@@ -152,13 +152,18 @@ void write_gsd(const ParticleRun& run, DerivedFile& file) {
     std::vector<float> velocities;
     std::vector<std::int32_t> images;
     std::vector<float> spins;
+    std::vector<float> orientations;
     for (std::size_t p = 0; p < run.particles.size(); ++p) {
       if (!add_particle(box, frame, p, positions, velocities, images)) images_wrap = true;
-      // With no orientation, the quaternion of an angular momentum L is (0, 2 L).
+      // The quaternion of an angular momentum L is 2 (0, L) q, for the orientation q.
       const Vec3 spin =
           frame.angular_velocities[p] * (2 * run.types[run.particles[p].type].inertia);
-      for (const double part : {0.0, spin.x, spin.y, spin.z})
+      const Quaternion turn = frame.orientations[p];
+      const Vec3 q{turn[1], turn[2], turn[3]};
+      const Vec3 rest = spin * turn[0] + cross(spin, q);
+      for (const double part : {0 - dot(spin, q), rest.x, rest.y, rest.z})
         spins.push_back(static_cast<float>(part));
+      for (const double part : turn) orientations.push_back(static_cast<float>(part));
     }
     const auto side = [&](std::size_t k) {
       return k < box.dimensions ? static_cast<float>(box.size[k]) : 0;
@@ -171,15 +176,21 @@ void write_gsd(const ParticleRun& run, DerivedFile& file) {
     gsd.add("particles/position", positions, 3);
     gsd.add("particles/velocity", velocities, 3);
     gsd.add("particles/angmom", spins, 4);
+    if (run.needs_orientations()) gsd.add("particles/orientation", orientations, 4);
     gsd.add("particles/image", images, 3);
     gsd.add<double>("log/time", {frame.time});
     if (index == run.frames[0]) {
       add_topology(run, gsd);
       gsd.add("log/bonds/Width", bond_widths(run.physics));
     }
+    if (index == run.frames.back()) gsd.add_texts(std::string(gas_field), {run.gas()});
     gsd.end_frame();
   }
   gsd.finish();
+  if (box.sheared()) {
+    run.warnings.emplace_back(
+        "MDAnalysis misreads the tilted box of a GSD file; give it the run's own file, with a PSF");
+  }
   if (images_wrap) {
     run.warnings.emplace_back(
         "some images are past the 32 bits of GSD and have wrapped around, so "

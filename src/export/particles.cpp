@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/reading.hpp"
 #include "input/text.hpp"
 #include "model/cluster.hpp"
 #include "model/drive.hpp"
@@ -49,13 +50,6 @@ std::vector<std::size_t> chosen_frames(const std::string& choice, std::size_t fr
   return frames;
 }
 
-void add_type(std::vector<ParticleType>& types, std::string name, double radius, double mass) {
-  while (std::ranges::count(types, name, &ParticleType::name) > 0) name += '_';
-  std::string word = plain_word(name);
-  while (std::ranges::count(types, word, &ParticleType::word) > 0) word += '_';
-  types.push_back({std::move(name), std::move(word), radius, mass, 0.4 * mass * radius * radius});
-}
-
 }  // namespace
 
 ParticleRun::ParticleRun(const StoredRun& run, const ExportOptions& options)
@@ -63,26 +57,15 @@ ParticleRun::ParticleRun(const StoredRun& run, const ExportOptions& options)
       frames(chosen_frames(options.frames, run.frame_count())),
       unwrap(options.unwrap),
       run_(run) {
+  ParticleTypes made(physics.species);
+  types = std::move(made.all);
   std::uint32_t body = 0;
-  for (const Species& kind : physics.species) {
-    // Ends of one radius and mass share a type.
-    std::vector<Site> unlike;
-    std::vector<std::uint32_t> type_of;
-    for (Site site : kind.sites()) {
-      site.position = {};
-      const auto found = static_cast<std::size_t>(std::ranges::find(unlike, site) - unlike.begin());
-      if (found == unlike.size()) unlike.push_back(site);
-      type_of.push_back(static_cast<std::uint32_t>(types.size() + found));
-    }
-    for (std::size_t k = 0; k < unlike.size(); ++k) {
-      add_type(types, unlike.size() == 1 ? kind.name : fmt::format("{}_{}", kind.name, k + 1),
-               unlike[k].radius, unlike[k].mass);
-    }
-    if (kind.ends() == 1) types.back().inertia = kind.inertia();
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const Species& kind = physics.species[s];
     const auto own_bonds = bonds_of(kind);
     for (std::size_t k = 0; k < kind.count; ++k, ++body) {
       const auto first = static_cast<std::uint32_t>(particles.size());
-      for (const std::uint32_t type : type_of) particles.push_back({type, body, -1});
+      for (const std::uint32_t type : made.of_ends[s]) particles.push_back({type, body, -1});
       for (const auto [one, other] : own_bonds) {
         bonds.push_back({first + one, first + other});
         particles[first + other].partner = first + one;
@@ -92,12 +75,26 @@ ParticleRun::ParticleRun(const StoredRun& run, const ExportOptions& options)
   }
 }
 
+std::string ParticleRun::gas() const {
+  const double time = run_.read_rows("bodies/time", frames.back(), 1).as<double>().at(0);
+  return gas_text(advanced(physics, time));
+}
+
+bool ParticleRun::needs_orientations() const {
+  return std::ranges::any_of(physics.species, [](const Species& kind) {
+    return kind.shape == Shape::cluster || kind.shape == Shape::capsule;
+  });
+}
+
 ParticleFrame ParticleRun::read(std::size_t frame) const {
   ParticleFrame result{run_.read_rows("bodies/time", frame, 1).as<double>().at(0)};
   if (physics.box.sheared()) result.slide = physics.box.slide(result.time);
   for (const Body& body : run_.read_frame(frame)) {
     const Species& kind = physics.species.at(body.species);
+    const Quaternion orientation =
+        kind.shape == Shape::capsule ? axes_of(kind, body).quaternion() : body.orientation;
     for (int end = 0; end < kind.ends(); ++end) {
+      result.orientations.push_back(orientation);
       result.positions.push_back(end_position(kind, body, end));
       result.velocities.push_back(body.velocity +
                                   cross(body.angular_velocity, end_offset(kind, body, end)));

@@ -8,20 +8,12 @@
 #include <string>
 #include <vector>
 
+#include "import/names.hpp"
 #include "rotorgas/export/export.hpp"
 #include "rotorgas/model/physics.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
 namespace rotorgas {
-
-/// A kind of particle: a species, or one end of it if its ends differ.
-struct ParticleType {
-  std::string name;
-  std::string word;  ///< the name in letters, digits and underscores, and still unique
-  double radius;
-  double mass;
-  double inertia;  ///< about its own centre
-};
 
 struct Particle {
   std::uint32_t type;
@@ -34,6 +26,8 @@ struct ParticleFrame {
   std::vector<Vec3> positions;
   std::vector<Vec3> velocities;
   std::vector<Vec3> angular_velocities;  ///< of the bodies
+  /// Likewise: a cluster's own, one that turns z to a capsule's axis, or else no turn.
+  std::vector<Quaternion> orientations;
   std::vector<std::array<std::int64_t, 3>>
       images;        ///< along the box's edges, which unwrap a position
   double slide = 0;  ///< under shear, the x of the edge along y
@@ -46,6 +40,11 @@ class ParticleRun {
 
   /// A body is whole, so an end may be outside a periodic box.
   ParticleFrame read(std::size_t frame) const;
+
+  /// The gas at the last of the frames, which lets an export start a run all by itself.
+  std::string gas() const;
+  /// Whether the places of its particles may leave a body's orientation open.
+  bool needs_orientations() const;
 
   /// For a format that holds whole bodies, or other arrays.
   const StoredRun& stored() const { return run_; }

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "export/format.hpp"
+#include "input/text.hpp"
 
 namespace rotorgas {
 namespace {
@@ -37,14 +38,13 @@ void write_psf(const ParticleRun& run, DerivedFile& file) {
                          run.particles.size()));
   PsfNames residues;
   PsfNames types;
+  std::set<std::string> words;
   std::size_t p = 0;
   for (const Species& kind : run.physics.species) {
     if (kind.count == 0) continue;
     const std::span own(&run.particles[p], kind.ends());
-    std::string_view residue = run.types[own[0].type].word;
-    if (std::ranges::count(own, own[0].type, &Particle::type) < kind.ends()) {
-      residue = residue.substr(0, residue.rfind("_1"));
-    }
+    std::string residue = plain_word(kind.name);
+    while (!words.insert(residue).second) residue += '_';
     for (std::size_t k = 0; k < kind.count * own.size(); ++k, ++p) {
       const ParticleType& type = run.types[run.particles[p].type];
       file.write(fmt::format("{:8} GAS  {:<8} {:<8} {:<4} {:<8} 0.0 {} 0\n", p + 1,

@@ -8,23 +8,32 @@
 namespace rotorgas {
 namespace {
 
+constexpr std::size_t longest_line_for_vmd = 1022;
+
 void write_xyz(const ParticleRun& run, DerivedFile& file) {
   // ASE takes nothing but an element in the first column, so each type borrows one.
   const std::vector<std::string_view> elements = split(
       "C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr", ' ');
   const Box& box = run.physics.box;
+  const bool oriented = run.needs_orientations();
   const auto truth = [&](std::size_t k) {
     return box.periodic[k] && k < box.dimensions ? 'T' : 'F';
   };
   for (const std::size_t index : run.frames) {
     const ParticleFrame frame = run.read(index);
-    file.write(fmt::format(
-        "{}\nLattice=\"{} 0 0 {} {} 0 0 0 {}\" Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:"
-        "masses:R:1:name:S:1:molecule:I:1:partner:I:1:momenta:R:3:mass:R:1:omega:R:3 "
-        "pbc=\"{} {} {}\" Time={} frame={} "
-        "origin_program={}\n",
-        run.particles.size(), box.size.x, frame.slide, box.size.y, box.size.z, truth(0), truth(1),
-        truth(2), frame.time, index, derived_mark));
+    std::string comment = fmt::format(
+        "Lattice=\"{} 0 0 {} {} 0 0 0 {}\" Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:"
+        "masses:R:1:name:S:1:molecule:I:1:partner:I:1:momenta:R:3:mass:R:1:omega:R:3{} "
+        "pbc=\"{} {} {}\" Time={} frame={} origin_program={}",
+        box.size.x, frame.slide, box.size.y, box.size.z, oriented ? ":orientation:R:4" : "",
+        truth(0), truth(1), truth(2), frame.time, index, derived_mark);
+    if (index == run.frames.back())
+      comment += fmt::format(" {}={}", gas_field, gas_word(run.gas()));
+    if (comment.size() > longest_line_for_vmd) {
+      run.warnings.emplace_back(
+          "the comment line of the last frame, which describes the gas, is too long for VMD");
+    }
+    file.write(fmt::format("{}\n{}\n", run.particles.size(), comment));
     for (std::size_t p = 0; p < run.particles.size(); ++p) {
       const Particle& particle = run.particles[p];
       const ParticleType& type = run.types[particle.type];
@@ -43,8 +52,10 @@ void write_xyz(const ParticleRun& run, DerivedFile& file) {
       // ASE knows only momenta and masses, and OVITO only velo and mass.
       const Vec3 momentum = v * type.mass;
       const Vec3 spin = frame.angular_velocities[p];
-      file.write(fmt::format(" {} {} {} {} {} {} {}\n", momentum.x, momentum.y, momentum.z,
-                             type.mass, spin.x, spin.y, spin.z));
+      file.write(fmt::format(" {} {} {} {} {} {} {}", momentum.x, momentum.y, momentum.z, type.mass,
+                             spin.x, spin.y, spin.z));
+      const auto [w, i, j, k] = frame.orientations[p];
+      file.write(oriented ? fmt::format(" {} {} {} {}\n", i, j, k, w) : "\n");
     }
   }
 }

@@ -14,7 +14,8 @@ std::string Diagnostics::located(SourceLocation place, const std::string& subjec
   const std::string where = place.line > 0 ? fmt::format("{}, line {}", origin_, place.line)
                             : place.on_top ? std::string(overrides_placeholder)
                                            : origin_;
-  return fmt::format("{}: {}{}{}", where, subject, subject.empty() ? "" : ": ", message);
+  return fmt::format("{}: {}{}{}{}", where, subject, place.from_start ? " (from initial.from)" : "",
+                     subject.empty() ? "" : ": ", message);
 }
 
 void Diagnostics::error(SourceLocation place, const std::string& subject,

@@ -8,8 +8,16 @@ namespace rotorgas {
 
 /// Where in the input something stands.
 struct SourceLocation {
-  int line = 0;         ///< from 1; 0 for the whole file
-  bool on_top = false;  ///< laid over the file's value by --set (line 0) or by [sweep]
+  int line = 0;             ///< from 1; 0 for the whole file
+  bool on_top = false;      ///< laid over the file's value by --set (line 0) or by [sweep]
+  bool swept = false;       ///< by [sweep]
+  bool from_start = false;  ///< laid under the config by the file of initial.from
+
+  /// Whether a choice made here excuses a key from `other` that it leaves with no effect. That key
+  /// was meant for the choice below, or for another point of the sweep.
+  bool excuses(const SourceLocation& other) const {
+    return swept || other.from_start || (on_top && !other.on_top);
+  }
 };
 
 /// Collects what is wrong with one input file, so that the user hears of all of it at once.

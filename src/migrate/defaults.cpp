@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "config/reading.hpp"
 #include "input/text.hpp"
+#include "rotorgas/model/errors.hpp"
 
 namespace rotorgas::migrate {
 namespace {
@@ -85,6 +87,28 @@ void name_as_stored(SweepPoint& point, const Config& stored) {
     parameter.key = dotted_key(key_parts(straightened(parameter.key)));
   }
   name_point(point);
+}
+
+void inherit_as_stored(std::vector<SweepPoint>& points, const Sweep& sweep,
+                       const std::vector<SweepPoint>& stored) {
+  std::set<std::string> ids;
+  for (const SweepPoint& point : stored) ids.insert(point.id);
+  const auto is_stored = [&](SweepPoint point) {
+    name_as_stored(point, stored[0].config);
+    return ids.contains(point.id);
+  };
+  if (!points[0].config.initial.from || std::ranges::any_of(points, is_stored)) return;
+  std::vector<SweepPoint> as_then;
+  try {
+    for (const SweepPoint& point : points) {
+      as_then.push_back(sweep.reread(point, [&](const std::string& key) {
+        return key == "box.shear_offset" && !point.config.initial.fit;
+      }));
+    }
+  } catch (const InputError&) {
+    return;  // those releases could not have read this config
+  }
+  if (std::ranges::any_of(as_then, is_stored)) points = std::move(as_then);
 }
 
 }  // namespace rotorgas::migrate

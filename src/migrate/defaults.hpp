@@ -15,4 +15,9 @@ Config as_stored(Config wanted, const Config& stored);
 /// The same for a point of a sweep, with its id and streams. `stored` is any point's config.
 void name_as_stored(SweepPoint& point, const Config& stored);
 
+/// Up to 0.2, no key but box.shear_offset came from the file of initial.from. Reads `points` that
+/// way again, if only then is one of them among the `stored` points.
+void inherit_as_stored(std::vector<SweepPoint>& points, const Sweep& sweep,
+                       const std::vector<SweepPoint>& stored);
+
 }  // namespace rotorgas::migrate

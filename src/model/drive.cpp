@@ -136,6 +136,15 @@ std::array<std::int64_t, 3> leaning_image(const Box& box, std::array<std::int64_
   return image;
 }
 
+Physics advanced(Physics physics, double time) {
+  if (physics.box.sheared()) physics.box.shear_offset = physics.box.slide(time);
+  for (Wall& wall : physics.walls) {
+    if (wall.amplitude == 0) continue;
+    wall.phase = std::numbers::pi * std::remainder(half_turns_at(wall, time), 2);
+  }
+  return physics;
+}
+
 std::array<double, 2> wall_places(const Physics& physics, std::size_t axis, double time) {
   return {physics.walls[2 * axis].displacement(time),
           physics.box.size[axis] + physics.walls[2 * axis + 1].displacement(time)};

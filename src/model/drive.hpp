@@ -21,6 +21,9 @@ double vibration_speed(const Wall& wall);
 std::array<std::int64_t, 3> leaning_image(const Box& box, std::array<std::int64_t, 3> image,
                                           double time);
 
+/// The same gas on a clock that starts at `time`: with the walls' phases and the shear of then.
+Physics advanced(Physics physics, double time);
+
 /// Where the two walls across an axis are at `time`.
 std::array<double, 2> wall_places(const Physics& physics, std::size_t axis, double time);
 /// The lowest and the highest that they ever are, or the ends of a periodic axis.

@@ -1,5 +1,8 @@
 // The config of a run that no longer needs the file that it started from.
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <utility>
 
 #include "config/limits.hpp"
@@ -24,16 +27,27 @@ void recall_start(Node& root, const Node& stored, Diagnostics& diagnostics) {
     if (value != nullptr && at(root, parts) == nullptr)
       assign(root, parts, *value, {}, diagnostics);
   };
+  inherit_keys(root, stored);
   for (const Node& key : stored.find("initial")->children) recall({"initial", key.key});
-  for (const Node& kind : stored.find("species")->children) {
-    if (at(root, {"species", kind.key}) != nullptr) recall({"species", kind.key, "count"});
-  }
-  if (at(root, {"box", "packing_fraction"}) == nullptr) recall({"box", "size"});
   recall({"stream"});
   recall({"run", "mean_free_time"});
   if (at(root, {"run", "target"}) != nullptr) recall({"run", "max_time"});
   recall({"output", "snapshot_interval"});
   recall({"output", "sample_interval"});
+}
+
+/// A key that the start's file now gives another value than the run has.
+std::optional<Difference> other_inherited_value(const Config& stored, const Config& config) {
+  if (!std::ranges::equal(stored.physics.species, config.physics.species, {}, &Species::name,
+                          &Species::name)) {
+    return std::nullopt;
+  }
+  for (const Difference& difference : differences(stored, config)) {
+    const auto source = source_of(config, difference.key.substr(0, difference.key.find(" (or ")));
+    if (source && source != KeySource::config && !difference.key.ends_with(".count"))
+      return difference;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -49,17 +63,27 @@ Config parse_config_to_resume(std::string_view text, const std::filesystem::path
                            : nullptr;
   if (!earlier) return parse_config(text, origin, overrides);
   const std::string stored_text = earlier->text("parameters/config");
-  const InitialConfig begun = parse_stored_config(stored_text).initial;
+  const Config stored = parse_stored_config(stored_text);
+  const InitialConfig& begun = stored.initial;
   const std::filesystem::path named = initial->find("from")->text;
   const auto leaf = [](const std::filesystem::path& file) {
     return (file / "").lexically_normal().parent_path().filename();
   };
   if (!begun.from || leaf(*begun.from) != leaf(named)) return parse_config(text, origin, overrides);
 
+  std::string remark = fmt::format(
+      "{} has changed or gone since {} started from it; that run carries on from its own "
+      "checkpoint",
+      begun.from->string(), output.string());
   try {
     Config config = parse_config(text, origin, overrides);
-    if (config.initial.from != begun.from || config.initial.from_digest == begun.from_digest) {
-      return config;
+    const auto other = other_inherited_value(stored, config);
+    const bool same_bodies = config.initial.from_digest == begun.from_digest;
+    if (same_bodies ? !other : config.initial.from != begun.from) return config;
+    if (other) {
+      remark = fmt::format("{} keeps the {} of {} that it began with, though {} gives {}",
+                           output.string(), other->key, other->first, begun.from->string(),
+                           other->second);
     }
   } catch (const InputError&) {
     // Any fault but the file's comes up again below.
@@ -67,8 +91,7 @@ Config parse_config_to_resume(std::string_view text, const std::filesystem::path
   recall_start(root, parse_document(stored_text, diagnostics), diagnostics);
   Config config = read_config(std::move(root), origin.parent_path(), Use::stored, diagnostics);
   config.initial.from = begun.from;
-  config.warnings.push_back(begun.from->string() + " has changed or gone since " + output.string() +
-                            " started from it; that run carries on from its own checkpoint");
+  config.warnings.push_back(remark);
   return config;
 }
 

@@ -58,12 +58,13 @@ Moves fit_bodies(const Physics& physics, std::vector<Body>& bodies) {
   for (std::size_t i = 0; i < bodies.size(); ++i) {
     const Species& kind = physics.species[bodies[i].species];
     Vec3 periods;
-    for (std::size_t k = 0; k < 3; ++k) {
+    for (const std::size_t k : {1, 0, 2}) {
       if (!box.periodic[k]) continue;
       const double turns =
-          std::round((bodies[i].position[k] - pushed[i].position[k]) / box.size[k]);
+          std::round((bodies[i].position[k] - pushed[i].position[k] - periods[k]) / box.size[k]);
       pushed[i].image[k] = bodies[i].image[k] + static_cast<std::int64_t>(turns);
-      periods[k] = turns * box.size[k];
+      periods[k] += turns * box.size[k];
+      if (k == 1) periods.x = turns * box.shear_offset;
     }
     double far = 0;
     for (int end = 0; end < kind.ends(); ++end) {

@@ -69,6 +69,12 @@ std::vector<Body> initial_bodies(const Config& config, const StartNote& note) {
   if (corner != Vec3{}) {
     for (Body& body : bodies) body.position += corner;
   }
+  // A body that was pushed across a sheared face is now another image of itself.
+  const Box& box = config.physics.box;
+  for (std::size_t i = 0; i < start.bodies.size() && box.shear_rate != 0; ++i) {
+    const auto boxes = static_cast<double>(bodies[i].image[1] - start.bodies[i].image[1]);
+    if (boxes != 0) bodies[i].velocity.x -= boxes * box.shear_rate * box.size.y;
+  }
   if (start.thermal()) draw_velocities(config, bodies);
   return bodies;
 }

@@ -88,6 +88,7 @@ void Minimiser::Sums::add_forces(const Sums& other) {
 }
 
 Vec3 into_box(const Box& box, Vec3 position) {
+  if (box.sheared()) position.x -= box.shear_offset * std::floor(position.y / box.size.y);
   for (std::size_t k = 0; k < 3; ++k) {
     if (box.periodic[k]) position[k] -= box.size[k] * std::floor(position[k] / box.size[k]);
     position[k] = std::clamp(position[k], 0.0, box.size[k] * (1 - 0x1p-52));
@@ -101,7 +102,9 @@ std::unique_ptr<Minimiser> minimiser_for(const Physics& physics, std::vector<Bod
   const bool rigid = std::ranges::any_of(physics.species, [](const Species& kind) {
     return kind.count > 0 && kind.has_axis() && kind.shape != Shape::rotor;
   });
-  return rigid ? rigid_minimiser(physics, bodies) : end_minimiser(physics, bodies);
+  // The other knows only the images of an upright box.
+  return rigid || physics.box.sheared() ? rigid_minimiser(physics, bodies)
+                                        : end_minimiser(physics, bodies);
 }
 
 /// Returns whether it got rid of every overlap, by ever stronger means.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "config/given_bodies.hpp"
 #include "config/sample.hpp"
+#include "import/start_file.hpp"
 #include "input/text.hpp"
 #include "rotorgas/start/start.hpp"
 
@@ -15,7 +15,13 @@ using testing::HasSubstr;
 const std::string tables = ROTORGAS_SOURCE_DIR "/tests/cases/tables/";
 
 std::vector<Body> table_bodies(const std::string& text) {
-  return parse_body_table(text, "bodies.csv", sample_with({}).physics.species).bodies;
+  const Physics physics = sample_with({}).physics;
+  StatedGas stated;
+  for (const Species& kind : physics.species)
+    stated.species.push_back({kind, true, true, true, true});
+  const auto file = open_start_bytes(text, "bodies.csv", stated);
+  file->species(stated);
+  return file->bodies(physics, false).bodies;
 }
 
 TEST(Table, GivesTheBodiesAsWritten) {
@@ -51,6 +57,9 @@ TEST(Table, MayUseAnyDelimiterOrLackItsHeader) {
   EXPECT_EQ(
       table_bodies(std::string(clean).insert(clean.find('\n'), "\n,m,m,m,m/s,m/s,m/s,,,,1/s")),
       table_bodies(clean));
+  EXPECT_EQ(table_bodies(std::string(clean).insert(
+                clean.find('\n'), "\n,[m],metres,m,m/s,m s-1,m/sec,-,-,-,rad/s,1/s,s^-1")),
+            table_bodies(clean));
   EXPECT_EQ(table_bodies(clean + clean).size(), 8U);
 }
 
@@ -65,6 +74,13 @@ TEST(Table, NamesWhatItCannotBeSureOf) {
       {"species,x,y,z\nrotor,1,2,3", "needs the columns ax, ay and az"},
       {"species,x,y,z,vx,vy\nsphere,1,2,3,4,5", "the column \"vz\" is missing"},
       {"species,x,y,z,X\nsphere,1,2,3,4", "is there twice"},
+      {"species,x,y,z,charge\nsphere,1,2,3,0\nsphere,4,5,6,-1", "line 3: the column \"charge\""},
+      {"species,x,y,z,px,py,pz\nsphere,1,2,3,4,5,6", "the column \"px\" holds momenta"},
+      {"species,x (m),y (m),z (mm)\nsphere,1,2,3", "\"y (m)\" and \"z (mm)\" disagree"},
+      {"species,x,y,z\n,m,m,cm\nsphere,1,2,3", "line 2: the units of the columns"},
+      {"x [mm],y,z,vx [m s^-1],vy,vz,species\n1,2,3,4,5,6,sphere", "\"vx (m s^-1)\" disagree"},
+      {"species,x,y,z,vx (m/s),vy,vz,wx (1/ms),wy,wz", "\"wx (1/ms)\" disagree"},
+      {"species,x,y,z,wx (rpm),wy (rpm),wz (rpm)", "must be in radians"},
       {"species,x,y,z\n", "no bodies"},
       {"1,2,3\n", "found no header"}};
   for (const auto& entry : cases) {

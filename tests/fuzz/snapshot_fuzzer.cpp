@@ -1,22 +1,17 @@
-// Any bytes, as GSD, XYZ or a LAMMPS dump, are refused with an InputError or give sound bodies.
+// Any bytes, as GSD, XYZ or LAMMPS's files, are refused with an InputError or give sound bodies.
 
 #include <cstdint>
-#include <sstream>
 
 #include "sound_bodies.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace rotorgas;
-  const Physics physics{.box = {{8, 9, 10}, {true, true, true}},
-                        .species = {Species::sphere("ball", 1, 0.4, 2),
-                                    Species::rotor("pear", 1, {0.5, 0.3}, {1.5, 0.5}, 1.2)}};
-  const std::string bytes(reinterpret_cast<const char*>(data), size);
-  const bool fit = size % 2 == 0;
-  require_sound_bodies(physics, fit, [&] {
-    if (!bytes.starts_with(gsd_signature))
-      return parse_body_text(bytes, "file", physics.species, fit);
-    std::istringstream stream(bytes);
-    return snapshot_bodies(read_gsd(stream, "file"), "file", physics.species, fit);
-  });
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  for (const char* config : {"", R"(
+      box = {size = [8, 9, 10], boundary = "periodic"}
+      species.ball = {shape = "sphere", radius = 0.4, mass = 2}
+      species.pear = {shape = "rotor", end_radius = [0.5, 0.3], bond_length = 1.2})",
+                             R"(species.rod = {shape = "capsule", radius = 0.2, length = 1})"}) {
+    rotorgas::require_sound_bodies(config, bytes, size % 2 == 0);
+  }
   return 0;
 }

@@ -2,24 +2,35 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <string_view>
 
-#include "config/given_bodies.hpp"
+#include "config/reading.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
 
-/// Aborts unless `read` is refused, or gives bodies with finite energies in a box periodic along x.
-template <class Read>
-void require_sound_bodies(const Physics& physics, bool fit, Read&& read) {
+/// Aborts unless `bytes` are refused as the start of `config`, or give bodies with finite energies.
+inline void require_sound_bodies(std::string_view config, std::string_view bytes, bool fit) {
   try {
     Diagnostics diagnostics("file");
-    const auto bodies = checked_bodies(read(), physics, diagnostics, fit);
+    Node root = parse_document(config, diagnostics);
+    const StartSource source =
+        describe_start(root, open_start_bytes(bytes, "file", stated_gas(root)), {}, diagnostics);
+    diagnostics.raise();
+    root.children.push_back({.key = "initial", .children = {{.key = "from"}}});
+    Physics physics = read_gas(root, diagnostics);
+    GivenBodies given = source.file->bodies(physics, fit);
+    for (const Body& body : given.bodies) ++physics.species.at(body.species).count;
+    check_box(Section(&root, "", {}, diagnostics), physics, false);
+    diagnostics.raise();
+    const auto bodies = checked_bodies(std::move(given), physics, diagnostics, fit);
     diagnostics.raise();
     for (const Body& body : bodies) {
       const Species& kind = physics.species.at(body.species);
       const double energy = translational_energy(kind, body) + rotational_energy(kind, body);
       const double x = body.position.x;
-      if (!std::isfinite(energy) || !(x >= 0 && x < physics.box.size.x)) std::abort();
+      const bool inside = !physics.box.periodic[0] || (x >= 0 && x < physics.box.size.x);
+      if (!std::isfinite(energy) || !inside) std::abort();
     }
   } catch (const InputError&) {
   }

@@ -6,6 +6,7 @@ import h5py
 import MDAnalysis
 import numpy as np
 import pytest
+from conftest import ROOT
 
 CONFIG = """
 [box]
@@ -139,3 +140,17 @@ def test_refusals_leave_files_alone(rotorgas, run):
         assert message in rotorgas("export", run, *options, status=2).stderr
     assert list(rotorgas.folder.iterdir()) == [own] and own.read_text() == "my own data"
     assert len(ase.io.read(export(rotorgas, run, own, "--force"))) == 25
+
+
+def test_psf_residues_of_two_species_differ(rotorgas):
+    run = rotorgas.simulate(ROOT / "tests" / "cases" / "files" / "psf-names.toml")
+    residues = MDAnalysis.Universe(export(rotorgas, run, "gas.psf")).residues.resnames
+    assert residues[0] == residues[1] != residues[2] == residues[3]
+
+
+def test_a_sheared_run_goes_to_mdanalysis_as_its_own_file(rotorgas):
+    run = rotorgas.simulate(CONFIG, "box.boundary=periodic", "box.shear_rate=0.01")
+    assert "MDAnalysis" in rotorgas("export", run, "-o", "gas.gsd").stderr
+    universe = MDAnalysis.Universe(export(rotorgas, run, "gas.psf"), str(run))
+    for _ in universe.trajectory:
+        assert universe.bonds.values(pbc=True) == pytest.approx([1.2] * 9, abs=1e-5)

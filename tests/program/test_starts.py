@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from conftest import ROOT
 from scipy.spatial.transform import Rotation
+from starting import bodies, refusal
 
 CASES = ROOT / "tests" / "cases" / "starts"
 GAS = CASES / "gas.toml"
@@ -45,20 +46,6 @@ rate = 0.5
 [run]
 time = 30
 """
-
-
-def bodies(run, name, frame=0):
-    """One species' arrays, with its unwrapped positions as "path"."""
-    with h5py.File(run) as file:
-        found = {key: data[frame] for key, data in file["bodies"][name].items()}
-        size = np.diag(file["particles/trajectory/box/edges/value"][0])
-    return {**found, "path": found["position"] + found.get("image", 0) * size}
-
-
-def refusal(rotorgas, config, source, *settings):
-    config = config if config is GAS else rotorgas.write("gas.toml", config)
-    options = [word for one in (f"initial.from={source}", *settings) for word in ("--set", one)]
-    return rotorgas("check", config, *options, status=2, timeout=60).stderr
 
 
 @pytest.mark.parametrize("name, tolerance", [("plain", 1e-12), ("scaled", 1e-4),
@@ -107,14 +94,13 @@ def test_xyz_that_ase_wrote(rotorgas, masses):
 
 
 def write_gsd(path, box=(8, 9, 10, 0, 0, 0), dimensions=3):
-    """A sphere and a rotor across the boundary. The second frame holds only new positions."""
+    """A sphere and a rotor across the boundary. The second frame holds only what has changed."""
     turn, momentum = Rotation.from_rotvec([0.3, -1.0, 0.5]), np.array([0.2, 0.4, -0.6])
     q, w = turn.as_quat()[:3], turn.as_quat()[3]
     frame = (getattr(gsd.hoomd, "Frame", None) or gsd.hoomd.Snapshot)()
     frame.configuration.box, frame.configuration.dimensions = box, dimensions
     frame.particles.N, frame.particles.types = 3, ["ball", "A", "B"]
     frame.particles.typeid = [2, 0, 1]
-    frame.particles.velocity = [[1, 2, 0], [0.5, 0, -1], [1, -2, 0]]
     frame.particles.orientation = [[1, 0, 0, 0], [w, *q], [1, 0, 0, 0]]
     frame.particles.moment_inertia = [[0, 0, 0], [0.1, 0.1, 0.1], [0, 0, 0]]
     frame.particles.angmom = [[0] * 4, [-2 * q @ momentum,
@@ -123,6 +109,7 @@ def write_gsd(path, box=(8, 9, 10, 0, 0, 0), dimensions=3):
     with gsd.hoomd.open(str(path), "w" if hasattr(gsd.hoomd, "Frame") else "wb") as file:
         for z in (1, 2):
             frame.particles.position = [[3.4, 0, z], [-1, -2, -z], [-3.4, 0, z]]
+            frame.particles.velocity = [[1, 2, 0], [0.5, 0, 1 - z], [1, -2, 0]]
             file.append(frame)
     return turn.apply(momentum) / 0.1
 
@@ -139,7 +126,7 @@ def test_gsd_that_its_own_package_wrote(rotorgas):
 
 
 def test_what_cannot_be_used_is_refused_by_name(rotorgas):
-    write_gsd(rotorgas.folder / "tilted.gsd", box=(8, 9, 10, 0.1, 0, 0))
+    write_gsd(rotorgas.folder / "tilted.gsd", box=(8, 9, 10, 0, 0.1, 0))
     write_gsd(rotorgas.folder / "flat.gsd", dimensions=2)
     write_gsd(rotorgas.folder / "good.gsd")
     (rotorgas.folder / "cut.gsd").write_bytes((rotorgas.folder / "good.gsd").read_bytes()[:-20])
@@ -147,16 +134,16 @@ def test_what_cannot_be_used_is_refused_by_name(rotorgas):
         file.truncate(3_000_000_000)
     dump = (CASES / "unwrapped.dump").read_text()
     rotorgas.write("cut.dump", dump[:dump.rindex("\n", 0, -100) + 1])
-    rotorgas.write("loose.dump", dump.replace(" mol ", " q "))
+    rotorgas.write("loose.dump", dump.replace(" mol ", " c_sum "))
     rotorgas.write("many.xyz", '999999999999\nLattice="8 0 0 0 9 0 0 0 10"\nX 1 1 1\n')
-    rotorgas.write("tilted.xyz", '1\nLattice="8 0 0 1 9 0 0 0 10"\nX 1 1 1\n')
-    for source, words in [(CASES / "tilted.dump", "tilted"), ("tilted.gsd", "tilted"),
+    rotorgas.write("tilted.xyz", '1\nLattice="8 0 0 0 9 0 1 0 10"\nX 1 1 1\n')
+    for source, words in [("tilted.gsd", "tilted"),
                           ("tilted.xyz", "tilted"), ("flat.gsd", "2 dimensions"),
                           ("cut.gsd", "cut short"), ("cut.dump", "cut short"),
                           ("many.xyz", "cut short"), ("huge.dump", "not a text file"),
                           ("loose.dump", "give each type a species"), (".", "no ensemble")]:
         assert words in refusal(rotorgas, GAS, source), source
-    assert "has 2 particles" in refusal(rotorgas, SPHERES, "good.gsd")
+    assert "has 2 particles" in refusal(rotorgas, SPHERES, "good.gsd", "species.A.shape=sphere")
     assert "another bond length" in refusal(rotorgas, GAS, "good.gsd", "species.pear.bond_length=1")
 
 

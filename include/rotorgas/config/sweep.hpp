@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -65,6 +66,10 @@ class Sweep {
   const std::vector<std::string>& warnings() const { return warnings_; }
   /// Whether the config has an [ensemble] or a [sweep].
   bool declared() const { return declared_; }
+
+  /// One of its points, if only the keys that are `inherited` came from the file of initial.from.
+  SweepPoint reread(SweepPoint point,
+                    const std::function<bool(const std::string&)>& inherited) const;
 
   /// Nothing if a point that was run earlier has this config's physics, apart from swept keys;
   /// else a key that says it has not, with the earlier value first. Only `key` and `toml` of the

@@ -16,6 +16,9 @@ namespace rotorgas {
 /// The crystal that bodies start on. With none, they start at random.
 enum class Lattice { none, sc, bcc, fcc, hcp, square, hexagonal };
 
+/// Where the value of a key came from, in a config that starts from a file.
+enum class KeySource { config, file, both };
+
 /// How the bodies start.
 struct InitialConfig {
   std::vector<double> temperature;             ///< for each species
@@ -31,6 +34,8 @@ struct InitialConfig {
   std::string from_point;
   std::size_t from_replica = 0;
   bool planar = false;  ///< the given bodies lie and move in one plane, which they never leave
+  std::vector<std::string> ignored;          ///< columns of `from` to pass over
+  std::map<std::string, KeySource> sources;  ///< by dotted key; any other has its default
 
   /// Whether the start has the temperatures above, rather than velocities that were given.
   bool thermal() const { return redraw_velocities || (!from && bodies.empty()); }

@@ -1,0 +1,214 @@
+#include "config/start_source.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "config/reading.hpp"
+#include "import/names.hpp"
+#include "input/text.hpp"
+#include "model/drive.hpp"
+#include "rotorgas/model/errors.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// Whether the config asks for a plane or for space, by its dimensions or the length of a vector.
+std::optional<bool> stated_flatness(const Node& root) {
+  Diagnostics unheard("");
+  const Section box = Section(&root, "", {}, unheard).section("box", {});
+  if (const auto dimensions = box.integer("dimensions", 2, 3)) return dimensions == 2;
+  for (const char* key : {"size", "boundary", "gravity"}) {
+    const Node* const value = box.find(key);
+    if (value != nullptr && value->kind == Node::Kind::list) return value->children.size() == 2;
+  }
+  return std::nullopt;
+}
+
+/// The file's gas at its frame, and which parts of its box it knows.
+struct FoundGas {
+  Physics physics;
+  bool has_size = false;
+  bool has_boundary = false;
+};
+
+/// An export's own account of its box has every digit, but holds only while the file agrees.
+FoundGas found_gas(const StartFile& file, bool flat) {
+  const bool ours = file.own && file.own->box.flat() == flat;
+  FoundGas found{ours ? advanced(*file.own, file.time) : Physics{}, ours, ours};
+  Box& box = found.physics.box;
+  if (file.own && !ours) box = {file.own->box.size, file.own->box.periodic};
+  if (file.own && flat) found.has_size = found.has_boundary = true;
+  const auto take = [&](double& own, double value, double scale) {
+    if (!ours || std::abs(own - value) > 4 * file.box.precision * scale) own = value;
+  };
+  if (const auto size = file.box.typed_size ? file.box.typed_size : file.box.size) {
+    found.has_size = size->x > 0 && size->y > 0 && (flat || size->z > 0);
+    for (std::size_t k = 0; k < 3; ++k) take(box.size[k], (*size)[k], (*size)[k]);
+    if (file.box.shear_offset) take(box.shear_offset, *file.box.shear_offset, size->x);
+  }
+  if (file.box.periodic) {
+    found.has_boundary = true;
+    box.periodic = *file.box.periodic;
+  }
+  if (flat) found.physics.flatten();
+  return found;
+}
+
+/// Numbers the pairs that have laws by the species that go on, and drops the others.
+void set_species(Physics& physics, const std::vector<PartSpecies>& found) {
+  std::vector<Species> species;
+  species.reserve(found.size());
+  for (const PartSpecies& one : found) species.push_back(one.kind);
+  std::vector<PairLaw> pairs;
+  for (const PairLaw& pair : physics.pair_laws) {
+    const auto index = [&](std::size_t k) {
+      return find_own_species(physics.species[pair.species[k]].name, physics.species, species);
+    };
+    const auto a = index(0);
+    const auto b = index(1);
+    if (a && b) pairs.push_back({{*a, *b}, pair.law});
+  }
+  physics.species = std::move(species);
+  physics.pair_laws = std::move(pairs);
+}
+
+/// Takes out of a species' table the keys whose values are only defaults.
+void keep_known(Node& table, const PartSpecies& found) {
+  const auto drop = [&](bool known, std::initializer_list<const char*> keys) {
+    for (const char* key : keys) {
+      if (known) continue;
+      table.erase(key);
+      Node* const spheres = table.find("spheres");
+      for (std::size_t k = 0; spheres != nullptr && k < spheres->children.size(); ++k) {
+        spheres->children[k].erase(key);
+      }
+    }
+  };
+  drop(false, {"count"});
+  drop(found.has_shape, {"shape", "spheres"});
+  drop(found.has_radii, {"radius", "end_radius"});
+  drop(found.has_masses, {"mass", "end_mass"});
+  drop(found.has_places, {"length", "bond_length", "position"});
+  drop(found.has_inertia, {"ends", "inertia"});
+}
+
+Node gas_document(const FoundGas& found, const std::vector<PartSpecies>& species, bool with_laws) {
+  Diagnostics diagnostics("its gas");
+  Node gas = parse_document(gas_text(found.physics), diagnostics);
+  diagnostics.raise();
+  for (const PartSpecies& one : species) keep_known(*gas.find("species")->find(one.kind.name), one);
+  if (!found.has_size) gas.find("box")->erase("size");
+  if (!found.has_boundary) gas.find("box")->erase("boundary");
+  if (!with_laws) gas.erase("impact");
+  if (!with_laws) gas.erase("walls");
+  return gas;
+}
+
+const PartSpecies* species_named_in(const std::vector<PartSpecies>& all, const std::string& name) {
+  const auto found = std::ranges::find(all, name, [](auto& one) { return one.kind.name; });
+  return found == all.end() ? nullptr : &*found;
+}
+
+/// A table that the file has no bodies for, beside a species that the config lacks, is a slip.
+void report_strays(const Section& tables, const StatedGas& stated,
+                   const std::vector<PartSpecies>& found) {
+  std::vector<std::string> fresh;
+  for (const PartSpecies& one : found) {
+    if (species_named_in(stated.species, one.kind.name) == nullptr) fresh.push_back(one.kind.name);
+  }
+  for (const PartSpecies& one : stated.species) {
+    const std::string& name = one.kind.name;
+    const bool empty = tables.section(name, {}).has("count") && one.kind.count == 0;
+    if (fresh.empty() || empty || species_named_in(found, name) != nullptr) continue;
+    tables.error(name,
+                 "has no bodies in initial.from, which has a species that the config lacks; " +
+                     suggestion(name, fresh));
+  }
+}
+
+/// Whoever gives a species its shape knows of its defaults, but not whoever leaves it to the file.
+void warn_of_defaults(const Section& initial, const StatedGas& stated,
+                      const std::vector<PartSpecies>& found) {
+  for (const PartSpecies& one : found) {
+    const PartSpecies* const own = species_named_in(stated.species, one.kind.name);
+    const PartSpecies said = own != nullptr ? *own : PartSpecies{};
+    std::vector<std::string> lacking;
+    if (!one.has_radii && !said.has_radii) lacking.emplace_back("radius");
+    if (!one.has_masses && !said.has_masses) lacking.emplace_back("mass");
+    if (said.has_shape || !one.has_shape || lacking.empty()) continue;
+    initial.warn("from", fmt::format("gives the species {} no {}, so the default holds; "
+                                     "[species.{}] can say otherwise",
+                                     excerpt(one.kind.name), fmt::join(lacking, " or "),
+                                     key_text(one.kind.name)));
+  }
+}
+
+}  // namespace
+
+StatedGas stated_gas(const Node& root) {
+  Diagnostics unheard("");
+  const Section top(&root, "", {}, unheard);
+  Config config;
+  initial_keys().read_values(top.section("initial", {}), config, config);
+  const bool flat = stated_flatness(root).value_or(false);
+  return {stated_species(top, flat), flat, config.initial.ignored};
+}
+
+StartSource describe_start(Node& root, std::unique_ptr<StartFile> file, const KeyFilter& allowed,
+                           Diagnostics& diagnostics) {
+  if (!file->gas.empty()) file->own = parse_gas(file->gas);
+  const bool may_flatten = !allowed || allowed("box.dimensions");
+  Diagnostics unheard("");
+  const Section quiet(&root, "", {}, unheard);
+  StatedGas stated = stated_gas(root);
+  stated.flat = stated_flatness(root).value_or(
+      may_flatten && (file->own ? file->own->box.flat() : file->box.flat));
+  stated.species = stated_species(quiet, stated.flat);
+  const std::vector<PartSpecies> species = file->species(stated);
+
+  FoundGas found = found_gas(*file, stated.flat);
+  set_species(found.physics, species);
+  if (!allowed) {
+    const Section top(&root, "", {}, diagnostics);
+    if (!stated.species.empty()) report_strays(top.section("species", {}), stated, species);
+    warn_of_defaults(top.section("initial", {}), stated, species);
+  }
+  const bool with_laws = file->own && file->own->box.flat() == stated.flat;
+  inherit_keys(root, gas_document(found, species, with_laws), allowed);
+  const bool shaped = found.has_size && (!allowed || allowed("box.size"));
+  return {std::move(file), {}, shaped ? std::optional(found.physics.box.size) : std::nullopt};
+}
+
+StartSource open_start(Node& root, const std::filesystem::path& folder, const KeyFilter& allowed,
+                       Diagnostics& diagnostics) {
+  Diagnostics unheard("");
+  const Section top(&root, "", {}, unheard);
+  const Section initial = top.section("initial", {});
+  const auto name = initial.text("from");
+  if (!name) return {};
+  const SourceLocation place = initial.place("from");
+  const KeyFilter nothing = [](const std::string&) { return false; };
+  try {
+    std::filesystem::path path = source_path(initial, folder, *name);
+    std::string point;
+    if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) {
+      point = matching_point(top, path, initial.text("from_point").value_or(""));
+      path = earlier_replica(path, point, 0);
+    }
+    StartSource source =
+        describe_start(root, open_start_file(path, stated_gas(root)),
+                       initial.has("from_digest") ? nothing : allowed, diagnostics);
+    source.point = point;
+    return source;
+  } catch (const InputError& error) {
+    diagnostics.error(place, "initial.from", error.what());
+    // All that the file should have given would be reported as missing.
+    if (!stands_alone(root)) diagnostics.raise();
+    return {};
+  }
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,80 @@
+#include <fmt/core.h>
+
+#include "import/names.hpp"
+#include "import/species_draft.hpp"
+#include "import/start_file.hpp"
+#include "input/text.hpp"
+#include "model/drive.hpp"
+#include "rotorgas/model/errors.hpp"
+#include "rotorgas/storage/stored_run.hpp"
+
+namespace rotorgas {
+namespace {
+
+class EarlierRun final : public StartFile {
+ public:
+  explicit EarlierRun(const std::filesystem::path& file) : run_(file), origin_(file.string()) {
+    if (run_.frame_count() == 0) throw InputError(origin_ + " has no frame yet");
+    gas = run_.config_text();
+    time = run_.read_rows("bodies/time", run_.frame_count() - 1, 1).as<double>().at(0);
+  }
+
+  std::vector<PartSpecies> species(const StatedGas& stated) override {
+    const std::vector<Species> kinds = stated.kinds();
+    std::vector<PartSpecies> found;
+    for (const Species& kind : physics().species) {
+      const auto s = find_own_species(kind.name, physics().species, kinds);
+      if (kind.count > 0 || s)
+        found.push_back(own_species(kind, s ? &stated.species[*s] : nullptr));
+    }
+    return found;
+  }
+
+  GivenBodies bodies(const Physics& wanted, bool /*fit*/) override {
+    GivenBodies given{.bodies = run_.read_frame(run_.frame_count() - 1),
+                      .origin = origin_,
+                      .box_size = run_.box_size(),
+                      .box_precision = box.precision,
+                      .from_simulation = true};
+    if (!run_.finished()) {
+      given.warnings.push_back(origin_ + " is not finished; starting from its latest frame");
+    }
+    std::vector<std::size_t> indices;
+    indices.reserve(physics().species.size());
+    for (const Species& kind : physics().species) indices.push_back(index_of(kind, wanted.species));
+    for (Body& body : given.bodies) {
+      body.image = leaning_image(physics().box, body.image, time);
+      body.species = indices.at(body.species);
+    }
+    return given;
+  }
+
+ private:
+  const Physics& physics() const {
+    if (!own) throw InputError(origin_ + ": its config has not been read");
+    return *own;
+  }
+
+  std::size_t index_of(const Species& kind, const std::vector<Species>& species) const {
+    if (kind.count == 0) return 0;
+    const auto s = find_species(kind.name, species);
+    if (!s) throw InputError(fmt::format("{}: {}", origin_, unknown_species(kind.name, species)));
+    if (kind.has_axis() != species[*s].has_axis() ||
+        (kind.shape == Shape::cluster) != (species[*s].shape == Shape::cluster)) {
+      throw InputError(
+          fmt::format("{}: the species {} has another shape there", origin_, excerpt(kind.name)));
+    }
+    return *s;
+  }
+
+  StoredRun run_;
+  std::string origin_;
+};
+
+}  // namespace
+
+std::unique_ptr<StartFile> open_earlier_run(const std::filesystem::path& file) {
+  return std::make_unique<EarlierRun>(file);
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,28 @@
+#pragma once
+
+// Which species each of a file's molecules is of.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "import/molecules.hpp"
+
+namespace rotorgas {
+
+/// The molecules of one species.
+struct SpeciesGroup {
+  std::string name;
+  std::vector<Molecule*> molecules;
+  const PartSpecies* stated = nullptr;  ///< what the config says of it, if anything
+  const Species* own = nullptr;         ///< what it was in the run that we exported
+  Vec3 axis{0, 0, 1};                   ///< of a rod that is one particle, in that one's frame
+};
+
+/// A molecule is of the config's species that its types name; else of the only one that suits it;
+/// else of a new one. Two kinds of molecule never become one species by a guess.
+std::vector<SpeciesGroup> match_species(const Snapshot& snapshot, std::vector<Molecule>& molecules,
+                                        const StatedGas& stated, const std::optional<Physics>& own,
+                                        const Diagnostics& diagnostics);
+
+}  // namespace rotorgas

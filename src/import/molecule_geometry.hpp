@@ -1,0 +1,41 @@
+#pragma once
+
+// Where a molecule's particles are, each from the other, in a periodic box that may lean.
+
+#include <vector>
+
+#include "import/molecules.hpp"
+#include "model/axes.hpp"
+
+namespace rotorgas {
+
+/// From one particle to another, as their images have it.
+Vec3 arm_by_images(const Snapshot& snapshot, const Atom& from, const Atom& to);
+/// The same, to the nearest image.
+Vec3 nearest_arm(const Snapshot& snapshot, const Atom& from, const Atom& to);
+/// Whichever of those is `expected` long. A long bond need not lead to the nearest image.
+Vec3 arm_between(const Snapshot& snapshot, const Atom& from, const Atom& to, double expected);
+
+/// Unit vectors at right angles: x along `along`, and y towards `aside`.
+Axes triad(Vec3 along, Vec3 aside);
+
+/// Some spheres, and the three of them that settle a body's orientation.
+struct SiteFrame {
+  /// Spheres lie on a line if none is further from it than `straight` times its length.
+  explicit SiteFrame(std::vector<Site> spheres, double straight = 1e-6);
+
+  Vec3 arm(std::size_t e) const { return sites[e].position - sites[0].position; }
+  Axes axes() const { return triad(arm(far), arm(aside)); }
+
+  std::vector<Site> sites;
+  double mass = 0;
+  std::size_t far = 0;    ///< the furthest from the first; 0 if there is no other
+  std::size_t aside = 0;  ///< the furthest from the line through those two; 0 if all lie on it
+};
+
+/// The mean place of each end of some like molecules: in the frame of their central particles, or
+/// else in one that their own spheres give. 0.99999 is 1 if they differ by more.
+std::vector<Vec3> mean_places(const Snapshot& snapshot, const std::vector<Molecule*>& molecules,
+                              bool flat);
+
+}  // namespace rotorgas

@@ -1,0 +1,271 @@
+// A table of whole bodies, as a spreadsheet or a person may have saved it.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "import/columns.hpp"
+#include "import/limits.hpp"
+#include "import/names.hpp"
+#include "import/species_draft.hpp"
+#include "import/table_row.hpp"
+#include "input/csv.hpp"
+#include "input/text.hpp"
+#include "model/stored_name.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// An apostrophe before a name is how a spreadsheet marks text.
+std::optional<std::size_t> species_in_cell(std::string_view cell,
+                                           const std::vector<Species>& species) {
+  const auto marked = cell.starts_with('\'') ? find_species(cell.substr(1), species) : std::nullopt;
+  return marked ? marked : find_species(cell, species);
+}
+
+class TableFile final : public StartFile {
+ public:
+  TableFile(std::string_view bytes, const std::string& origin, const StatedGas& stated)
+      : whole_(straightened_outside_strings(decoded_text(bytes, origin), Quoting::csv)),
+        rows_(whole_),
+        ignored_(stated.ignored),
+        names_(stated.kinds()),
+        diagnostics_(origin) {
+    const auto found = find_table_header(rows_, stated);
+    if (!found) {
+      diagnostics_.refuse({}, "",
+                          "found no header such as species,x,y,z,vx,vy,vz,ax,ay,az,wx,wy,wz");
+    }
+    layout_ = found.value_or(TableLayout{});
+    check_table_units(layout_, {}, layout_.line, diagnostics_);
+    diagnostics_.raise();
+    if (layout_.has(gas_at)) find_gas();
+    if (!layout_.has(box_at) || !layout_.has(box_at + 1)) return;
+    Diagnostics unheard("");  // the faults of a row are reported with its body
+    TableRowReader reader(layout_, stated.flat, unheard);
+    for_each_row(reader, unheard, [&](int /*line*/) {
+      reader.read_box(box);
+      return false;
+    });
+    if (unheard.count() > 0) box = {};
+  }
+
+  std::vector<PartSpecies> species(const StatedGas& stated) override {
+    if (own) names_.insert(names_.end(), own->species.begin(), own->species.end());
+    const std::vector<Species> kinds = stated.kinds();
+    Diagnostics unheard("");
+    TableRowReader reader(layout_, stated.flat, unheard);
+    for_each_row(reader, unheard, [&](int line) {
+      const auto [entry, fresh] = types_.try_emplace(std::string(reader.cell(species_at)));
+      if (fresh) entry->second = {reader.size(), line};
+      entry->second.note(reader.size(), line);
+      return types_.size() <= 2 * limits::species;
+    });
+    std::vector<PartSpecies> found;
+    for (auto& [cell, type] : types_) {
+      const auto species = species_for(cell, type, stated, kinds);
+      if (species) type.species = species->kind.name;
+      const auto is_same = [&](const PartSpecies& one) {
+        return one.kind.name == species->kind.name;
+      };
+      if (species && std::ranges::none_of(found, is_same)) found.push_back(*species);
+    }
+    diagnostics_.raise();
+    return found;
+  }
+
+  GivenBodies bodies(const Physics& physics, bool /*fit*/) override {
+    check_table_header(layout_, physics, ignored_, diagnostics_);
+    diagnostics_.raise();
+    GivenBodies given{.origin = diagnostics_.origin(),
+                      .box_size = box.size,
+                      .box_precision = box.precision,
+                      .from_simulation = box.size.has_value()};
+    if (!layout_.has(velocity_at)) {
+      given.no_motion = "it has no velocities, such as the columns vx, vy and vz";
+    }
+    TableRowReader reader(layout_, physics.box.flat(), diagnostics_);
+    for_each_row(reader, diagnostics_, [&](int line) {
+      const std::string cell(reader.cell(species_at));
+      const auto type = types_.find(cell);
+      const auto s = type != types_.end() && type->second.species
+                         ? find_species(*type->second.species, physics.species)
+                         : std::nullopt;
+      if (!s) {
+        reader.error("species", unknown_species(cell, physics.species));
+        return true;
+      }
+      if (FileBox unused; layout_.has(box_at) && given.bodies.empty()) reader.read_box(unused);
+      reader.size();
+      given.bodies.push_back(reader.body(physics.species[*s]));
+      given.bodies.back().species = static_cast<std::uint32_t>(*s);
+      given.lines.push_back(line);
+      return true;
+    });
+    reader.finish();
+    if (given.bodies.empty() && diagnostics_.count() == 0) {
+      diagnostics_.error({}, "", "the table has no bodies");
+    }
+    diagnostics_.raise();
+    given.warnings = diagnostics_.warnings();
+    return given;
+  }
+
+ private:
+  /// The rows that have one text in the column of species.
+  struct Type {
+    Site size;  ///< of the first
+    int line = 0;
+    int other_radius = 0;  ///< the first line that has one
+    int other_mass = 0;
+    std::optional<std::string> species;
+
+    void note(const Site& other, int its_line) {
+      const auto differ = [](double a, double b) {
+        return std::abs(a - b) > 1e-5 * std::max(a, b);
+      };
+      if (other_radius == 0 && differ(size.radius, other.radius)) other_radius = its_line;
+      if (other_mass == 0 && differ(size.mass, other.mass)) other_mass = its_line;
+    }
+  };
+
+  void find_gas() {
+    std::string_view text = rows_;
+    for (int line = 0; gas.empty() && !text.empty();) {
+      const TableRow row = next_row(text, layout_.delimiter, line);
+      if (row != layout_.headings) gas = plain_name(layout_.cell(row, gas_at));
+    }
+  }
+
+  /// Calls `each(line)` with `reader` at each row that holds a body, for as long as that is true.
+  template <class Each>
+  void for_each_row(TableRowReader& reader, Diagnostics& diagnostics, Each&& each) const {
+    std::vector<std::size_t> doubtful;
+    for (std::size_t c = 0; c < layout_.headings.size(); ++c) {
+      const std::string& heading = layout_.headings[c];
+      if (layout_.is_unused(c) && !is_ignored(heading, ignored_) && objection_to(heading)) {
+        doubtful.push_back(c);
+      }
+    }
+    std::string_view text = rows_;
+    bool first_row = true;
+    for (int next = layout_.line + 1; !text.empty() && !diagnostics.full();) {
+      const int line = next;
+      std::size_t written = 0;
+      const TableRow row = next_row(text, layout_.delimiter, next, &written);
+      if (row.empty() || row == layout_.headings || is_comment(row)) continue;
+      if (std::exchange(first_row, false) && is_units_row(row)) {
+        diagnostics.warn({line}, "", "this row has no number, so it is left out as one of units");
+        check_table_units(layout_, row, line, diagnostics);
+        continue;
+      }
+      reader.go_to(row, line);
+      if (const auto fault = fault_of(row, written)) {
+        reader.error("", *fault);
+        continue;
+      }
+      std::erase_if(doubtful, [&](std::size_t c) {
+        const std::string& heading = layout_.headings[c];
+        if (c >= row.size() || is_idle_value(heading, row[c])) return false;
+        reader.error("", column_refusal(heading, objection_to(heading).value_or("")));
+        return true;
+      });
+      if (!each(line)) return;
+    }
+  }
+
+  /// A name may start with "#" too, and an export's rows all end in its version.
+  bool is_comment(const TableRow& row) const {
+    return row[0].starts_with('#') && !find_species(row[0], names_) &&
+           !(layout_.has(gas_at) && row.size() == layout_.headings.size());
+  }
+
+  bool is_units_row(const TableRow& row) const {
+    return std::ranges::none_of(row, [&](const std::string& cell) {
+      return NumberReader(';').read(cell, 0) || find_species(cell, names_);
+    });
+  }
+
+  std::optional<std::string> fault_of(const TableRow& row, std::size_t written) const {
+    const std::size_t expected = layout_.headings.size();
+    if (row.size() > expected) {
+      return fmt::format("this row has {} cells and the header {}{}", row.size(), expected,
+                         layout_.delimiter == ',' ? "; decimal commas need ; between cells" : "");
+    }
+    if (!layout_.may_be_shifted(written)) return std::nullopt;
+    return fmt::format("this row has {} cells and the header {}, so it is not clear which is which",
+                       written, expected);
+  }
+
+  /// Nothing if neither the config nor the table says what a name stands for.
+  std::optional<PartSpecies> species_for(const std::string& cell, const Type& type,
+                                         const StatedGas& stated,
+                                         const std::vector<Species>& kinds) {
+    const std::vector<Species> none;
+    const std::vector<Species>& ours = own ? own->species : none;
+    const std::size_t index = species_in_cell(cell, ours).value_or(ours.size());
+    const Species* const exported = index < ours.size() ? &ours[index] : nullptr;
+    auto s = exported != nullptr ? find_own_species(exported->name, ours, kinds)
+                                 : species_in_cell(cell, kinds);
+    // A table's only `type` is the config's only species, whatever it is called.
+    const bool numbered = !layout_.has(species_at) ||
+                          plain_heading(layout_.cell(layout_.headings, species_at)) == "type";
+    if (!s && numbered && kinds.size() == 1 && types_.size() == 1) s = 0;
+    const PartSpecies* const in_config = s ? &stated.species[*s] : nullptr;
+    const bool sized = type.size.radius > 0 || type.size.mass > 0;
+    if (exported != nullptr && !sized) return own_species(*exported, in_config);
+    const bool shaped = in_config != nullptr && in_config->has_shape;
+    const bool turned = layout_.has(axis_at) || layout_.has(qw_at);
+    if (in_config == nullptr && (turned || (!sized && !kinds.empty()))) return std::nullopt;
+    const std::string name = s ? kinds[*s].name : cell.empty() ? "particle" : cell;
+    if (!shaped && turned) return PartSpecies{Species::sphere(name, 0)};
+    check_sizes(type, name, in_config != nullptr ? *in_config : PartSpecies{});
+    return drafted_species(name, lone_draft(type.size.radius, type.size.mass, in_config), in_config,
+                           stated.flat);
+  }
+
+  void check_sizes(const Type& type, const std::string& name, const PartSpecies& stated) {
+    const int other = !stated.has_radii && type.other_radius > 0 ? type.other_radius
+                      : stated.has_masses                        ? 0
+                                                                 : type.other_mass;
+    if (other > 0) {
+      diagnostics_.error({other}, "",
+                         fmt::format("this body has another size or mass than that of line {}, and "
+                                     "all bodies of the species {} are alike; give each size a "
+                                     "species of its own, or state it in the config",
+                                     type.line, excerpt(name)));
+    }
+    const auto differs = [](double given, double stated_value) {
+      return given > 0 && std::abs(given - stated_value) > 1e-5 * stated_value;
+    };
+    if ((stated.has_radii &&
+         (type.other_radius > 0 || differs(type.size.radius, stated.kind.end_radius[0]))) ||
+        (stated.has_masses &&
+         (type.other_mass > 0 || differs(type.size.mass, stated.kind.mass())))) {
+      diagnostics_.warn({type.line}, "",
+                        fmt::format("the table has another radius or mass than the species {}; "
+                                    "those of the config hold",
+                                    excerpt(name)));
+    }
+  }
+
+  std::string whole_;
+  std::string_view rows_;  ///< below the header
+  std::vector<std::string> ignored_;
+  std::vector<Species> names_;  ///< those that a row may begin with
+  Diagnostics diagnostics_;
+  TableLayout layout_;
+  std::map<std::string, Type> types_;
+};
+
+}  // namespace
+
+std::unique_ptr<StartFile> open_table(std::string_view bytes, const std::string& origin,
+                                      const StatedGas& stated) {
+  return std::make_unique<TableFile>(bytes, origin, stated);
+}
+
+}  // namespace rotorgas
