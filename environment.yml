@@ -12,7 +12,7 @@ dependencies:
   - cli11
   - eigen>=3.4
   - fmt>=9
-  - hdf5>=1.10
+  - hdf5>=1.10.7,!=1.12.0
   - libdeflate
   - libhwy
   - nlohmann_json
@@ -20,7 +20,7 @@ dependencies:
   - tomlplusplus
   - utfcpp
   - python>=3.11
-  - numpy
-  - pybind11
+  - numpy>=1.24
+  - pybind11>=2.10
   - pip
   - scikit-build-core

@@ -48,7 +48,8 @@ install(TARGETS rotorgas_library ${modules} EXPORT rotorgas-targets
 install(DIRECTORY include/rotorgas TYPE INCLUDE)
 install(EXPORT rotorgas-targets NAMESPACE rotorgas:: DESTINATION ${package_folder})
 write_basic_package_version_file(rotorgas-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/rotorgas-config.cmake ${PROJECT_BINARY_DIR}/rotorgas-config-version.cmake
+install(FILES cmake/rotorgas-config.cmake cmake/hdf5-version.cmake
+              ${PROJECT_BINARY_DIR}/rotorgas-config-version.cmake
         DESTINATION ${package_folder})
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -29,7 +29,7 @@ requirements:
     - cli11
     - eigen >=3.4
     - fmt >=9
-    - hdf5 >=1.10
+    - hdf5 >=1.10.7,!=1.12.0
     - libdeflate
     - libhwy
     - nlohmann_json
@@ -37,7 +37,7 @@ requirements:
     - tomlplusplus
     - utfcpp
     - python
-    - pybind11
+    - pybind11 >=2.10
   run:
     - python
     - numpy >=1.24

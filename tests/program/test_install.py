@@ -53,6 +53,21 @@ def test_a_program_written_for_the_first_release_still_builds_and_runs(prefix, t
     assert call(built / "user", cwd=tmp_path) == "055874cf2539405b\n"  # the id of a point
 
 
+@pytest.mark.parametrize("version, serves",
+                         [("1.10.6", False), ("1.10.7", True), ("1.12.0", False)])
+def test_an_hdf5_that_lacks_what_we_call_is_refused_by_name(version, serves, prefix, tmp_path):
+    (tmp_path / "FindHDF5.cmake").write_text(
+        f"include(${{CMAKE_ROOT}}/Modules/FindHDF5.cmake)\nset(HDF5_VERSION {version})\n")
+    for project in [ROOT / "examples/embed"] + [ROOT] * (not serves):
+        done = subprocess.run(
+            ["cmake", "-S", project, "-B", tmp_path / project.name, "-G", "Ninja",
+             f"-DCMAKE_PREFIX_PATH={prefix}", f"-DCMAKE_MODULE_PATH={tmp_path}"],
+            capture_output=True, text=True)
+        message = " ".join(done.stderr.split())
+        assert (done.returncode == 0) == serves, message
+        assert serves or f"HDF5 1.10.7 or later, other than 1.12.0 (found {version})" in message
+
+
 def test_whoever_joins_with_fmt_includes_the_header_that_later_versions_need():
     texts = {path: path.read_text("utf-8") for folder in ("src", "tests", "bench")
              for path in (ROOT / folder).rglob("*.[ch]pp")}
