@@ -8,14 +8,7 @@
 namespace rotorgas::storage::hdf5 {
 namespace {
 
-std::unique_lock<std::recursive_mutex> enter_library() {
-  static std::recursive_mutex mutex;
-  std::unique_lock lock(mutex);
-  // The library's own clean-up at exit crashes on a file that could not be written.
-  [[maybe_unused]] static const herr_t no_clean_up = H5dont_atexit();
-  [[maybe_unused]] thread_local const herr_t silent = H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  return lock;
-}
+std::recursive_mutex library_mutex;
 
 /// The library's messages about the last failure, from its root cause up.
 std::vector<std::string> failure_messages() {
@@ -30,18 +23,36 @@ std::vector<std::string> failure_messages() {
   return messages;
 }
 
+/// The library leaks what it had read of a damaged file, and complains of that as it cleans up at
+/// exit. This handler is registered after the library's own, and so runs just before it.
+void hush_clean_up() {
+  [[maybe_unused]] static const int registered =
+      std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
+}
+
 }  // namespace
+
+Turn::Turn() : lock_(library_mutex) {
+  H5Eget_auto2(H5E_DEFAULT, &printer_, &printer_data_);
+  if (printer_ != nullptr) H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+Turn::~Turn() {
+  if (printer_ != nullptr) H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_);
+  take_write_error();  // of a file that was dropped; one that is kept will tell it again
+}
 
 Handle::~Handle() {
   if (id_ < 0) return;
-  const auto lock = enter_library();
+  const Turn turn;
   H5Idec_ref(id_);
 }
 
-Access::Access(const std::filesystem::path& file, Mode mode)
-    : lock_(enter_library()), file_(file), mode_(mode) {}
+Access::Access(const std::filesystem::path& file, Mode mode) : file_(file), mode_(mode) {}
 
-void Access::fail() const {
+void Access::fail(int write_error) const {
+  hush_clean_up();
+  if (write_error != 0) cannot_write(file_, write_error);
   const std::vector<std::string> messages = failure_messages();
   for (const std::string& message : messages) {
     constexpr std::string_view mark = "errno = ";
@@ -67,8 +78,10 @@ void Access::fail() const {
 Handle Access::file_properties() const {
   Handle properties = own(H5Pcreate(H5P_FILE_ACCESS));
   // The format of HDF5 1.10 is the oldest in which a file's own structure has checksums throughout.
-  if (mode_ == Mode::write)
+  if (mode_ == Mode::write) {
     check(H5Pset_libver_bounds(properties, H5F_LIBVER_V110, H5F_LIBVER_V110));
+    check(H5Pset_driver(properties, check(write_driver()), nullptr));
+  }
   // HDF5 shares a file among all in the process who open it through one driver, and refuses those
   // who ask for other locks, as h5py does. This driver, with nothing to log, works as the default.
   if (mode_ == Mode::read) check(H5Pset_fapl_log(properties, nullptr, 0, 0));

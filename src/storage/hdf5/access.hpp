@@ -1,6 +1,7 @@
 #pragma once
 
-// A thin layer over HDF5's C API: owned handles, one lock, and failures as exceptions.
+// A thin layer over HDF5's C API: owned handles, one lock, and failures as exceptions. The
+// library may be shared with h5py or a user's program, so none of its settings is changed for good.
 
 #include <hdf5.h>
 
@@ -11,9 +12,24 @@
 #include <utility>
 #include <vector>
 
+#include "storage/hdf5/write_driver.hpp"
 #include "storage/layout.hpp"
 
 namespace rotorgas::storage::hdf5 {
+
+/// One thread's turn in the library, during which that prints no errors.
+class Turn {
+ public:
+  Turn();
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn();
+
+ private:
+  std::unique_lock<std::recursive_mutex> lock_;
+  H5E_auto2_t printer_ = nullptr;
+  void* printer_data_ = nullptr;
+};
 
 /// Owns one identifier of any kind.
 class Handle {
@@ -45,10 +61,14 @@ class Access {
   /// damaged when reading, or a RunError with the system's reason when writing.
   template <class Result>
   Result check(Result result) const {
-    if (result < 0) fail();
+    if (const int code = take_write_error(); result < 0 || code != 0) fail(code);
     return result;
   }
-  Handle own(hid_t id) const { return Handle(check(id)); }
+  Handle own(hid_t id) const {
+    Handle owned(id);
+    check(id);
+    return owned;
+  }
 
   /// Properties to open or create a file with.
   Handle file_properties() const;
@@ -59,9 +79,10 @@ class Access {
                  std::span<unsigned char> values) const;
 
  private:
-  [[noreturn]] void fail() const;
+  /// `write_error` is that of the write driver, or 0.
+  [[noreturn]] void fail(int write_error) const;
 
-  std::unique_lock<std::recursive_mutex> lock_;
+  Turn turn_;
   const std::filesystem::path& file_;
   Mode mode_;
 };
