@@ -5,24 +5,17 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
-#include <array>
 #include <condition_variable>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
 
+#include "run/stop_signals.hpp"
+#include "run/thread_room.hpp"
+
 namespace rotorgas::cli {
 namespace {
-
-struct StopSignal {
-  int number;
-  const char* name;
-};
-
-constexpr std::array stop_signals{StopSignal{SIGINT, "SIGINT"}, StopSignal{SIGTERM, "SIGTERM"},
-                                  StopSignal{SIGUSR1, "SIGUSR1"}, StopSignal{SIGXCPU, "SIGXCPU"},
-                                  StopSignal{SIGHUP, "SIGHUP"}};
 
 std::atomic<int> received_signal = 0;
 
@@ -58,8 +51,12 @@ std::vector<Option> with_job_options(std::vector<Option> own, const std::string&
 void on_threads(const Arguments& arguments, const std::function<void()>& work) {
   const auto threads = arguments.integer("--threads", 1, 4096);
   if (!threads) return work();
+  const int workers = static_cast<int>(*threads) - 1;
+  if (const int room = room_for_workers(workers); room < workers) {
+    refuse_threads(workers + 1, room + 1);
+  }
   const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, *threads);
-  tbb::task_arena(static_cast<int>(*threads)).execute(work);
+  tbb::task_arena(workers + 1).execute(work);
 }
 
 StopRequest::StopRequest(const Arguments& arguments) {
@@ -90,8 +87,8 @@ bool StopRequest::wanted(bool gained) const {
 }
 
 std::string StopRequest::reason() {
-  const auto signal = std::ranges::find(stop_signals, received_signal.load(), &StopSignal::number);
-  return signal == stop_signals.end() ? "--walltime" : signal->name;
+  const char* const name = stop_signal_name(received_signal);
+  return name == nullptr ? "--walltime" : name;
 }
 
 }  // namespace rotorgas::cli

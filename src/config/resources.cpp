@@ -45,6 +45,13 @@ double environment_number(const char* name) {
   return text == nullptr ? 0 : parse_number(text).value_or(0);
 }
 
+/// The bytes that `ulimit -v` allows; 0 for any number.
+double address_limit() {
+  rlimit limit{};
+  const bool limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  return limited ? static_cast<double>(limit.rlim_cur) : 0;
+}
+
 /// A `limit` that is not positive stands for none.
 void lower_to(double& value, double limit) {
   if (limit > 0) value = std::min(value, limit);
@@ -54,9 +61,7 @@ void lower_to(double& value, double limit) {
 
 double usable_memory() {
   double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(getpagesize());
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-  }
+  lower_to(bytes, address_limit());
   for (const std::filesystem::path& group : control_groups("memory")) {
     for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
       if (double limit = 0; std::ifstream(group / file) >> limit) lower_to(bytes, limit);
@@ -85,6 +90,8 @@ int usable_threads(int cores) {
   }
   const double of_task = environment_number("SLURM_CPUS_PER_TASK");
   lower_to(threads, of_task > 0 ? of_task : environment_number("SLURM_CPUS_ON_NODE"));
+  // A thread's stack and heap reserve 70 MB of addresses, and most should be left for the bodies.
+  lower_to(threads, address_limit() / 250e6);
   return static_cast<int>(std::ceil(threads));
 }
 

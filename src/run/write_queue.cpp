@@ -1,6 +1,10 @@
 #include "run/write_queue.hpp"
 
+#include <system_error>
 #include <utility>
+
+#include "rotorgas/model/errors.hpp"
+#include "run/thread_room.hpp"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -15,7 +19,11 @@ void return_freed_memory() {
 }
 
 WriteQueue::WriteQueue(bool background) {
-  if (background) thread_ = std::thread([this] { work(); });
+  try {
+    if (background) thread_ = std::thread([this] { work(); });
+  } catch (const std::system_error&) {
+    throw RunError(thread_failure());
+  }
 }
 
 WriteQueue::~WriteQueue() {
