@@ -17,8 +17,7 @@ namespace rotorgas::python {
 namespace {
 
 /// Says whether the run is finished.
-bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resume, bool force,
-             int threads) {
+bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resume, bool force) {
   const Config config = resume ? source.config_to_resume(output) : source.config();
   for (const std::string& warning : config.warnings) job.warn(warning);
   job.goal = config.time;
@@ -26,7 +25,7 @@ bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resu
   const RunOptions options{.if_exists = resume  ? IfExists::resume
                                         : force ? IfExists::replace
                                                 : IfExists::refuse,
-                           .stop = [&] { return job.stopping.load(); },
+                           .stop = [&] { return job.stopping(); },
                            .progress =
                                [&](const RunProgress& now) {
                                  if (!earlier_impacts) earlier_impacts = now.impacts;
@@ -37,8 +36,7 @@ bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resu
                                  job.impacts = now.impacts - *earlier_impacts;
                                },
                            .warn = [&](const std::string& warning) { job.warn(warning); }};
-  RunStatus status{};
-  on_threads(threads, [&] { status = run(config, output, options); });
+  const RunStatus status = run(config, output, options);
   if (status != RunStatus::stopped && !config.target.empty()) {
     for (const std::string& line : unmet_targets(summarize(StoredRun(output)))) job.warn(line);
   }
@@ -47,12 +45,12 @@ bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resu
 
 /// Says whether the runs were merged into ensemble.h5.
 bool run_many(Job& job, const ConfigSource& source, const Path& folder,
-              std::pair<std::size_t, std::size_t> shard, bool force, int threads) {
+              std::pair<std::size_t, std::size_t> shard, bool force) {
   const Sweep sweep = source.sweep();
   for (const std::string& warning : sweep.warnings()) job.warn(warning);
   const EnsembleOptions options{.shard = {shard.first, shard.second},
                                 .replace = force,
-                                .stop = [&] { return job.stopping.load(); },
+                                .stop = [&] { return job.stopping(); },
                                 .progress =
                                     [&](const EnsembleProgress& now) {
                                       job.done = now.done;
@@ -62,28 +60,24 @@ bool run_many(Job& job, const ConfigSource& source, const Path& folder,
                                       job.impacts = now.impacts;
                                     },
                                 .warn = [&](const std::string& warning) { job.warn(warning); }};
-  bool ended = false;
-  on_threads(threads, [&] {
-    const EnsembleProgress share = run_ensemble(sweep, folder, options);
-    ended = share.finished + share.failed == share.runs && has_ended(folder);
-    if (!ended) return;
-    for (const std::string& line : merge_ensemble(folder).unmet_targets) job.warn(line);
-  });
-  return ended;
+  const EnsembleProgress share = run_ensemble(sweep, folder, options);
+  if (share.finished + share.failed != share.runs || !has_ended(folder)) return false;
+  for (const std::string& line : merge_ensemble(folder).unmet_targets) job.warn(line);
+  return true;
 }
 
 ConfigCheck checked(Job& job, const ConfigSource& source) {
-  const InterruptibleStart interruptible([&] { return job.stopping.load(); });
+  const InterruptibleStart interruptible([&] { return job.stopping(); });
   const CheckOptions options{.overrides = source.overrides,
                              .warn = [&](const std::string& warning) { job.warn(warning); }};
-  return source.text ? check_config_text(*source.text, ConfigSource::dict_origin, options)
+  return source.text ? check_config_text(*source.text, source.file, options)
                      : check_config_file(source.file, options);
 }
 
 /// The text that the command prints, and the cost.
 std::pair<std::string, std::map<std::string, double>> check_one(Job& job,
                                                                 const ConfigSource& source) {
-  const ConfigCheck check = checked(job, source);
+  const ConfigCheck check = computed(0, [&] { return checked(job, source); });
   if (!check.cost.doubt.empty()) job.warn("the cost may be far off: " + check.cost.doubt);
   const Cost& cost = check.cost;
   return {check_text(check),
@@ -95,17 +89,12 @@ std::pair<std::string, std::map<std::string, double>> check_one(Job& job,
            {"disk", cost.disk}}};
 }
 
-std::string bench_json(Job& job, const std::optional<ConfigSource>& source, double seconds,
-                       int threads) {
+std::string bench_json(Job& job, const std::optional<ConfigSource>& source, double seconds) {
   std::vector<NamedConfig> gases = standard_gases();
   if (source)
     gases = {
         {source->text ? "config" : source->file.stem().string(), checked(job, *source).config}};
-  std::vector<Throughput> cases;
-  on_threads(threads, [&] {
-    cases = measure_throughput(gases, seconds, [&] { return job.stopping.load(); });
-  });
-  return throughput_json(cases);
+  return throughput_json(measure_throughput(gases, seconds, [&] { return job.stopping(); }));
 }
 
 }  // namespace
@@ -135,9 +124,13 @@ std::vector<std::string> Job::take_warnings() {
 void bind_jobs(py::module_& module) {
   py::class_<ConfigSource>(module, "ConfigSource")
       .def(py::init<Path, std::optional<std::string>, std::vector<std::string>>());
+  py::class_<SignalHold>(module, "SignalHold")
+      .def(py::init<>())
+      .def("release", &SignalHold::release)
+      .def_static("any", &SignalHold::any);
   py::class_<Job>(module, "Job")
       .def(py::init<>())
-      .def("stop", [](Job& job) { job.stopping = true; })
+      .def("stop", &Job::stop)
       .def("progress",
            [](const Job& job) {
              return py::make_tuple(job.done.load(), job.reached.load(), job.goal.load(),
@@ -151,10 +144,10 @@ void bind_jobs(py::module_& module) {
         }
         return worded;
       });
-  module.def("run", run_one, WithoutGil());
-  module.def("ensemble", run_many, WithoutGil());
-  module.def("check", check_one, WithoutGil());
-  module.def("bench", bench_json, WithoutGil());
+  module.def("run", with_threads(run_one));
+  module.def("ensemble", with_threads(run_many));
+  module.def("check", check_one);
+  module.def("bench", with_threads(bench_json));
   module.def("solve_cases", solve_json_cases, WithoutGil());
   module.def("solve_file", solve_json_file, WithoutGil());
 }

@@ -17,21 +17,26 @@ namespace {
 
 using Bound = std::optional<double>;
 
-/// A run's file, which Python's threads read in turn.
+/// A run's file, which Python's threads read in turn. HDF5 is never entered with the GIL, which
+/// h5py may be waiting for while it holds that library's lock.
 class OpenRun {
  public:
-  explicit OpenRun(const Path& file) : run_(file) {}
+  explicit OpenRun(const Path& file) : run_(std::make_unique<StoredRun>(file)) {}
+  ~OpenRun() {
+    const GilReleased released;
+    run_.reset();
+  }
 
   template <class Reader>
   auto with(const Reader& reader) {
-    const py::gil_scoped_release released;
+    const GilReleased released;
     const std::scoped_lock lock(mutex_);
-    return reader(run_);
+    return reader(*run_);
   }
 
  private:
   std::mutex mutex_;
-  StoredRun run_;
+  std::unique_ptr<StoredRun> run_;
 };
 
 /// A const member of StoredRun as one of OpenRun.
@@ -68,11 +73,11 @@ struct OpenEnsemble {
 
 /// By the id of each point, its arrays and their descriptions by path.
 py::dict point_arrays(const Path& ensemble) {
-  std::vector<PointResults> all;
-  {
-    const py::gil_scoped_release released;
-    for_each_point(ensemble, [&](PointResults point) { all.push_back(std::move(point)); });
-  }
+  std::vector<PointResults> all = computed(0, [&] {
+    std::vector<PointResults> read;
+    for_each_point(ensemble, [&](PointResults point) { read.push_back(std::move(point)); });
+    return read;
+  });
   py::dict points;
   for (PointResults& point : all) {
     py::dict arrays;
@@ -90,7 +95,7 @@ py::dict point_arrays(const Path& ensemble) {
 void bind_results(py::module_& module) {
   py::class_<OpenRun>(module, "StoredRun")
       .def(py::init([](const Path& file) {
-        const py::gil_scoped_release released;
+        const GilReleased released;
         return std::make_unique<OpenRun>(file);
       }))
       .def("finished", forwarded(&StoredRun::finished))
@@ -108,15 +113,13 @@ void bind_results(py::module_& module) {
 
   py::class_<OpenEnsemble>(module, "StoredEnsemble")
       .def(py::init([](const Path& path, Bound from, Bound until) {
-        const py::gil_scoped_release released;
-        return OpenEnsemble{summarize_ensemble(path, {from, until})};
+        return OpenEnsemble{computed(0, [&] { return summarize_ensemble(path, {from, until}); })};
       }))
       .def_static(
           "of_files",
           [](const std::vector<Path>& paths, Bound from, Bound until) {
-            return OpenEnsemble{summarize_files(paths, {from, until})};
-          },
-          WithoutGil())
+            return OpenEnsemble{computed(0, [&] { return summarize_files(paths, {from, until}); })};
+          })
       .def("json", [](const OpenEnsemble& open) { return ensemble_json(open.points); })
       .def("csv", [](const OpenEnsemble& open) { return ensemble_csv(open.points); })
       .def("text", [](const OpenEnsemble& open) { return ensemble_text(open.points); })
@@ -126,23 +129,28 @@ void bind_results(py::module_& module) {
              return resolved_text(open.points.at(point).config);
            })
       .def("replica_files", [](const OpenEnsemble& open, const Path& folder, std::size_t point) {
-        return averaged_files(folder, open.points.at(point));
+        py::list files;
+        for (const Path& file : averaged_files(folder, open.points.at(point))) {
+          files.append(py::bytes(file.string()));
+        }
+        return files;
       });
 
   module.def("point_arrays", point_arrays);
-  module.def(
-      "curves",
-      [](const Path& source, Bound from, Bound until) {
-        return curves_json(source, {from, until});
-      },
-      WithoutGil());
+  module.def("curves", [](const Path& source, Bound from, Bound until) {
+    return computed(0, [&] { return curves_json(source, {from, until}); });
+  });
   module.def("is_ensemble", is_ensemble, WithoutGil());
-  module.def("averages_file", averages_file);
+  module.def("averages_file",
+             [](const Path& folder) { return py::bytes(averages_file(folder).string()); });
   module.def("copy_run", copy_run, WithoutGil());
-  module.def("page_html", page_html, WithoutGil());
+  module.def("page_html",
+             [](const Path& source) { return computed(0, [&] { return page_html(source); }); });
   module.def(
       "write_page",
-      [](const Path& source, const Path& file, bool force) { write_page(source, file, force); },
+      [](const Path& source, const Path& file, bool force) {
+        on_threads(0, [&] { write_page(source, file, force); });
+      },
       WithoutGil());
 }
 

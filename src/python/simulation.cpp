@@ -19,10 +19,8 @@
 namespace rotorgas::python {
 namespace {
 
-using Rows = py::array_t<double, py::array::c_style | py::array::forcecast>;
-
 /// The fields of Impact, as NumPy names and types them.
-py::dtype impact_type() {
+py::dict impact_fields() {
   py::list names;
   py::list formats;
   py::list offsets;
@@ -46,20 +44,15 @@ py::dtype impact_type() {
   add("spin_energy", "(2,)f8", offsetof(Impact, spin_energy));
   add("spin_energy_change", "(2,)f8", offsetof(Impact, spin_energy_change));
   add("work", "f8", offsetof(Impact, work));
-  return {names, formats, offsets, sizeof(Impact)};
+  using namespace py::literals;
+  return py::dict("names"_a = names, "formats"_a = formats, "offsets"_a = offsets,
+                  "itemsize"_a = sizeof(Impact));
 }
 
 py::dict arrays_dict(NamedArrays&& named) {
   py::dict arrays;
   for (auto& [path, array] : named.arrays) arrays[py::str(path)] = to_python(std::move(array));
   return arrays;
-}
-
-template <class T>
-void put_array(NamedArrays& named, const std::string& path, const py::array& array) {
-  const py::array_t<T, py::array::c_style | py::array::forcecast> typed(array);
-  named.put<T>(path, {typed.data(), typed.data() + typed.size()},
-               {typed.shape(), typed.shape() + typed.ndim()});
 }
 
 /// The Python class lets one thread at a time in.
@@ -72,7 +65,7 @@ struct Gas {
 
   /// Does `work` without the GIL.
   void compute(const std::function<void()>& work) const {
-    const py::gil_scoped_release released;
+    const GilReleased released;
     on_threads(threads, work);
   }
 
@@ -94,26 +87,25 @@ struct Gas {
     return arrived;
   }
 
-  py::array take_impacts(std::size_t most);
-  void set_velocities(std::size_t species, const std::optional<Rows>& velocity,
-                      const std::optional<Rows>& spin);
+  py::bytearray take_impacts(std::size_t most);
+  void set_velocities(std::size_t species, const std::optional<py::buffer>& velocity,
+                      const std::optional<py::buffer>& spin);
 };
 
-py::array Gas::take_impacts(std::size_t most) {
+py::bytearray Gas::take_impacts(std::size_t most) {
   if (!std::exchange(in_order, true)) {
     std::ranges::sort(impacts, [](const Impact& a, const Impact& b) {
       return std::tie(a.time, a.depth, a.body[0]) < std::tie(b.time, b.depth, b.body[0]);
     });
   }
   const auto count = static_cast<std::ptrdiff_t>(std::min(most, impacts.size()));
-  py::array batch(impact_type(), std::vector{count});
-  std::copy_n(impacts.begin(), count, static_cast<Impact*>(batch.mutable_data()));
+  const std::vector<Impact> batch(impacts.begin(), impacts.begin() + count);
   impacts.erase(impacts.begin(), impacts.begin() + count);
-  return batch;
+  return {reinterpret_cast<const char*>(batch.data()), batch.size() * sizeof(Impact)};
 }
 
-void Gas::set_velocities(std::size_t species, const std::optional<Rows>& velocity,
-                         const std::optional<Rows>& spin) {
+void Gas::set_velocities(std::size_t species, const std::optional<py::buffer>& velocity,
+                         const std::optional<py::buffer>& spin) {
   const std::size_t count = config.physics.species.at(species).count;
   const std::size_t first = config.physics.first_body(species);
   std::vector<Body> bodies;
@@ -121,8 +113,9 @@ void Gas::set_velocities(std::size_t species, const std::optional<Rows>& velocit
   for (const auto& [rows, field] :
        {std::pair{&velocity, &Body::velocity}, std::pair{&spin, &Body::angular_velocity}}) {
     if (!rows->has_value()) continue;
-    const Rows& given = rows->value();
-    if (static_cast<std::size_t>(given.size()) != 3 * count) {
+    const Array array = from_python(rows->value());
+    const std::vector<double>& given = array.as<double>();
+    if (given.size() != 3 * count) {
       throw InputError("each body of the species needs three numbers");
     }
     const double* row = given.data();
@@ -134,28 +127,27 @@ void Gas::set_velocities(std::size_t species, const std::optional<Rows>& velocit
 }
 
 std::unique_ptr<Gas> start_gas(Job& job, const ConfigSource& source, int threads) {
-  Config config = source.config();
-  for (const std::string& warning : config.warnings) job.warn(warning);
-  require_resources({.memory = static_cast<double>(Engine::memory_estimate(config.physics))}, ".");
-  std::unique_ptr<Gas> gas;
-  on_threads(threads, [&] {
-    const InterruptibleStart interruptible([&] { return job.stopping.load(); });
+  return computed(threads, [&] {
+    Config config = source.config();
     const auto note = [&](const std::string& warning) { job.warn(warning); };
+    std::ranges::for_each(config.warnings, note);
+    const auto memory = static_cast<double>(Engine::memory_estimate(config.physics));
+    require_resources({.memory = memory}, ".");
+    const InterruptibleStart interruptible([&] { return job.stopping(); });
     Engine engine(config.physics, initial_bodies(config, note), config.tuning);
-    gas = std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
+    return std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
   });
-  return gas;
 }
 
 std::unique_ptr<Gas> restore_gas(const std::string& config_text,
-                                 const std::map<std::string, py::array>& state, int threads) {
+                                 const std::map<std::string, py::buffer>& state, int threads) {
   NamedArrays saved;
-  for (const auto& [path, array] : state) {
-    (array.dtype().kind() == 'i' ? put_array<std::int64_t> : put_array<double>)(saved, path, array);
-  }
-  Config config = parse_stored_config(config_text);
-  Engine engine(config.physics, saved, config.tuning);
-  return std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
+  for (const auto& [path, array] : state) saved.arrays[path] = from_python(array);
+  return computed(threads, [&] {
+    Config config = parse_stored_config(config_text);
+    Engine engine(config.physics, saved, config.tuning);
+    return std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
+  });
 }
 
 }  // namespace
@@ -200,7 +192,8 @@ void bind_simulation(py::module_& module) {
         gas.compute([&] { gas.engine.save(saved); });
         return arrays_dict(std::move(saved));
       });
-  module.def("start_gas", start_gas, WithoutGil());
+  module.attr("impact_fields") = impact_fields();
+  module.def("start_gas", start_gas);
   module.def("restore_gas", restore_gas);
 }
 

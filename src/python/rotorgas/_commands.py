@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _core
-from ._config import Config, PathLike, Settings, path_of, plain, source_of, span_of, thread_count
+from ._config import Config, PathLike, Settings, Source, path_of, plain, span_of, thread_count
 from ._ensemble import Ensemble, frame_of
 from ._job import ProgressChoice, warn, watch
 from ._run import Run
@@ -22,7 +22,8 @@ def run(config: Config, output: PathLike | None = None, *, set: Settings = None,
         walltime: float | None = None, progress: ProgressChoice = None) -> Run:
     """Simulates one config into the file `output`, and opens it.
 
-    Ctrl-C, or an exception in `progress`, makes a checkpoint and is then raised.
+    Ctrl-C, or an exception in `progress`, makes a checkpoint and is then raised. So does a batch
+    system's SIGTERM or SIGUSR1, as SystemExit(75), unless the script has a handler for it.
 
     config: the path of a TOML file, or a dict of the same shape.
     output: by default the config file's name with .h5md, in the current folder.
@@ -34,7 +35,7 @@ def run(config: Config, output: PathLike | None = None, *, set: Settings = None,
     progress: whether to show a line, as by default in a terminal or notebook; or a function, which
         is given a Progress ten times a second.
     """
-    source, count = source_of(config, set), thread_count(threads)
+    source, count = Source(config, set), thread_count(threads)
     if resume and force:
         raise _core.InputError("resume=True carries a run on and force=True starts it again; "
                                "choose one")
@@ -43,12 +44,12 @@ def run(config: Config, output: PathLike | None = None, *, set: Settings = None,
             raise _core.InputError("a config that is a dict needs an output, such as 'gas.h5md'")
         file = path_of(output, "output")
     else:
-        given = path_of(config, "config")
-        file = Path(given.stem + ".h5md") if output is None else path_of(output, "output")
-        if file.exists() and given.exists() and file.samefile(given):
+        file = path_of(source.file.stem + ".h5md" if output is None else output, "output")
+        if file.exists() and source.file.exists() and file.samefile(source.file):
             raise _core.InputError("the output would replace the config; name another file")
     finished = watch(lambda job: _core.run(job, source, file, bool(resume), bool(force), count),
-                     progress, "time {:.6g} of {:g}", walltime)
+                     source, progress, "time {:.6g} of {:g}", walltime,
+                     stopped="resume=True carries on")
     result = Run(file)
     if not finished:
         warn(f"stopped by walltime at time {result.time:g}; resume=True carries on")
@@ -67,33 +68,36 @@ def ensemble(config: Config, output: PathLike, *, set: Settings = None, threads:
     shard: (i, n) runs only share i of n, counting from 0.
     The other arguments are those of `run`.
     """
-    source, count = source_of(config, set), thread_count(threads)
+    source, count = Source(config, set), thread_count(threads)
     folder = path_of(output, "output")
     index, shares = map(operator.index, shard)
     if not 0 <= index < shares <= 10**9:
         raise _core.InputError(f"shard needs (i, n) with i from 0 to n - 1, not {shard}")
     merged = watch(
         lambda job: _core.ensemble(job, source, folder, (index, shares), bool(force), count),
-        progress, "{:.0f} of {:.0f} runs", walltime)
-    return Ensemble(_core.averages_file(folder) if merged else folder)
+        source, progress, "{:.0f} of {:.0f} runs", walltime, stopped="the same call carries on")
+    return Ensemble(os.fsdecode(_core.averages_file(folder)) if merged else folder)
 
 
 def open(path: PathLike) -> Run | Ensemble:
     """Opens a run's file, finished or not, or an ensemble's folder or ensemble.h5."""
-    return Ensemble(path) if _core.is_ensemble(path_of(path, "path")) else Run(path)
+    file = path_of(path, "path")
+    return Ensemble(file) if _core.is_ensemble(file) else Run(file)
 
 
 def table(paths: Iterable[PathLike], since: float | None = None, until: float | None = None) -> Any:
     """A pandas.DataFrame of several runs or ensembles, as `analyze --csv` prints them."""
     if isinstance(paths, str | os.PathLike):
         raise TypeError("paths needs a list of files or folders; `open` takes a single one")
-    files = [path_of(path, "paths") for path in paths]
+    given = list(paths)
+    files = [path_of(path, "paths") for path in given]
     if not files:
         raise _core.InputError("paths is empty")
     points = _core.StoredEnsemble.of_files(files, *span_of(since, until))
     if absent := points.absent_runs():
         warn(absent.rstrip())
-    return frame_of(points)
+    labels = {str(file): str(Path(path).expanduser()) for file, path in zip(files, given)}
+    return frame_of(points).replace({"file": labels})
 
 
 @dataclass(frozen=True)
@@ -112,8 +116,8 @@ class Check:
 
 def check(config: Config, *, set: Settings = None) -> Check:
     """Validates a config, and estimates what it will cost."""
-    source = source_of(config, set)
-    text, cost = watch(lambda job: _core.check(job, source))
+    source = Source(config, set)
+    text, cost = watch(lambda job: _core.check(job, source), source)
     return Check(tomllib.loads(text), cost, text)
 
 
@@ -124,8 +128,9 @@ def bench(config: Config | None = None, *, set: Settings = None, seconds: float 
         raise _core.InputError("set changes a config, and none is given")
     if not 0.01 <= seconds < math.inf:
         raise _core.InputError(f"seconds needs a number of at least 0.01, not {seconds}")
-    source, count = None if config is None else source_of(config, set), thread_count(threads)
-    cases: dict[str, Any] = json.loads(watch(lambda job: _core.bench(job, source, seconds, count)))
+    source, count = None if config is None else Source(config, set), thread_count(threads)
+    cases: dict[str, Any] = json.loads(watch(lambda job: _core.bench(job, source, seconds, count),
+                                             source, stopped="nothing is lost"))
     return cases
 
 

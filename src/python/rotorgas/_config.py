@@ -1,9 +1,11 @@
 """Python's values as the TOML and KEY=VALUE settings that the library reads."""
 
+import contextlib
 import json
 import math
 import operator
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -13,6 +15,8 @@ from . import _core
 PathLike: TypeAlias = str | os.PathLike[str]
 Config: TypeAlias = PathLike | Mapping[str, Any]
 Settings: TypeAlias = Mapping[str, Any] | None
+
+_DICT = "<dict>"
 
 
 def plain(value: Any) -> Any:
@@ -59,23 +63,52 @@ def _lines(key: str, value: Any) -> Iterator[str]:
         yield f"{key}={_value_text(value, key)}"
 
 
-def source_of(config: Config, settings: Settings) -> _core.ConfigSource:
-    if not isinstance(settings, Mapping | None):
-        raise TypeError(f"set needs a dict such as {{'run.time': 50}}, not {settings!r}")
-    overrides = [line for key, value in (settings or {}).items()
-                 for line in _lines(str(key), value)]
-    if isinstance(config, Mapping):
-        lines = [line for key, value in config.items() for line in _lines(_key_text(key), value)]
-        return _core.ConfigSource(Path(), "\n".join(lines) + "\n", overrides)
-    return _core.ConfigSource(path_of(config, "config", "a path or a dict"), None, overrides)
+def _absolute(path: Path) -> Path:
+    with contextlib.suppress(FileNotFoundError):  # the current folder has been removed
+        return path.absolute()
+    return path
 
 
 def path_of(path: PathLike, name: str, wanted: str = "a path") -> Path:
+    """Absolute, since the current folder may change while a call lasts or a result lives."""
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"{name} needs {wanted}, not {path!r}")
     if not os.fspath(path) or "\0" in os.fspath(path):
         raise _core.InputError(f"{name} needs {wanted}, not {path!r}")
-    return Path(path).expanduser()
+    return _absolute(Path(path).expanduser())
+
+
+def _settled(key: str, value: Any, folder: Path) -> Any:
+    """A setting, with any start made absolute: here if it is here, and else in `folder`."""
+    if isinstance(value, Mapping):
+        return {name: _settled(f"{key}.{name}", item, folder) for name, item in value.items()}
+    if key != "initial.from" or not isinstance(value, str | os.PathLike):
+        return value
+    return _absolute(Path(value)) if os.path.exists(value) else folder / value
+
+
+class Source(_core.ConfigSource):
+    """A config and its settings, whose relative paths are tied to the current folder."""
+
+    def __init__(self, config: Config, settings: Settings) -> None:
+        if not isinstance(settings, Mapping | None):
+            raise TypeError(f"set needs a dict such as {{'run.time': 50}}, not {settings!r}")
+        if isinstance(config, Mapping):
+            self.file = _absolute(Path(_DICT))
+            text = "".join(f"{line}\n" for key, value in config.items()
+                           for line in _lines(_key_text(key), value))
+        else:
+            self.file, text = path_of(config, "config", "a path or a dict"), None
+        super().__init__(self.file, text, [
+            line for key, value in (settings or {}).items()
+            for line in _lines(str(key), _settled(str(key), value, self.file.parent))])
+
+    def worded(self, message: str) -> str:
+        """A message of the library's, without the file and line that it takes a dict to have."""
+        if self.file.name != _DICT:
+            return message
+        name = os.fsencode(self.file).decode(errors="replace")
+        return re.sub(re.escape(name) + r"(, line \d+)?", "config", message)
 
 
 def span_of(since: float | None, until: float | None) -> tuple[float | None, float | None]:

@@ -3,6 +3,7 @@
 import functools
 import io
 import json
+import os
 import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -70,7 +71,8 @@ class Point(StoredArrays):
 
     def replicas(self) -> Iterator[Run]:
         """Opens each finished replica in turn."""
-        return map(Run, self._study._stored.replica_files(self._study.path, self._index))
+        files = self._study._stored.replica_files(self._study.path, self._index)
+        return map(Run, map(os.fsdecode, files))
 
     def paths(self, group: str = "") -> list[str]:
         """The path of every array under a group, or of all."""
@@ -119,7 +121,7 @@ class Ensemble:
     """
 
     def __init__(self, path: PathLike) -> None:
-        self._source = path_of(path, "path").absolute()
+        self._source = path_of(path, "path")
         self._stored = _core.StoredEnsemble(self._source, None, None)
         #: the folder
         self.path: Path = self._source if self._source.is_dir() else self._source.parent

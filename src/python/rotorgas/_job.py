@@ -1,5 +1,6 @@
 """Long work runs on a thread of its own, while the caller's shows progress and sees to signals."""
 
+import atexit
 import contextlib
 import datetime
 import sys
@@ -13,6 +14,8 @@ from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 from . import _core
+from ._config import Source
+from ._signals import ending_on_signals
 
 Result = TypeVar("Result")
 
@@ -45,6 +48,11 @@ def warn(message: str) -> None:
     warnings.warn(message, RotorgasWarning, stacklevel=level)
 
 
+# Python aborts if it ends a daemon thread in the middle of a write, so no line is drawn at exit.
+_drawing = threading.Lock()
+atexit.register(_drawing.acquire, timeout=1)
+
+
 class _ProgressLine:
     """One line that is redrawn, which terminals and notebooks both understand."""
 
@@ -65,34 +73,56 @@ class _ProgressLine:
         if now.done > first.done:
             left = (now.seconds - first.seconds) * (1 - now.done) / (now.done - first.done)
             line += f"  {datetime.timedelta(seconds=round(min(left, 1e12)))} left"
-        print("\r" + line.ljust(self._width), end="", file=self._stream, flush=True)
+        self._draw(line.ljust(self._width))
         self._width = len(line)
 
     def clear(self) -> None:
         if self._width:
-            print("\r" + " " * self._width + "\r", end="", file=self._stream, flush=True)
+            self._draw(" " * self._width + "\r")
         self._width = 0
 
+    def _draw(self, text: str) -> None:
+        if _drawing.acquire(blocking=False):
+            try:
+                print("\r" + text, end="", file=self._stream, flush=True)
+            finally:
+                _drawing.release()
 
-def watch(work: Callable[[_core.Job], Result], progress: ProgressChoice = False, place: str = "",
-          walltime: float | None = None) -> Result:
-    """Does `work`. Any exception here, Ctrl-C among them, first lets it make its checkpoint."""
+
+def watch(work: Callable[[_core.Job], Result], source: Source | None,
+          progress: ProgressChoice = False, place: str = "", walltime: float | None = None,
+          stopped: str | None = None) -> Result:
+    """Does `work`. Any exception here, Ctrl-C among them, first lets it make its checkpoint.
+
+    stopped: what to say when a signal has ended it. Without that, it has nothing to save first.
+    """
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise TypeError(f"progress needs True, False or a function, not {progress!r}")
     if walltime is not None and not walltime >= 0:
         raise _core.InputError(f"walltime needs a number of at least 0, not {walltime}")
     if progress is None:
         progress = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+    with ending_on_signals(stopped) if stopped else contextlib.nullcontext():
+        return _watched(work, source, progress, place, walltime)
+
+
+def _watched(work: Callable[[_core.Job], Result], source: Source | None, progress: ProgressChoice,
+             place: str, walltime: float | None) -> Result:
     line = _ProgressLine(place)
     show = progress if callable(progress) else line if progress else None
     job = _core.Job()
     outcome: Future[Result] = Future()
     ended = threading.Event()
 
+    def worded(message: str) -> str:
+        return source.worded(message) if source else message
+
     def attempt() -> None:
         try:
             outcome.set_result(work(job))
         except BaseException as error:
+            error.args = tuple(worded(part) if isinstance(part, str) else part
+                               for part in error.args)
             outcome.set_exception(error)
         ended.set()
 
@@ -105,7 +135,7 @@ def watch(work: Callable[[_core.Job], Result], progress: ProgressChoice = False,
             over = ended.wait(0.1)
             for message in job.take_warnings():
                 line.clear()
-                warn(message)
+                warn(worded(message))
             now = Progress(*job.progress(), time.monotonic() - began, job.errors())
             if show is not None and not (over and outcome.exception()):
                 show(now)

@@ -22,9 +22,8 @@ class Run(StoredArrays):
     """
 
     def __init__(self, path: PathLike) -> None:
-        file = path_of(path, "path")
-        self._open: _core.StoredRun | None = _core.StoredRun(file.absolute())
-        self.path: Path = file.absolute()
+        self.path: Path = path_of(path, "path")
+        self._open: _core.StoredRun | None = _core.StoredRun(self.path)
 
     @property
     def _file(self) -> _core.StoredRun:
@@ -118,8 +117,9 @@ class Run(StoredArrays):
 
     def copy(self, output: PathLike, *, force: bool = False) -> "Run":
         """Writes what the run has so far to one ordinary file, and opens that."""
-        _core.copy_run(self.path, path_of(output, "output"), bool(force))
-        return Run(output)
+        file = path_of(output, "output")
+        _core.copy_run(self.path, file, bool(force))
+        return Run(file)
 
     def report(self, output: PathLike | None = None, *, force: bool = False) -> Page:
         """The report page, which is also written to `output` if that is given."""

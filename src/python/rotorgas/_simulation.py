@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._bodies import Bodies, species_group
-from ._config import Config, Settings, source_of, thread_count
+from ._config import Config, Settings, Source, thread_count
 from ._job import watch
 
 _BATCH = 16384
+_IMPACT = np.dtype(_core.impact_fields)
 
 
 class ImpactKind(enum.IntEnum):
@@ -37,8 +38,8 @@ class Simulation:
         if isinstance(config, Mapping) and isinstance(config.get("run", {}), Mapping):
             # Nothing reads this time. It is short in any units, so that no limit on cost is met.
             config = {**config, "run": {"time": 1e-20, **config.get("run", {})}}
-        source, count = source_of(config, set), thread_count(threads)
-        self._adopt(watch(lambda job: _core.start_gas(job, source, count)), count)
+        source, count = Source(config, set), thread_count(threads)
+        self._adopt(watch(lambda job: _core.start_gas(job, source, count), source), count)
 
     def _adopt(self, gas: _core.Gas, threads: int) -> None:
         self._gas = gas
@@ -52,7 +53,11 @@ class Simulation:
             return self._gas.config_text(), self._gas.save(), self._threads
 
     def __setstate__(self, state: tuple[str, dict[str, NDArray[Any]], int]) -> None:
-        self._adopt(_core.restore_gas(*state), state[2])
+        config, saved, threads = state
+        # A pickle may leave its arrays unaligned, or in another machine's byte order.
+        native = {path: array.astype(array.dtype.newbyteorder("="), order="C")
+                  for path, array in saved.items()}
+        self._adopt(_core.restore_gas(config, native, threads), threads)
 
     @contextlib.contextmanager
     def _change(self) -> Iterator[None]:
@@ -125,7 +130,8 @@ class Simulation:
                 # Batches of one size keep a user's sums the same on any threads.
                 least = 1 if arrived else _BATCH
                 while on_impacts is not None and self._gas.waiting_impacts() >= least:
-                    on_impacts(self._gas.take_impacts(_BATCH).view(np.recarray))
+                    batch = np.frombuffer(self._gas.take_impacts(_BATCH), _IMPACT)
+                    on_impacts(batch.view(np.recarray))
 
     def set_velocities(self, species: str | None = None, velocity: ArrayLike | None = None,
                        angular_velocity: ArrayLike | None = None) -> None:
@@ -144,7 +150,7 @@ class Simulation:
             array = np.asarray(values).astype(np.float64, casting="same_kind")
             if array.shape not in (shape, (3,)):
                 raise _core.InputError(f"{name} needs the shape {shape} or (3,), not {array.shape}")
-            return np.broadcast_to(array, shape)
+            return np.broadcast_to(array, shape).copy()
 
         with self._change():
             self._gas.set_velocities(index, rows("velocity", velocity),
