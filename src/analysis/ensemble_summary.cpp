@@ -180,6 +180,19 @@ EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble, const 
   return points;
 }
 
+std::vector<std::size_t> free_keys(const EnsembleSummary& points, std::size_t axis) {
+  std::vector<std::size_t> keys;
+  for (std::size_t k = 0; k < points.front().parameters.size(); ++k) {
+    std::map<std::string, std::string> seen;
+    const auto varies_alone = [&](const PointResults& point) {
+      const std::string& value = point.parameters[k].toml;
+      return seen.emplace(point.parameters[axis].toml, value).first->second != value;
+    };
+    if (std::ranges::any_of(points, varies_alone)) keys.push_back(k);
+  }
+  return keys;
+}
+
 EnsembleSummary sorted_by(EnsembleSummary points, const std::string& key) {
   std::vector<std::string> keys;
   for (const Parameter& parameter : points.front().parameters) keys.push_back(parameter.key);
@@ -192,17 +205,8 @@ EnsembleSummary sorted_by(EnsembleSummary points, const std::string& key) {
     const auto first = point.parameters.begin();
     std::rotate(first, first + place, first + place + 1);
   }
-  // Each curve is one block of rows. A key that never has two values at one value of the axis
-  // varies with it, and so tells no curves apart.
-  std::vector<std::size_t> order;
-  for (std::size_t k = 1; k < keys.size(); ++k) {
-    std::map<std::string, std::string> seen;
-    const auto varies_alone = [&](const PointResults& point) {
-      const std::string& value = point.parameters[k].toml;
-      return seen.emplace(point.parameters[0].toml, value).first->second != value;
-    };
-    if (std::ranges::any_of(points, varies_alone)) order.push_back(k);
-  }
+  // Each curve is one block of rows.
+  std::vector<std::size_t> order = free_keys(points, 0);
   order.push_back(0);
   std::ranges::stable_sort(points, [&](const PointResults& a, const PointResults& b) {
     for (const std::size_t k : order) {
@@ -261,6 +265,7 @@ std::string ensemble_text(const EnsembleSummary& points) {
     if (shows_theory(column)) rows[0].emplace_back("theory");
   }
   Footnotes footnotes;
+  Footnotes theories('a');
   for (const PointResults& point : points) {
     TextRow& row = rows.emplace_back();
     for (const Parameter& parameter : point.parameters) row.push_back(parameter_cell(parameter));
@@ -273,12 +278,16 @@ std::string ensemble_text(const EnsembleSummary& points) {
       row.push_back(estimate ? estimate_text(*estimate) + footnotes.mark(estimate_remark(*estimate))
                              : "-");
       if (!shows_theory(column)) continue;
-      row.push_back(estimate && estimate->theory ? fmt::format("{:.5g}", *estimate->theory) : "-");
+      row.push_back(
+          estimate && estimate->theory
+              ? fmt::format("{:.5g}{}", *estimate->theory, theories.mark(estimate->theory_source))
+              : "-");
     }
   }
   const std::string absent = absent_runs_text(points);
-  return fmt::format("{}{}{}{}{}{}", aligned(rows), footnotes.text(), hidden_doubts_text(points),
-                     ensemble_notes_text(points), absent.empty() ? "" : "\n", absent);
+  return fmt::format("{}{}{}{}{}{}{}", aligned(rows), theories.text(), footnotes.text(),
+                     hidden_doubts_text(points), ensemble_notes_text(points),
+                     absent.empty() ? "" : "\n", absent);
 }
 
 std::string ensemble_json(const EnsembleSummary& points) {
@@ -336,6 +345,7 @@ std::string ensemble_csv(const EnsembleSummary& points) {
       add(column.name + ".error", has ? csv_number(estimate.error) : "");
       if (column.has_theory) {
         add(column.name + ".theory", estimate.theory ? fmt::to_string(*estimate.theory) : "");
+        add(column.name + ".theory_source", csv_cell(estimate.theory_source));
       }
       if (const std::string remark = estimate_remark(estimate); !remark.empty()) {
         warnings.push_back(column.name + ": " + remark);

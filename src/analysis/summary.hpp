@@ -23,6 +23,10 @@ std::vector<DistributionFit> fit_distributions(const Config& config, const Array
 /// What the observables have to say of a run or a point, and which results cannot follow `span`.
 Notes notes_for(const Config& config, const Estimates& estimates, const TimeSpan& span);
 
+/// The numbers of the swept keys that tell curves against the key `axis` apart. A key that never
+/// has two values at one value of the axis varies with it, and is not among them.
+std::vector<std::size_t> free_keys(const EnsembleSummary& points, std::size_t axis);
+
 /// Whether an estimate means nothing for its species, as the temperature of a spin that no law can
 /// change.
 bool is_idle(const Physics& physics, const std::string& path);

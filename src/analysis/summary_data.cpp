@@ -120,16 +120,16 @@ std::string csv_cell(const std::string& text) {
 }
 
 std::string summary_csv(const Summary& summary) {
-  std::string text = "quantity,mean,error,theory,warning\n";
+  std::string text = "quantity,mean,error,theory,warning,theory_source\n";
   const auto add_estimate = [&](const std::string& name, const Estimate& estimate) {
-    text += fmt::format("{},{},{},{},{}\n", csv_cell(name), csv_number(estimate.mean),
+    text += fmt::format("{},{},{},{},{},{}\n", csv_cell(name), csv_number(estimate.mean),
                         csv_number(estimate.error),
                         estimate.theory ? fmt::to_string(*estimate.theory) : "",
-                        csv_cell(estimate_remark(estimate)));
+                        csv_cell(estimate_remark(estimate)), csv_cell(estimate.theory_source));
   };
   const nlohmann::ordered_json facts = facts_object(summary);
   for (const auto& [name, value] : facts.items()) {
-    text += fmt::format("{},{},,,\n", name, value.is_string() ? summary.state_hash : value.dump());
+    text += fmt::format("{},{},,,,\n", name, value.is_string() ? summary.state_hash : value.dump());
   }
   for (const std::string& path : table_order(summary.estimates)) {
     add_estimate(fmt::to_string(fmt::join(path_parts(summary.physics, path), ".")),
@@ -138,12 +138,12 @@ std::string summary_csv(const Summary& summary) {
   for (const DistributionFit& fit : summary.fits) {
     const std::string name =
         "distributions." + summary.physics.species[fit.species].name + "." + fit_name(fit);
-    text += fmt::format("{},{},,,\n", csv_cell(name + ".ks_distance"), fit.distance);
-    text += fmt::format("{},{},,,\n", csv_cell(name + ".p_value"), fit.p_value);
+    text += fmt::format("{},{},,,,\n", csv_cell(name + ".ks_distance"), fit.distance);
+    text += fmt::format("{},{},,,,\n", csv_cell(name + ".p_value"), fit.p_value);
     add_estimate(name + ".fitted_temperature", fit.temperature);
   }
   for (const auto& [name, note] : summary.notes) {
-    text += fmt::format("notes.{},,,,{}\n", name, csv_cell(note));
+    text += fmt::format("notes.{},,,,{},\n", name, csv_cell(note));
   }
   return text;
 }

@@ -38,26 +38,35 @@ inline std::string aligned(const std::vector<TextRow>& rows) {
   return text;
 }
 
-/// Numbers each warning once, for a list under the table.
+/// Marks each text once, for a list under the table.
 class Footnotes {
  public:
-  std::string mark(const std::string& warning) {
-    if (warning.empty()) return "";
-    const auto place = std::ranges::find(warnings_, warning) - warnings_.begin();
-    if (place == std::ssize(warnings_)) warnings_.push_back(warning);
-    return fmt::format(" [{}]", place + 1);
+  /// The marks are numbers, or else the letters from `first_letter` on.
+  explicit Footnotes(char first_letter = 0) : first_letter_(first_letter) {}
+
+  std::string mark(const std::string& note) {
+    if (note.empty()) return "";
+    const auto place = std::ranges::find(notes_, note) - notes_.begin();
+    if (place == std::ssize(notes_)) notes_.push_back(note);
+    return " " + sign(place);
   }
 
   std::string text() const {
-    std::string text = warnings_.empty() ? "" : "\n";
-    for (std::size_t k = 0; k < warnings_.size(); ++k) {
-      text += fmt::format("[{}] {}\n", k + 1, warnings_[k]);
+    std::string text = notes_.empty() ? "" : "\n";
+    for (std::size_t k = 0; k < notes_.size(); ++k) {
+      text += fmt::format("{} {}\n", sign(k), notes_[k]);
     }
     return text;
   }
 
  private:
-  std::vector<std::string> warnings_;
+  std::string sign(std::size_t place) const {
+    return first_letter_ == 0 ? fmt::format("[{}]", place + 1)
+                              : fmt::format("[{}]", static_cast<char>(first_letter_ + place));
+  }
+
+  char first_letter_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace rotorgas

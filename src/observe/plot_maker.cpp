@@ -107,6 +107,16 @@ void PlotMaker::add_level(const std::string& name, double level) {
   add({name, {times_[0], times_[1], times_.back()}, {level, level, level}, {}, 0, "theory"});
 }
 
+const Estimate* PlotMaker::read_off(const std::string& name, const std::string& path) {
+  const auto found = estimates.find(path);
+  if (found == estimates.end()) return nullptr;
+  if (!found->second.withheld()) return &found->second;
+  Plot& plot = plots_.back();
+  plot.remarks.push_back(name + " is withheld: " + found->second.reason);
+  if (found->second.reason.find("no plateau") != std::string::npos) plot.stamp = "no plateau";
+  return nullptr;
+}
+
 void PlotMaker::add_densities(const std::string& group, const std::string& histogram) {
   for (const std::size_t s : species()) {
     const std::string path = folder(group, s) + (histogram.empty() ? "" : histogram + "/");

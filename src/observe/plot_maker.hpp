@@ -19,7 +19,8 @@ struct PlotCurve {
   std::vector<double> y;
   std::vector<double> error;  ///< may be empty
   std::size_t colour = 0;
-  std::string style = "line";  ///< or "dashed", or "theory"
+  /// Or "dashed", "points" or "theory". Curves of one colour and style still get different pens.
+  std::string style = "line";
 };
 
 struct Plot {
@@ -30,6 +31,8 @@ struct Plot {
   std::vector<PlotCurve> curves;
   bool log_x = false;
   bool log_y = false;
+  std::string stamp;                 ///< a few words to be written across the plot
+  std::vector<std::string> remarks;  ///< to stand under it
 };
 
 /// What observables draw with, from the arrays of a run or the averages of an ensemble. An array
@@ -64,6 +67,8 @@ class PlotMaker {
   void add(PlotCurve added);
   /// A line of theory across all times.
   void add_level(const std::string& name, double level);
+  /// The estimate at `path`, unless there is none or it is withheld. The plot then says why.
+  const Estimate* read_off(const std::string& name, const std::string& path);
   /// For each species, the probability density from GROUP/NAME/HISTOGRAM/counts and its edges.
   void add_densities(const std::string& group, const std::string& histogram = {});
 

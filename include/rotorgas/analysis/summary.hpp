@@ -71,7 +71,7 @@ struct RunSpeed {
 };
 /// summary_json(), with the speed.
 std::string run_json(const Summary& summary, RunSpeed speed);
-/// One row for each quantity: its name, mean, error, theory and warning.
+/// One row for each quantity: its name, mean, error, theory and warning, and the theory's name.
 std::string summary_csv(const Summary& summary);
 
 /// A sentence for each part of the run's target that is not met.

@@ -386,6 +386,9 @@ void plot_correlations(PlotMaker& plots) {
     return plot;
   };
   add("Mean-square displacement", "⟨|x(t) − x(0)|²⟩", "mean_square_displacement").log_y = true;
+  for (const std::size_t s : plots.species()) {
+    plots.read_off(plots.label(s, "D"), species_path(plots.physics.species[s], "diffusion"));
+  }
   add("Velocity autocorrelation", "⟨v(0) · v(t)⟩", "velocity");
   add("Spin autocorrelation", "⟨ω(0) · ω(t)⟩", "spin");
   add("Orientation, first order", "⟨P₁(a(0) · a(t))⟩", "orientation_p1");

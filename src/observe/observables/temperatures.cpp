@@ -206,8 +206,8 @@ void add_temperature_curves(PlotMaker& plots, std::size_t samples) {
 void add_haff_curve(PlotMaker& plots, const Estimate& cooling_time) {
   const std::vector<double> measured = plots.read("series/temperature");
   if (measured.empty() || (cooling_time.withheld() && !cooling_time.theory)) return;
-  const std::string source = cooling_time.theory ? cooling_time.theory_source : "fitted";
-  PlotCurve curve{.label = "Haff's law: " + source, .x = plots.times(), .style = "theory"};
+  const char* label = cooling_time.theory ? "Haff's law" : "Haff's law, fitted";
+  PlotCurve curve{.label = label, .x = plots.times(), .style = "theory"};
   for (const double time : curve.x) {
     const double slowing = 1 + time / cooling_time.theory.value_or(cooling_time.mean);
     curve.y.push_back(measured[0] / (slowing * slowing));

@@ -38,12 +38,15 @@ void plot_transport(PlotMaker& plots) {
     const Estimate& estimate = found->second;
     const double lag = fit_lags[k];
     plots.begin(coefficient.title, "lag t", coefficient.symbol, 130).log_x = true;
-    const PlotCurve slopes = lag_curve(
-        plots, estimate.withheld() ? "slope from t to 2t: no plateau" : "slope from t to 2t",
-        coefficient.slope_path(), lag > 0 ? 8 * lag : HUGE_VAL);
+    const PlotCurve slopes = lag_curve(plots, "slope from t to 2t", coefficient.slope_path(),
+                                       lag > 0 ? 8 * lag : HUGE_VAL);
+    if (slopes.x.empty()) continue;
     plots.add(slopes);
-    if (!estimate.withheld() && lag > 0) {
-      plots.add({"the fit", {lag, 2 * lag}, {estimate.mean, estimate.mean}, {}, 1, "dashed"});
+    // The slope at one lag is the whole fit, so a level would claim more than was measured.
+    if (plots.read_off(coefficient.symbol, coefficient.name) != nullptr && lag > 0) {
+      plots.add({"the value read off", {lag}, {estimate.mean}, {estimate.error}, 1, "points"});
+    } else if (estimate.lower_bound) {
+      plots.add({"lower bound", {lag}, {*estimate.lower_bound}, {}, 1, "points"});
     }
     if (!estimate.theory) continue;
     const std::vector<double> level(slopes.x.size(), *estimate.theory);
@@ -54,13 +57,12 @@ void plot_transport(PlotMaker& plots) {
   const Freedom freedom(plots.physics);
   for (const std::size_t s : plots.species()) {
     if (freedom.rotational[s] == 0) continue;
-    const auto found =
-        plots.estimates.find(species_path(plots.physics.species[s], "rotational_relaxation_time"));
-    const bool known = found != plots.estimates.end() && !found->second.withheld();
-    const double time = known ? found->second.mean : HUGE_VAL;
+    const Estimate* const known = plots.read_off(
+        plots.label(s, "τ"), species_path(plots.physics.species[s], "rotational_relaxation_time"));
+    const double time = known != nullptr ? known->mean : HUGE_VAL;
     PlotCurve curve = lag_curve(plots, plots.label(s), spin_correlation_path, 6 * time, s);
     plots.add(curve);
-    if (!known) continue;
+    if (known == nullptr) continue;
     std::ranges::transform(curve.x, curve.y.begin(), [&](double t) { return std::exp(-t / time); });
     plots.add({plots.label(s, "exp(−t/τ)"), curve.x, curve.y, {}, s, "dashed"});
   }

@@ -23,6 +23,9 @@ class Axis {
     return [low === 0 ? 0 : axis.valueAt(-0.04), axis.valueAt(1.04)];
   }
 
+  /** Whether a value has a place on this kind of axis, in view or not. */
+  holds(value) { return value !== null && (!this.log || value > 0); }
+
   /** 0 at the low end, and 1 at the high end. */
   shareOf(value) {
     if (!this.log) return (value - this.low) / (this.high - this.low);
@@ -34,8 +37,9 @@ class Axis {
                       this.low + share * (this.high - this.low);
   }
 
-  /** The title, and about `most` ticks, each a value and its text. */
+  /** The title, and about `most` ticks, each a value and its text. A `bare` axis has none. */
   marks(most) {
+    if (this.bare) return {title: this.label, ticks: []};
     const inside = ({value}) => value >= this.low && value <= this.high;
     if (this.categories) {
       const step = Math.ceil(this.categories.length / (2 * most));
@@ -48,26 +52,30 @@ class Axis {
     // Very small or large values, such as those of SI units, share a factor in the title.
     const size = Math.max(Math.abs(this.low), Math.abs(this.high));
     const exponent = size < 1e-3 || size >= 1e5 ? 3 * Math.floor(Math.log10(size) / 3) : 0;
-    const least = (this.high - this.low) / most;
-    const decade = 10 ** Math.floor(Math.log10(least));
-    const step = decade * [1, 2, 5, 10].find((digit) => digit * decade >= least);
-    const ticks = Array.from({length: most + 2}, (_, k) => {
+    const ticksEvery = (step) => Array.from({length: 3 * most}, (_, k) => {
       const value = (Math.ceil(this.low / step) + k) * step;
       return {value, text: numberText(value / 10 ** exponent, 12)};
-    });
+    }).filter(inside);
+    const least = (this.high - this.low) / most;
+    const decade = 10 ** Math.floor(Math.log10(least));
+    // The finest step that has room, or a finer one if that leaves too few ticks to read.
+    const steps = [0.5, 1, 2, 5, 10].map((digit) => digit * decade);
+    const roomy = steps.findIndex((step) => step >= least);
+    const ticks = ticksEvery(steps[roomy]);
     const title = exponent ? `${this.label}  (× ${powerOfTen(exponent)})` : this.label;
-    return {title, ticks: ticks.filter(inside)};
+    return {title, ticks: ticks.length > (most > 4 ? 3 : 2) ? ticks : ticksEvery(steps[roomy - 1])};
   }
 
   decadeTicks(most) {
     const [first, last] = [this.low, this.high].map((end) => Math.floor(Math.log10(end)));
-    const few = 3 * Math.log10(this.high / this.low) <= Math.max(most + 1, 6.3);
-    const step = Math.ceil(Math.log10(this.high / this.low) / most);
+    const decades = Math.log10(this.high / this.low);
+    const digits = 3 * decades <= Math.max(most + 1, 6.3) ? [1, 2, 5] : decades < 3.2 ? [1, 3] : [1];
+    const step = Math.max(1, Math.min(Math.ceil(decades / most), Math.floor(decades / 3)));
     const ticks = [];
     for (let exponent = Math.ceil(first / step) * step; exponent <= last; exponent += step) {
-      for (const digit of few ? [1, 2, 5] : [1]) {
+      for (const digit of digits) {
         const value = Number(`${digit}e${exponent}`);
-        ticks.push({value, text: few ? numberText(value, 1) : powerOfTen(exponent)});
+        ticks.push({value, text: digits.length > 1 ? numberText(value, 1) : powerOfTen(exponent)});
       }
     }
     return ticks;

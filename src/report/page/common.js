@@ -4,14 +4,17 @@ const DATA = JSON.parse(document.getElementById('data').textContent);
 const PALETTE =
     ['#ef7d33', '#2f8fdd', '#2fa980', '#b565d8', '#d9485f', '#c9a21a', '#23aebe', '#7d889c'];
 const INK = '#1b2433';
+const FONT = `13px ${getComputedStyle(document.documentElement).fontFamily}`;
 
 const byId = (id) => document.getElementById(id);
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+const distance = (a, b) => Math.hypot(...a.map((x, k) => x - b[k]));
+const leastBy = (items, size) =>
+    items.reduce((least, item) => size(item) < size(least) ? item : least, items[0]);
 
 const channels = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
 const hexColour = (values) =>
     '#' + values.map((value) => Math.round(value).toString(16).padStart(2, '0')).join('');
-const darker = (colour) => hexColour(channels(colour).map((value) => 0.62 * value));
 
 /** Past the palette, hues step round by the golden angle, so that none comes twice. */
 const colourOf = (index) => PALETTE[index] ??
@@ -44,6 +47,7 @@ function scaledContext(canvas, width, height, ratio) {
 }
 
 function fillSelect(select, labels) {
+  select.autocomplete = 'off';  // see keepChoices()
   select.replaceChildren(...labels.map((label, k) => element('option', {value: k}, label)));
   return select;
 }
@@ -55,30 +59,12 @@ function numberText(value, digits = 6) {
   return size !== 0 && (size < 1e-4 || size >= 1e7) ? rounded.toExponential() : String(rounded);
 }
 
-/** Saves a file whose name starts with that of the run. */
-function download(name, url) {
-  const whole = `${DATA.title.replace(/\.h5(md)?$/, '')} ${name}`;
-  element('a', {download: whole.replace(/[^\p{L}\p{N}_.]+/gu, '-').toLowerCase(), href: url}).click();
+/** The fewest digits, from `least` on, with which numberText() tells all of `values` apart. */
+function digitsToTell(values, least) {
+  const variety = (digits) => new Set(values.map((value) => numberText(value, digits))).size;
+  let digits = least;
+  while (variety(digits) < variety(17)) ++digits;
+  return digits;
 }
 
-/** A table in a card. `columns` are pairs of a heading and the class of its cells. */
-function table(columns, rows, caption) {
-  const row = (cells) =>
-      element('tr', {}, ...cells.map((cell, k) => element('td', {className: columns[k][1]}, cell)));
-  const head = element('tr', {}, ...columns.map(([heading]) => element('th', {}, heading)));
-  return element('div', {className: 'card'}, element(
-      'table', {}, caption ? element('caption', {}, caption) : '', head, ...rows.map(row)));
-}
-
-function resultsTable(results, caption) {
-  return table(
-      [['average', ''], ['measured', 'number'], ['theory', 'number'], ['', 'remark']],
-      results.map(
-          (row) =>
-              [row.label,
-               row.text,
-               row.theory == null ? '' : numberText(row.theory),
-               [row.source, row.warning && '⚠ ' + row.warning].filter(Boolean).join(' · '),
-  ]),
-      caption);
-}
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,11 +1,13 @@
-// One plot in a card, with its legend, a tooltip, zooming and saving.
+// One plot in a card, with zooming and saving.
 // A plot is {title, xLabel, yLabel, logX, logY, curves}. It may fix xRange and yRange, name
-// categories along x, and have a caption. A curve is {label, x, y, error, colour, style}. It may
-// have warnings, one for each point, and a theory may be `of` the curve of another label.
+// categories along x, and have a caption, a stamp and remarks. A curve is {label, x, y, error,
+// colour, style}. It may have warnings and lower bounds, one for each point. A theory may be `of`
+// the curve of another label, and have an `extent`: the values that the y axis must hold.
+
+const PLOT_KEYS = '. and , read points · Enter: next curve · + and − zoom · arrows pan · 0 shows all';
 
 /** In a plot of the file's with several theories, each is of the measured curve of its colour. */
 function withTheoriesPaired(plot) {
-  const isTheory = ({style}) => style === 'theory';
   if (plot.curves.filter(isTheory).length < 2) return plot;
   const curves = plot.curves.map((curve) => {
     const of = plot.curves.find((other) => !isTheory(other) && other.colour === curve.colour)?.label;
@@ -29,25 +31,30 @@ class Figure {
       made.ariaPressed = this.log[axis];
       return made;
     };
-    this.canvas = element('canvas', {
-      role: 'img',
-      tabIndex: 0,
-      ariaLabel: `${title}. Drag a box, or press + and -, to zoom; arrow keys pan, and 0 shows all.`
+    this.canvas = element('canvas', {role: 'img', tabIndex: 0, ariaLabel: `${title}. ${PLOT_KEYS}`});
+    this.showAll = button('show all', () => this.zoomTo(undefined));
+    this.showAll.className = 'show-all';
+    this.logX = toggle('x');
+    this.legend = new Legend((label) => {
+      this.hidden.delete(label) || this.hidden.add(label);
+      this.refresh();
     });
-    this.showAll = Object.assign(button('show all', () => this.zoomTo(undefined)), {hidden: true});
-    this.legend = element('div', {className: 'legend'});
-    this.tooltip = element('p', {className: 'tooltip', hidden: true});
+    this.reader = new Reader(this);
     this.selection = element('div', {className: 'selection', hidden: true});
-    this.warning = element('p', {className: 'warning'});
+    this.caption = element('span', {className: 'caption'});
+    this.warning = element('div', {className: 'warning'});
     this.card = element(
         'figure', {className: 'card'},
         element(
-            'figcaption', {}, element('strong', {}, title), this.showAll, toggle('x'), toggle('y'),
-            button('PNG', () => this.savePicture()), button('CSV', () => this.saveTable())),
+            'figcaption', {}, element('div', {}, element('strong', {}, title), this.caption),
+            element(
+                'span', {className: 'tools'}, this.logX, toggle('y'),
+                button('PNG', () => this.savePicture()), button('CSV', () => this.saveTable()))),
         ...(options.length ? [element('div', {className: 'options'}, ...options)] : []),
-        this.legend,
-        element('div', {className: 'canvas'}, this.canvas, this.selection, this.tooltip),
-        this.warning);
+        element(
+            'div', {className: 'canvas'}, this.canvas, this.selection, this.reader.ring,
+            this.showAll, this.reader.tooltip, element('p', {className: 'keys'}, PLOT_KEYS)),
+        this.legend.list, this.warning);
     parent.append(this.card);
     this.listen();
     this.refresh();
@@ -60,61 +67,84 @@ class Figure {
   }
 
   /** What a reader must know of the curves on show, beside their labels. */
-  get warnings() {
-    const own = this.curves.flatMap(({warnings = []}) => warnings.filter(Boolean));
-    return [...new Set(own)].slice(0, 3).map((warning) => `⚠ hollow points: ${warning}`);
+  get remarks() {
+    // Reasons differ in their figures, which each point's own reading gives.
+    const byCause = new Map();
+    for (const {y, warnings = [], bounds} of this.curves) {
+      warnings.forEach((warning, k) => {
+        if (!warning) return;
+        const sign = y[k] !== null ? '○' : bounds[k] == null ? '×' : '↑ lower bound,';
+        const cause = sign + warning.replace(/\d[\d.e+-]*/g, '');
+        const text = y[k] !== null ? warning : warning.replace(/ \(a time of .*?\)/, '');
+        if (!byCause.has(cause)) byCause.set(cause, `${sign} ${text}`);
+      });
+    }
+    const all = [...this.plot.remarks ?? [], ...byCause.values()];
+    const rest = all.splice(3).length;
+    return [...this.offAxisRemarks(), ...all, ...(rest ? [`… and ${rest} more remarks, under Results`] : [])];
+  }
+
+  /** Counts the points that a logarithmic axis has no place for. Every series starts at time 0. */
+  offAxisRemarks() {
+    const lost = {x: 0, y: 0};
+    for (const {x, y, style} of this.curves.filter((curve) => !isTheory(curve))) {
+      x.forEach((_, k) => {
+        if (y[k] === null || style === 'bars') return;
+        if (this.axes.x.holds(x[k])) {
+          lost.y += !this.axes.y.holds(y[k]);
+        } else {
+          lost.x += x[k] < 0 || style === 'points';
+        }
+      });
+    }
+    return Object.entries(lost).filter(([, count]) => count > 0).map(
+        ([axis, count]) => `log ${axis} leaves out ${counted(count, 'point')} at or below 0`);
   }
 
   refresh() {
-    const plot = this.plot = this.makePlot(this.log.x, this.log.y);
-    const logX = this.log.x && !plot.categories;
-    const [xs, ys] = [[], []];
-    for (const {x, y, error = []} of this.curves) {
-      x.forEach((_, k) => {
-        if (y[k] === null || (logX && x[k] <= 0)) return;
-        xs.push(x[k]);
-        ys.push(y[k], y[k] + (error[k] ?? 0), this.log.y ? y[k] : y[k] - (error[k] ?? 0));
-      });
-    }
-    const xRange = plot.categories ? [-0.5, plot.categories.length - 0.5] : plot.xRange;
-    this.axes = {
-      x: new Axis(
-          plot.xLabel, logX, this.zoom?.x ?? xRange ?? Axis.rangeOf(xs, logX), plot.categories),
-      y: new Axis(
-          plot.yLabel, this.log.y, this.zoom?.y ?? plot.yRange ?? Axis.rangeOf(ys, this.log.y)),
-    };
-    this.fillLegend();
-    this.warning.textContent = this.warning.title = this.warnings.join('; ');
+    const plot = this.makePlot(this.log.x, this.log.y);
+    // A zoom, and the curves clicked away, belong to the quantities that were on the axes.
+    if (plot.xLabel !== this.plot?.xLabel) [this.zoom, this.hidden] = [undefined, new Set()];
+    this.plot = {...plot, curves: withVariants(plot.curves)};
+    this.axes = this.axesFor(plot, this.curves);
+    this.showAll.hidden = !this.zoom;
+    this.logX.hidden = Boolean(plot.categories);
+    this.caption.textContent = plot.caption ?? '';
+    this.legend.show(this.plot.curves, this.curves);
+    this.warning.replaceChildren(...this.remarks.map((remark) => element('p', {}, remark)));
+    this.reader.read(undefined);
     this.paint();
   }
 
-  fillLegend() {
-    const {curves} = this.plot;
-    const labels = JSON.stringify(curves.map(({label}) => label));
-    // Buttons that are made anew lose the keyboard's focus.
-    if (labels !== this.labels) {
-      this.labels = labels;
-      this.legend.replaceChildren(...curves.map((curve) => {
-        const {colour, dash} = penFor(curve);
-        const entry = button(curve.label, () => {
-          this.hidden.delete(curve.label) || this.hidden.add(curve.label);
-          this.refresh();
-        });
-        const kind = dash.length === 0 ? 'solid' : curve.style === 'theory' ? 'dotted' : 'dashed';
-        entry.prepend(element('i', {style: `border-top: 3px ${kind} ${colour}`}));
-        return entry;
-      }));
+  axesFor({xLabel, yLabel, xRange, yRange, categories}, curves) {
+    const logX = this.log.x && !categories;
+    const [xs, ys] = [[], []];
+    for (const {x, y, error = [], warnings, bounds, extent} of curves) {
+      x.forEach((_, k) => {
+        if ((y[k] === null && !warnings?.[k]) || (logX && x[k] <= 0)) return;
+        xs.push(x[k]);
+        if (bounds?.[k] != null) ys.push(bounds[k], 1.15 * bounds[k]);
+        if (y[k] === null || extent) return;
+        ys.push(y[k], y[k] + (error[k] ?? 0), this.log.y ? y[k] : y[k] - (error[k] ?? 0));
+      });
+      ys.push(...extent ?? []);
     }
-    const shown = new Set(this.curves);
-    curves.forEach((curve, k) => this.legend.children[k].ariaPressed = shown.has(curve));
-    this.legend.hidden = curves.length < 2;
+    if (categories) xRange = [-0.5, categories.length - 0.5];
+    yRange ??= Axis.rangeOf(ys, this.log.y);
+    const y = new Axis(yLabel, this.log.y, yRange);
+    // The crosses of withheld points lie on the x axis, clear of every value.
+    const crossed = curves.some(({y, warnings}) => warnings && y.includes(null));
+    if (crossed) y.low = y.valueAt(-0.08);
+    if (this.zoom) [y.low, y.high] = this.zoom.y;
+    y.bare = ys.length === 0;
+    return {x: new Axis(xLabel, logX, this.zoom?.x ?? xRange ?? Axis.rangeOf(xs, logX), categories), y};
   }
 
   paint() {
     const {clientWidth: width, clientHeight: height} = this.canvas;
     const ctx = scaledContext(this.canvas, width, height, window.devicePixelRatio);
     this.painter = new Painter(ctx, width, height, this.axes.x, this.axes.y);
-    this.painter.paint(this.curves, this.cursor);
+    this.painter.paint(this.curves, this.plot.stamp, this.cursor);
   }
 
   /** Marks the time of the playback. */
@@ -131,41 +161,21 @@ class Figure {
     const usable = ([low, high]) => high - low > 1e-9 * Math.abs(high) && high - low < 1e300;
     if (zoom && !(usable(zoom.x) && usable(zoom.y))) return;
     this.zoom = zoom;
-    this.showAll.hidden = !zoom;
     this.refresh();
   }
 
-  /** Describes the one point that is nearest to a pixel, if any is near. */
-  pointAt([across, down]) {
-    const {painter, plot: {categories}} = this;
-    let [least, text] = [30, ''];
-    for (const curve of this.curves) {
-      for (const k of painter.stretches(curve).flat()) {
-        const [x, y, error] = [curve.x[k], curve.y[k], curve.error?.[k]];
-        const apart = Math.hypot(painter.across(x) - across, painter.down(y) - down);
-        if (apart >= least) continue;
-        least = apart;
-        text = `${curve.label}: ${categories?.[x] ?? numberText(x)}, ${numberText(y)}` +
-            (error > 0 ? ` ± ${numberText(error, 2)}` : '') +
-            (curve.warnings?.[k] ? ` ⚠ ${curve.warnings[k]}` : '');
-      }
-    }
-    Object.assign(this.tooltip, {textContent: text, hidden: !text});
-    this.tooltip.classList.toggle('low', down < painter.height / 2);
-  }
-
   listen() {
-    const {canvas, selection} = this;
+    const {canvas, selection, reader} = this;
     const pixel = (event) => [event.offsetX, event.offsetY];
     let start;
     canvas.onpointerdown = (event) => {
       start = pixel(event);
       canvas.setPointerCapture(event.pointerId);
-      this.pointAt(start);
+      reader.readAt(start);
     };
     canvas.onpointermove = (event) => {
       const [across, down] = pixel(event);
-      if (!start) return this.pointAt([across, down]);
+      if (!start) return reader.readAt([across, down]);
       const [width, height] = [Math.abs(across - start[0]), Math.abs(down - start[1])];
       selection.hidden = width < 8 || height < 8;
       selection.style = `left: ${Math.min(across, start[0])}px; width: ${width}px;` +
@@ -177,15 +187,19 @@ class Figure {
       canvas.onpointercancel();
       if (corners.length > 0) this.zoomTo(corners.map((corner) => this.painter.sharesAt(corner)));
     };
-    canvas.onpointerleave = ({pointerType}) => this.tooltip.hidden ||= pointerType === 'mouse';
-    canvas.onblur = () => this.tooltip.hidden = true;
-    canvas.ondblclick = () => this.zoomTo(undefined);
+    canvas.onpointerleave = ({pointerType}) => pointerType === 'mouse' && reader.read(undefined);
+    canvas.onblur = () => reader.read(undefined);
+    const showAll = canvas.ondblclick = () => this.zoomTo(undefined);
     const view = (across, up, size) => () =>
         this.zoomTo([-size / 2, size / 2].map((half) => [0.5 + across + half, 0.5 + up + half]));
     onKeys(canvas, {
       '+': view(0, 0, 0.7),
       '-': view(0, 0, 1 / 0.7),
-      '0': () => this.zoomTo(undefined),
+      '0': showAll,
+      Escape: showAll,
+      '.': () => reader.step(1),
+      ',': () => reader.step(-1),
+      Enter: () => reader.nextCurve(),
       ArrowLeft: view(-0.2, 0, 1),
       ArrowRight: view(0.2, 0, 1),
       ArrowUp: view(0, 0.2, 1),
@@ -193,39 +207,37 @@ class Figure {
     });
   }
 
-  /** The name of a saved file, without its extension. */
-  get name() { return [this.plot.title, this.plot.caption].filter(Boolean).join(' '); }
+  /** The name of a saved file, without its extension. A species' name keeps its capitals. */
+  get name() {
+    const title = this.plot.title.replace(/[^:]*$/, (words) => words.toLowerCase());
+    return [title, this.plot.caption].filter(Boolean).join(' ');
+  }
 
   savePicture() {
-    const {width, height} = this.painter;
-    const picture = element('canvas');
-    const painterOn = (ctx) => new Painter(ctx, width, height, this.axes.x, this.axes.y);
-    const key = painterOn(picture.getContext('2d')).layOutKey([
-      {label: [this.plot.title, this.plot.caption].filter(Boolean).join(', ')},
-      ...this.curves.map((curve) => ({label: curve.label, pen: penFor(curve)})),
-      ...this.warnings.map((label) => ({label})),
-    ]);
-    const ctx = scaledContext(picture, width, key.at(-1).down + 14, 4);
-    ctx.fillStyle = 'white';
-    ctx.fillRect(0, 0, picture.width, picture.height);
-    const painter = painterOn(ctx);
-    painter.paint(this.curves);
-    painter.paintKey(key);
-    download(`${this.name}.png`, picture.toDataURL());
+    const {painter: {width, height}, plot: {title, caption, stamp}, axes, curves} = this;
+    savePicture(this.name, {
+      width,
+      height,
+      ratio: 4,
+      paper: 'white',
+      ink: MUTED,
+      paint: (ctx) => new Painter(ctx, width, height, axes.x, axes.y).paint(curves, stamp),
+      key: [
+        {label: [title, caption].filter(Boolean).join(', ')},
+        ...curves.map((curve) => ({label: curve.label, sample: (ctx, at) => paintSample(ctx, curve, at)})),
+        ...this.remarks.map((label) => ({label})),
+      ],
+    });
   }
 
   saveTable() {
-    // The apostrophe keeps a spreadsheet from taking a name for a formula.
-    const cell = (text) =>
-        `"${(/^[=+\-@\t]/.test(text) ? '\'' : '') + text.replaceAll('"', '""')}"`;
     const {categories, xLabel, yLabel} = this.plot;
     const rows = this.curves.flatMap(
-        ({label, x, y, error, warnings}) => x.map(
-            (_, k) =>
-                [cell(label), categories ? cell(categories[x[k]]) : x[k], y[k], error?.[k],
-                 warnings?.[k] && cell(warnings[k])]));
-    const text = [['curve', xLabel, yLabel, 'error', 'warning'].map(cell), ...rows].join('\n');
-    download(`${this.name}.csv`, URL.createObjectURL(new Blob([text, '\n'], {type: 'text/csv'})));
+        ({label, x, y, error, warnings}) => x.flatMap(
+            (_, k) => y[k] === null && !warnings?.[k] ?
+                [] :
+                [[label, categories?.[x[k]] ?? x[k], y[k], error?.[k], warnings?.[k]]]));
+    saveTable(this.name, [['curve', xLabel, yLabel, 'error', 'warning'], ...rows]);
   }
 
   remove() { this.card.remove(); }

@@ -22,81 +22,85 @@ function densities(edges, counts, width) {
   return bins;
 }
 
-class EnergyFigure extends Figure {
-  /** `countsNow(k)` gives histogram k's counts in the frame on show; without it they are pooled. */
-  static make(parent, histograms, countsNow) {
-    const modes = ['total', 'translational', 'rotational'].filter(
-        (mode) => histograms.some((h) => h.mode === mode));
-    const mode =
-        fillSelect(element('select', {ariaLabel: 'Energy'}), modes.map((name) => `${name} energy`));
-    const span = fillSelect(
-        element('select', {ariaLabel: 'Over what time', hidden: !countsNow}),
-        ['in this frame', 'pooled over the span']);
-    if (!countsNow || sum(countsNow(0)) < 50) span.value = 1;
-    // Without a law to compare it with, the total says least: for a lone body it never changes.
-    const lawless = histograms.every((h) => h.mode !== 'total' || h.theory.length === 0);
-    if (lawless) mode.value = modes.indexOf('translational');
-    const makePlot = (logX, logY) => {
-      const chosen = histograms.flatMap(
-          (histogram, k) => histogram.mode !== modes[mode.value] ?
-              [] :
-              [{...histogram, counts: span.value === '0' ? countsNow(k) : histogram.pooled}]);
-      const energy = `${modes[mode.value]} energy`;
-      const caption = `${energy}, ${span.value === '0' ? byId('clock').textContent : 'pooled'}`;
-      return {...EnergyFigure.plot(chosen, `${energy} of a body`, logX, logY), caption};
-    };
-    const figure = new EnergyFigure(parent, makePlot, mode, span);
-    mode.onchange = span.onchange = () => figure.refresh();
-    return figure;
-  }
+/** Whether the bins tell nothing of the energies but that they are all too small. */
+const isAtRest = (counts) => counts[0] === sum(counts);
 
-  static plot(histograms, xLabel, logX, logY) {
-    // With an equilibrium the axes hold still while the gas moves towards it; else they follow.
-    const steady = histograms.every((h) => h.theory.length > 0);
-    const guide = (h) => steady ? h.theory : h.counts;
-    const top =
-        Math.max(...histograms.map((h) => quantile(h.edges, guide(h), logY ? 0.9999 : 0.997)));
-    const bottom = Math.min(...histograms.map((h) => quantile(h.edges, guide(h), 0.001)));
-    const xRange = logX ? [Math.min(bottom, top / 100), top] : [0, top];
-    const inView = (bin) => bin.low < top && (!logX || (bin.low > 0 && bin.high > xRange[0]));
-    const width = logX ? 0 : top / 45;
-    const curves = [];
-    let [peak, tallest] = [0, 0];
-    for (const h of histograms) {
-      const bins = densities(h.edges, h.counts, width).filter(inView);
-      curves.push({
-        label: h.name,
-        colour: h.species,
-        style: 'bars',
-        x: bins.flatMap((bin) => [bin.low, bin.high]),
-        y: bins.flatMap((bin) => [bin.density, bin.density])
-      });
-      peak = Math.max(
-          peak, ...densities(h.edges, guide(h), width).filter(inView).map((bin) => bin.density));
-      tallest = Math.max(tallest, ...bins.map((bin) => bin.density));
-    }
-    for (const h of histograms.filter(({theory}) => theory.length > 0)) {
-      const bins =
-          densities(h.edges, h.theory, 0).filter((bin) => bin.low > 0 && bin.low < 1.2 * top);
-      curves.push({
-        label: `theory: ${h.name}`,
-        of: h.name,
-        colour: h.species,
-        tinted: histograms.length > 1,
-        style: 'theory',
-        x: bins.map((bin) => (bin.low + bin.high) / 2),
-        y: bins.map((bin) => bin.density)
-      });
-    }
-    const ceiling = Math.max((logY ? 3 : 1.35) * peak, (logY ? 1.5 : 1.04) * tallest);
-    const yRange = peak > 0 ? [logY ? 1e-4 * peak : 0, ceiling] : undefined;
+function energyPlot(histograms, xLabel, logX, logY) {
+  // With an equilibrium the axes hold still while the gas moves towards it; else they follow.
+  const steady = histograms.every((h) => h.theory.length > 0);
+  const moving = histograms.filter((h) => !isAtRest(h.counts));
+  const guide = (h) => steady ? h.theory : isAtRest(h.counts) ? h.pooled : h.counts;
+  const guides = steady || moving.length === 0 ? histograms : moving;
+  const top = Math.max(...guides.map((h) => quantile(h.edges, guide(h), logY ? 0.9999 : 0.997)));
+  const bottom = Math.min(...guides.map((h) => quantile(h.edges, guide(h), 0.001)));
+  const xRange = logX ? [Math.min(bottom, top / 100), top] : [0, top];
+  const inView = (bin) => bin.low < top && (!logX || (bin.low > 0 && bin.high > xRange[0]));
+  const width = logX ? 0 : top / 45;
+  const binsOf = (h, counts) => isAtRest(counts) ? [] : densities(h.edges, counts, width).filter(inView);
+  const highest = (countsOf) =>
+      Math.max(0, ...histograms.flatMap((h) => binsOf(h, countsOf(h)).map((bin) => bin.density)));
+  const curves = histograms.map((h) => {
+    const bins = binsOf(h, h.counts);
     return {
-      title: 'Energy distribution',
-      xLabel,
-      yLabel: 'probability density',
-      curves,
-      xRange,
-      yRange
+      label: h.name,
+      colour: h.species,
+      variant: h.variant,
+      style: 'bars',
+      x: bins.flatMap((bin) => [bin.low, bin.high]),
+      y: bins.flatMap((bin) => [bin.density, bin.density])
     };
+  });
+  for (const h of histograms.filter(({theory}) => theory.length > 0)) {
+    const bins = densities(h.edges, h.theory, 0).filter((bin) => bin.low > 0 && bin.low < 1.2 * top);
+    curves.push({
+      label: `theory: ${h.name}`,
+      of: h.name,
+      colour: h.species,
+      variant: h.variant,
+      tinted: histograms.length > 1,
+      style: 'theory',
+      x: bins.map((bin) => (bin.low + bin.high) / 2),
+      y: bins.map((bin) => bin.density)
+    });
   }
+  const peak = highest(steady ? guide : (h) => h.counts);
+  const ceiling = Math.max((logY ? 3 : 1.35) * peak, (logY ? 1.5 : 1.04) * highest((h) => h.counts));
+  const resting = histograms.filter((h) => isAtRest(h.counts));
+  const who = moving.length > 0 ? `${resting.map((h) => h.name).join(', ')}: ` : '';
+  return {
+    title: 'Energy distribution',
+    stamp: resting.length > 0 ? `${who}at rest, with energies below ${numberText(resting[0].edges[1], 1)}` : '',
+    xLabel,
+    yLabel: 'probability density',
+    curves,
+    xRange,
+    yRange: peak > 0 ? [logY ? 1e-4 * peak : 0, ceiling] : undefined
+  };
+}
+
+/** With a `player` it can show the frame on show; else the histograms are pooled. */
+function energyFigure(parent, histograms, {player, caption}) {
+  const modes = ['total', 'translational', 'rotational'].filter(
+      (mode) => histograms.some((h) => h.mode === mode));
+  const mode = fillSelect(element('select', {ariaLabel: 'Energy'}), modes.map((name) => `${name} energy`));
+  const span = fillSelect(
+      element('select', {ariaLabel: 'Over what time', hidden: !player}),
+      ['in this frame', 'pooled over the span']);
+  if (!player || sum(player.counts(0)) < 50) span.value = 1;
+  // Without a law to compare it with, the total says least: for a lone body it never changes.
+  const lawless = histograms.every((h) => h.mode !== 'total' || h.theory.length === 0);
+  if (lawless) mode.value = modes.indexOf('translational');
+  const makePlot = (logX, logY) => {
+    const pooled = span.value === '1';
+    const chosen = histograms.flatMap(
+        (h, k) => h.mode === modes[mode.value] ? [{...h, counts: pooled ? h.pooled : player.counts(k)}] : []);
+    const energy = `${modes[mode.value]} energy`;
+    return {
+      ...energyPlot(chosen, `${energy} of a body`, logX, logY),
+      caption: `${energy}, ${caption || (pooled ? 'pooled' : player.timeText(player.frame.time))}`,
+    };
+  };
+  const figure = new Figure(parent, makePlot, mode, span);
+  mode.onchange = span.onchange = () => figure.refresh();
+  return figure;
 }

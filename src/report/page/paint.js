@@ -1,24 +1,17 @@
-// Paints a plot on a canvas: its axes, its curves with their errors, and for a saved picture its key.
+// Paints a plot on a canvas: its axes, and its curves with their errors.
 
-const FONT = `13px ${getComputedStyle(document.documentElement).fontFamily}`;
 const MUTED = '#445064';
-
-/** How a curve is drawn, on the plot and in its legend alike. */
-function penFor({style, colour, tinted}) {
-  if (style === 'theory') return {colour: tinted ? darker(colourOf(colour)) : INK, dash: [2, 3]};
-  if (style === 'dashed') return {colour: darker(colourOf(colour)), dash: [6, 2]};
-  return {colour: colourOf(colour), dash: []};
-}
+const CAUTION = '#8a3a05';
 
 class Painter {
   /** Fills `width` by `height` of `ctx`, from the top left corner, with the axes `x` and `y`. */
   constructor(ctx, width, height, x, y) {
     Object.assign(this, {ctx, width, height, x, y});
     ctx.font = FONT;
-    this.yMarks = y.marks(clamp(Math.floor((height - 50) / 34), 3, 8));
+    this.yMarks = y.marks(clamp(Math.floor((height - 50) / 34), 4, 8));
     const widest = Math.max(0, ...this.yMarks.ticks.map(({text}) => ctx.measureText(text).width));
     this.area = {left: 30 + widest, right: width - 14, top: 8, bottom: height - 44};
-    this.xMarks = x.marks(clamp(Math.floor((this.area.right - this.area.left) / 56), 3, 8));
+    this.xMarks = x.marks(clamp(Math.floor((this.area.right - this.area.left) / 56), 4, 8));
   }
 
   across(value) {
@@ -40,20 +33,19 @@ class Painter {
   /** The indices of a curve's points that these axes can show, in unbroken stretches. */
   stretches({x, y}) {
     const found = [[]];
-    x.forEach((_, k) => {
-      const lost = y[k] === null || (this.x.log && x[k] <= 0) || (this.y.log && y[k] <= 0);
-      lost ? found.push([]) : found.at(-1).push(k);
-    });
+    x.forEach((_, k) => this.x.holds(x[k]) && this.y.holds(y[k]) ? found.at(-1).push(k) : found.push([]));
     return found.filter((stretch) => stretch.length > 0);
   }
 
-  stroke(colour, width, dash, ...lines) {
-    const {ctx} = this;
-    ctx.beginPath();
-    for (const line of lines) line.forEach((point, k) => ctx[k ? 'lineTo' : 'moveTo'](...point));
-    Object.assign(ctx, {strokeStyle: colour, lineWidth: width, lineJoin: 'round'});
-    ctx.setLineDash(dash);
-    ctx.stroke();
+  /** The indices of the points that are withheld, and so have a reason in place of a value. */
+  withheld({x, y, warnings = []}) {
+    return [...warnings.keys()].filter((k) => y[k] === null && this.x.holds(x[k]));
+  }
+
+  /** The pixel of a point. One that is withheld lies at its lower bound, or else on the x axis. */
+  pixelOf({x, y, bounds}, k) {
+    const value = y[k] ?? bounds?.[k] ?? null;
+    return [this.across(x[k]), value === null ? this.area.bottom - 4 : this.down(value)];
   }
 
   fill(colour, outline) {
@@ -63,13 +55,13 @@ class Painter {
     this.ctx.fill();
   }
 
-  text(text, across, down, textAlign, most) {
-    Object.assign(this.ctx, {fillStyle: MUTED, textAlign, textBaseline: 'middle'});
+  text(text, across, down, textAlign, most, fillStyle = MUTED) {
+    Object.assign(this.ctx, {fillStyle, textAlign, textBaseline: 'middle'});
     this.ctx.fillText(text, across, down, most);
   }
 
   /** `cursor` is a value of x to mark, if any. */
-  paint(curves, cursor) {
+  paint(curves, stamp, cursor) {
     const {ctx, area: {left, right, top, bottom}} = this;
     ctx.fillStyle = 'white';
     ctx.fillRect(0, 0, this.width, this.height);
@@ -78,87 +70,86 @@ class Painter {
     ctx.beginPath();
     ctx.rect(left - 1, top, right - left + 2, bottom - top + 2);
     ctx.clip();
-    const isTheory = ({style}) => style === 'theory';
-    for (const curve of [...curves].sort((a, b) => isTheory(a) - isTheory(b))) {
-      for (const stretch of this.stretches(curve)) this.paintCurve(curve, stretch);
+    // Theory lies over bands and bars, and under dots.
+    const layer = (curve) => curve.style === 'points' ? 2 : Number(isTheory(curve));
+    const filled = curves.filter(({style}) => style === 'bars').length <= 3;
+    for (const curve of [...curves].sort((a, b) => layer(a) - layer(b))) {
+      for (const stretch of this.stretches(curve)) this.paintCurve(curve, stretch, filled);
+      for (const k of this.withheld(curve)) this.paintWithheld(curve, k);
     }
     if (cursor !== undefined) {
       const across = Math.max(this.across(cursor), left);
-      this.stroke(INK + '66', 2, [], [[across, top], [across, bottom]]);
+      stroke(ctx, {colour: INK + '66', width: 2}, [[across, top], [across, bottom]]);
     }
     ctx.restore();
+    if (stamp) this.paintStamp(stamp);
+  }
+
+  paintStamp(stamp) {
+    const {ctx, area: {left, right, top}} = this;
+    const width = Math.min(ctx.measureText(stamp).width + 16, right - left);
+    ctx.fillStyle = '#fdeee2e6';
+    ctx.fillRect((left + right - width) / 2, top, width, 22);
+    this.text(stamp, (left + right) / 2, top + 12, 'center', width - 8, CAUTION);
   }
 
   paintAxes() {
     const {ctx, xMarks, yMarks, area: {left, right, top, bottom}} = this;
+    const grid = {colour: '#edf0f5', width: 1};
     for (const {value, text} of xMarks.ticks) {
       const across = this.across(value);
-      this.stroke('#edf0f5', 1, [], [[across, top], [across, bottom]]);
-      this.text(text, across, bottom + 13, 'center', (right - left) / xMarks.ticks.length);
+      const room = (right - left) / xMarks.ticks.length;
+      const half = Math.min(ctx.measureText(text).width, room) / 2;
+      stroke(ctx, grid, [[across, top], [across, bottom]]);
+      this.text(text, Math.min(across, this.width - half), bottom + 13, 'center', room);
     }
     for (const {value, text} of yMarks.ticks) {
       const down = this.down(value);
-      this.stroke('#edf0f5', 1, [], [[left, down], [right, down]]);
+      stroke(ctx, grid, [[left, down], [right, down]]);
       this.text(text, left - 6, down, 'right');
     }
-    this.stroke('#c5ccd8', 1, [], [[left, top], [left, bottom], [right, bottom]]);
+    stroke(ctx, {colour: '#c5ccd8', width: 1}, [[left, top], [left, bottom], [right, bottom]]);
     this.text(xMarks.title, (left + right) / 2, bottom + 33, 'center', right - left);
     ctx.save();
     ctx.rotate(-Math.PI / 2);
-    this.text(yMarks.title, -(top + bottom) / 2, 9, 'center', bottom - top);
+    this.text(yMarks.title, -(top + bottom) / 2, 9, 'center', bottom);
     ctx.restore();
   }
 
-  paintCurve(curve, stretch) {
-    const {colour, dash} = penFor(curve);
+  paintCurve(curve, stretch, filled) {
+    const {ctx} = this;
+    const pen = penFor(curve);
+    const {colour} = pen;
     const {x, y, error = [], style} = curve;
     const path = (errors) =>
         stretch.map((k) => [this.across(x[k]), this.down(y[k] + errors * (error[k] ?? 0))]);
     const line = path(0);
-    if (style === 'theory' && line.length === 1) {
-      const [[across, down]] = line;
-      return this.stroke(colour, 1.5, dash, [[across - 14, down], [across + 14, down]]);
-    }
+    const level = (half) => ([across, down]) => [[across - half, down], [across + half, down]];
+    if (isTheory(curve) && line.length === 1) return stroke(ctx, pen, level(14)(line[0]));
     if (style === 'points' || line.length === 1) {
       const [lows, highs] = [path(-1), path(1)];
-      const cap = ([across, down]) => [[across - 4, down], [across + 4, down]];
       return line.forEach((point, n) => {
-        this.stroke(colour, 1.5, [], [lows[n], highs[n]], cap(lows[n]), cap(highs[n]));
-        this.paintDot(point, colour, Boolean(curve.warnings?.[stretch[n]]));
+        const bar = [lows[n], highs[n]];
+        if (error[stretch[n]] > 0) stroke(ctx, {colour, width: 1.5}, bar, ...bar.map(level(4)));
+        paintDot(ctx, point, colour, Boolean(curve.warnings?.[stretch[n]]));
       });
     }
     const floor = ([across]) => [across, this.area.bottom];
-    if (style === 'bars') this.fill(colour + '55', [floor(line[0]), ...line, floor(line.at(-1))]);
+    if (style === 'bars' && filled)
+      this.fill(colour + '55', [floor(line[0]), ...line, floor(line.at(-1))]);
     if (error.length > 0) this.fill(colour + '33', [...path(1), ...path(-1).reverse()]);
-    const fine = style === 'bars' || (line.length > 600 && style !== 'theory');
-    this.stroke(colour, fine ? 1.2 : 2, dash, line);
+    const fine = style === 'bars' || (line.length > 600 && !isTheory(curve));
+    stroke(ctx, fine ? {...pen, width: 1.2} : pen, line);
   }
 
-  /** A point that carries a warning is hollow. */
-  paintDot(point, colour, hollow) {
-    const {ctx} = this;
-    ctx.beginPath();
-    ctx.arc(...point, hollow ? 4 : 3, 0, 2 * Math.PI);
-    ctx.fillStyle = hollow ? 'white' : colour;
-    ctx.fill();
-    ctx.stroke();
-  }
-
-  /** Where each of `entries` goes in a key under the plot: its label, and perhaps a pen. */
-  layOutKey(entries) {
-    let [across, down] = [10, this.height + 12];
-    return entries.map((entry) => {
-      const width = (entry.pen ? 26 : 0) + this.ctx.measureText(entry.label).width + 16;
-      if (across > 10 && across + width > this.width) [across, down] = [10, down + 19];
-      across += width;
-      return {...entry, across: across - width, down};
-    });
-  }
-
-  paintKey(placed) {
-    for (const {label, pen, across, down} of placed) {
-      if (pen) this.stroke(pen.colour, 2.5, pen.dash, [[across, down], [across + 20, down]]);
-      this.text(label, across + (pen ? 26 : 0), down, 'left', this.width - across - 30);
-    }
+  /** An arrow up from a lower bound, or a cross where nothing is known. */
+  paintWithheld(curve, k) {
+    const [across, down] = this.pixelOf(curve, k);
+    const lines = curve.bounds?.[k] == null ?
+        [[[-4, -4], [4, 4]], [[-4, 4], [4, -4]]] :
+        [[[-4, 0], [4, 0]], [[0, 0], [0, -14]], [[-4, -9], [0, -14], [4, -9]]];
+    stroke(
+        this.ctx, {colour: penFor(curve).colour, width: 1.5},
+        ...lines.map((line) => line.map(([right, lower]) => [across + right, down + lower])));
   }
 }

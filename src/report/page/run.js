@@ -6,9 +6,9 @@ class Player {
     const first = playback.clips.at(-1).frames.length > 2 ? playback.clips.length - 1 : 0;
     Object.assign(
         this, {playback, clip: playback.clips[first], position: 0, playing: false, pending: false});
-    this.scene = new Scene(byId('scene'), playback);
+    this.scene = new Scene(byId('scene'), playback, () => this.request());
     this.followers = [];
-    this.scene.listen(() => this.request());
+    this.digits = Math.max(...playback.clips.map(({frames}) => digitsToTell(frames.map(({time}) => time), 4)));
     new ResizeObserver(() => this.request()).observe(byId('scene'));
 
     const span = ({frames}) => [0, -1].map((k) => numberText(frames.at(k).time, 3)).join(' to ');
@@ -31,11 +31,14 @@ class Player {
     byId('spins').checked = this.scene.kinds.length === 1;
     byId('fullscreen').onclick = () =>
         document.fullscreenElement ? document.exitFullscreen() : byId('player').requestFullscreen();
+    byId('reset-view').onclick = () => this.scene.resetView();
     byId('save-scene').onclick = () => this.savePicture();
     this.restyle();
   }
 
   get frame() { return this.clip.frames[Math.floor(this.position)]; }
+
+  timeText(time) { return `t = ${numberText(time, this.digits)}`; }
 
   /** The counts of histogram k in the frame on show. */
   counts(k) {
@@ -63,6 +66,8 @@ class Player {
         ({name, shown, count}, s) => count ?
             [[[colourOf(s)], shown < count ? `${name} (${shown} of ${count} shown)` : name]] :
             []);
+    const unnamed = this.playback.species.slice(PALETTE.length).filter(({count}) => count).length;
+    if (unnamed > 0) species.push([[], `and ${unnamed} more species, in the same colours`]);
     const marks =
         Object.entries(MARKS).filter(([name]) => name === 'spin' ? scene.spins : scene.axes);
     return [
@@ -78,23 +83,23 @@ class Player {
   }
 
   savePicture() {
-    const ratio = 3;
+    const {scene} = this;
+    const [width, height, ratio] = [scene.canvas.clientWidth, scene.canvas.clientHeight, 3];
     const time = byId('clock').textContent;
-    this.scene.paint(ratio);
-    const ctx = byId('scene').getContext('2d');
-    ctx.save();
-    ctx.scale(ratio, ratio);
-    Object.assign(ctx, {font: FONT, textBaseline: 'middle'});
-    [[[], time], ...this.key].forEach(([colours, text], row) => {
-      colours.forEach((colour, k) => {
-        ctx.fillStyle = colour;
-        ctx.fillRect(16 + 11 * k, 16 + 19 * row, 11, 11);
-      });
-      ctx.fillStyle = '#d5dcea';
-      ctx.fillText(text, 16 + 11 * colours.length + (row ? 7 : 0), 22 + 19 * row);
+    const sample = (colours) => (ctx, [across, down]) => colours.forEach((colour, k) => {
+      ctx.fillStyle = colour;
+      ctx.fillRect(across + SAMPLE_WIDTH * k / colours.length, down - 5, SAMPLE_WIDTH / colours.length, 10);
     });
-    ctx.restore();
-    download(`gas ${time}.png`, byId('scene').toDataURL());
+    scene.paint(ratio);
+    savePicture(`gas ${time}`, {
+      width,
+      height,
+      ratio,
+      paper: `rgb(${NIGHT})`,
+      ink: 'white',
+      paint: (ctx) => ctx.drawImage(scene.canvas, 0, 0, width, height),
+      key: [{label: time}, ...this.key.map(([colours, label]) => ({label, sample: sample(colours)}))],
+    });
     this.request();
   }
 
@@ -134,7 +139,7 @@ class Player {
     this.scene.paint();
     this.showKey();
     Object.assign(byId('scrub'), {max: frames.length - 1, value: Math.floor(this.position)});
-    byId('clock').textContent = `t = ${numberText(time, 4)}`;
+    byId('clock').textContent = this.timeText(time);
     if (frame !== this.followed) this.followers.forEach((follow) => follow(frame.time));
     this.followed = frame;
   }
@@ -147,26 +152,16 @@ function showRun() {
   if (DATA.playback.clips.length > 0) {
     byId('stage').hidden = false;
     player = new Player(DATA.playback);
-    const energies = EnergyFigure.make(byId('beside'), DATA.histograms, (k) => player.counts(k));
+    const energies = energyFigure(byId('beside'), DATA.histograms, {player});
     const first = plots.shift();
     const temperatures = new Figure(byId('beside'), () => first);
     player.followers.push(() => energies.refresh(), (time) => temperatures.mark(time));
     figures.push(energies, temperatures);
   } else {
-    figures.push(EnergyFigure.make(byId('plots'), DATA.histograms));
+    figures.push(energyFigure(byId('plots'), DATA.histograms, {}));
   }
   figures.push(...plots.map((plot) => new Figure(byId('plots'), () => plot)));
   byId('tables').append(resultsTable(DATA.results));
-  if (DATA.fits) {
-    byId('tables').append(table(
-        [
-          ['energy distribution', ''], ['KS distance', 'number'], ['p', 'number'],
-          ['fitted temperature', 'number']
-        ],
-        DATA.fits.map(
-            (fit) =>
-                [fit.label, numberText(fit.distance ?? NaN, 2), numberText(fit.p ?? NaN, 2),
-                 fit.temperature])));
-  }
+  if (DATA.fits) byId('tables').append(fitsTable(DATA.fits));
   return {player, figures};
 }

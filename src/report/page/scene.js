@@ -10,31 +10,29 @@ const MARKS = {
 };
 
 const normalized = (v) => v.map((x) => x / (Math.hypot(...v) || 1));
-const distance = (a, b) => Math.hypot(...a.map((x, k) => x - b[k]));
 const crossed = (a, b) => [1, 2, 0].map((k) => a[k] * b[(k + 1) % 3] - a[(k + 1) % 3] * b[k]);
 
 class Scene {
-  constructor(canvas, playback) {
-    Object.assign(this, {
-      canvas,
-      playback,
-      yaw: -0.55,
-      pitch: 0.36,
-      zoom: 1,
-      byEnergy: false,
-      spins: false,
-      axes: false
-    });
+  /** `changed` follows each move of the camera. */
+  constructor(canvas, playback, changed) {
+    Object.assign(this, {canvas, playback, changed, byEnergy: false, spins: false, axes: false});
     this.unit = Math.hypot(...playback.size) / 2;
     this.size = playback.size.map((side) => side / this.unit);
-    if (this.size[2] < 0.3) this.pitch = 1.05;  // a flat slab is best seen from above
     this.flat = this.size[2] === 0;
-    if (this.flat) Object.assign(this, {yaw: 0, pitch: Math.PI / 2});
     this.time = 0;
     this.strokes = playback.walls.map((wall) => Math.abs(wall.amplitude) / this.unit);
     this.kinds = playback.species.flatMap((species, s) => Array(species.shown).fill(s));
     this.bodies = new Float32Array(STRIDE * this.kinds.length);
     this.unpacked = new Map();
+    this.resetView();
+    this.listen();
+  }
+
+  resetView() {
+    // A flat slab is best seen from above.
+    const slant = this.size[2] < 0.3 ? 1.05 : 0.36;
+    Object.assign(this, {zoom: 1}, this.flat ? {yaw: 0, pitch: Math.PI / 2} : {yaw: -0.55, pitch: slant});
+    this.changed();
   }
 
   /** Reads a frame as playback.cpp packed it. */
@@ -137,13 +135,7 @@ class Scene {
         const length = distance(from.point, to.point);
         const at = (share) => blend(from.point, to.point, share);
         if (capsule) {
-          // A rod goes in pieces, so that each lies at about one depth.
-          const count = this.kinds.length > 2000 ? 1 : Math.min(Math.ceil(length / thin / 3), 8);
-          for (let k = 0; k < count; ++k) {
-            const [a, b] = [k, k + 1].map((n) => project(at(n / count)));
-            const caps = [k === 0 && a, k === count - 1 && b].filter(Boolean);
-            shapes.push({a, b, caps, depth: (a.depth + b.depth) / 2, colour, radius: thin});
-          }
+          shapes.push(...this.rodPieces(project, at, {colour, radius: thin}));
         } else if (length > from.radius + to.radius) {
           line(at(from.radius / length), at(1 - to.radius / length), '#aeb8cb', 0.3 * thin);
         }
@@ -165,6 +157,21 @@ class Scene {
       arrow(yaw, 0.9 * reach, MARKS.yaw);
     });
     return shapes;
+  }
+
+  /**
+   * A capsule in pieces, so that each lies at about one depth. `at(share)` is a point along it. One
+   * that is seen nearly end on is all in front of what it overlaps, or all behind, and stays whole.
+   */
+  rodPieces(project, at, look) {
+    const [first, middle, last] = [0, 0.5, 1].map((share) => project(at(share)));
+    const radii = Math.hypot(last.x - first.x, last.y - first.y) / (look.radius * middle.scale);
+    const count = this.kinds.length > 2000 ? 1 : clamp(Math.ceil(radii / 3), 1, 8);
+    return Array.from({length: count}, (_, k) => {
+      const [a, b] = [k, k + 1].map((n) => project(at(n / count)));
+      const caps = [k === 0, k === count - 1];
+      return {...look, a, b, caps, middle, depth: (a.depth + b.depth) / 2};
+    });
   }
 
   /** Where a face is now, along its axis. */
@@ -240,8 +247,9 @@ class Scene {
         Scene.paintLine(ctx, shape);
         continue;
       }
+      // The pieces of a rod share one haze.
       const depth = crowded ?
-          clamp(Math.floor((shape.depth + 0.6) / 1.4 * DEPTH_SHADES), 0, DEPTH_SHADES - 1) :
+          clamp(Math.floor(((shape.middle ?? shape).depth + 0.6) / 1.4 * DEPTH_SHADES), 0, DEPTH_SHADES - 1) :
           0;
       if (shape.caps) {
         paintRod(ctx, shape, depth);
@@ -255,17 +263,14 @@ class Scene {
     this.paintBox(ctx, project, true);
   }
 
-  /**
-   * Lets the pointer, a pinch, the wheel and the keys move the camera; `changed` follows each
-   * move.
-   */
-  listen(changed) {
+  /** Lets the pointer, a pinch, the wheel and the keys move the camera. */
+  listen() {
     const {canvas} = this;
     const move = (across, down, closer) => {
       this.yaw += across;
       this.pitch = clamp(this.pitch + down, -Math.PI / 2, Math.PI / 2);
       this.zoom = clamp(this.zoom * closer, 0.4, 60);
-      changed();
+      this.changed();
     };
     const held = new Map();
     canvas.onpointerdown = (event) => {
@@ -288,7 +293,10 @@ class Scene {
       event.preventDefault();
       move(0, 0, Math.exp(-event.deltaY * (event.deltaMode ? 0.04 : 0.0015)));
     }, {passive: false});
+    const reset = canvas.ondblclick = () => this.resetView();
     onKeys(canvas, {
+      '0': reset,
+      Escape: reset,
       ArrowLeft: () => move(-0.1, 0, 1),
       ArrowRight: () => move(0.1, 0, 1),
       ArrowUp: () => move(0, -0.1, 1),

@@ -47,31 +47,31 @@ function ballSprite(colour, depth, pixels) {
   return SPRITES[key] ??= paintBall(BODY_COLOURS[colour], 0.1 * depth, 2 ** level);
 }
 
-/** A piece of a capsule, lit as a ball is: ever narrower and brighter bands, towards the light. */
-function paintRod(ctx, {a, b, caps, colour, radius}, depth) {
-  const layers = clamp(Math.round(radius * a.scale), 2, 14);
+/**
+ * A piece of a capsule, lit as a ball is: ever narrower and brighter bands, towards the light.
+ * `caps` say which of its two ends are the capsule's. All pieces paint parts of one picture.
+ */
+function paintRod(ctx, {a, b, caps, middle, colour, radius}, depth) {
+  const layers = clamp(Math.round(radius * middle.scale), 2, 32);
   const angle = Math.atan2(b.y - a.y, b.x - a.x);
   const [cosine, sine] = [Math.cos(angle), Math.sin(angle)];
+  const [lightAlong, lightAcross] = [-0.3 * cosine - 0.4 * sine, 0.3 * sine - 0.4 * cosine];
   for (let layer = 0; layer < layers; ++layer) {
     const inward = layer / layers;
     const light = 0.36 + 0.8 * Math.sin((layer + 0.5) / layers * Math.PI / 2);
     const shaded = BODY_COLOURS[colour].map((value) => value * light);
     const lit = blend(shaded, [255, 255, 255], 0.4 * inward ** 8);
     ctx.fillStyle = `rgb(${blend(lit, NIGHT, 0.1 * depth)})`;
-    const band = (end) => {
-      const whole = Math.max(radius * end.scale, 0.8);
-      return [end.x - 0.3 * inward * whole, end.y - 0.4 * inward * whole, (1 - inward) * whole];
-    };
     ctx.beginPath();
-    // Each band is a little longer than the one below, which leaves no seam between two pieces.
-    for (const [end, way, side] of [[a, -1, 1], [a, -1, -1], [b, 1, -1], [b, 1, 1]]) {
-      const over = way * 0.6 * (layer + 1);
-      const [x, y, width] = band(end);
-      ctx.lineTo(x + over * cosine - side * width * sine, y + over * sine + side * width * cosine);
-    }
-    for (const [x, y, width] of caps.map(band)) {
-      ctx.moveTo(x + width, y);
-      ctx.arc(x, y, width, 0, 2 * Math.PI);
+    for (const [end, way, capped] of [[a, -1, caps[0]], [b, 1, caps[1]]]) {
+      const whole = Math.max(radius * end.scale, 0.8);
+      const [width, aside] = [(1 - inward) * whole, lightAcross * inward * whole];
+      // At a joint each band is longer than the one below, and so hides that one's edge.
+      const over = capped ? 0 : way * 0.7 * (layer + 1);
+      const bulge = capped ? width * (1 + 2 * way * lightAlong * inward) : 0;
+      ctx.ellipse(
+          end.x + over * cosine - aside * sine, end.y + over * sine + aside * cosine, bulge, width,
+          angle, -way * Math.PI / 2, (1 - way / 2) * Math.PI);
     }
     ctx.fill();
   }
