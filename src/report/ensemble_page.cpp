@@ -97,10 +97,11 @@ PageJson ensemble_page(const std::filesystem::path& ensemble) {
     if (count++ % stride != 0) return;
 
     const Physics& physics = point.config.physics;
+    std::vector<std::string> notes;
     if (point.replicas > 0) {
       add_theory(point.config, point.estimates);
       for (const auto& note : observable_notes(point.config, point.estimates))
-        page.note(note.second);
+        notes.push_back(note.second);
     }
     std::vector<std::string> paths = page.shown_paths(physics, point.estimates, 60);
     for (const TargetResult& target : point.targets) {
@@ -111,6 +112,7 @@ PageJson ensemble_page(const std::filesystem::path& ensemble) {
                    {"replicas", point.replicas},
                    {"missing", point.missing.size()},
                    {"failed", point.failed.size()},
+                   {"notes", notes},
                    {"results", point_results_json(point, paths)}};
     result_bytes += size_in_page(entry);
     if (point.replicas > 0 && curve_bytes < 0.45 * most_data_bytes) {
@@ -140,7 +142,7 @@ PageJson ensemble_page(const std::filesystem::path& ensemble) {
   page.fact("points", fmt::format("{}", count));
   page.fact("finished runs", fmt::format("{}", total.replicas));
   page.fact("impacts", fmt::format("{}", total.impacts));
-  page.fact("worst energy drift", fmt::format("{:.1e}", total.energy_drift));
+  page.fact("worst energy drift", fmt::format("{:.2g}", total.energy_drift));
   if (missing + failed > 0) {
     page.json["alert"] = fmt::format(
         "The averages leave out {} missing and {} failed runs; `rotorgas analyze` names them.",

@@ -69,8 +69,8 @@ PageJson run_page(const std::filesystem::path& file) {
   page.fact("time", fmt::format("{:g}", summary.time));
   page.fact("averaged from", fmt::format("{:g}", summary.equilibration));
   page.fact("impacts", fmt::format("{}", summary.counts.impacts + summary.counts.wall_impacts));
-  page.fact("energy drift", fmt::format("{:.1e}", summary.energy_drift));
-  page.fact("deepest overlap, diameters", fmt::format("{:.1e}", summary.deepest_overlap));
+  page.fact("energy drift", fmt::format("{:.2g}", summary.energy_drift));
+  page.fact("deepest overlap, diameters", fmt::format("{:.2g}", summary.deepest_overlap));
   page.json["stateHash"] = summary.state_hash;
   if (!run.finished()) {
     page.json["alert"] = fmt::format("The run is unfinished: it has reached {:g} of {:g}.",

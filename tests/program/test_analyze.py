@@ -214,5 +214,5 @@ def test_names_stay_text(rotorgas):
     species = rotorgas.json("analyze", path, "--json")["species"]
     assert set(species) == set(names) == set(species["time"]["impact_rate_with"])
     rows = list(csv.reader(io.StringIO(rotorgas("analyze", path, "--csv").stdout)))
-    assert {len(row) for row in rows} == {5}
+    assert {len(row) for row in rows} == {6}
     assert 'species.=SUM(1,"2").impact_rate' in [row[0] for row in rows]

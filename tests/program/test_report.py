@@ -2,21 +2,15 @@
 
 import csv
 import json
-import os
-import shutil
-import sys
 
 import h5py
 import numpy as np
 import pytest
 from scipy import stats
-from selenium import webdriver
 from selenium.webdriver import ActionChains
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
-from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver.support.ui import Select
 
 from conftest import ROOT
 
@@ -45,109 +39,7 @@ correlations = true
 profiles = true
 impact_log = true
 """
-
-
-class Page:
-    """One page in the browser."""
-
-    def __init__(self, driver, downloads):
-        self.driver, self.downloads, self.url = driver, downloads, None
-
-    def open(self, program, source):
-        file = program.folder / "page.html"
-        program("report", source, "-o", file)
-        self.url = file.as_uri()
-        self.driver.get(self.url)
-        self.settle()
-        return file
-
-    def __call__(self, expression):
-        return self.driver.execute_script(f"return {expression}")
-
-    def settle(self):
-        self.driver.execute_async_script(
-            "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
-
-    def wait(self, condition):
-        WebDriverWait(self.driver, 60, 0.05).until(lambda _: condition())
-
-    def find(self, name):
-        return self.driver.find_element(By.ID, name)
-
-    def choose(self, name, text):
-        Select(self.find(name)).select_by_visible_text(text)
-        self.settle()
-
-    def scrub(self, frame):
-        self(f"byId('scrub').value = {frame}, byId('scrub').dispatchEvent(new Event('input'))")
-        self.settle()
-
-    def picture(self):
-        self.settle()
-        return self("byId('scene').toDataURL()")
-
-    def control(self, title, path):
-        return self.driver.find_element(By.XPATH, f"//figure[.//strong='{title}']{path}")
-
-    def curves(self, title, group="figures"):
-        """The curves on show, as rows of x, y and error."""
-        curves = self(self.figure(title, group) +
-                      ".curves.map((c) => [c.label, c.x, c.y, c.error])")
-        assert len({label for label, *_ in curves}) == len(curves)
-        return {label: np.array([x, y, error or [0] * len(x)], dtype=float).T
-                for label, x, y, error in curves}
-
-    def figure(self, title, group="figures"):
-        return f"report.{group}.find((figure) => figure.plot.title === {json.dumps(title)})"
-
-    def cut_off(self):
-        """The titles of the plots whose axes leave out a measured point."""
-        return self("""[...report.figures, ...report.estimates ?? []].filter(
-            ({curves, painter, axes}) => curves.some((curve) => curve.style !== 'theory' &&
-                painter.stretches(curve).flat().some((k) => axes.y.shareOf(curve.y[k]) > 1 ||
-                    (curve.style !== 'bars' && Math.abs(axes.x.shareOf(curve.x[k]) - 0.5) > 0.5))))
-            .map(({plot}) => plot.title)""")
-
-    def download(self, button, name):
-        button.click()
-        file = self.downloads / name
-        self.wait(lambda: file.exists() and file.stat().st_size > 0)
-        return file
-
-    def expect_quiet(self):
-        assert self.driver.get_log("browser") == []
-        events = [json.loads(entry["message"])["message"]
-                  for entry in self.driver.get_log("performance")]
-        urls = {event["params"]["request"]["url"] for event in events
-                if event["method"] == "Network.requestWillBeSent"
-                and event["params"]["documentURL"] == self.url}
-        assert {url for url in urls if not url.startswith(("data:", "blob:"))} == {self.url}
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if "conda-meta" in os.listdir(sys.prefix) and not shutil.which("chromedriver"):
-        pytest.skip("the conda environment has no browser, and the PATH has no chromedriver")
-    downloads = tmp_path_factory.mktemp("downloads")
-    options = webdriver.ChromeOptions()
-    for option in ("headless=new", "disable-gpu", "disable-dev-shm-usage",
-                   "disable-background-networking", "window-size=1400,1000"):
-        options.add_argument(f"--{option}")
-    if os.geteuid() == 0:  # Chromium refuses to start its sandbox as root
-        options.add_argument("--no-sandbox")
-    options.add_experimental_option("prefs", {
-        "download.default_directory": str(downloads),
-        "profile.default_content_setting_values.automatic_downloads": 1})
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
-    yield Page(driver, downloads)
-    driver.quit()
-
-
-@pytest.fixture
-def page(browser):
-    yield browser
-    browser.expect_quiet()
+pytest_plugins = ["report_browser"]
 
 
 @pytest.fixture(scope="module")
@@ -266,12 +158,13 @@ def test_controls(rotorgas, page, run):
     assert page("report.figures.every(({axes}) => axes.x.label && axes.y.label)")
 
     page.scrub(30)
-    picture = page.download(page.control(title, "//button[.='PNG']"),
-                            "run-energy-distribution-rotational-energy-t-60.png")
+    picture = page.save(page.control(title, "//button[.='PNG']"))
+    assert picture.name == "run-energy-distribution-rotational-energy-t-60.png"
     assert int.from_bytes(picture.read_bytes()[16:20], "big") > 1500
-    gas = page.download(page.find("save-scene"), "run-gas-t-60.png")
-    assert gas.read_bytes().startswith(b"\x89PNG")
-    table = page.download(page.control("Impacts", "//button[.='CSV']"), "run-impacts.csv")
+    gas = page.save(page.find("save-scene"))
+    assert gas.name == "run-gas-t-60.png" and gas.read_bytes().startswith(b"\x89PNG")
+    table = page.save(page.control("Impacts", "//button[.='CSV']"))
+    assert table.name == "run-impacts.csv"
     rows = [row for row in csv.reader(table.read_text().splitlines()) if row[0] == "on walls"]
     assert int(rows[-1][2]) == rotorgas.json("analyze", run, "--json")["wall_impacts"]
 
@@ -279,7 +172,7 @@ def test_controls(rotorgas, page, run):
 def test_one_rotor_moves_between_its_frames(rotorgas, page):
     page.open(rotorgas, rotorgas.simulate(ROOT / "configs/one-rotor.toml", "run.time=4"))
     assert page("DATA.playback.clips.map((clip) => clip.smooth)") == [True]
-    assert page.cut_off() == []
+    assert page.cut_off() == [] and "Velocity components" not in page.find("plots").text
     page("report.player.seek(0.5)")
     page.settle()
     centre = np.array(page("[...report.player.scene.bodies]")[:3]) * 12 ** 0.5
@@ -326,7 +219,7 @@ def test_ensemble(rotorgas, page):
                          for point in points])
     curves = page.curves("Compressibility Z", "estimates")
     assert curves["bond length = 1"] == pytest.approx(expected[2:, :3])
-    assert curves["theory: Tildesley-Streett, bond length = 1"][:, 1] == pytest.approx(
+    assert curves["theory: Tildesley-Streett, bond length = 1"][[0, -1], 1] == pytest.approx(
         expected[2:, 3])
     page.choose("against", "bond length")
     curves = page.curves("Compressibility Z", "estimates")
@@ -351,7 +244,7 @@ def test_a_cooling_gas_opens_on_its_whole_run_beside_haffs_law(rotorgas, page):
     page.open(rotorgas, file)
     assert page.find("clip-choice").text.startswith("play")
     assert page("report.player.clip.frames.at(-1).time") == 400
-    [haff] = [rows for label, rows in page.curves("Temperatures").items() if "Haff" in label]
+    haff = page.curves("Temperatures")["Haff's law"]
     t0 = rotorgas.json("analyze", file, "--json")["cooling_time"]["theory"]
     assert haff[:, 1] == pytest.approx(1 / (1 + haff[:, 0] / t0) ** 2)
     assert not page("report.figures[1].axes.x.log")
@@ -365,8 +258,8 @@ def test_a_hidden_curve_takes_its_theory_along_and_is_not_saved(rotorgas, page, 
     assert set(page.curves(title)) == {"rotor", "sphere", "theory: rotor", "theory: sphere"}
     page.control(title, "//button[.='rotor']").send_keys(Keys.ENTER)
     assert set(page.curves(title)) == {"sphere", "theory: sphere"}
-    table = page.download(page.control(title, "//button[.='CSV']"),
-                          "run-energy-distribution-total-energy-t-0.csv")
+    table = page.save(page.control(title, "//button[.='CSV']"))
+    assert table.name == "run-energy-distribution-total-energy-t-0.csv"
     assert {row[0] for row in csv.reader(table.read_text().splitlines())} == {
         "curve", "sphere", "theory: sphere"}
     x, y, _ = page.curves(title)["theory: sphere"].T
@@ -382,7 +275,7 @@ def test_plots_zoom_and_tell_of_one_point(rotorgas, page, run):
     assert 30 < low < high < 80
     canvas.send_keys("0")
     assert page("report.figures[1].axes.x.low") == 0
-    page("((f) => f.pointAt([f.painter.across(0), f.painter.down(1)]))(report.figures[1])")
+    page("((f) => f.reader.readAt([f.painter.across(0), f.painter.down(1)]))(report.figures[1])")
     assert page.control("Temperatures", "//*[@class='tooltip low']").text.startswith(
         "rotor: translation: 0, 1")
     scene = page.find("scene")
@@ -393,13 +286,11 @@ def test_plots_zoom_and_tell_of_one_point(rotorgas, page, run):
 
 
 def test_a_phone_can_scroll_past_the_view(rotorgas, page, run):
-    page.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-        "width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True})
+    page.screen(390)
     page.open(rotorgas, run)
     width = page("document.documentElement.scrollWidth")
     key, hint = page.find("key").rect, page.find("hint").rect
     touch = page.find("scene").value_of_css_property("touch-action")
-    page.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
     assert width == 390 and touch == "pan-y" and key["y"] + key["height"] < hint["y"]
 
 
@@ -418,10 +309,10 @@ def test_many_curves_keep_their_legend_their_colours_and_their_warnings(rotorgas
     page.choose("against", "law")
     figure = page.figure("Compressibility Z", "estimates")
     assert page(f"new Set({figure}.curves.map((c) => penFor(c).colour)).size") >= 16
-    assert page(f"{figure}.legend.children.length") >= 16 and not page(f"{figure}.legend.hidden")
+    assert page(f"{figure}.legend.entries.length") >= 16
     assert page(f"{figure}.painter.xMarks.ticks.map(({{text}}) => text)") == ["smooth", "rough"]
     assert warning in page(f"{figure}.warning.textContent")
-    assert warning in page("byId('tables').firstChild.textContent")
+    assert warning in page("byId('points').textContent")
     assert page("document.querySelector('caption').textContent") == "seed = 1, law = smooth"
 
 

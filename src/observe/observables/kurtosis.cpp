@@ -200,7 +200,9 @@ void plot_velocity_components(PlotMaker& plots) {
   plots.begin("Velocity components", "component / thermal speed", "probability density", 72).log_y =
       true;
   const std::vector<double> places = plots.middles("velocity_components/edges");
-  const std::vector<std::size_t> shown = plots.species();
+  std::vector<std::size_t> shown = plots.species();
+  // The thermal speed of a few bodies is their own speed, and no yardstick for it.
+  std::erase_if(shown, [&](std::size_t s) { return plots.physics.species[s].count < 10; });
   double least = 1;
   for (const std::size_t s : shown) {
     const std::vector<double> counts =

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "model/drive.hpp"
 #include "model/stored_name.hpp"
@@ -150,16 +151,21 @@ void plot_profiles_along(const std::string& axis, PlotMaker& plots) {
   constexpr int rank = 110;
   const std::string group = "profiles/" + axis;
   const std::vector<double> places = plots.middles(group + "/edges");
-  // A mean over the bodies of a slab has no value where there never were any.
-  const auto add_means = [&](std::size_t s, const char* mode, const char* name, const char* style) {
-    const std::vector<double> density = plots.read(plots.folder(group, s) + "density");
-    PlotCurve curve =
-        plots.curve(plots.label(s, mode), places, plots.folder(group, s) + name, s, style);
-    if (curve.y.size() != density.size()) return;
-    for (std::size_t k = 0; k < density.size(); ++k) {
-      if (density[k] == 0) curve.y[k] = NAN;
+  // A mean over the bodies of a slab says nothing where hardly any ever were: where the density is
+  // both a tiny share of the whole, and not clear of 0.
+  const auto add_where_visited = [&](std::size_t s, PlotCurve curve) {
+    const PlotCurve density = plots.curve({}, places, plots.folder(group, s) + "density", s);
+    if (curve.y.size() != density.y.size()) return;
+    const double thin = std::accumulate(density.y.begin(), density.y.end(), 0.0) / 1000;
+    for (std::size_t k = 0; k < curve.y.size(); ++k) {
+      const double doubt = k < density.error.size() ? 2 * density.error[k] : 0;
+      if (density.y[k] <= std::fmin(doubt, thin)) curve.y[k] = NAN;
     }
-    plots.add(curve);
+    plots.add(std::move(curve));
+  };
+  const auto add_means = [&](std::size_t s, const char* mode, const char* name, const char* style) {
+    add_where_visited(
+        s, plots.curve(plots.label(s, mode), places, plots.folder(group, s) + name, s, style));
   };
   plots.begin(
       "Density along " + axis, axis,
@@ -174,18 +180,15 @@ void plot_profiles_along(const std::string& axis, PlotMaker& plots) {
   }
   plots.begin("Flow along " + axis, axis, "mean velocity", rank);
   for (const std::size_t s : plots.species()) {
-    const std::vector<double> density = plots.read(plots.folder(group, s) + "density");
     const std::vector<double> flow = plots.read(plots.folder(group, s) + "velocity");
-    for (std::size_t k = 0; k < 3 && flow.size() == 3 * density.size(); ++k) {
+    for (std::size_t k = 0; k < 3 && flow.size() == 3 * places.size(); ++k) {
       if (!flows_along(plots.physics, k)) continue;
       PlotCurve curve{.label = plots.label(s, std::string(1, "xyz"[k])),
                       .x = places,
                       .colour = s,
                       .style = k == 0 ? "line" : "dashed"};
-      for (std::size_t slab = 0; slab < density.size(); ++slab) {
-        curve.y.push_back(density[slab] > 0 ? flow[3 * slab + k] : NAN);
-      }
-      plots.add(curve);
+      for (std::size_t at = k; at < flow.size(); at += 3) curve.y.push_back(flow[at]);
+      add_where_visited(s, std::move(curve));
     }
   }
   plots.begin("Alignment along " + axis, axis,

@@ -230,9 +230,13 @@ void plot_temperatures(PlotMaker& plots) {
 
   // A relaxation that is over within the first few percent of a run needs a plot of its own.
   double relaxed = 0;
-  for (const Species& species : plots.physics.species) {
-    const auto found = plots.estimates.find(species_path(species, "rotational_relaxation_time"));
-    if (found == plots.estimates.end() || found->second.withheld()) continue;
+  for (const std::size_t s : plots.species()) {
+    const auto found =
+        plots.estimates.find(species_path(plots.physics.species[s], "rotational_relaxation_time"));
+    if (found == plots.estimates.end() || found->second.withheld() || !plots.temperature) continue;
+    // Fluctuations give that time too, for a gas that starts with nothing to relax.
+    const double first = plots.read(plots.folder("series", s) + "rotational_temperature").at(0);
+    if (std::abs(first / *plots.temperature - 1) < 0.1) continue;
     relaxed = std::max(relaxed, 8 * found->second.mean);
   }
   if (relaxed == 0 || 10 * relaxed > times.back()) return;

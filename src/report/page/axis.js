@@ -1,6 +1,7 @@
 // One axis of a plot: its range, its ticks, and the place of a value along it.
 
-const superscript = (number) => [...String(number)].map((sign) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[sign] ?? '⁻').join('');
+const superscript =
+    (number) => [...String(number)].map((sign) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[sign] ?? '⁻').join('');
 const powerOfTen = (exponent) => `10${superscript(exponent)}`;
 
 class Axis {
@@ -69,7 +70,9 @@ class Axis {
   decadeTicks(most) {
     const [first, last] = [this.low, this.high].map((end) => Math.floor(Math.log10(end)));
     const decades = Math.log10(this.high / this.low);
-    const digits = 3 * decades <= Math.max(most + 1, 6.3) ? [1, 2, 5] : decades < 3.2 ? [1, 3] : [1];
+    const digits = 3 * decades <= Math.max(most + 1, 6.3) ? [1, 2, 5] :
+        decades < 3.2                                     ? [1, 3] :
+                                                            [1];
     const step = Math.max(1, Math.min(Math.ceil(decades / most), Math.floor(decades / 3)));
     const ticks = [];
     for (let exponent = Math.ceil(first / step) * step; exponent <= last; exponent += step) {

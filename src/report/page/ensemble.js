@@ -12,7 +12,8 @@ function overlaidPlot(points, isSame) {
     const named = (label) => name + (measured.length > 1 ? `, ${label}` : '');
     return (plot?.curves ?? []).map((curve) => {
       const {label, of = plot.curves[0].label} = curve;
-      if (!isTheory(curve)) return {...curve, colour, label: named(label), variant: measured.indexOf(label)};
+      if (!isTheory(curve))
+        return {...curve, colour, label: named(label), variant: measured.indexOf(label)};
       const variant = theories.indexOf(label);
       return {...curve, colour, label: `${label}, ${name}`, variant, tinted: true, of: named(of)};
     });
@@ -22,8 +23,9 @@ function overlaidPlot(points, isSame) {
     ...plots[0],
     logY: plots.some(({logY}) => logY),
     stamp: stamped.length ? `${stamped[0].stamp} at ${counted(stamped.length, 'point')}` : '',
-    remarks: own.flatMap((plot, k) => plot?.remarks.map((remark) => `${pointText(points[k])}: ${remark}`) ?? []),
-    curves,
+    remarks: own.flatMap(
+        (plot, k) => plot?.remarks.map((remark) => `${pointText(points[k])}: ${remark}`) ?? []),
+    curves: theoriesLast(curves),
   };
 }
 
@@ -52,17 +54,20 @@ function showEnsemble() {
   const names = [...points.map((point) => pointText(point)), ...(overlay ? ['all points'] : [])];
   const choice = fillSelect(byId('point'), names);
   byId('point-choice').hidden = !swept;
-  byId('plots').classList.add('wide-first');
   byId('plots-heading').textContent = 'Averages over replicas';
   byId('config-heading').textContent = swept ? 'Config of the first point' : 'Config';
   choice.onchange = () => {
     const [point, caption] = [points[choice.value], names[choice.value]];
     const {plots, histograms} = point ?? overlaid(points);
+    const changes = ({y}) => y.some((value) => Math.abs(value - y[0]) > 1e-6 * Math.abs(y[0]));
+    byId('plots').classList.toggle('wide-first', plots[0].curves.some(changes));
     page.figures.forEach((figure) => figure.remove());
     page.figures = plots.map((plot) => new Figure(byId('plots'), () => ({...plot, caption})));
-    if (histograms.length > 0) page.figures.push(energyFigure(byId('plots'), histograms, {caption}));
+    if (histograms.length > 0)
+      page.figures.push(energyFigure(byId('plots'), histograms, {caption}));
     byId('tables').replaceChildren(
-        ...(point ? [point] : points).map((one) => resultsTable(one.results, pointText(one))));
+        ...(point ? [point] : points)
+            .map((one) => resultsTable(one.results, pointText(one), one.notes)));
   };
   if (overlay) choice.value = points.length;
   choice.onchange();

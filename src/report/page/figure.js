@@ -1,16 +1,19 @@
 // One plot in a card, with zooming and saving.
-// A plot is {title, xLabel, yLabel, logX, logY, curves}. It may fix xRange and yRange, name
-// categories along x, and have a caption, a stamp and remarks. A curve is {label, x, y, error,
-// colour, style}. It may have warnings and lower bounds, one for each point. A theory may be `of`
-// the curve of another label, and have an `extent`: the values that the y axis must hold.
+// A plot is {title, xLabel, yLabel, logX, logY, curves}. It may fix xRange and yRange, have xValues
+// that the x axis must hold or categories along it, and have a caption, a stamp and remarks.
+// A curve is {label, x, y, error, colour, style}. It may have warnings and lower bounds, one for
+// each point. A theory may be `of` the curve of another label, and have an `extent`: those of its
+// values that the y axis must hold.
 
-const PLOT_KEYS = '. and , read points · Enter: next curve · + and − zoom · arrows pan · 0 shows all';
+const PLOT_KEYS =
+    '. and , read points · Enter: next curve · + and − zoom · arrows pan · 0 shows all';
 
 /** In a plot of the file's with several theories, each is of the measured curve of its colour. */
 function withTheoriesPaired(plot) {
   if (plot.curves.filter(isTheory).length < 2) return plot;
   const curves = plot.curves.map((curve) => {
-    const of = plot.curves.find((other) => !isTheory(other) && other.colour === curve.colour)?.label;
+    const of =
+        plot.curves.find((other) => !isTheory(other) && other.colour === curve.colour)?.label;
     if (!isTheory(curve) || !of) return curve;
     const shared = plot.curves.some((other) => other !== curve && other.label === curve.label);
     return {...curve, of, tinted: true, label: shared ? `${curve.label}: ${of}` : curve.label};
@@ -31,7 +34,8 @@ class Figure {
       made.ariaPressed = this.log[axis];
       return made;
     };
-    this.canvas = element('canvas', {role: 'img', tabIndex: 0, ariaLabel: `${title}. ${PLOT_KEYS}`});
+    this.canvas =
+        element('canvas', {role: 'img', tabIndex: 0, ariaLabel: `${title}. ${PLOT_KEYS}`});
     this.showAll = button('show all', () => this.zoomTo(undefined));
     this.showAll.className = 'show-all';
     this.logX = toggle('x');
@@ -46,10 +50,11 @@ class Figure {
     this.card = element(
         'figure', {className: 'card'},
         element(
-            'figcaption', {}, element('div', {}, element('strong', {}, title), this.caption),
+            'figcaption', {}, element('strong', {}, title),
             element(
                 'span', {className: 'tools'}, this.logX, toggle('y'),
-                button('PNG', () => this.savePicture()), button('CSV', () => this.saveTable()))),
+                button('PNG', () => this.savePicture()), button('CSV', () => this.saveTable())),
+            this.caption),
         ...(options.length ? [element('div', {className: 'options'}, ...options)] : []),
         element(
             'div', {className: 'canvas'}, this.canvas, this.selection, this.reader.ring,
@@ -61,9 +66,12 @@ class Figure {
     new ResizeObserver(() => this.paint()).observe(this.canvas);
   }
 
-  /** The curves that the reader has not clicked away. A theory goes with the curve that it is of. */
+  /**
+   * The curves that the reader has not clicked away. A theory goes with the curve that it is of.
+   */
   get curves() {
-    return this.plot.curves.filter(({label, of}) => !this.hidden.has(label) && !this.hidden.has(of));
+    return this.plot.curves.filter(
+        ({label, of}) => !this.hidden.has(label) && !this.hidden.has(of));
   }
 
   /** What a reader must know of the curves on show, beside their labels. */
@@ -81,7 +89,10 @@ class Figure {
     }
     const all = [...this.plot.remarks ?? [], ...byCause.values()];
     const rest = all.splice(3).length;
-    return [...this.offAxisRemarks(), ...all, ...(rest ? [`… and ${rest} more remarks, under Results`] : [])];
+    return [
+      ...this.offAxisRemarks(), ...all,
+      ...(rest ? [`… and ${rest} more remarks, under Results`] : [])
+    ];
   }
 
   /** Counts the points that a logarithmic axis has no place for. Every series starts at time 0. */
@@ -116,13 +127,13 @@ class Figure {
     this.paint();
   }
 
-  axesFor({xLabel, yLabel, xRange, yRange, categories}, curves) {
+  axesFor({xLabel, yLabel, xRange, yRange, xValues = [], categories}, curves) {
     const logX = this.log.x && !categories;
-    const [xs, ys] = [[], []];
-    for (const {x, y, error = [], warnings, bounds, extent} of curves) {
+    const [xs, ys] = [[...xValues], []];
+    for (const {x, y, error = [], bounds, extent} of curves) {
       x.forEach((_, k) => {
-        if ((y[k] === null && !warnings?.[k]) || (logX && x[k] <= 0)) return;
-        xs.push(x[k]);
+        if (logX && x[k] <= 0) return;
+        if (y[k] !== null) xs.push(x[k]);
         if (bounds?.[k] != null) ys.push(bounds[k], 1.15 * bounds[k]);
         if (y[k] === null || extent) return;
         ys.push(y[k], y[k] + (error[k] ?? 0), this.log.y ? y[k] : y[k] - (error[k] ?? 0));
@@ -132,12 +143,13 @@ class Figure {
     if (categories) xRange = [-0.5, categories.length - 0.5];
     yRange ??= Axis.rangeOf(ys, this.log.y);
     const y = new Axis(yLabel, this.log.y, yRange);
-    // The crosses of withheld points lie on the x axis, clear of every value.
-    const crossed = curves.some(({y, warnings}) => warnings && y.includes(null));
-    if (crossed) y.low = y.valueAt(-0.08);
+    if (curves.some(hasCrosses)) y.low = y.valueAt(-0.08);
     if (this.zoom) [y.low, y.high] = this.zoom.y;
     y.bare = ys.length === 0;
-    return {x: new Axis(xLabel, logX, this.zoom?.x ?? xRange ?? Axis.rangeOf(xs, logX), categories), y};
+    return {
+      x: new Axis(xLabel, logX, this.zoom?.x ?? xRange ?? Axis.rangeOf(xs, logX), categories),
+      y
+    };
   }
 
   paint() {
@@ -224,7 +236,8 @@ class Figure {
       paint: (ctx) => new Painter(ctx, width, height, axes.x, axes.y).paint(curves, stamp),
       key: [
         {label: [title, caption].filter(Boolean).join(', ')},
-        ...curves.map((curve) => ({label: curve.label, sample: (ctx, at) => paintSample(ctx, curve, at)})),
+        ...curves.map(
+            (curve) => ({label: curve.label, sample: (ctx, at) => paintSample(ctx, curve, at)})),
         ...this.remarks.map((label) => ({label})),
       ],
     });

@@ -36,7 +36,8 @@ function energyPlot(histograms, xLabel, logX, logY) {
   const xRange = logX ? [Math.min(bottom, top / 100), top] : [0, top];
   const inView = (bin) => bin.low < top && (!logX || (bin.low > 0 && bin.high > xRange[0]));
   const width = logX ? 0 : top / 45;
-  const binsOf = (h, counts) => isAtRest(counts) ? [] : densities(h.edges, counts, width).filter(inView);
+  const binsOf = (h, counts) =>
+      isAtRest(counts) ? [] : densities(h.edges, counts, width).filter(inView);
   const highest = (countsOf) =>
       Math.max(0, ...histograms.flatMap((h) => binsOf(h, countsOf(h)).map((bin) => bin.density)));
   const curves = histograms.map((h) => {
@@ -51,7 +52,8 @@ function energyPlot(histograms, xLabel, logX, logY) {
     };
   });
   for (const h of histograms.filter(({theory}) => theory.length > 0)) {
-    const bins = densities(h.edges, h.theory, 0).filter((bin) => bin.low > 0 && bin.low < 1.2 * top);
+    const bins =
+        densities(h.edges, h.theory, 0).filter((bin) => bin.low > 0 && bin.low < 1.2 * top);
     curves.push({
       label: `theory: ${h.name}`,
       of: h.name,
@@ -64,12 +66,16 @@ function energyPlot(histograms, xLabel, logX, logY) {
     });
   }
   const peak = highest(steady ? guide : (h) => h.counts);
-  const ceiling = Math.max((logY ? 3 : 1.35) * peak, (logY ? 1.5 : 1.04) * highest((h) => h.counts));
+  const ceiling =
+      Math.max((logY ? 3 : 1.35) * peak, (logY ? 1.5 : 1.04) * highest((h) => h.counts));
   const resting = histograms.filter((h) => isAtRest(h.counts));
   const who = moving.length > 0 ? `${resting.map((h) => h.name).join(', ')}: ` : '';
+  const state = histograms[0].mode === 'rotational' ? 'no spin' : 'at rest';
   return {
     title: 'Energy distribution',
-    stamp: resting.length > 0 ? `${who}at rest, with energies below ${numberText(resting[0].edges[1], 1)}` : '',
+    stamp: resting.length > 0 ?
+        `${who}${state}, with energies below ${numberText(resting[0].edges[1], 1)}` :
+        '',
     xLabel,
     yLabel: 'probability density',
     curves,
@@ -82,7 +88,8 @@ function energyPlot(histograms, xLabel, logX, logY) {
 function energyFigure(parent, histograms, {player, caption}) {
   const modes = ['total', 'translational', 'rotational'].filter(
       (mode) => histograms.some((h) => h.mode === mode));
-  const mode = fillSelect(element('select', {ariaLabel: 'Energy'}), modes.map((name) => `${name} energy`));
+  const mode =
+      fillSelect(element('select', {ariaLabel: 'Energy'}), modes.map((name) => `${name} energy`));
   const span = fillSelect(
       element('select', {ariaLabel: 'Over what time', hidden: !player}),
       ['in this frame', 'pooled over the span']);
@@ -93,7 +100,9 @@ function energyFigure(parent, histograms, {player, caption}) {
   const makePlot = (logX, logY) => {
     const pooled = span.value === '1';
     const chosen = histograms.flatMap(
-        (h, k) => h.mode === modes[mode.value] ? [{...h, counts: pooled ? h.pooled : player.counts(k)}] : []);
+        (h, k) => h.mode === modes[mode.value] ?
+            [{...h, counts: pooled ? h.pooled : player.counts(k)}] :
+            []);
     const energy = `${modes[mode.value]} energy`;
     return {
       ...energyPlot(chosen, `${energy} of a body`, logX, logY),

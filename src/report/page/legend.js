@@ -23,7 +23,6 @@ class Legend {
       this.fold(long);
     }
     curves.forEach((curve, k) => this.entries[k].ariaPressed = shown.includes(curve));
-    this.list.hidden = curves.length < 2;
   }
 
   entryFor(curve) {

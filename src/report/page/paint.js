@@ -3,6 +3,11 @@
 const MUTED = '#445064';
 const CAUTION = '#8a3a05';
 
+/**
+ * Whether a curve has withheld points of which nothing is known. They lie in a strip of their own.
+ */
+const hasCrosses = ({y, bounds}) => bounds?.some((bound, k) => y[k] === null && bound == null);
+
 class Painter {
   /** Fills `width` by `height` of `ctx`, from the top left corner, with the axes `x` and `y`. */
   constructor(ctx, width, height, x, y) {
@@ -33,7 +38,8 @@ class Painter {
   /** The indices of a curve's points that these axes can show, in unbroken stretches. */
   stretches({x, y}) {
     const found = [[]];
-    x.forEach((_, k) => this.x.holds(x[k]) && this.y.holds(y[k]) ? found.at(-1).push(k) : found.push([]));
+    x.forEach(
+        (_, k) => this.x.holds(x[k]) && this.y.holds(y[k]) ? found.at(-1).push(k) : found.push([]));
     return found.filter((stretch) => stretch.length > 0);
   }
 
@@ -42,10 +48,10 @@ class Painter {
     return [...warnings.keys()].filter((k) => y[k] === null && this.x.holds(x[k]));
   }
 
-  /** The pixel of a point. One that is withheld lies at its lower bound, or else on the x axis. */
+  /** The pixel of a point. One that is withheld lies at its lower bound, or else in the strip. */
   pixelOf({x, y, bounds}, k) {
     const value = y[k] ?? bounds?.[k] ?? null;
-    return [this.across(x[k]), value === null ? this.area.bottom - 4 : this.down(value)];
+    return [this.across(x[k]), value === null ? this.area.bottom - 7 : this.down(value)];
   }
 
   fill(colour, outline) {
@@ -65,7 +71,10 @@ class Painter {
     const {ctx, area: {left, right, top, bottom}} = this;
     ctx.fillStyle = 'white';
     ctx.fillRect(0, 0, this.width, this.height);
-    this.paintAxes();
+    const strip = curves.some(hasCrosses) ? 14 : 0;
+    ctx.fillStyle = '#fdeee2';
+    ctx.fillRect(left, bottom - strip, right - left, strip);
+    this.paintAxes(strip);
     ctx.save();
     ctx.beginPath();
     ctx.rect(left - 1, top, right - left + 2, bottom - top + 2);
@@ -93,7 +102,8 @@ class Painter {
     this.text(stamp, (left + right) / 2, top + 12, 'center', width - 8, CAUTION);
   }
 
-  paintAxes() {
+  /** The lowest `strip` pixels stand for no value. */
+  paintAxes(strip) {
     const {ctx, xMarks, yMarks, area: {left, right, top, bottom}} = this;
     const grid = {colour: '#edf0f5', width: 1};
     for (const {value, text} of xMarks.ticks) {
@@ -105,6 +115,7 @@ class Painter {
     }
     for (const {value, text} of yMarks.ticks) {
       const down = this.down(value);
+      if (down > bottom - strip + 0.5) continue;
       stroke(ctx, grid, [[left, down], [right, down]]);
       this.text(text, left - 6, down, 'right');
     }

@@ -6,11 +6,14 @@ const DASHES = [[], [6, 3], [11, 3, 2, 3], [16, 5], [8, 3, 2, 3, 2, 3]];
 const SHADES = [0, -0.38, 0.35, -0.2];
 
 const isTheory = ({style}) => style === 'theory';
+const theoriesLast = (curves) => [...curves].sort((a, b) => isTheory(a) - isTheory(b));
 
 const shaded = (colour, share) => hexColour(
     channels(colour).map((value) => value + Math.abs(share) * ((share > 0 ? 255 : 0) - value)));
 
-/** Gives each curve a variant of its colour: the one that it asks for, or else the next free one. */
+/**
+ * Gives each curve a variant of its colour: the one that it asks for, or else the next free one.
+ */
 function withVariants(curves) {
   const taken = new Set();
   return curves.map((curve) => {
@@ -31,7 +34,7 @@ function penFor(curve) {
   return {
     colour: tinted ? shaded(colourOf(colour), -0.25) : INK,
     dash: dash.length ? dash : DOTTED,
-    width: 1.3
+    width: 1.5
   };
 }
 

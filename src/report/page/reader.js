@@ -10,7 +10,8 @@ class Reader {
   /** The points that are in view, curve by curve. */
   get points() {
     const {painter, curves} = this.figure;
-    const inView = (pixel) => painter.sharesAt(pixel).every((share) => Math.abs(share - 0.5) < 0.501);
+    const inView = (pixel) =>
+        painter.sharesAt(pixel).every((share) => Math.abs(share - 0.5) < 0.501);
     return curves
         .flatMap((curve) => [...painter.stretches(curve).flat(), ...painter.withheld(curve)]
                                 .sort((a, b) => a - b)

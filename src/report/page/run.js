@@ -8,7 +8,8 @@ class Player {
         this, {playback, clip: playback.clips[first], position: 0, playing: false, pending: false});
     this.scene = new Scene(byId('scene'), playback, () => this.request());
     this.followers = [];
-    this.digits = Math.max(...playback.clips.map(({frames}) => digitsToTell(frames.map(({time}) => time), 4)));
+    this.digits = Math.max(
+        ...playback.clips.map(({frames}) => digitsToTell(frames.map(({time}) => time), 4)));
     new ResizeObserver(() => this.request()).observe(byId('scene'));
 
     const span = ({frames}) => [0, -1].map((k) => numberText(frames.at(k).time, 3)).join(' to ');
@@ -25,9 +26,7 @@ class Player {
       this.seek(Number(target.value));
     };
     for (const id of ['colour', 'spins', 'axes']) byId(id).onchange = () => this.restyle();
-    for (const label of document.querySelectorAll('.rotors')) {
-      label.hidden = !playback.species.some((species) => species.turns && species.shown > 0);
-    }
+    byId('marks').hidden = !playback.species.some((species) => species.turns && species.shown > 0);
     byId('spins').checked = this.scene.kinds.length === 1;
     byId('fullscreen').onclick = () =>
         document.fullscreenElement ? document.exitFullscreen() : byId('player').requestFullscreen();
@@ -88,7 +87,8 @@ class Player {
     const time = byId('clock').textContent;
     const sample = (colours) => (ctx, [across, down]) => colours.forEach((colour, k) => {
       ctx.fillStyle = colour;
-      ctx.fillRect(across + SAMPLE_WIDTH * k / colours.length, down - 5, SAMPLE_WIDTH / colours.length, 10);
+      ctx.fillRect(
+          across + SAMPLE_WIDTH * k / colours.length, down - 5, SAMPLE_WIDTH / colours.length, 10);
     });
     scene.paint(ratio);
     savePicture(`gas ${time}`, {
@@ -98,7 +98,9 @@ class Player {
       paper: `rgb(${NIGHT})`,
       ink: 'white',
       paint: (ctx) => ctx.drawImage(scene.canvas, 0, 0, width, height),
-      key: [{label: time}, ...this.key.map(([colours, label]) => ({label, sample: sample(colours)}))],
+      key: [
+        {label: time}, ...this.key.map(([colours, label]) => ({label, sample: sample(colours)}))
+      ],
     });
     this.request();
   }

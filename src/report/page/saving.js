@@ -40,7 +40,9 @@ function wrapped(ctx, text, width) {
   return lines;
 }
 
-/** Where each entry of a key goes, from `top` down. One without a sample has its lines to itself. */
+/**
+ * Where each entry of a key goes, from `top` down. One without a sample has its lines to itself.
+ */
 function layOutKey(entries, width, top) {
   const ctx = Object.assign(element('canvas').getContext('2d'), {font: FONT});
   let [across, down] = [width, top - 6];

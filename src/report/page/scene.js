@@ -19,6 +19,9 @@ class Scene {
     this.unit = Math.hypot(...playback.size) / 2;
     this.size = playback.size.map((side) => side / this.unit);
     this.flat = this.size[2] === 0;
+    // Bodies reach out through a periodic face.
+    const reach = playback.species.reduce((most, species) => Math.max(most, species.reach), 0);
+    this.overhang = playback.periodic.includes(true) ? reach / this.unit : 0;
     this.time = 0;
     this.strokes = playback.walls.map((wall) => Math.abs(wall.amplitude) / this.unit);
     this.kinds = playback.species.flatMap((species, s) => Array(species.shown).fill(s));
@@ -31,7 +34,8 @@ class Scene {
   resetView() {
     // A flat slab is best seen from above.
     const slant = this.size[2] < 0.3 ? 1.05 : 0.36;
-    Object.assign(this, {zoom: 1}, this.flat ? {yaw: 0, pitch: Math.PI / 2} : {yaw: -0.55, pitch: slant});
+    Object.assign(
+        this, {zoom: 1}, this.flat ? {yaw: 0, pitch: Math.PI / 2} : {yaw: -0.55, pitch: slant});
     this.changed();
   }
 
@@ -88,7 +92,7 @@ class Scene {
         [Math.cos(this.yaw), Math.sin(this.yaw), Math.cos(this.pitch), Math.sin(this.pitch)];
     const eye = 4;
     const fit = this.flat ? 0.9 * Math.min(width / this.size[0], height / this.size[1]) :
-                            0.49 * Math.min(width, height);
+                            0.49 * Math.min(width, height) / (1 + this.overhang / 2);
     const focal = fit * eye * this.zoom;
     return ([x, y, z]) => {
       const away = cy * y + sy * x;
@@ -240,7 +244,7 @@ class Scene {
     ctx.lineCap = 'round';
     const project = this.camera();
     this.paintBox(ctx, project, false);
-    const crowded = this.kinds.length > 20;
+    const hazy = this.kinds.length > 20 && !this.flat;
     for (const shape of this.shapes(project).sort((a, b) => b.depth - a.depth)) {
       if (shape.depth < -3.5) continue;  // a long arrow may pass behind the eye
       if (shape.a && !shape.caps) {
@@ -248,8 +252,10 @@ class Scene {
         continue;
       }
       // The pieces of a rod share one haze.
-      const depth = crowded ?
-          clamp(Math.floor(((shape.middle ?? shape).depth + 0.6) / 1.4 * DEPTH_SHADES), 0, DEPTH_SHADES - 1) :
+      const depth = hazy ?
+          clamp(
+              Math.floor(((shape.middle ?? shape).depth + 0.6) / 1.4 * DEPTH_SHADES), 0,
+              DEPTH_SHADES - 1) :
           0;
       if (shape.caps) {
         paintRod(ctx, shape, depth);

@@ -52,7 +52,8 @@ function ballSprite(colour, depth, pixels) {
  * `caps` say which of its two ends are the capsule's. All pieces paint parts of one picture.
  */
 function paintRod(ctx, {a, b, caps, middle, colour, radius}, depth) {
-  const layers = clamp(Math.round(radius * middle.scale), 2, 32);
+  const pixels = radius * middle.scale;
+  const layers = Math.round(Math.max(clamp(pixels, 2, 14), Math.min(pixels / 4, 32)));
   const angle = Math.atan2(b.y - a.y, b.x - a.x);
   const [cosine, sine] = [Math.cos(angle), Math.sin(angle)];
   const [lightAlong, lightAcross] = [-0.3 * cosine - 0.4 * sine, 0.3 * sine - 0.4 * cosine];

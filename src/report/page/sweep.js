@@ -1,4 +1,5 @@
-// An ensemble's estimates along its sweep: a plot of each against a swept key, and the table of points.
+// An ensemble's estimates along its sweep: a plot of each against a swept key, and the table of
+// points.
 
 /** A swept key in words: its last part, and as many more as tell it from the other keys. */
 function keyText(key) {
@@ -29,9 +30,13 @@ const resultOf = (point, label) => point.results.find((row) => row.label === lab
 
 /** One row of each result that any point has: first those that the study was run for. */
 function sweptResults() {
-  const rows = new Map(DATA.points.flatMap((point) => point.results.map((row) => [row.label, row])));
-  const rank = ({label, targeted, heading}) =>
-      targeted ? 0 : heading ? 1 : label.startsWith('pressure tensor') ? 4 : label === 'temperature' ? 3 : 2;
+  const rows =
+      new Map(DATA.points.flatMap((point) => point.results.map((row) => [row.label, row])));
+  const rank = ({label, targeted, heading}) => targeted ? 0 :
+      heading                                           ? 1 :
+      label.startsWith('pressure tensor')               ? 4 :
+      label === 'temperature'                           ? 3 :
+                                                          2;
   return [...rows.values()].sort((a, b) => rank(a) - rank(b));
 }
 
@@ -57,9 +62,11 @@ function theoryCurve(source, rows, lines) {
 function estimatePlot(label, k) {
   const {freeKeys, theory} = DATA.axes[k];
   const numeric = valuesOf(k).every((value) => typeof value === 'number');
-  const categories = numeric ? undefined : [...new Set(DATA.points.map((point) => valueText(point, k)))];
+  const categories =
+      numeric ? undefined : [...new Set(DATA.points.map((point) => valueText(point, k)))];
   // Every curve has its place, so that it has one colour in all plots.
-  const groups = new Map(DATA.points.map((point) => [pointText(point, freeKeys), {rows: [], lines: []}]));
+  const groups =
+      new Map(DATA.points.map((point) => [pointText(point, freeKeys), {rows: [], lines: []}]));
   const groupOf = (point) => groups.get(pointText(point, freeKeys));
   for (const point of DATA.points) {
     const result = resultOf(point, label);
@@ -96,14 +103,16 @@ function estimatePlot(label, k) {
     }));
     return [measured, ...theories];
   });
-  const given = curves.some(({style, y}) => style === 'points' && y.some((value) => value !== null));
+  const given =
+      curves.some(({style, y}) => style === 'points' && y.some((value) => value !== null));
   return {
     title: label.includes(': ') ? label : label[0].toUpperCase() + label.slice(1),
     caption: `against ${keyText(DATA.keys[k])}`,
     stamp: given ? '' : 'withheld at every point',
     xLabel: keyText(DATA.keys[k]),
     yLabel: label.split(': ').pop(),
-    curves,
+    xValues: numeric ? valuesOf(k) : [],
+    curves: theoriesLast(curves),
     categories
   };
 }
@@ -111,12 +120,15 @@ function estimatePlot(label, k) {
 /** A row for each point, with the study's headline results and their theory. */
 function pointsTable() {
   const occurs = (test) => DATA.points.some(test);
-  const counts = ['replicas', 'missing', 'failed'].filter((name) => occurs((point) => point[name] > 0));
+  const counts =
+      ['replicas', 'missing', 'failed'].filter((name) => occurs((point) => point[name] > 0));
   const headlines = sweptResults().filter(
-      ({label, heading}) => heading && occurs((point) => ![0, undefined].includes(resultOf(point, label)?.mean)));
+      ({label, heading}) =>
+          heading && occurs((point) => ![0, undefined].includes(resultOf(point, label)?.mean)));
   const footnotes = new Footnotes();
-  const cell = (result) =>
-      result ? [...footnotes.cell(result), element('div', {}, ...theoryCell(result))] : '';
+  const theoryLine = ({theory, source}) =>
+      theory == null ? '' : element('div', {}, `${source}: ${numberText(theory)}`);
+  const cell = (result) => result ? [...footnotes.cell(result), theoryLine(result)] : '';
   const rows = DATA.points.map((point) => [
     ...DATA.keys.map((_, k) => valueText(point, k)),
     ...headlines.map(({label}) => cell(resultOf(point, label))),

@@ -9,7 +9,8 @@ function scrollingCard(content, ...under) {
       port.scrollWidth > port.clientWidth + 1 && 'sideways →',
       port.scrollHeight > port.clientHeight + 1 && 'down ↓',
     ].filter(Boolean);
-    Object.assign(hint, {textContent: `scroll ${ways.join(' and ')} for more`, hidden: !ways.length});
+    Object.assign(
+        hint, {textContent: `scroll ${ways.join(' and ')} for more`, hidden: !ways.length});
     port.tabIndex = ways.length ? 0 : -1;
   });
   for (const box of [port, content]) observer.observe(box);
@@ -19,7 +20,8 @@ function scrollingCard(content, ...under) {
 /** `columns` are pairs of a heading and the class of its cells. A cell is a text, or a list. */
 function table(columns, rows, caption) {
   const line = (tag, cells) => element(
-      'tr', {}, ...cells.map((cell, k) => element(tag, {className: columns[k][1]}, ...[cell].flat())));
+      'tr', {},
+      ...cells.map((cell, k) => element(tag, {className: columns[k][1]}, ...[cell].flat())));
   return element(
       'table', {}, caption ? element('caption', {}, caption) : '',
       line('th', columns.map(([heading]) => heading)), ...rows.map((cells) => line('td', cells)));
@@ -45,11 +47,13 @@ class Footnotes {
 const theoryCell = ({theory, source}) =>
     theory == null ? [] : [numberText(theory), ' ', element('small', {}, source)];
 
-function resultsTable(results, caption) {
+function resultsTable(results, caption, notes = []) {
   const footnotes = new Footnotes();
   const rows = results.map((row) => [row.label, footnotes.cell(row), theoryCell(row)]);
-  const columns = [['average', ''], ['measured', 'number'], ['theory', 'theory']];
-  return scrollingCard(table(columns, rows, caption), footnotes.list);
+  const heading = results.some(({source}) => source) ? 'theory' : '';
+  const columns = [['average', ''], ['measured', 'number'], [heading, 'theory']];
+  const under = notes.map((note) => element('p', {className: 'note'}, note));
+  return scrollingCard(table(columns, rows, caption), footnotes.list, ...under);
 }
 
 function fitsTable(fits) {
@@ -59,7 +63,7 @@ function fitsTable(fits) {
           [label, ...[distance, p].map((value) => value === null ? '' : numberText(value, 2)),
            footnotes.cell({text: temperature, warning})]);
   const columns = [
-    ['energy distribution', ''], ['KS distance', 'number'], ['p', 'number'],
+    ['energy distribution', ''], ['KS distance', 'number short'], ['p', 'number short'],
     ['fitted temperature', 'number']
   ];
   return scrollingCard(table(columns, rows), footnotes.list);
