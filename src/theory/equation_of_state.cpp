@@ -152,7 +152,7 @@ Fluid::Result Fluid::equation_of_state() const {
     }
   }
   const double x = (second_term - y) / (3 * (1 - y));
-  return {{(1 + 3 * x + 3 * x * x) / (1 - y), "scaled particles, exact B2"}};
+  return {{(1 + 3 * x + 3 * x * x) / (1 - y), "scaled particles with exact B2"}};
 }
 
 Fluid::Result Fluid::capsule_state() const {

@@ -39,7 +39,7 @@ double Fluid::bulk_rate(std::size_t a, std::size_t b, double temperature) const 
 Fluid::Result Fluid::impact_rate(std::size_t a, std::size_t b, double temperature) const {
   if (physics_.box.flat()) return plane_impact_rate(a, b, temperature);
   if (!bulk_ || !compressibility() || (!spheres_ && packing_ > dilute_packing)) return std::nullopt;
-  return {{bulk_rate(a, b, temperature), spheres_ ? "Enskog" : "dilute rate, scaled by Z"}};
+  return {{bulk_rate(a, b, temperature), spheres_ ? "Enskog" : "dilute rate scaled by Z"}};
 }
 
 std::optional<double> Fluid::thin_compressibility() const {
@@ -115,7 +115,7 @@ Fluid::Result Fluid::noise_temperature() const {
   const double kurtosis = sonine_kurtosis(e, true);
   const double loss =
       (1 - e * e) * (1 + 3 * kurtosis / 16) * bulk_rate(present_[0], present_[0], 1) / 3;
-  return {{std::pow(physics_.thermostat->strength / loss, 2.0 / 3), "Enskog, white noise"}};
+  return {{std::pow(physics_.thermostat->strength / loss, 2.0 / 3), "Enskog with white noise"}};
 }
 
 Fluid::Result Fluid::cooling_ratio() const {

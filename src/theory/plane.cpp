@@ -59,7 +59,7 @@ Fluid::Result Fluid::plane_impact_rate(std::size_t a, std::size_t b, double temp
                        static_cast<double>(physics_.body_count() - 1);
   const double speed = std::sqrt(temperature * (1 / own.mass() + 1 / other.mass()) / 2);
   return {{share * 4 * (z->value - 1) * std::numbers::inv_sqrtpi * speed / (2 * own.reach()),
-           "Enskog, discs"}};
+           "Enskog for discs"}};
 }
 
 }  // namespace rotorgas

@@ -40,7 +40,7 @@ Fluid::Result structure_factor(const Physics& physics, const Fluid& fluid, doubl
   const double length = 2 * body->reach();
   if (physics.box.flat()) {
     if (body->shape != Shape::sphere || wavenumber * length > 0.5) return std::nullopt;
-    return {{1 / slope(hard_disc_compressibility), "equation of state, at k = 0"}};
+    return {{1 / slope(hard_disc_compressibility), "equation of state at k = 0"}};
   }
   if (body->shape == Shape::sphere) {
     // The two theories differ at k = 0. That difference must not reach the peak, where 1/S is
@@ -48,12 +48,12 @@ Fluid::Result structure_factor(const Physics& physics, const Fluid& fluid, doubl
     const double k = wavenumber * length;
     const double own = (1 + 2 * y) * (1 + 2 * y) / std::pow(1 - y, 4);
     const double mend = (slope(hard_sphere_compressibility) - own) * std::exp(-k * k / 8);
-    return {{1 / (own + mend + percus_yevick_rise(y, k)), "equation of state, Percus-Yevick"}};
+    return {{1 / (own + mend + percus_yevick_rise(y, k)), "equation of state and Percus-Yevick"}};
   }
   if (z->source != "Tildesley-Streett" || wavenumber * length > 0.7) return std::nullopt;
   const double bond = body->bond_length / (2 * body->end_radius[0]);
   return {{1 / slope([bond](double at) { return rotor_compressibility(at, bond); }),
-           "equation of state, at k = 0"}};
+           "equation of state at k = 0"}};
 }
 
 // The order tensor has five Gaussian parts, whose squares add up to 3/2N. Its largest eigenvalue is

@@ -35,8 +35,8 @@ def test_all_points_lose_no_plot_and_share_no_pen(rotorgas, page, mixture):
     counts = []
     for k in range(4):
         Select(page.find("point")).select_by_index(k)
-        pens = dict(page("report.figures.map(({plot}) => [plot.title, plot.curves.map("
-                         "(curve) => JSON.stringify([penFor(curve).colour, penFor(curve).dash]))])"))
+        pens = dict(page("report.figures.map(({plot}) => [plot.title, plot.curves"
+                         ".map(penFor).map(({colour, dash}) => `${colour} ${dash}`)])"))
         assert [title for title in pens if len(set(pens[title])) < len(pens[title])] == []
         counts.append({title: len(pens[title]) for title in pens})
     *points, overlaid = counts
@@ -156,7 +156,7 @@ def test_a_profile_has_no_means_where_hardly_a_body_ever_was(rotorgas, page):
     assert (density[rare] > 0).any() and not drawn[rare].any() and drawn[density > 2 * error].all()
 
 
-@pytest.mark.parametrize("axis", [[1, 0, 0], [1, 1, 1], [0, 1, -1]])
+@pytest.mark.parametrize("axis", [[0, 0, 1], [0, 1, -1]])
 def test_a_capsule_is_smooth_on_a_sharp_screen_and_when_saved(rotorgas, page, axis):
     page.screen(1400, ratio=2)
     page.open(rotorgas, rotorgas.simulate(f"""

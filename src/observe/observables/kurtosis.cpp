@@ -201,8 +201,8 @@ void plot_velocity_components(PlotMaker& plots) {
       true;
   const std::vector<double> places = plots.middles("velocity_components/edges");
   std::vector<std::size_t> shown = plots.species();
-  // The thermal speed of a few bodies is their own speed, and no yardstick for it.
-  std::erase_if(shown, [&](std::size_t s) { return plots.physics.species[s].count < 10; });
+  // The thermal speed of a lone body is its own speed, and no yardstick for it.
+  std::erase_if(shown, [&](std::size_t s) { return plots.physics.species[s].count == 1; });
   double least = 1;
   for (const std::size_t s : shown) {
     const std::vector<double> counts =
