@@ -46,8 +46,9 @@ void warn_of_surprises(const Section& top, const Config& config) {
     break;
   }
   const Section thermostat = top.section("thermostat", {});
-  if (physics.thermostat && !thermostat.has("rate") &&
-      physics.thermostat->rate * expected_time(config) < 0.1) {
+  if (const double time = expected_time(config); physics.thermostat && !thermostat.has("rate") &&
+                                                 time > 0 &&
+                                                 physics.thermostat->rate * time < 0.1) {
     thermostat.warn(
         "rate", "at its default of one kick in ten mean free times, few bodies are ever kicked");
   }
@@ -79,7 +80,7 @@ WantedErrors deciding_target(const Section& run, const WantedErrors& of_ensemble
 }  // namespace
 
 Config read_config(Node root, const std::filesystem::path& folder, Use use,
-                   Diagnostics& diagnostics, const KeyFilter& inherited) {
+                   Diagnostics& diagnostics, Ending ending, const KeyFilter& inherited) {
   choose_box_size(root);
   const std::size_t earlier_faults = diagnostics.count();
   const StartSource source =
@@ -142,7 +143,8 @@ Config read_config(Node root, const std::filesystem::path& folder, Use use,
     check_target(run, config.target, config);
     if (use == Use::ensemble || !run.has("time")) check_target(of_ensemble, shared, config);
   }
-  const WantedErrors wanted = deciding_target(run, shared, use, config);
+  const bool ends = ending == Ending::required || run.has("time");
+  const WantedErrors wanted = ends ? deciding_target(run, shared, use, config) : WantedErrors{};
   if (sound() && use == Use::ensemble) {
     check_earlier_replicas(initial, config.initial, ensemble.replicas);
   }
@@ -156,10 +158,10 @@ Config read_config(Node root, const std::filesystem::path& folder, Use use,
   apply_time_unit(run, config);
   diagnostics.raise();
 
-  choose_times(run, output, use, wanted, config);
+  if (ends) choose_times(run, output, use, wanted, config);
   diagnostics.raise();
   if (use == Use::stored) return config;
-  check_cost(run, output, config);
+  if (ends) check_cost(run, output, config);
   diagnostics.raise();
   warn_of_surprises(top, config);
   config.warnings.insert(config.warnings.end(), diagnostics.warnings().begin(),

@@ -24,9 +24,14 @@ enum class Use {
   stored,    ///< a resolved text: no other file is opened, and nothing is checked twice
 };
 
+/// Whether a config must say when its run ends. One for a gas in memory need not: it then has a
+/// time of 0, and no default or check that follows from the time.
+enum class Ending { required, optional };
+
 /// Throws InputError with all of `diagnostics`. Relative paths start in `folder`.
 Config read_config(Node root, const std::filesystem::path& folder, Use use,
-                   Diagnostics& diagnostics, const KeyFilter& inherited = {});
+                   Diagnostics& diagnostics, Ending ending = Ending::required,
+                   const KeyFilter& inherited = {});
 /// The tables of a resolved config that describe its gas, as briefly as they can be written.
 std::string gas_text(const Physics& physics);
 /// Reads those tables alone, of such a text or of a stored config. Throws InputError.

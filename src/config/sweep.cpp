@@ -78,7 +78,7 @@ struct Sweep::Source {
       if (!parts.empty()) assign(root, parts, parse_value(parameters[k].toml), place, diagnostics);
     }
     return read_config(std::move(root), origin.parent_path(), Use::ensemble, diagnostics,
-                       inherited);
+                       Ending::required, inherited);
   }
 };
 

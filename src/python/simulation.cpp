@@ -9,6 +9,8 @@
 #include <tuple>
 #include <utility>
 
+#include "config/reading.hpp"
+#include "input/text.hpp"
 #include "python/binding.hpp"
 #include "rotorgas/config/cost.hpp"
 #include "rotorgas/engine/engine.hpp"
@@ -126,9 +128,17 @@ void Gas::set_velocities(std::size_t species, const std::optional<py::buffer>& v
   compute([&] { engine.set_velocities(bodies); });
 }
 
+Config config_of_gas(const ConfigSource& source, Use use) {
+  const std::string text =
+      source.text ? *source.text : read_bytes(source.file, limits::config_bytes);
+  Diagnostics diagnostics(source.file.string());
+  return read_config(read_document(text, source.overrides, diagnostics), source.file.parent_path(),
+                     use, diagnostics, Ending::optional);
+}
+
 std::unique_ptr<Gas> start_gas(Job& job, const ConfigSource& source, int threads) {
   return computed(threads, [&] {
-    Config config = source.config();
+    Config config = config_of_gas(source, Use::run);
     const auto note = [&](const std::string& warning) { job.warn(warning); };
     std::ranges::for_each(config.warnings, note);
     const auto memory = static_cast<double>(Engine::memory_estimate(config.physics));
@@ -144,7 +154,7 @@ std::unique_ptr<Gas> restore_gas(const std::string& config_text,
   NamedArrays saved;
   for (const auto& [path, array] : state) saved.arrays[path] = from_python(array);
   return computed(threads, [&] {
-    Config config = parse_stored_config(config_text);
+    Config config = config_of_gas({"the stored config", config_text}, Use::stored);
     Engine engine(config.physics, saved, config.tuning);
     return std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
   });

@@ -32,6 +32,28 @@ def test_it_follows_a_run_and_hands_over_the_impacts_of_its_log(tmp_path):
     assert sum(impacts["kind"] == rg.ImpactKind.WALL) == gas.counts["wall_impacts"] > 0
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("settings", [
+    {"run.equilibration": 5}, {"run": {"equilibration": 1e9, "time_unit": "mean free time"}},
+    {"run": {"equilibration": 5, "target": {"compressibility": 0.01}}}, {"run.max_time": 3},
+    {"output.sample_interval": 1e-30}, {"thermostat.temperature": 1}])
+def test_it_needs_no_time_and_makes_none_up(settings, tmp_path):
+    file = tmp_path / "gas.toml"
+    file.write_text("box = {size = 9, boundary = 'periodic'}\n"
+                    "species.ball = {shape = 'sphere', count = 50}")
+    gases = [rg.Simulation(file, set=settings)]
+    assert "time" not in gases[0].config["run"]
+    gases += [copy.deepcopy(gases[0]), rg.Simulation(gases[0].config)]
+    for gas in gases:
+        gas.advance_to(1)
+        assert (gas.state_hash, gas.config) == (gases[0].state_hash, gases[0].config)
+
+
+def test_times_that_it_is_given_must_still_agree():
+    with pytest.raises(rg.InputError, match="equilibration: must be less than run.time"):
+        rg.Simulation(GAS, set={"run": {"equilibration": 5, "time": 2}})
+
+
 def test_arrays_are_read_only_copies_that_outlive_the_gas():
     gas = rg.Simulation(GAS)
     rotors = gas.bodies("rotor")

@@ -5,7 +5,7 @@ import enum
 import numbers
 import threading
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -31,13 +31,10 @@ class ImpactKind(enum.IntEnum):
 class Simulation:
     """A gas in memory, with no file. It follows the same trajectory as `run`, to the bit.
 
-    It can be copied and pickled. The arguments are those of `run`, but a dict needs no run.time.
+    It can be copied and pickled. The arguments are those of `run`, but no run.time is needed.
     """
 
     def __init__(self, config: Config, *, set: Settings = None, threads: int | None = None) -> None:
-        if isinstance(config, Mapping) and isinstance(config.get("run", {}), Mapping):
-            # Nothing reads this time. It is short in any units, so that no limit on cost is met.
-            config = {**config, "run": {"time": 1e-20, **config.get("run", {})}}
         source, count = Source(config, set), thread_count(threads)
         self._adopt(watch(lambda job: _core.start_gas(job, source, count), source), count)
 
