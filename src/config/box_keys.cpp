@@ -124,7 +124,11 @@ bool read_box(const Section& top, Config& config, std::optional<Vec3> file_size)
     physics.box.size = {1, 1, 1};
     const double side = side_of(physics.box, physics.packing_fraction() / *packing);
     physics.box.size = {side, side, physics.box.flat() ? 1 : side};
-    if (file_size) physics.box.size = in_proportion(physics.box, *file_size);
+    if (const Vec3 size = in_proportion(physics.box, file_size.value_or(Vec3{}));
+        size != physics.box.size) {
+      physics.box.size = size;
+      config.initial.sources["box.size"] = KeySource::both;
+    }
     if (config.initial.lattice != Lattice::none && side > 0 &&
         physics.body_count() <= limits::bodies) {
       physics.box.size = lattice_box(config.initial.lattice, physics, *packing);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "config/limits.hpp"
@@ -16,7 +17,7 @@ namespace rotorgas {
 namespace {
 
 /// Gives `root` the keys that the start's file decided, as the `stored` config has them.
-void recall_start(Node& root, const Node& stored, Diagnostics& diagnostics) {
+void recall_start(Node& root, const Node& stored, double packing, Diagnostics& diagnostics) {
   const auto at = [](const Node& top, const std::vector<std::string>& parts) {
     const Node* node = &top;
     for (const std::string& part : parts) node = node != nullptr ? node->find(part) : nullptr;
@@ -28,6 +29,11 @@ void recall_start(Node& root, const Node& stored, Diagnostics& diagnostics) {
       assign(root, parts, *value, {}, diagnostics);
   };
   inherit_keys(root, stored);
+  const Node* const wanted = at(root, {"box", "packing_fraction"});
+  if (wanted != nullptr && std::abs(wanted->number - packing) < 1e-12 * packing) {
+    root.find("box")->erase("packing_fraction");  // the box had the file's proportions
+    recall({"box", "size"});
+  }
   for (const Node& key : stored.find("initial")->children) recall({"initial", key.key});
   recall({"stream"});
   recall({"run", "mean_free_time"});
@@ -88,7 +94,8 @@ Config parse_config_to_resume(std::string_view text, const std::filesystem::path
   } catch (const InputError&) {
     // Any fault but the file's comes up again below.
   }
-  recall_start(root, parse_document(stored_text, diagnostics), diagnostics);
+  recall_start(root, parse_document(stored_text, diagnostics), stored.physics.packing_fraction(),
+               diagnostics);
   Config config = read_config(std::move(root), origin.parent_path(), Use::stored, diagnostics);
   config.initial.from = begun.from;
   config.warnings.push_back(remark);

@@ -244,10 +244,11 @@ def test_an_idle_key_is_an_error_wherever_it_comes_from(rotorgas):
 
 def test_a_run_resumes_after_its_start_has_gone(rotorgas):
     rotorgas.simulate(SHAKEN, "run.time=1.3", name="first")
-    whole = rotorgas.simulate(BARE, "initial.from=first.h5md", "run.time=2", name="whole")
-    rotorgas.simulate(BARE, "initial.from=first.h5md", "run.time=1")
+    start = ["initial.from=first.h5md", "box.packing_fraction=0.05", "initial.fit=true"]
+    whole = rotorgas.simulate(BARE, *start, "run.time=2", name="whole")
+    rotorgas.simulate(BARE, *start, "run.time=1")
     (rotorgas.folder / "first.h5md").unlink()
-    rotorgas("run", "run.toml", "--resume", *settings("initial.from=first.h5md", "run.time=2"))
+    rotorgas("run", "run.toml", "--resume", *settings(*start, "run.time=2"))
     assert len({rotorgas.json("analyze", run, "--json")["state_hash"]
                 for run in (whole, "run.h5md")}) == 1
 
