@@ -8,8 +8,15 @@
 #include <vector>
 
 #include "rotorgas/ensemble/ensemble.hpp"
+#include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
+
+/// Another process is running the same share of an ensemble.
+class ShareBusy : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 struct RunIndex {
   std::size_t point;
