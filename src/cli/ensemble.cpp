@@ -12,6 +12,7 @@
 #include "cli/messages.hpp"
 #include "cli/progress.hpp"
 #include "config/limits.hpp"
+#include "ensemble/shard.hpp"
 #include "ensemble/slurm.hpp"
 #include "input/text.hpp"
 #include "observe/target.hpp"
@@ -106,7 +107,14 @@ Status run_share(const Arguments& arguments, const Sweep& sweep, StopRequest& re
                          now.targets.empty() ? "" : "  ", progress_text(now.targets));
     });
   };
-  const EnsembleProgress share = run_ensemble(sweep, folder, options);
+  EnsembleProgress share;
+  try {
+    share = run_ensemble(sweep, folder, options);
+  } catch (const ShareBusy& busy) {
+    if (!arguments.has("--unless-busy")) throw;
+    print_warning(std::string(busy.what()) + ", so it is left to that one");
+    return Status::done;
+  }
   line.clear();
 
   if (share.finished + share.failed < share.runs) {
@@ -167,6 +175,8 @@ Command ensemble_command() {
           {{"CONFIG", Option::Kind::required, "The TOML config, with [ensemble] and [sweep]"},
            {"-o,--output", Option::Kind::required, "The folder for all results", "DIR"},
            {"--shard", Option::Kind::value, "Run only share I of N, counting from 0", "I/N"},
+           {"--unless-busy", Option::Kind::flag,
+            "Exit with 0 if another process runs the same share"},
            {"--slurm", Option::Kind::value,
             "Run nothing; write DIR/slurm.sh, a job array of N shards", "N"},
            {"--origin", Option::Kind::value,

@@ -297,7 +297,7 @@ EnsembleProgress run_ensemble(const Sweep& sweep, const std::filesystem::path& f
     try {
       lock.emplace(share);
     } catch (const storage::OutputBusy&) {
-      throw InputError("another process is running this same share of " + folder.string());
+      throw ShareBusy("another process is running this same share of " + folder.string());
     }
     if (!lock->enforced() && options.warn) options.warn(storage::no_locks_warning);
   };
