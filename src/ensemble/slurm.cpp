@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t most_slurm_tasks = 1001;
 
 // No text of the user's goes into an #SBATCH line, where no quoting is safe.
-constexpr const char* slurm_template = R"script(#!/bin/bash
+constexpr const char* slurm_head = R"script(#!/bin/bash
 #SBATCH --job-name=rotorgas
 #SBATCH --array=0-{last}
 #SBATCH --nodes=1
@@ -30,55 +30,138 @@ constexpr const char* slurm_template = R"script(#!/bin/bash
 # cancellation or a failure, submit it again: it then does only what is missing.
 
 set -eu
-if [ -z "${{SLURM_ARRAY_TASK_ID:-}}" ]; then
-  exec sbatch "$@" -- "$0"
-fi
-
 ensemble=({command})
-
-if [ "$SLURM_ARRAY_TASK_ID" = "${{SLURM_ARRAY_TASK_MIN:-}}" ]; then
-  # Later jobs get what this one was submitted with.
-  asked() {{
-    squeue --noheader --jobs="${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID" --format="$1" \
-      2>/dev/null | grep -m 1 -vE '^(\(null\)|NOT_SET|INVALID)?$' || true
-  }}
-  limit=$(asked %l)
-  if [ -z "$limit" ] && [ -n "${{SLURM_JOB_END_TIME:-}}" ] && [ -n "${{SLURM_JOB_START_TIME:-}}" ]; then
-    limit=$(((SLURM_JOB_END_TIME - SLURM_JOB_START_TIME + 59) / 60))
-  fi
-  limit=${{limit:-{minutes}}}
-  features=$(asked %f)
-  memory=${{SLURM_MEM_PER_CPU:+--mem-per-cpu=$SLURM_MEM_PER_CPU}}
-  memory=${{memory:-${{SLURM_MEM_PER_NODE:+--mem=$SLURM_MEM_PER_NODE}}}}
-  alike=(--chdir="$PWD" --open-mode=append --nodes=1 --ntasks=1
-    --cpus-per-task="${{SLURM_CPUS_PER_TASK:-1}}" $memory
-    ${{limit:+"--time=$limit"}} ${{features:+"--constraint=$features"}}
-    ${{SLURM_JOB_PARTITION:+"--partition=$SLURM_JOB_PARTITION"}}
-    ${{SLURM_JOB_ACCOUNT:+"--account=$SLURM_JOB_ACCOUNT"}}
-    ${{SLURM_JOB_QOS:+"--qos=$SLURM_JOB_QOS"}}
-    ${{SLURM_JOB_RESERVATION:+"--reservation=$SLURM_JOB_RESERVATION"}})
-  merge=$(printf '%q ' "${{ensemble[@]}}" --merge --threads "${{SLURM_CPUS_PER_TASK:-1}}")
-{next_round}
-  sbatch "${{alike[@]}}" --job-name=rotorgas-merge --dependency="afterany:$SLURM_ARRAY_JOB_ID" \
-    --output=rotorgas-merge-%j.log <<<"#!/bin/bash
-exec $merge" || echo "The merging job could not be submitted; the last shard to end will merge." >&2
-fi
-
-cd {directory}
-# With exec, the warning of the time limit reaches the program, which makes its checkpoints.
-exec "${{ensemble[@]}}" --shard "$SLURM_ARRAY_TASK_ID/{tasks}" \
-  --threads "${{SLURM_CPUS_PER_TASK:-1}}"{walltime}
+shard_options=(--unless-busy{walltime})
+directory={directory}
+tasks={tasks}
+has_target={has_target}
+record={record}
+next_name=rotorgas-next-{folder_digest:016x}
 )script";
 
-// It waits for tasks that all succeed, so that a cancelled or failing array is not submitted again.
-constexpr const char* next_round_template = R"script(
-  # If the target asks for more runs once all tasks are done, the array is submitted again.
-  again=$(printf '%q ' sbatch "${{alike[@]}}" -- {script})
-  sbatch "${{alike[@]}}" --job-name=rotorgas-next --dependency="afterok:$SLURM_ARRAY_JOB_ID" \
-    --kill-on-invalid-dep=yes --output=rotorgas-next-%j.log <<<"#!/bin/bash
-$merge --quiet
-if [ \$? = 75 ]; then exec $again; fi" ||
+// Slurm may start any job again from its first line, even between sbatch and a note of what it
+// returned. So the queue is the only account of the chain, and each job looks there before it
+// submits. That is sound because a job is made to wait for its submitter, and so is still queued.
+// If a look fails, two chains arise, as from a second submission, and they join after one round.
+constexpr const char* slurm_body = R"script(
+# Later jobs are copies of this script, with their own role and without its --array.
+role=task
+submit() {
+  sed -E -e "s/^role=.*/role='$1'/" -e '/^#SBATCH/s/\s(--array[= ]|-a) *[0-9]\S*//' "$0" |
+    sbatch --parsable --chdir="$PWD" "${options[@]}" "${@:2}"
+}
+
+# Prints the options that the task $1 has now, wherever they were set, one on each line.
+options_of() {
+  local job pair value log errors
+  job=$(scontrol show job "$1") || return
+  sed -nE '1s/.* JobName=/--job-name=/p; s/^ +Comment=(.*[^ ]) *$/--comment=\1/p' <<<"$job"
+  job=$(sed -E '1s/ JobName=.*//; /^ +(Command|WorkDir|\w*Comment|Std\w+)=/d' <<<"$job")
+  for pair in ArrayTaskThrottle:array Partition:partition Account:account QOS:qos WCKey:wckey \
+    Reservation:reservation TimeLimit:time TimeMin:time-min Deadline:deadline Nice:nice \
+    CPUs/Task:cpus-per-task MinMemoryNode:mem MinMemoryCPU:mem-per-cpu MinTmpDiskNode:tmp \
+    Features:constraint Prefer:prefer ReqNodeList:nodelist ExcNodeList:exclude Licenses:licenses \
+    MailUser:mail-user MailType:mail-type; do
+    [[ $job =~ \ ${pair%:*}=([^[:space:]]+) ]] || continue
+    value=${BASH_REMATCH[1]}
+    case ${pair#*:}=$value in
+      *='(null)' | *=N/A | *=0 | time=Partition_Limit | wckey='*'* | nice=-*) continue ;;
+      array=*) value=0-$((tasks - 1))%$value ;;
+      mem* | tmp*) value=$(numfmt --from=iec --to-unit=1048576 "$value") ;; # sbatch refuses 1.50G
+    esac
+    echo "--${pair#*:}=$value"
+  done
+  if [[ $job = *' Requeue=0'* ]]; then echo --no-requeue; else echo --requeue; fi
+  # Unlike scontrol, squeue leaves the % in these names.
+  log=$(squeue --noheader --states=all --jobs="$1" --Format=StdOut:)
+  errors=$(squeue --noheader --states=all --jobs="$1" --Format=StdErr:)
+  printf '%s\n' ${log:+"--output=${log#"$PWD/"}"} ${errors:+"--error=${errors#"$PWD/"}"}
+}
+
+# Sets options, array and name from the task $1. Slurm forgets a job minutes after its end, so each
+# task leaves them in the record for the next round.
+read_options() {
+  local now
+  if now=$(options_of "$1"); then
+    { echo "$now" >"$record.$1" && mv -f "$record.$1" "$record"; } || true
+  else
+    now=$(cat "$record") || true
+  fi
+  options=(--open-mode=append)
+  array=--array=0-$((tasks - 1))
+  name=rotorgas
+  while IFS= read -r option; do
+    case $option in
+      --array=*) array=$option ;;
+      --job-name=*) name=${option#*=} ;;
+      --*) options+=("$option") ;;
+    esac
+  done <<<"$now"
+}
+
+# Prints the ID and the dependency of each queued job with the name $1.
+queued() {
+  squeue --noheader --all --user="$UID" --format='%F %E %j' | while read -r id after its_name; do
+    if [ "$its_name" = "$1" ]; then echo "$id $after"; fi
+  done
+}
+
+# Unless it is queued already, submits a job of the role $1 and the name $2, with the dependency
+# $3:$4 and the options that follow. Prints its ID.
+submit_once() {
+  local id
+  id=$(queued "$2" | awk -v job=":$4([^0-9]|\$)" '$2 ~ job { print $1; exit }')
+  [ -n "$id" ] || id=$(submit "$1" --job-name="$2" --dependency="$3:$4" "${@:5}") || return
+  echo "${id%;*}"
+}
+
+follow_array() {
+  submit_once merge rotorgas-merge afterany "$1" --{output,error}=rotorgas-merge-%j.log ||
+    echo "The merging job could not be submitted; the last shard to end will merge." >&2
+  $has_target || return 0
+  # With afterok, a cancelled or failing array ends the chain. With singleton, the jobs that plan
+  # rounds for this folder run one at a time, in the order of their IDs.
+  submit_once "next $1" "$next_name" singleton,afterok "$1" --kill-on-invalid-dep=yes \
+    --{output,error}=rotorgas-next-%j.log ||
     echo "No further round could be arranged; submit the script again if runs are missing." >&2
+}
+
+if [ "$role" = task ] && [ -z "${SLURM_ARRAY_TASK_ID:-}" ]; then
+  exec sbatch "$@" -- "$0"
+fi
+unset "${!SQUEUE_@}" SLURM_TIME_FORMAT
+ensemble+=(--threads "${SLURM_CPUS_PER_TASK:-1}")
+[ "$role" = task ] || trap '' USR1 # a merge has no checkpoint to make, so it uses all of its time
+
+case $role in
+  task)
+    read_options "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
+    if [ "$SLURM_ARRAY_TASK_ID" = "${SLURM_ARRAY_TASK_MIN:-}" ]; then
+      follow_array "$SLURM_ARRAY_JOB_ID" >/dev/null
+    fi
+    cd "$directory"
+    # With exec, the warning of the time limit reaches the program, which makes its checkpoints.
+    exec "${ensemble[@]}" --shard "$SLURM_ARRAY_TASK_ID/$tasks" "${shard_options[@]}"
+    ;;
+  merge)
+    "${ensemble[@]}" --merge
+    ;;
+  next*)
+    read_options "${role#next }_$((tasks - 1))" 2>/dev/null # it may be long forgotten
+    status=0
+    "${ensemble[@]}" --merge --quiet || status=$?
+    [ $status = 75 ] || exit $status
+    later=$(queued "$next_name" | awk "\$1 > $SLURM_JOB_ID && !/failed/ { print \$1; exit }")
+    if [ -n "$later" ]; then
+      echo "The next round is left to job $later."
+      exit 0
+    fi
+    round=$(submit_once task "$name" afterok "$SLURM_JOB_ID" "$array" --kill-on-invalid-dep=yes)
+    # From now on, and not only once it starts, the round shows in the queue as this folder's.
+    follow_array "$round" >/dev/null
+    echo "The target needs more or longer runs, which job $round does."
+    ;;
+esac
 )script";
 
 std::string quoted_path(const std::filesystem::path& file) {
@@ -87,24 +170,24 @@ std::string quoted_path(const std::filesystem::path& file) {
 
 /// Each task of an array runs one shard of the `config`, and a dependent job merges them.
 std::string slurm_script(const SlurmOptions& job, const std::filesystem::path& config,
-                         const std::filesystem::path& script, bool has_target) {
+                         const std::filesystem::path& folder, bool has_target) {
   std::string command =
       fmt::format("{} ensemble {} --origin {} -o {}", shell_quoted(job.program.string()),
-                  quoted_path(config), quoted_path(job.config), quoted_path(script.parent_path()));
+                  quoted_path(config), quoted_path(job.config), quoted_path(folder));
   for (const std::string& setting : job.overrides) command += " --set " + shell_quoted(setting);
   // Two more minutes let --walltime stop the task before Slurm's warning would.
-  const std::string minutes =
-      job.walltime ? fmt::format("{:.0f}", std::ceil(*job.walltime / 60) + 2) : "";
-  const std::string time_limit = job.walltime ? "#SBATCH --time=" + minutes + '\n' : "";
-  const std::string next_round =
-      has_target ? fmt::format(next_round_template, fmt::arg("script", quoted_path(script))) : "";
-  return fmt::format(
-      slurm_template, fmt::arg("last", job.tasks - 1), fmt::arg("tasks", job.tasks),
-      fmt::arg("threads", job.threads), fmt::arg("time_limit", time_limit),
-      fmt::arg("directory", shell_quoted(std::filesystem::current_path().string())),
-      fmt::arg("command", command), fmt::arg("minutes", minutes),
-      fmt::arg("next_round", next_round),
-      fmt::arg("walltime", job.walltime ? fmt::format(" --walltime {}", *job.walltime) : ""));
+  const std::string time_limit =
+      job.walltime ? fmt::format("#SBATCH --time={:.0f}\n", std::ceil(*job.walltime / 60) + 2) : "";
+  return fmt::format(slurm_head, fmt::arg("last", job.tasks - 1), fmt::arg("tasks", job.tasks),
+                     fmt::arg("threads", job.threads), fmt::arg("time_limit", time_limit),
+                     fmt::arg("directory", shell_quoted(std::filesystem::current_path().string())),
+                     fmt::arg("command", command), fmt::arg("has_target", has_target),
+                     fmt::arg("record", quoted_path(folder / "slurm.options")),
+                     fmt::arg("folder_digest",
+                              Digest().add(std::filesystem::canonical(folder).string()).value()),
+                     fmt::arg("walltime",
+                              job.walltime ? fmt::format(" --walltime {}", *job.walltime) : "")) +
+         slurm_body;
 }
 
 }  // namespace
@@ -150,7 +233,7 @@ std::filesystem::path write_slurm_script(const Sweep& sweep, const std::filesyst
   storage::replace_text(config, sweep.text());
   const bool has_target =
       !sweep.target().errors.empty() || !sweep.points()[0].config.target.empty();
-  storage::replace_text(script, slurm_script(job, config, script, has_target));
+  storage::replace_text(script, slurm_script(job, config, script.parent_path(), has_target));
   fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
   return script;
 }

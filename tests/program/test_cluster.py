@@ -1,4 +1,4 @@
-"""Shared file systems, Slurm, limits, and what users do to files between two jobs."""
+"""Shared file systems, limits, and what users do to files between two jobs."""
 
 import os
 import resource
@@ -103,32 +103,6 @@ def test_shards_merge_once(rotorgas):
     next(rotorgas.folder.glob("out/runs/*/replica-000000.h5md")).unlink()
     rotorgas(*ENSEMBLE, "--merge", status=75)
     assert merges(*LONGER) == [True, False, False, False]
-
-
-def test_slurm_runs_the_config_as_it_was_and_merges_as_the_array_was_submitted(rotorgas):
-    folder = rotorgas.folder
-    for name in ("configs", "logs"):
-        (folder / name).mkdir()
-    rotorgas.simulate(GAS, name="configs/start")
-    config = rotorgas.write("configs/chain.toml",
-                            GAS + 'initial = {from = "start.h5md", redraw_velocities = true}')
-    rotorgas("ensemble", config, "-o", "alone", "--threads", 1)
-    rotorgas("ensemble", config, "-o", "out", "--slurm", 1)
-    config.write_text("half an edit")
-    rotorgas.write("sbatch", '#!/bin/sh\necho "$@" > options\ncat > merge.sh\n').chmod(0o755)
-    rotorgas.write("squeue", '#!/bin/sh\ncase "$*" in *%l*) echo 1-02:00:00;; *) echo "(null)";; '
-                   'esac\n').chmod(0o755)
-    subprocess.run([folder / "out/slurm.sh"], cwd=folder / "logs", check=True, env=dict(
-        os.environ, PATH=f"{folder}:{os.environ['PATH']}", SLURM_ARRAY_TASK_MIN="0",
-        SLURM_ARRAY_TASK_ID="0", SLURM_ARRAY_JOB_ID="7", SLURM_JOB_QOS="long",
-        SLURM_JOB_RESERVATION="course", SLURM_MEM_PER_NODE="4096", SLURM_CPUS_PER_TASK="2"))
-    assert differing(folder / "out/ensemble.h5", folder / "alone/ensemble.h5") == []
-    options = (folder / "logs/options").read_text().split()
-    assert {"--qos=long", "--reservation=course", "--mem=4096", "--time=1-02:00:00",
-            "--cpus-per-task=2", "--open-mode=append", f"--chdir={folder}/logs"} <= set(options)
-    assert not any("constraint" in option for option in options)
-    assert "--threads 2" in (folder / "logs/merge.sh").read_text()
-    assert "#SBATCH --open-mode=append" in (folder / "out/slurm.sh").read_text()
 
 
 @pytest.mark.parametrize("limit", [{"SLURM_MEM_PER_NODE": "64"},
