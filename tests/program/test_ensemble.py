@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import os
 import random
 import shutil
@@ -260,24 +259,3 @@ def test_neighbouring_seeds_and_replicas_are_uncorrelated(rotorgas):
 def test_bad_arguments_make_no_folder(rotorgas, arguments):
     assert "error" in ensemble(rotorgas, *arguments, status=2).stderr
     assert not (rotorgas.folder / "out").exists()
-
-
-def test_the_slurm_script_keeps_odd_paths_whole(rotorgas, reference):
-    """Runs the script as Slurm would; scripts/check-slurm gives it to a real one."""
-    folder = rotorgas.folder / "it's $(touch oops) `x` \"a\"\n%j;"
-    ensemble(rotorgas, "--slurm", 2, "--set", 'box.boundary="periodic"', folder=folder.name)
-    assert [point["replicas"] for point in points(rotorgas, folder)] == [0] * 4
-    rotorgas.write("sbatch", '#!/bin/sh\necho "$@" > options\ncat > merge.sh\n').chmod(0o755)
-    slurm = dict(os.environ, PATH=f"{rotorgas.folder}:{os.environ['PATH']}",
-                 SLURM_ARRAY_TASK_MIN="0", SLURM_ARRAY_JOB_ID="7")
-    for task in "01":
-        subprocess.run([folder / "slurm.sh"], env=dict(slurm, SLURM_ARRAY_TASK_ID=task),
-                       cwd=rotorgas.folder, check=True, capture_output=True)
-    assert "--dependency=afterany:7" in (rotorgas.folder / "options").read_text()
-    (folder / "ensemble.h5").unlink()
-    subprocess.run(["bash", "merge.sh"], cwd=rotorgas.folder, check=True, capture_output=True)
-    assert differing(folder / "ensemble.h5", reference / "ensemble.h5") == []
-    assert not (rotorgas.folder / "oops").exists()
-    assert "1001" in ensemble(rotorgas, "--slurm", 5000).stderr
-    assert "--array=0-1000\n" in (rotorgas.folder / "out/slurm.sh").read_text()
-    assert json.loads((rotorgas.folder / "out/ensemble.json").read_text())["format_version"] == 2

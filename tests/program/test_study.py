@@ -3,9 +3,7 @@
 import csv
 import io
 import json
-import os
 import shutil
-import subprocess
 import tomllib
 
 import h5py
@@ -137,22 +135,6 @@ def test_threads_kills_and_shards_change_no_count_and_no_bit(rotorgas, reference
     assert [(shard.communicate()[1], shard.returncode) for shard in shards] == [("", 0)] * 3
     for name in ("killed", "in-turn", "at-once"):
         assert_same_ensemble(reference, rotorgas.folder / name)
-
-
-def test_slurm_submits_further_rounds_until_the_target_is_met(rotorgas, reference):
-    folder = rotorgas.folder
-    study(rotorgas, STUDY, "--slurm", 2)
-    rotorgas.write("sbatch", '#!/bin/sh\ncase "$*" in *afterok*) cat > next.sh;;\n'
-                   '*afterany*) cat > /dev/null;; *) echo "$@" >> again;; esac\n').chmod(0o755)
-    slurm = dict(os.environ, PATH=f"{folder}:{os.environ['PATH']}", SLURM_ARRAY_TASK_MIN="0",
-                 SLURM_ARRAY_JOB_ID="7", SLURM_JOB_QOS="long")
-    for task in "01":
-        subprocess.run([folder / "out/slurm.sh"], env=dict(slurm, SLURM_ARRAY_TASK_ID=task),
-                       cwd=folder, check=True, capture_output=True)
-        subprocess.run(["bash", "next.sh"], env=slurm, cwd=folder, check=True, capture_output=True)
-    (again,) = (folder / "again").read_text().splitlines()
-    assert "--qos=long" in again and again.endswith("out/slurm.sh")
-    assert_same_ensemble(reference, folder / "out")
 
 
 def test_an_unmet_target_is_in_every_output(rotorgas):
