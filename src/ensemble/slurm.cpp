@@ -46,17 +46,24 @@ next_name=rotorgas-next-{folder_digest:016x}
 constexpr const char* slurm_body = R"script(
 # Later jobs are copies of this script, with their own role and without its --array.
 role=task
-submit() {
-  sed -E -e "s/^role=.*/role='$1'/" -e '/^#SBATCH/s/\s(--array[= ]|-a) *[0-9]\S*//' "$0" |
-    sbatch --parsable --chdir="$PWD" "${options[@]}" "${@:2}"
+
+# Sets answer to what a command prints. Slurm kills a job's processes one by one, so this shell may
+# outlive the command, and must not then take its silence for an answer.
+ask() {
+  answer=$("$@") && return
+  [ $? -lt 128 ] || exit 143
+  return 1
 }
 
-# Prints the options that the task $1 has now, wherever they were set, one on each line.
-options_of() {
-  local job pair value log errors
-  job=$(scontrol show job "$1") || return
-  sed -nE '1s/.* JobName=/--job-name=/p; s/^ +Comment=(.*[^ ]) *$/--comment=\1/p' <<<"$job"
-  job=$(sed -E '1s/ JobName=.*//; /^ +(Command|WorkDir|\w*Comment|Std\w+)=/d' <<<"$job")
+# Sets found to the options that the task $1 has now, wherever they were set.
+find_options() {
+  local job pair value
+  ask scontrol show job "$1" || return
+  job=$answer
+  ask sed -nE '1s/.* JobName=/--job-name=/p; s/^ +Comment=(.*[^ ]) *$/--comment=\1/p' <<<"$job"
+  mapfile -t found <<<"$answer"
+  ask sed -E '1s/ JobName=.*//; /^ +(Command|WorkDir|\w*Comment|Std\w+)=/d' <<<"$job"
+  job=$answer
   for pair in ArrayTaskThrottle:array Partition:partition Account:account QOS:qos WCKey:wckey \
     Reservation:reservation TimeLimit:time TimeMin:time-min Deadline:deadline Nice:nice \
     CPUs/Task:cpus-per-task MinMemoryNode:mem MinMemoryCPU:mem-per-cpu MinTmpDiskNode:tmp \
@@ -67,52 +74,60 @@ options_of() {
     case ${pair#*:}=$value in
       *='(null)' | *=N/A | *=0 | time=Partition_Limit | wckey='*'* | nice=-*) continue ;;
       array=*) value=0-$((tasks - 1))%$value ;;
-      mem* | tmp*) value=$(numfmt --from=iec --to-unit=1048576 "$value") ;; # sbatch refuses 1.50G
+      # sbatch refuses a size such as 1.50G.
+      mem* | tmp*) ask numfmt --from=iec --to-unit=1048576 "$value" && value=$answer ;;
     esac
-    echo "--${pair#*:}=$value"
+    found+=("--${pair#*:}=$value")
   done
-  if [[ $job = *' Requeue=0'* ]]; then echo --no-requeue; else echo --requeue; fi
+  if [[ $job = *' Requeue=0'* ]]; then found+=(--no-requeue); else found+=(--requeue); fi
   # Unlike scontrol, squeue leaves the % in these names.
-  log=$(squeue --noheader --states=all --jobs="$1" --Format=StdOut:)
-  errors=$(squeue --noheader --states=all --jobs="$1" --Format=StdErr:)
-  printf '%s\n' ${log:+"--output=${log#"$PWD/"}"} ${errors:+"--error=${errors#"$PWD/"}"}
+  for pair in StdOut:output StdErr:error; do
+    if ask squeue --noheader --states=all --jobs="$1" --Format="${pair%:*}:" && [ "$answer" ]; then
+      found+=("--${pair#*:}=${answer#"$PWD/"}")
+    fi
+  done
 }
 
 # Sets options, array and name from the task $1. Slurm forgets a job minutes after its end, so each
 # task leaves them in the record for the next round.
 read_options() {
-  local now
-  if now=$(options_of "$1"); then
-    { echo "$now" >"$record.$1" && mv -f "$record.$1" "$record"; } || true
+  found=("")
+  if find_options "$1"; then
+    { printf '%s\n' "${found[@]}" >"$record.$1" && mv -f "$record.$1" "$record"; } || true
   else
-    now=$(cat "$record") || true
+    mapfile -t found <"$record" || true
   fi
-  options=(--open-mode=append)
+  options=(--chdir="$PWD" --open-mode=append)
   array=--array=0-$((tasks - 1))
   name=rotorgas
-  while IFS= read -r option; do
+  for option in "${found[@]}"; do
     case $option in
       --array=*) array=$option ;;
       --job-name=*) name=${option#*=} ;;
       --*) options+=("$option") ;;
     esac
-  done <<<"$now"
-}
-
-# Prints the ID and the dependency of each queued job with the name $1.
-queued() {
-  squeue --noheader --all --user="$UID" --format='%F %E %j' | while read -r id after its_name; do
-    if [ "$its_name" = "$1" ]; then echo "$id $after"; fi
   done
 }
 
+# Whether a job with the name $1 is queued whose $id and dependency, $after, pass the test that
+# follows. Leaves its ID in id.
+is_queued() {
+  ask squeue --noheader --all --user="$UID" --format='%F %E %j' || return
+  while read -r id after its_name; do
+    if [ "$its_name" = "$1" ] && "${@:2}"; then return 0; fi
+  done <<<"$answer"
+  return 1
+}
+waits_for() { [[ $after =~ :$1([^0-9]|$) ]]; }
+runs_later() { [ "$id" -gt "$SLURM_JOB_ID" ] && [[ $after != *failed* ]]; }
+
 # Unless it is queued already, submits a job of the role $1 and the name $2, with the dependency
-# $3:$4 and the options that follow. Prints its ID.
+# $3:$4 and the options that follow. Leaves its ID in id.
 submit_once() {
-  local id
-  id=$(queued "$2" | awk -v job=":$4([^0-9]|\$)" '$2 ~ job { print $1; exit }')
-  [ -n "$id" ] || id=$(submit "$1" --job-name="$2" --dependency="$3:$4" "${@:5}") || return
-  echo "${id%;*}"
+  if is_queued "$2" waits_for "$4"; then return 0; fi
+  ask sed -E -e "s/^role=.*/role='$1'/" -e '/^#SBATCH/s/\s(--array[= ]|-a) *[0-9]\S*//' "$0" &&
+    ask sbatch --parsable "${options[@]}" --job-name="$2" --dependency="$3:$4" "${@:5}" \
+      <<<"$answer" && id=${answer%;*}
 }
 
 follow_array() {
@@ -137,7 +152,7 @@ case $role in
   task)
     read_options "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
     if [ "$SLURM_ARRAY_TASK_ID" = "${SLURM_ARRAY_TASK_MIN:-}" ]; then
-      follow_array "$SLURM_ARRAY_JOB_ID" >/dev/null
+      follow_array "$SLURM_ARRAY_JOB_ID"
     fi
     cd "$directory"
     # With exec, the warning of the time limit reaches the program, which makes its checkpoints.
@@ -151,15 +166,14 @@ case $role in
     status=0
     "${ensemble[@]}" --merge --quiet || status=$?
     [ $status = 75 ] || exit $status
-    later=$(queued "$next_name" | awk "\$1 > $SLURM_JOB_ID && !/failed/ { print \$1; exit }")
-    if [ -n "$later" ]; then
-      echo "The next round is left to job $later."
+    if is_queued "$next_name" runs_later; then
+      echo "The next round is left to job $id."
       exit 0
     fi
-    round=$(submit_once task "$name" afterok "$SLURM_JOB_ID" "$array" --kill-on-invalid-dep=yes)
+    submit_once task "$name" afterok "$SLURM_JOB_ID" "$array" --kill-on-invalid-dep=yes
+    echo "The target needs more or longer runs, which job $id does."
     # From now on, and not only once it starts, the round shows in the queue as this folder's.
-    follow_array "$round" >/dev/null
-    echo "The target needs more or longer runs, which job $round does."
+    follow_array "$id"
     ;;
 esac
 )script";

@@ -43,6 +43,8 @@ def sbatch(jobs, words):
 
 
 def squeue(jobs, words):
+    if os.environ.get("REQUEUE_IN_SQUEUE") and "--all" in words:
+        os.kill(os.getpid(), signal.SIGTERM)  # the signal has yet to reach the job's shell
     asked = dict(word.removeprefix("--").partition("=")[::2] for word in words)
     for job in jobs:
         if "Format" in asked and asked["jobs"].split("_")[0] == str(job["id"]):
@@ -121,10 +123,11 @@ class Slurm:
 
     def run(self, choose=lambda due: due[0], requeue=False):
         """Empties the queue. With `requeue`, each job and task is killed in every sbatch that it
-        calls, and is run once more after it has come to its end."""
+        calls, comes to its end, is killed in squeue, and comes to its end again."""
         def finish(job, task):
             for _ in range(5 * requeue):
                 if self.start(job, task, REQUEUE_IN_SBATCH="1") != -signal.SIGKILL:
+                    self.start(job, task, REQUEUE_IN_SQUEUE="1")
                     break
             return self.start(job, task)
 
