@@ -72,6 +72,7 @@ EnsembleProgress merge(const Arguments& arguments) {
   const std::string folder = arguments.text("--output");
   const bool merged = is_merged(folder);
   EnsembleProgress counts = merge_ensemble(folder);
+  for (const std::string& warning : counts.warnings) print_warning(warning);
   constexpr std::size_t most_shown = 10;
   for (std::size_t k = 0; k < std::min(counts.unmet_targets.size(), most_shown); ++k) {
     print_warning(counts.unmet_targets[k]);

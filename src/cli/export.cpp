@@ -21,7 +21,7 @@ Command export_command() {
         "CSV the last",
         "CHOICE"},
        {"--unwrap", Option::Kind::flag, "XYZ: follow bodies out of a periodic box"},
-       {"--force", Option::Kind::flag, "Replace a file that is no earlier export"}},
+       {"--force", Option::Kind::flag, "Replace a file that is no export, or has been changed"}},
       [](const Arguments& arguments) {
         const std::string file = arguments.text("--output");
         const Exported written = export_run(

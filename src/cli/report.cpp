@@ -25,7 +25,7 @@ Command report_command() {
             "A run's file, finished or not, or an ensemble's folder"},
            {"-o,--output", Option::Kind::value, "The page; by default the input's name with .html",
             "PAGE"},
-           {"--force", Option::Kind::flag, "Replace a file that is no earlier page"}},
+           {"--force", Option::Kind::flag, "Replace a file that is no page, or has been changed"}},
           report};
 }
 

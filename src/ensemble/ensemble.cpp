@@ -158,9 +158,13 @@ class Scheduler {
     if (replica.state == State::outdated && was_lengthened(plan_.points[run.point])) {
       return RunStatus::already_finished;
     }
-    if (replica.state == State::damaged) warn(replica.damage + "; it is run again");
-    const bool fresh =
-        options_.replace || replica.state == State::damaged || replica.state == State::outdated;
+    const bool given_up = replica.state == State::outdated && plan_.replaces_runs;
+    if (replica.is_in_the_way() && !given_up) {
+      for (const auto& warning :
+           clear_the_way(folder_, plan_.points[run.point], run.replica, files_))
+        warn(warning);
+    }
+    const bool fresh = options_.replace || given_up;
     RunProgress latest;
     const auto report = [&](const RunProgress& now) {
       latest = now;

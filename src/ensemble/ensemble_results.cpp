@@ -8,6 +8,7 @@
 #include <chrono>
 #include <limits>
 
+#include "ensemble/earlier_averages.hpp"
 #include "ensemble/merge_state.hpp"
 #include "ensemble/plan.hpp"
 #include "ensemble/point_average.hpp"
@@ -15,7 +16,6 @@
 #include "ensemble/stages.hpp"
 #include "model/stored_name.hpp"
 #include "observe/measurement.hpp"
-#include "observe/target.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "storage/disk.hpp"
 #include "storage/file_writer.hpp"
@@ -70,47 +70,11 @@ void write_point(const PointResults& point, const std::string& group, storage::F
   file.add(point.arrays, group);
 }
 
-PointResults read_point(const storage::ArrayFile& file, const EnsemblePlan& plan, std::size_t index,
-                        bool with_arrays = true) {
-  const SweepPoint& planned = plan.points[index];
-  const std::string group = group_of_point(index);
-  PointResults point{.id = planned.id, .parameters = planned.parameters, .config = planned.config};
-  point.replicas = file.value<std::int64_t>(group + "replicas");
-  const Integers missing = file.values<std::int64_t>(group + "missing");
-  point.missing.assign(missing.begin(), missing.end());
-  const auto reasons = storage::split_lines(file.text(group + "failures"));
-  for (const std::int64_t replica : file.values<std::int64_t>(group + "failed")) {
-    const std::string& reason = reasons.at(point.failed.size());
-    point.failed[replica] = reason;
-  }
-  point.state_hash = file.text(group + "state_hash");
-  point.impacts = file.value<std::int64_t>(group + "impacts");
-  point.wall_impacts = file.value<std::int64_t>(group + "wall_impacts");
-  point.energy_drift = file.value<double>(group + "energy_drift");
-  point.deepest_overlap = file.value<double>(group + "deepest_overlap");
-  for (const std::string& whole_path : file.paths(group)) {
-    const std::string path = whole_path.substr(group.size());
-    if (path.find('/') == std::string::npos || path.starts_with("parameters/")) continue;
-    if (!with_arrays && !path.starts_with(results_group) && !path.starts_with("withheld/"))
-      continue;
-    Array array = file.read(whole_path);
-    array.description = file.description(whole_path);
-    point.arrays.arrays[path] = std::move(array);
-  }
-  point.estimates = take_estimates(point.arrays);
-  point.targets = target_results(target_of(plan, point.config).errors, point.estimates);
-  point.equilibration = file.contains(group + span_path) ? file.value<double>(group + span_path)
-                                                         : point.config.equilibration.value_or(0);
-  point.guarded_share = guarded_share(file, group);
-  return point;
-}
-
 /// Each swept number and each estimate as one column over all points, ready to plot.
 class PointTable {
  public:
-  explicit PointTable(std::size_t points) : points_(points) {}
-
-  void add(std::size_t index, const PointResults& point) {
+  void add(const PointResults& point) {
+    const std::size_t index = points_++;
     for (const Parameter& parameter : point.parameters) {
       if (const auto* number = std::get_if<double>(&parameter.value)) {
         column("parameters/" + stored_name(parameter.key), 1,
@@ -133,19 +97,30 @@ class PointTable {
     }
   }
 
-  const NamedArrays& columns() const { return columns_; }
+  const NamedArrays& columns() {
+    for (auto& entry : columns_.arrays) reach_last_point(entry.second);
+    return columns_;
+  }
 
  private:
   std::vector<double>& column(const std::string& path, std::size_t width, const char* description) {
-    if (!columns_.arrays.contains(path)) {
-      columns_.put(path, std::vector(points_ * width, std::numeric_limits<double>::quiet_NaN()),
-                   width == 1 ? storage::Extents{points_} : storage::Extents{points_, width},
-                   description);
+    const auto [place, is_new] = columns_.arrays.try_emplace(path);
+    if (is_new) {
+      place->second = {std::vector<double>{},
+                       width == 1 ? storage::Extents{0} : storage::Extents{0, width}, description};
     }
-    return std::get<std::vector<double>>(columns_.arrays.at(path).values);
+    return reach_last_point(place->second);
   }
 
-  std::size_t points_;
+  std::vector<double>& reach_last_point(Array& array) const {
+    auto& values = std::get<std::vector<double>>(array.values);
+    array.shape[0] = points_;
+    values.resize(points_ * (array.shape.size() == 1 ? 1 : array.shape[1]),
+                  std::numeric_limits<double>::quiet_NaN());
+    return values;
+  }
+
+  std::size_t points_ = 0;
   NamedArrays columns_;
 };
 
@@ -154,13 +129,18 @@ bool has_only_averages(const std::filesystem::path& folder) {
   return storage::is_present(averages_file(folder)) && !storage::is_present(folder / "runs");
 }
 
-void remove_replaced_runs(const std::filesystem::path& folder, const EnsemblePlan& merged) {
+/// Ends what the user had asked to replace: the averages, and if the new ones are `whole`, the
+/// runs.
+void end_replacement(const std::filesystem::path& folder, const EnsemblePlan& merged, bool whole) {
+  const bool ends_runs = whole && (merged.replaces_runs || !merged.replaced.empty());
+  if (!ends_runs && !merged.replaces_averages) return;
   const storage::OutputLock lock(plan_file(folder), storage::OutputLock::IfBusy::wait);
   EnsemblePlan plan = read_plan(folder);
-  if (plan.replaced != merged.replaced) return;
-  std::error_code ignored;
-  for (const std::string& id : std::exchange(plan.replaced, {})) {
-    std::filesystem::remove_all(point_folder(folder, id), ignored);
+  if (plan_text(plan) != plan_text(merged)) return;
+  plan.replaces_averages = false;
+  if (whole) {
+    for (const std::string& id : std::exchange(plan.replaced, {})) remove_runs(folder, id);
+    plan.replaces_runs = false;
   }
   storage::replace_text(plan_file(folder), plan_text(plan));
 }
@@ -172,35 +152,72 @@ void count_point(const EnsemblePlan& plan, const PointResults& point, EnsemblePr
   for (std::string& line : unmet_targets(point)) counts.unmet_targets.push_back(std::move(line));
 }
 
-/// Whether `file` can be read. Throws OutputBusy if it must be left alone.
-bool is_sound(const std::filesystem::path& file) {
-  try {
-    return storage::FileReader(file).header().content == "ensemble";
-  } catch (const storage::OutputBusy&) {
-    throw;
-  } catch (const InputError&) {
-    return false;
+/// What a user added to a point follows it to its new number, or waits under its id for its return.
+storage::EarlierFile earlier_file(const StoredAverages& stored,
+                                  const std::vector<SweepPoint>& points) {
+  storage::EarlierFile earlier{stored.file.name(), {"points", "table"}};
+  const auto group = [](std::size_t index) {
+    return std::filesystem::path(group_of_point(index)).parent_path().string();
+  };
+  const auto waiting = [](const SweepPoint& point) { return storage::kept_group + '/' + point.id; };
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    earlier.moves[waiting(points[index])] = group(index);
   }
+  for (std::size_t index = 0; index < stored.plan.points.size(); ++index) {
+    const std::string place = waiting(stored.plan.points[index]);
+    earlier.moves[group(index)] = earlier.moves.contains(place) ? earlier.moves.at(place) : place;
+  }
+  return earlier;
 }
 
 EnsembleProgress write_averages(const std::filesystem::path& folder, const EnsemblePlan& plan) {
   const auto output = averages_file(folder);
+  EarlierAverages earlier(folder, plan);
+  earlier.verify();
+  if (earlier.stored() != nullptr) storage::require_copyable_additions(output);
   storage::FileWriter file(storage::temporary_for(output));
-  if (is_sound(output)) file.keep_additions_of(output, {"points", "table"});
   const std::int64_t change = last_change(folder, plan);
   const auto files = storage::FileStore::for_replicas();
   EnsembleProgress counts;
-  PointTable table(plan.points.size());
-  for (std::size_t index = 0; index < plan.points.size(); ++index) {
-    const PointResults point =
-        average_stages(folder, plan, plan.points[index], plan.replicas, files);
-    write_point(point, group_of_point(index), file);
+  PointTable table;
+  std::vector<SweepPoint> written;
+  std::size_t kept = 0;
+  const auto add = [&](const PointResults& point, SweepPoint planned, bool without_runs) {
+    const std::string group = group_of_point(written.size());
+    write_point(point, group, file);
+    if (without_runs) {
+      ++kept;
+      file.add(group + without_runs_path,
+               lone(std::int64_t{1}, "These averages are of runs that the folder no longer has"));
+    }
     file.flush();
-    table.add(index, point);
-    count_point(plan, point, counts);
+    table.add(point);
+    planned.config = point.config;
+    written.push_back(std::move(planned));
+  };
+  for (const SweepPoint& point : plan.points) {
+    const PointResults fresh = average_stages(folder, plan, point, plan.replicas, files);
+    const std::optional<PointResults> stored = earlier.instead_of(point, fresh);
+    add(stored ? *stored : fresh, point, stored.has_value());
+    count_point(plan, fresh, counts);
   }
+  earlier.for_each_unswept(
+      [&](const SweepPoint& point, const PointResults& stored) { add(stored, point, true); });
   file.add(table.columns(), "table/");
-  file.add("parameters/plan", {merged_plan_text(plan), {}, "The points, as JSON"});
+  file.add("parameters/plan", {merged_plan_text(plan, written), {}, "The points, as JSON"});
+
+  if (!earlier.reason_to_set_aside().empty()) {
+    counts.warnings.push_back(earlier.reason_to_set_aside() + "; it is set aside as " +
+                              storage::copy_aside(output).filename().string());
+  }
+  if (kept > 0) {
+    counts.warnings.push_back(fmt::format(
+        "{} keeps its earlier averages of {} of its {} points, since their runs are gone",
+        output.string(), kept, written.size()));
+  }
+  if (const StoredAverages* stored = earlier.stored()) {
+    file.keep_additions_of(earlier_file(*stored, written));
+  }
   file.seal({"ensemble", ROTORGAS_VERSION}, output);
   stamp_averages(folder, change);
   return counts;
@@ -212,9 +229,7 @@ std::vector<std::filesystem::path> averaged_files(const std::filesystem::path& f
                                                   const PointResults& point) {
   const SweepPoint planned{.id = point.id};
   std::vector<std::filesystem::path> files;
-  for (std::size_t number = 0; files.size() < point.replicas; ++number) {
-    if (point.failed.contains(number) || std::ranges::binary_search(point.missing, number))
-      continue;
+  for (const std::size_t number : averaged_numbers(point)) {
     files.push_back(replica_file(folder, planned, number));
   }
   return files;
@@ -238,15 +253,21 @@ void for_each_point(const std::filesystem::path& ensemble, const TimeSpan& span,
   if (storage::is_present(plan_file(ensemble)) && !has_only_averages(ensemble)) {
     const EnsemblePlan plan = read_plan(ensemble);
     const auto files = storage::FileStore::for_replicas();
+    EarlierAverages earlier(ensemble, plan);
     for (const SweepPoint& point : plan.points) {
       // The stages follow the config's span, so they settle which replicas there are.
       PointResults results = average_stages(ensemble, plan, point, plan.replicas, files);
       if (span.given()) {
         results = average_point(ensemble, point, planned_replicas(results), files, span);
         judge_targets(plan, results);
+      } else if (results.missing.size() == planned_replicas(results) ||
+                 earlier.is_without_runs(point.id)) {
+        if (auto stored = earlier.instead_of(point, results)) results = std::move(*stored);
       }
       visit(std::move(results));
     }
+    if (span.given()) return;
+    earlier.for_each_unswept([&](const SweepPoint&, const PointResults& stored) { visit(stored); });
     return;
   }
   if (span.given()) {
@@ -254,12 +275,9 @@ void for_each_point(const std::filesystem::path& ensemble, const TimeSpan& span,
         ensemble.string() +
         " holds only averages; another span needs the ensemble's folder, with its runs");
   }
-  const storage::FileReader file(
-      storage::is_present(averages_file(ensemble)) ? averages_file(ensemble) : ensemble);
-  const EnsemblePlan plan = parse_plan(file.text("parameters/plan"), file.name());
-  for (std::size_t index = 0; index < plan.points.size(); ++index) {
-    visit(read_point(file, plan, index));
-  }
+  const StoredAverages stored(storage::is_present(averages_file(ensemble)) ? averages_file(ensemble)
+                                                                           : ensemble);
+  for (std::size_t index = 0; index < stored.plan.points.size(); ++index) visit(stored.read(index));
 }
 
 EnsembleProgress merge_ensemble(const std::filesystem::path& folder) {
@@ -275,14 +293,14 @@ EnsembleProgress merge_ensemble(const std::filesystem::path& folder) {
   const EnsemblePlan plan = read_plan(folder);
   EnsembleProgress counts;
   if (holds_averages(folder, plan)) {
-    const storage::FileReader file(output);
+    const StoredAverages stored(output);
     for (std::size_t index = 0; index < plan.points.size(); ++index) {
-      count_point(plan, read_point(file, plan, index, false), counts);
+      count_point(plan, stored.read(index, false), counts);
     }
   } else {
     counts = write_averages(folder, plan);
   }
-  if (counts.finished == counts.runs && !plan.replaced.empty()) remove_replaced_runs(folder, plan);
+  end_replacement(folder, plan, counts.finished == counts.runs);
   return counts;
 }
 

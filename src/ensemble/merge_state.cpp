@@ -1,7 +1,6 @@
 #include "ensemble/merge_state.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "ensemble/replica.hpp"
 #include "ensemble/stages.hpp"
+#include "ensemble/stored_averages.hpp"
 #include "storage/disk.hpp"
 #include "storage/run_parts.hpp"
 
@@ -58,30 +58,35 @@ void stamp_averages(const std::filesystem::path& folder, std::int64_t change) {
   ::utimensat(AT_FDCWD, averages_file(folder).c_str(), times.data(), 0);  // or it is merged again
 }
 
-std::string merged_plan_text(const EnsemblePlan& plan) {
-  return plan_text({.replicas = plan.replicas, .points = plan.points, .target = plan.target});
+std::string merged_plan_text(const EnsemblePlan& plan, std::vector<SweepPoint> points) {
+  return plan_text({.replicas = plan.replicas, .points = std::move(points), .target = plan.target});
 }
-
-std::string group_of_point(std::size_t index) { return fmt::format("points/{:05}/", index); }
 
 bool holds_averages(const std::filesystem::path& folder, const EnsemblePlan& plan) {
   struct stat status {};
-  if (::stat(averages_file(folder).c_str(), &status) != 0 ||
+  if (plan.replaces_averages || ::stat(averages_file(folder).c_str(), &status) != 0 ||
       nanoseconds_of(status.st_mtim) != last_change(folder, plan)) {
     return false;
   }
   try {
-    const storage::FileReader file(averages_file(folder));
+    const StoredAverages stored(averages_file(folder));
+    const storage::FileReader& file = stored.file;
+    std::vector<SweepPoint> swept = stored.plan.points;  // the points without runs come last
+    swept.resize(std::min(swept.size(), plan.points.size()));
     if (file.header().program_version != ROTORGAS_VERSION ||
-        file.text("parameters/plan") != merged_plan_text(plan)) {
+        merged_plan_text(stored.plan, swept) != merged_plan_text(plan, plan.points)) {
       return false;
     }
     for (std::size_t index = 0; index < plan.points.size(); ++index) {
       const std::string group = group_of_point(index);
       const std::size_t ended =
           file.value<std::int64_t>(group + "replicas") + file.shape(group + "failed").at(0);
-      if (file.shape(group + "missing").at(0) > 0) return false;
+      if (file.shape(group + "missing").at(0) > 0 || stored.is_without_runs(index)) return false;
       if (!has_all_files(folder, plan.points[index], ended)) return false;
+    }
+    // Those that have just left the sweep are still among its points.
+    for (std::size_t index = swept.size(); index < stored.plan.points.size(); ++index) {
+      if (!stored.is_without_runs(index)) return false;
     }
     file.verify_if_small();
     return true;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "ensemble/plan.hpp"
 
@@ -16,10 +17,8 @@ namespace rotorgas {
 std::int64_t last_change(const std::filesystem::path& folder, const EnsemblePlan& plan);
 void stamp_averages(const std::filesystem::path& folder, std::int64_t change);
 
-/// The part of the plan that ensemble.h5 records.
-std::string merged_plan_text(const EnsemblePlan& plan);
-/// The group of ensemble.h5 that holds a point.
-std::string group_of_point(std::size_t index);
+/// What ensemble.h5 records of the plan, if it has these `points`.
+std::string merged_plan_text(const EnsemblePlan& plan, std::vector<SweepPoint> points);
 
 /// is_merged(), under the plan that was read.
 bool holds_averages(const std::filesystem::path& folder, const EnsemblePlan& plan);

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <utility>
 
 #include "config/limits.hpp"
+#include "ensemble/earlier_averages.hpp"
 #include "migrate/defaults.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "rotorgas/model/remedies.hpp"
@@ -99,14 +101,25 @@ void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
   std::map<std::string, SweepPoint*> current;
   for (SweepPoint& point : plan.points) current[point.id] = &point;
   plan.replaced = std::move(earlier.replaced);
+  plan.replaces_runs = plan.replaces_runs || earlier.replaces_runs;
+  plan.replaces_averages = plan.replaces_averages || earlier.replaces_averages;
   std::erase_if(plan.replaced, [&](const std::string& id) { return current.contains(id); });
+
+  // Each of a thousand shards comes here, so ensemble.h5 is opened only if it has a say.
+  std::optional<EarlierAverages> averages;
+  const auto is_bound_by_averages = [&](const SweepPoint& point, const SweepPoint& old) {
+    if (resolved_text(point.config) == resolved_text(old.config)) return false;
+    if (!averages) averages.emplace(folder, plan);
+    return averages->holds(point.id);
+  };
 
   const std::size_t swept_earlier = earlier.points.size();
   earlier.points.insert(earlier.points.end(), earlier.retired.begin(), earlier.retired.end());
   for (std::size_t k = 0; k < earlier.points.size(); ++k) {
     SweepPoint& old = earlier.points[k];
     if (const auto found = current.find(old.id); found != current.end()) {
-      if (replace || !has_runs(folder, old)) continue;
+      if (replace || !(has_runs(folder, old) || is_bound_by_averages(*found->second, old)))
+        continue;
       continue_point(found->second->config, old.config, folder);
     } else if (replace) {
       plan.replaced.push_back(old.id);
@@ -148,6 +161,8 @@ std::string plan_text(const EnsemblePlan& plan) {
     all["target"] = plan.target.errors;
     all["max_replicas"] = plan.target.max_replicas;
   }
+  if (plan.replaces_runs) all["replaces_runs"] = true;
+  if (plan.replaces_averages) all["replaces_averages"] = true;
   return all.dump(2, ' ', false, PlanJson::error_handler_t::replace) + '\n';
 }
 
@@ -167,6 +182,8 @@ EnsemblePlan parse_plan(const std::string& text, const std::filesystem::path& or
       plan.target = {all.at("target").get<std::map<std::string, double>>(),
                      all.at("max_replicas").get<std::uint32_t>()};
     }
+    plan.replaces_runs = all.value("replaces_runs", false);
+    plan.replaces_averages = all.value("replaces_averages", false);
     if (plan.points.empty() || plan.replicas == 0) throw std::invalid_argument("it has no runs");
     return plan;
   } catch (const PlanJson::exception& error) {
@@ -188,8 +205,11 @@ EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder
   }
   storage::make_folder(folder);
   const storage::OutputLock lock(plan_file(folder), storage::OutputLock::IfBusy::wait);
-  EnsemblePlan plan{
-      .replicas = sweep.replicas(), .points = sweep.points(), .target = sweep.target()};
+  EnsemblePlan plan{.replicas = sweep.replicas(),
+                    .points = sweep.points(),
+                    .target = sweep.target(),
+                    .replaces_runs = replace && storage::is_present(folder / "runs"),
+                    .replaces_averages = replace && storage::is_present(averages_file(folder))};
   std::string earlier;
   if (storage::is_present(plan_file(folder))) {
     earlier = text_of(plan_file(folder));
@@ -204,6 +224,7 @@ EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder
          Remedy::replace, " replaces it"});
   }
   if (const std::string text = plan_text(plan); text != earlier) {
+    EarlierAverages(folder, plan).require_places();
     storage::replace_text(plan_file(folder), text);
   }
   return plan;

@@ -18,6 +18,9 @@ struct EnsemblePlan {
   std::vector<std::string>
       replaced;  ///< the ids of points whose runs go once the new ones are whole
   Target target;
+  /// The user has asked for a replacement, which later commands carry on without being asked.
+  bool replaces_runs = false;      ///< those of another config, until all new ones are whole
+  bool replaces_averages = false;  ///< until the next merge
 };
 
 std::filesystem::path plan_file(const std::filesystem::path& folder);

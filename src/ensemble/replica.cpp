@@ -2,12 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "config/role.hpp"
+#include <algorithm>
+#include <cstdlib>
+
 #include "ensemble/plan.hpp"
 #include "run/resume.hpp"
 #include "run/timetable.hpp"
 #include "storage/disk.hpp"
 #include "storage/ensemble_paths.hpp"
+#include "storage/output_lock.hpp"
+#include "storage/run_parts.hpp"
 
 namespace rotorgas {
 namespace {
@@ -18,9 +22,7 @@ Replica::State state_of(const storage::ArrayFile& stored, const Config& wanted) 
   const std::string text = stored.text("parameters/config");
   if (text == resolved_text(wanted)) return if_same;
   const Config earlier = parse_stored_config(text);
-  for (const KeyChange& change : key_changes(earlier, wanted)) {
-    if (bars_resuming(change.role) || change.role == Role::interval) return State::outdated;
-  }
+  if (!is_same_run(earlier, wanted)) return State::outdated;
   if (earlier.time == wanted.time) return if_same;
   const bool ahead = wanted.time * (1 - end_tolerance) > stored.value<double>("parameters/time");
   return ahead ? State::unfinished : State::outdated;
@@ -31,6 +33,16 @@ Replica::State state_of(const storage::ArrayFile& stored, const Config& wanted) 
 std::filesystem::path replica_file(const std::filesystem::path& folder, const SweepPoint& point,
                                    std::size_t number) {
   return storage::replica_path(folder, point.id, number);
+}
+
+std::vector<std::size_t> averaged_numbers(const PointResults& point) {
+  std::vector<std::size_t> numbers;
+  for (std::size_t number = 0; numbers.size() < point.replicas; ++number) {
+    if (!point.failed.contains(number) && !std::ranges::binary_search(point.missing, number)) {
+      numbers.push_back(number);
+    }
+  }
+  return numbers;
 }
 
 std::filesystem::path failure_note(const std::filesystem::path& file) {
@@ -70,6 +82,42 @@ std::optional<std::string> Replica::failure() const {
   const storage::Bytes note = storage::read_bytes(failure_note(file), 4096);
   const std::string text(note.begin(), note.end());
   return text.substr(0, text.find_last_not_of('\n') + 1);
+}
+
+std::vector<std::string> clear_the_way(const std::filesystem::path& folder, const SweepPoint& point,
+                                       std::size_t number, const storage::FileStore& files) {
+  const auto file = replica_file(folder, point, number);
+  const storage::OutputLock lock(storage::final_target(file));
+  std::vector<std::string> warnings;
+  // The fault may be in the parts alone, and the file then serves again.
+  for (const auto& path : {storage::parts_folder(file), file}) {
+    const Replica replica(folder, point, number, files);
+    if (!replica.is_in_the_way() || !storage::is_present(path)) continue;
+    const std::string fault = replica.state == Replica::State::damaged
+                                  ? replica.damage
+                                  : path.string() + " has another config than the ensemble";
+    warnings.push_back(fmt::format("{}; it is set aside as {}, and run again", fault,
+                                   storage::set_aside(path).filename().string()));
+  }
+  return warnings;
+}
+
+void remove_runs(const std::filesystem::path& folder, const std::string& id) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const std::vector<fs::path> entries(fs::directory_iterator(point_folder(folder, id), ignored),
+                                      {});
+  for (const fs::path& entry : entries) {
+    const std::string name = entry.filename().string();
+    const auto number = std::strtoull(name.substr(name.find('-') + 1).c_str(), nullptr, 10);
+    const fs::path file = storage::replica_path(folder, id, number);
+    if (entry == storage::parts_folder(file)) storage::remove_parts(file);
+    if (entry == file || entry == failure_note(file) || entry == storage::lock_file(file) ||
+        storage::is_temporary(entry)) {
+      fs::remove(entry, ignored);
+    }
+  }
+  fs::remove(point_folder(folder, id), ignored);
 }
 
 }  // namespace rotorgas

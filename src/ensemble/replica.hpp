@@ -4,15 +4,20 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "rotorgas/config/cost.hpp"
 #include "rotorgas/config/sweep.hpp"
+#include "rotorgas/ensemble/results.hpp"
 #include "storage/file_store.hpp"
 
 namespace rotorgas {
 
 std::filesystem::path replica_file(const std::filesystem::path& folder, const SweepPoint& point,
                                    std::size_t number);
+
+/// The numbers of the replicas that `point` averages, in order.
+std::vector<std::size_t> averaged_numbers(const PointResults& point);
 
 /// Beside a replica's file, the reason why its last attempt failed.
 std::filesystem::path failure_note(const std::filesystem::path& file);
@@ -34,6 +39,8 @@ struct Replica {
   Replica(const std::filesystem::path& folder, const SweepPoint& point, std::size_t number,
           const storage::FileStore& files);
 
+  /// Whether its files stand in the way of the run that the plan wants.
+  bool is_in_the_way() const { return state == State::outdated || state == State::damaged; }
   /// Why it is not finished, if it was tried and failed.
   std::optional<std::string> failure() const;
 
@@ -43,5 +50,12 @@ struct Replica {
   std::unique_ptr<storage::ArrayFile> stored;  ///< if finished
   std::string damage;
 };
+
+/// Sets aside those files of a replica that are in the way, and returns a warning for each.
+std::vector<std::string> clear_the_way(const std::filesystem::path& folder, const SweepPoint& point,
+                                       std::size_t number, const storage::FileStore& files);
+
+/// Removes all runs of a point, and its folder unless a user has put something there.
+void remove_runs(const std::filesystem::path& folder, const std::string& id);
 
 }  // namespace rotorgas

@@ -11,7 +11,7 @@ namespace rotorgas {
 /// One format. docs/contributing/exports.md shows how to add another.
 struct ExportFormat {
   std::vector<std::string_view> extensions;  ///< in lower case; messages name the first
-  /// Puts `derived_mark` in the first 1,024 bytes, so that a later export may replace the file.
+  /// Writes `derived_seal` once, near the start, so that a later export may replace the file.
   void (*write)(const ParticleRun& run, DerivedFile& file) = nullptr;
   bool has_frames = true;
   std::string_view default_frames = ":";  ///< what ExportOptions::frames means by default

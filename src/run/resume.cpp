@@ -29,6 +29,34 @@ bool is_finished(const storage::ArrayFile& run) {
   return run.value<std::int64_t>("parameters/finished") != 0;
 }
 
+bool is_same_run(const Config& first, const Config& second) {
+  return std::ranges::none_of(key_changes(first, second), [](const KeyChange& change) {
+    return bars_resuming(change.role) || change.role == Role::interval;
+  });
+}
+
+std::unique_ptr<storage::ArrayFile> take_checkpoint(const std::filesystem::path& output,
+                                                    const storage::FileStore& files) {
+  auto parts = open_checkpoint(output, files);
+  if (!parts || parts->header().content != "state" ||
+      storage::SegmentChain::of(*parts).may_replace(output)) {
+    return parts;
+  }
+  auto whole = files.open(output);
+  const auto config_of = [](const storage::ArrayFile& run) {
+    return parse_stored_config(run.text("parameters/config"));
+  };
+  if (whole->header().content != "run" || !is_same_run(config_of(*whole), config_of(*parts)) ||
+      whole->value<double>("parameters/time") < parts->value<double>("parameters/time")) {
+    throw InputError(fmt::format(
+        "{} is another result than the one that the unfinished run in {} was to replace; move one "
+        "of them away",
+        output.string(), storage::parts_folder(output).string()));
+  }
+  storage::remove_parts(output);
+  return whole;
+}
+
 Config continued_config(Config wanted, const Config& stored, double reached,
                         const std::string& name,
                         const std::function<void(const std::string&)>& warn) {

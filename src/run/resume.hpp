@@ -16,6 +16,15 @@ std::unique_ptr<storage::ArrayFile> open_checkpoint(const std::filesystem::path&
 
 bool is_finished(const storage::ArrayFile& run);
 
+/// Whether runs of the two configs take one course and measure it alike, whatever their lengths.
+bool is_same_run(const Config& first, const Config& second);
+
+/// open_checkpoint(), for the holder of the output's lock, who is to go on from it. Parts that a
+/// kill left beside their own result are removed. Throws InputError if another result has taken
+/// the name since the parts were made.
+std::unique_ptr<storage::ArrayFile> take_checkpoint(const std::filesystem::path& output,
+                                                    const storage::FileStore& files);
+
 /// `wanted`, with the intervals and the mean free time of the `stored` run that it is to carry on,
 /// which has `reached` a time. Throws InputError, naming the key, if no unbroken run could give
 /// such a result.

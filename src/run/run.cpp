@@ -55,7 +55,7 @@ RunStatus start_or_resume(const Config& config, const std::filesystem::path& out
   if (options.if_exists == IfExists::refuse) refuse_existing(target);
 
   auto earlier =
-      options.if_exists == IfExists::resume ? open_checkpoint(target, policy.files) : nullptr;
+      options.if_exists == IfExists::resume ? take_checkpoint(target, policy.files) : nullptr;
   if (!earlier && config.initial.from && config.initial.bodies.empty() &&
       config.initial.from_point.empty()) {
     throw InputError("the bodies of initial.from were not read, so this config can only resume");

@@ -10,6 +10,7 @@
 #include "observe/measurement.hpp"
 #include "observe/register.hpp"
 #include "observe/target.hpp"
+#include "run/resume.hpp"
 #include "start/interruption.hpp"
 #include "storage/frames.hpp"
 
@@ -93,6 +94,12 @@ void Runner::restore(const storage::ArrayFile& earlier) {
   const auto& taken = state.get<std::int64_t>("run/taken", 2);
   frames_.taken = taken[0];
   samples_.taken = taken[1];
+  // A last frame that fell on the grid is taken again as a regular one.
+  if (is_finished(earlier) &&
+      frames_.next() * (1 - end_tolerance) > earlier.value<double>("parameters/time")) {
+    writer_.add_last_frame_of(earlier,
+                              storage::capture_frame(config_.physics, engine_->time(), *engine_));
+  }
 }
 
 RunStatus Runner::run() {
@@ -214,9 +221,10 @@ void Runner::take_frame() {
   const std::size_t bytes = overhead + storage::frame_bytes_per_body * engine_->body_count();
   queue_.add(WriteQueue::Load::bodies, bytes, [&] {
     make_room();
-    return [this, step = frames_.taken++,
+    ++frames_.taken;
+    return [this,
             frame = storage::capture_frame(config_.physics, engine_->time(), *engine_)]() mutable {
-      writer_.add_frame(step, std::move(frame));
+      writer_.add_frame(std::move(frame));
     };
   });
 }

@@ -9,7 +9,7 @@ namespace rotorgas {
 inline constexpr double end_tolerance = 1e-9;
 
 /// The times of frames, or of samples: 0, every multiple of an interval, and the end. The entry at
-/// the end is kept apart from the regular ones, since an extension of the run drops it.
+/// the end is kept apart from the regular ones, since it has no place on an extension's grid.
 struct Timetable {
   double interval = 0;  ///< 0 leaves the end alone
   double end = 0;

@@ -21,16 +21,26 @@ Array ArrayFile::read_rows(const std::string& path, std::size_t first, std::size
   Array array = blank_array(stored, count);
   fetch(path, first, bytes_of(array));
   if (stored.shape.empty()) {
-    if (checksums_.empty()) {
-      if (shape(checksums_path).empty()) damaged(name(), "its checksums are not a list");
-      checksums_ = values<std::int64_t>(checksums_path);
-    }
-    if (!std::ranges::binary_search(checksums_, value_checksum(path, bytes_of(array)))) {
+    if (!is_listed(path, bytes_of(array))) {
       damaged(name(), "/" + path + " does not match its checksum");
     }
     trim_text(array);
   }
   return array;
+}
+
+bool ArrayFile::is_listed(const std::string& path, ByteSpan value) const {
+  if (checksums_.empty()) {
+    if (shape(checksums_path).empty()) damaged(name(), "its checksums are not a list");
+    checksums_ = values<std::int64_t>(checksums_path);
+  }
+  return std::ranges::binary_search(checksums_, value_checksum(path, value));
+}
+
+bool ArrayFile::has_checksum(const std::string& path) const {
+  Array array = blank_array(layout(path), 1);
+  fetch(path, 0, bytes_of(array));
+  return is_listed(path, bytes_of(array));
 }
 
 std::string ArrayFile::text(const std::string& path) const {

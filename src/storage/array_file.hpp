@@ -23,7 +23,7 @@ class ArrayFile : public ArraySource {
   /// The file, for messages.
   virtual const std::filesystem::path& name() const = 0;
   virtual const FileHeader& header() const = 0;
-  /// The path of every array under a group, or of all, in alphabetical order.
+  /// The path of every array of ours under a group, or of all, in alphabetical order.
   virtual std::vector<std::string> paths(const std::string& group) const = 0;
   virtual std::string description(const std::string& path) const = 0;
   /// Throws DamagedFile if there is no such array.
@@ -47,7 +47,13 @@ class ArrayFile : public ArraySource {
   virtual void fetch(const std::string& path, std::size_t first,
                      std::span<unsigned char> values) const = 0;
 
+ protected:
+  /// Whether a lone number or text matches one of the file's checksums.
+  bool has_checksum(const std::string& path) const;
+
  private:
+  bool is_listed(const std::string& path, ByteSpan value) const;
+
   mutable std::vector<std::int64_t> checksums_;
 };
 

@@ -1,24 +1,59 @@
 #include "storage/derived_file.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
+#include <libdeflate.h>
+
 #include <cerrno>
+#include <optional>
 #include <string>
 
 #include "rotorgas/model/remedies.hpp"
 #include "storage/disk.hpp"
 
 namespace rotorgas {
+namespace {
+
+struct Seal {
+  std::size_t place;
+  std::string stated;
+  std::string due;  ///< from the file's bytes, with `derived_seal` in that place
+};
+
+std::optional<Seal> seal_of(const std::filesystem::path& file) {
+  constexpr std::string_view tag = derived_seal.substr(0, derived_seal.rfind('_') + 1);
+  std::ifstream stream(file, std::ios::binary);
+  std::string block(1 << 20, '\0');
+  const auto read_block = [&] {
+    stream.read(block.data(), std::ssize(block));
+    if (!stream && !stream.eof()) storage::cannot_read(file, errno);
+    block.resize(stream.gcount());
+  };
+  read_block();
+  const std::size_t place = block.find(tag);
+  if (place == std::string::npos) return std::nullopt;
+  Seal seal{place, block.substr(place, derived_seal.size())};
+  block.replace(place, derived_seal.size(), derived_seal);
+  std::uint32_t checksum = 0;
+  for (; !block.empty(); read_block()) {
+    checksum = libdeflate_crc32(checksum, block.data(), block.size());
+  }
+  seal.due = fmt::format("{}{:08x}", tag, checksum);
+  return seal;
+}
+
+}  // namespace
+
+bool is_replaceable(const std::filesystem::path& file) {
+  if (!storage::is_present(file) || storage::read_bytes(file, 1).empty()) return true;
+  const std::optional<Seal> seal = seal_of(file);
+  return seal && seal->stated == seal->due;
+}
 
 DerivedFile::DerivedFile(const std::filesystem::path& file, bool replace)
-    : file_(storage::prepare_output(file)), temporary_(storage::temporary_for(file_)) {
-  if (storage::is_present(file_) && !replace) {
-    const auto start = storage::read_bytes(file_, 1024);
-    if (!start.empty() && std::search(start.begin(), start.end(), derived_mark.begin(),
-                                      derived_mark.end()) == start.end()) {
-      throw Advised<InputError>({file.string() + " exists, and is no earlier page or export; ",
-                                 Remedy::replace, " replaces it"});
-    }
-  }
+    : file_(storage::prepare_output(file)),
+      temporary_(storage::temporary_for(file_)),
+      replace_(replace) {
+  require_replaceable();
   stream_.open(temporary_, std::ios::binary);
   check();
 }
@@ -30,6 +65,13 @@ DerivedFile::~DerivedFile() {
 
 void DerivedFile::check() const {
   if (!stream_) storage::cannot_write(file_, errno);
+}
+
+void DerivedFile::require_replaceable() const {
+  if (replace_ || is_replaceable(file_)) return;
+  throw Advised<InputError>(
+      {file_.string() + " has been changed, or is no page or export of this rotorgas; ",
+       Remedy::replace, " replaces it, and ", Remedy::output, " names another file"});
 }
 
 void DerivedFile::write(std::string_view bytes) {
@@ -45,8 +87,14 @@ void DerivedFile::rewrite_start(std::string_view bytes) {
 }
 
 void DerivedFile::finish() {
+  stream_.flush();
+  check();
+  if (const auto seal = seal_of(temporary_); seal && seal->stated == derived_seal) {
+    stream_.seekp(static_cast<std::streamoff>(seal->place)) << seal->due;
+  }
   stream_.close();
   check();
+  require_replaceable();
   storage::replace_file(temporary_, file_, false);
 }
 

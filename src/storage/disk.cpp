@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cstdio>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -29,12 +30,6 @@ void flush_to_disk(const std::filesystem::path& file) {
 
 std::filesystem::path folder_of(const std::filesystem::path& file) {
   return file.has_parent_path() ? file.parent_path() : ".";
-}
-
-bool is_temporary(const std::filesystem::path& file) {
-  const std::string token = file.stem().extension().string();
-  return file.extension() == ".tmp" && token.size() == 9 &&
-         token.find_first_not_of("0123456789abcdef", 1) == std::string::npos;
 }
 
 void write_all(const Descriptor& opened, const std::filesystem::path& file, ByteSpan bytes) {
@@ -60,6 +55,21 @@ void replace_through(const std::filesystem::path& file, Write write) {
   } catch (const std::exception&) {
     ::unlink(temporary.c_str());
     throw;
+  }
+}
+
+/// Makes an empty file or folder, with the mode of `file`, under the first free name for it.
+std::filesystem::path claim_aside(const std::filesystem::path& file) {
+  struct stat status {};
+  if (::stat(file.c_str(), &status) != 0) cannot_read(file, errno);
+  const bool is_folder = S_ISDIR(status.st_mode) && !is_symlink(file);
+  for (int number = 1;; ++number) {
+    auto aside = with_suffix(file, fmt::format(".aside-{}", number));
+    const int made =
+        is_folder ? ::mkdir(aside.c_str(), status.st_mode & 0777)
+                  : Descriptor(aside, O_WRONLY | O_CREAT | O_EXCL, status.st_mode & 0777).number;
+    if (made >= 0) return aside;
+    if (errno != EEXIST) cannot_write(aside, errno);
   }
 }
 
@@ -119,17 +129,21 @@ std::uint64_t unique_number() {
 }
 
 std::filesystem::path temporary_for(const std::filesystem::path& file) {
-  return with_suffix(file, fmt::format(".{:08x}.tmp", unique_number() & 0xffffffffU));
+  return with_suffix(file, fmt::format(".{:016x}.tmp", unique_number()));
+}
+
+// The token is too long to be the date in the name of a user's backup.
+bool is_temporary(const std::filesystem::path& file) {
+  const std::string token = file.stem().extension().string();
+  return file.extension() == ".tmp" && token.size() == 17 &&
+         token.find_first_not_of("0123456789abcdef", 1) == std::string::npos;
 }
 
 void remove_temporaries(const std::filesystem::path& file, std::chrono::seconds age) {
   namespace fs = std::filesystem;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder_of(file), ignored)) {
-    const fs::path stem = entry.path().stem();
-    const bool tokened = stem.stem() == file.filename() && is_temporary(entry.path());
-    // Release 0.1 had no token.
-    if (entry.path().extension() != ".tmp" || !(tokened || stem == file.filename())) continue;
+    if (entry.path().stem().stem() != file.filename() || !is_temporary(entry.path())) continue;
     if (age.count() == 0 ||
         fs::file_time_type::clock::now() - entry.last_write_time(ignored) >= age) {
       fs::remove_all(entry.path(), ignored);
@@ -194,6 +208,20 @@ bool claim_name(const std::filesystem::path& file) {
   const Descriptor opened(file, O_WRONLY | O_CREAT | O_EXCL);
   if (opened.number < 0 && errno != EEXIST) cannot_write(file, errno);
   return opened.number >= 0;
+}
+
+std::filesystem::path set_aside(const std::filesystem::path& file) {
+  auto aside = claim_aside(file);
+  if (::rename(file.c_str(), aside.c_str()) == 0) return aside;
+  const int code = errno;
+  std::remove(aside.c_str());
+  cannot_write(aside, code);
+}
+
+std::filesystem::path copy_aside(const std::filesystem::path& file) {
+  auto aside = claim_aside(file);
+  copy_whole(file, aside);
+  return aside;
 }
 
 // std::filesystem::copy_file reports every failed write as EIO, which hides a full disk.

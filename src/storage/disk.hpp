@@ -50,6 +50,8 @@ std::filesystem::path with_suffix(std::filesystem::path file, const std::string&
 std::uint64_t unique_number();
 /// A new name for `file` to have while it is being written, which no other writer uses.
 std::filesystem::path temporary_for(const std::filesystem::path& file);
+/// Whether temporary_for() could have given this name.
+bool is_temporary(const std::filesystem::path& file);
 /// Removes the temporaries of `file` that were last written at least `age` ago.
 void remove_temporaries(const std::filesystem::path& file, std::chrono::seconds age = {});
 inline std::filesystem::path lock_file(const std::filesystem::path& output) {
@@ -73,6 +75,10 @@ Bytes read_bytes(const std::filesystem::path& file,
 void write_bytes(const std::filesystem::path& file, ByteSpan bytes);
 /// Makes an empty `file`, unless the name is taken. Of several callers at once, one succeeds.
 bool claim_name(const std::filesystem::path& file);
+/// Renames a file or a folder to NAME.aside-N, with the first N that is free, and returns that.
+std::filesystem::path set_aside(const std::filesystem::path& file);
+/// The same for a copy of a file that is about to be replaced.
+std::filesystem::path copy_aside(const std::filesystem::path& file);
 /// Gives `copy` the contents of `file` in one step.
 void copy_whole(const std::filesystem::path& file, const std::filesystem::path& copy);
 /// Renames `temporary` to `file` in one step, keeping the mode and group of what it replaces. If

@@ -9,7 +9,6 @@
 #include "rotorgas/storage/stored_run.hpp"
 #include "storage/disk.hpp"
 #include "storage/file_template.hpp"
-#include "storage/hdf5/additions.hpp"
 #include "storage/hdf5/new_file.hpp"
 
 namespace rotorgas::storage {
@@ -111,13 +110,17 @@ FileWriter::Column& FileWriter::column_like(const std::string& path, Layout layo
     if (!layout.shape.empty()) layout.shape[0] = 0;
     choose_chunks(layout, true);
     column.layout = std::move(layout);
+    contents_.insert(contents_entry(path));
   } else if (const Extents& shape = column.layout.shape;
              layout.element != column.layout.element || shape.empty() || layout.shape.empty() ||
              !std::equal(shape.begin() + 1, shape.end(), layout.shape.begin() + 1,
                          layout.shape.end())) {
     throw std::logic_error("the new rows of " + path + " differ in form from the earlier ones");
   }
-  if (column.description.empty()) column.description = description;
+  if (column.description.empty()) {
+    column.description = description;
+    contents_.insert(contents_entry(description));
+  }
   return column;
 }
 
@@ -286,6 +289,11 @@ void FileWriter::seal(const FileHeader& header, const std::filesystem::path& fil
   add(checksums_path, {checksums_,
                        {checksums_.size()},
                        "Checksums of the lone numbers and texts; every other dataset has its own"});
+  for (const Link& link : annotations_.links) contents_.insert(contents_entry(link.path));
+  const std::string purpose = "Digests of the paths and descriptions that rotorgas wrote";
+  contents_.insert({contents_entry(contents_path), contents_entry(purpose)});
+  add(contents_path,
+      {std::vector(contents_.begin(), contents_.end()), {contents_.size()}, purpose});
   auto& attributes = annotations_.attributes;
   attributes.push_back({"parameters", "format_version", format_version});
   attributes.push_back({"parameters", "program_version", FixedText{{header.program_version}}});
@@ -300,7 +308,7 @@ void FileWriter::seal(const FileHeader& header, const std::filesystem::path& fil
     flush();
     file_->close(annotations_);
   }
-  if (!earlier_.empty()) copy_additions(earlier_, temporary_, changing_groups_);
+  if (!earlier_.name.empty()) copy_additions(earlier_, temporary_);
   replace_file(temporary_, file, durable);
   sealed_ = true;
 }

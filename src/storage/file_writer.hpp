@@ -4,11 +4,13 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "storage/annotations.hpp"
+#include "storage/hdf5/additions.hpp"
 #include "storage/hdf5/file_reader.hpp"
 
 namespace rotorgas::storage {
@@ -36,10 +38,7 @@ class FileWriter final : public ArraySource {
   void flush();
   Annotations& annotations() { return annotations_; }
   /// Has seal() carry over what a user added to an `earlier` file, as copy_additions() describes.
-  void keep_additions_of(std::filesystem::path earlier, std::vector<std::string> changing_groups) {
-    earlier_ = std::move(earlier);
-    changing_groups_ = std::move(changing_groups);
-  }
+  void keep_additions_of(EarlierFile earlier) { earlier_ = std::move(earlier); }
   /// Completes the file, and puts it in the place of `file`.
   void seal(const FileHeader& header, const std::filesystem::path& file, bool durable = true);
 
@@ -69,9 +68,9 @@ class FileWriter final : public ArraySource {
   std::unique_ptr<NewFile> file_;  ///< null while everything is held
   std::map<std::string, Column> columns_;
   Annotations annotations_;
-  std::filesystem::path earlier_;
-  std::vector<std::string> changing_groups_;
+  EarlierFile earlier_;
   std::vector<std::int64_t> checksums_;
+  std::set<std::int64_t> contents_;
   std::size_t held_bytes_ = 0;
   bool sealed_ = false;
 };

@@ -11,6 +11,8 @@
 #include <new>
 #include <numeric>
 
+#include "model/digest.hpp"
+
 namespace rotorgas::storage {
 namespace {
 
@@ -233,6 +235,10 @@ std::int64_t value_checksum(const std::string& path, ByteSpan value) {
   while (!value.empty() && value.back() == 0) value = value.first(value.size() - 1);
   const std::uint32_t of_path = libdeflate_crc32(0, path.data(), path.size());
   return value.empty() ? of_path : libdeflate_crc32(of_path, value.data(), value.size());
+}
+
+std::int64_t contents_entry(const std::string& text) {
+  return static_cast<std::int64_t>(Digest().add(text).value());
 }
 
 }  // namespace rotorgas::storage

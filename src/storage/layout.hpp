@@ -62,4 +62,9 @@ bool decode_chunk(const Layout& layout, ByteSpan stored, std::span<unsigned char
 inline const std::string checksums_path = "parameters/checksums";
 std::int64_t value_checksum(const std::string& path, ByteSpan value);
 
+/// A file lists a digest of each of its paths and descriptions here, which tells them from a
+/// user's.
+inline const std::string contents_path = "parameters/contents";
+std::int64_t contents_entry(const std::string& text);
+
 }  // namespace rotorgas::storage

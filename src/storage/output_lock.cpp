@@ -67,7 +67,10 @@ OutputLock::OutputLock(const std::filesystem::path& output, IfBusy if_busy)
 }
 
 OutputLock::~OutputLock() {
-  ::unlink(file_.c_str());
+  // Ours is empty, so one with anything in it is a user's file that has this name.
+  if (struct stat status{}; ::fstat(descriptor_, &status) == 0 && status.st_size == 0) {
+    ::unlink(file_.c_str());
+  }
   ::close(descriptor_);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -15,6 +16,7 @@ namespace {
 const std::string parts_group = "parts/";
 const std::string numbers_path = parts_group + "numbers";
 const std::string marks_path = parts_group + "marks";
+const std::string origin_path = parts_group + "origin";
 /// Release 0.1 had no marks, and listed its segments as a range.
 const std::string range_path = parts_group + "segments";
 const std::string streams_path = checkpoint_group + "streams";
@@ -62,6 +64,12 @@ std::int64_t mark_of_run(const ArrayFile& run) {
   return static_cast<std::int64_t>(digest.value());
 }
 
+bool is_part(const std::filesystem::path& file) {
+  const std::string name = file.filename().string();
+  const std::int64_t number = std::atoll(name.substr(name.find('-') + 1).c_str());
+  return is_temporary(file) || name == state_file({}) || name == segment_file({}, number);
+}
+
 }  // namespace
 
 std::filesystem::path parts_folder(const std::filesystem::path& output) {
@@ -84,15 +92,24 @@ void remove_parts(const std::filesystem::path& output) {
   std::filesystem::rename(folder, aside, error);
   if (error && is_present(folder)) cannot_write(folder, error.value());
   for (const auto& entry : std::filesystem::directory_iterator(aside, error)) {
-    const std::string name = entry.path().filename().string();
-    if (name.starts_with("segment-") || name.starts_with("state.h5")) {
-      std::filesystem::remove(entry.path(), error);
-    }
+    if (is_part(entry.path())) std::filesystem::remove(entry.path(), error);
   }
   // It stays if the user has put something in it.
   if (std::filesystem::is_symlink(aside, error) || !std::filesystem::remove(aside, error)) {
     std::filesystem::rename(aside, folder, error);
   }
+}
+
+std::int64_t mark_of_output(const std::filesystem::path& output) {
+  try {
+    return is_present(output) ? mark_of_run(FileReader(output)) : 0;
+  } catch (const InputError&) {
+    return unknown_mark;
+  }
+}
+
+bool SegmentChain::may_replace(const std::filesystem::path& output) const {
+  return origin == unknown_mark || !is_present(output) || mark_of_output(output) == origin;
 }
 
 void SegmentChain::append(FileWriter& segment, const FileHeader& header,
@@ -138,12 +155,18 @@ bool SegmentChain::walk(
 void SegmentChain::store(FileWriter& state) const {
   state.add(numbers_path, {numbers, {numbers.size()}, "The segments that count, in order"});
   state.add(marks_path, {std::vector{mark}, {1}, "The mark of the last of them"});
+  state.add(origin_path, {std::vector{origin}, {1}, "The mark of the file that the run replaces"});
 }
 
 SegmentChain SegmentChain::of(const ArrayFile& earlier) {
-  if (earlier.header().content != "state") return {{0}, mark_of_run(earlier)};
+  if (earlier.header().content != "state") {
+    const std::int64_t mark = mark_of_run(earlier);
+    return {{0}, mark, mark};
+  }
   if (!earlier.contains(range_path)) {
-    return {earlier.values<std::int64_t>(numbers_path), earlier.value<std::int64_t>(marks_path)};
+    return {
+        earlier.values<std::int64_t>(numbers_path), earlier.value<std::int64_t>(marks_path),
+        earlier.contains(origin_path) ? earlier.value<std::int64_t>(origin_path) : unknown_mark};
   }
   const auto range = earlier.values<std::int64_t>(range_path);
   SegmentChain chain;
@@ -175,7 +198,7 @@ RowCounts row_counts_of(const ArrayFile& file) {
 }
 
 void keep_additions(const std::filesystem::path& earlier, FileWriter& file) {
-  file.keep_additions_of(earlier, {"results", "warnings", "withheld", "checkpoint"});
+  file.keep_additions_of({earlier, {"results", "warnings", "withheld", "checkpoint"}});
 }
 
 bool join_segment(const FileReader& segment, FileWriter& file, RowCounts& counts,
@@ -270,7 +293,7 @@ void RunParts::copy_to(FileWriter& file) const {
   store_row_counts(counts, file);
   if (SegmentChain::of(state_).extends_a_file()) keep_additions(segment_file(folder_, 0), file);
   for (const std::string& path : state_.paths({})) {
-    if (path.starts_with(parts_group) || path == checksums_path) continue;
+    if (path.starts_with(parts_group) || path == checksums_path || path == contents_path) continue;
     file.add_from(state_, path, state_.layout(path).rows());
   }
 }

@@ -29,13 +29,21 @@ std::filesystem::path segment_file(const std::filesystem::path& folder, std::int
 /// Removes the parts of `output` in one step, if it has any.
 void remove_parts(const std::filesystem::path& output);
 
+/// Tells one result at `output` from another: 0 if there is none, `unknown_mark` if it is no run.
+std::int64_t mark_of_output(const std::filesystem::path& output);
+inline constexpr std::int64_t unknown_mark = -1;
+
 /// The segments that make up a run so far. Each has a mark of its own, and repeats that of the one
 /// before it, which shows that it starts where that one ended.
 struct SegmentChain {
   std::vector<std::int64_t> numbers;  ///< 0 is the earlier file of an extended run
   std::int64_t mark = 0;              ///< of the last one
+  /// The mark_of_output() that the run began with, and so what it may replace.
+  std::int64_t origin = unknown_mark;
 
   bool extends_a_file() const { return !numbers.empty() && numbers.front() == 0; }
+  /// Whether `output` is absent, or is the file that the run began with.
+  bool may_replace(const std::filesystem::path& output) const;
   /// Seals `segment` in `folder` as the next link.
   void append(FileWriter& segment, const FileHeader& header, const std::filesystem::path& folder);
   /// Opens each segment in turn, until `visit` returns false. Throws DamagedFile at one that does

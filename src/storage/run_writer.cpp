@@ -9,6 +9,8 @@
 namespace rotorgas::storage {
 namespace {
 
+const std::string frame_times_path = "bodies/time";
+
 void add_state(const NamedArrays& state, FileWriter& file) {
   for (const auto& [path, array] : state.arrays) {
     file.add(checkpoint_group + path, array, "State from which the program carries on the run");
@@ -30,8 +32,20 @@ RunWriter::RunWriter(std::filesystem::path output, Physics physics, std::string 
 void RunWriter::carry_on(const ArrayFile& earlier) {
   owns_parts_ = earlier.header().content == "state";
   segments_ = SegmentChain::of(earlier);
-  // Better to learn of a lost segment now than when the run has ended.
-  if (owns_parts_) segments_.walk(parts_folder(output_), [](const auto&) { return true; });
+  // Better to learn of a lost segment, or of what cannot be kept, now than when the run has ended.
+  if (segments_.extends_a_file() && is_present(output_)) require_copyable_additions(output_);
+  if (!owns_parts_) return count_frames(earlier);
+  segments_.walk(parts_folder(output_), [this](const auto& segment) {
+    count_frames(*segment);
+    return true;
+  });
+}
+
+void RunWriter::count_frames(const ArrayFile& segment) {
+  const std::size_t count = row_counts_of(segment)[frame_times_path];
+  if (count == 0) return;
+  frames_ += count;
+  last_frame_time_ = segment.read_rows(frame_times_path, count - 1, 1).as<double>().at(0);
 }
 
 void RunWriter::add(const std::string& path, const Array& rows) {
@@ -43,9 +57,17 @@ void RunWriter::add_rows(const NamedArrays& rows) {
   for (const auto& [path, array] : rows.arrays) add(path, array);
 }
 
-void RunWriter::add_frame(std::int64_t step, NamedArrays frame) {
-  store_frame(physics_, step, std::move(frame),
+void RunWriter::add_frame(NamedArrays frame) {
+  const double time = frame.at(frame_times_path).as<double>().at(0);
+  if (std::exchange(last_frame_time_, time) == time) return;
+  store_frame(physics_, static_cast<std::int64_t>(frames_++), std::move(frame),
               [this](const std::string& path, const Array& rows) { add(path, rows); });
+}
+
+void RunWriter::add_last_frame_of(const ArrayFile& finished, NamedArrays like) {
+  if (finished.layout(frame_times_path).rows() == frames_) return;
+  for (auto& [path, row] : like.arrays) row.values = finished.read_rows(path, frames_, 1).values;
+  add_frame(std::move(like));
 }
 
 FileHeader RunWriter::header(const std::string& content) const {
@@ -101,7 +123,11 @@ void RunWriter::start_parts() {
       fs::permissions(folder, who, fs::perm_options::remove, ignored);
     }
   }
-  if (segments_.extends_a_file()) link_earlier_file();
+  if (segments_.extends_a_file()) {
+    link_earlier_file();
+  } else {
+    segments_.origin = mark_of_output(output_);
+  }
   owns_parts_ = true;
 }
 

@@ -31,8 +31,11 @@ class RunWriter {
   void carry_on(const ArrayFile& earlier);
 
   void add_rows(const NamedArrays& rows);
-  /// Takes what capture_frame() gave.
-  void add_frame(std::int64_t step, NamedArrays frame);
+  /// Takes what capture_frame() gave, unless the last frame has that time.
+  void add_frame(NamedArrays frame);
+  /// Adds the frame that a `finished` file has beyond its checkpoint, if any. It has the arrays
+  /// that the frame `like` has.
+  void add_last_frame_of(const ArrayFile& finished, NamedArrays like);
   /// Makes all that was added, and `state`, safe from a kill.
   void checkpoint(const NamedArrays& state, const Progress& progress);
   /// Starts the finished file, with `state` for an extension, which drops the rows added after
@@ -46,6 +49,7 @@ class RunWriter {
 
  private:
   void add(const std::string& path, const Array& rows);
+  void count_frames(const ArrayFile& segment);
   void add_parameters(FileWriter& file, const Progress& progress, bool finished) const;
   FileHeader header(const std::string& content) const;
   void start_parts();
@@ -59,6 +63,8 @@ class RunWriter {
   std::unique_ptr<FileWriter> file_;  ///< the next segment, or the finished file
   RowCounts rows_;                    ///< in `file_`
   SegmentChain segments_;
+  std::size_t frames_ = 0;  ///< in all segments
+  double last_frame_time_ = -1;
   std::optional<std::uint64_t> found_output_;  ///< the file_identity() of the output at the start
   bool found_parts_;
   bool owns_parts_ = false;  ///< whether the folder of parts belongs to this run

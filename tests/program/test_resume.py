@@ -85,7 +85,7 @@ def test_resume_starts_then_does_nothing_then_extends_with_the_stored_intervals(
 
 
 @pytest.mark.parametrize("end", [0.9, 2.1, 3, 6.3, 7.77])
-def test_an_extension_drops_a_last_frame_and_sample_off_the_grid(rotorgas, gas, end):
+def test_an_extension_from_an_end_off_the_grid_is_as_if_unbroken(rotorgas, gas, end):
     everything = [f"observe.{key}=true"
                   for key in ("pair_distribution", "correlations", "profiles", "impact_log")]
     rotorgas.simulate(GAS, *everything, f"run.time={end}", name="gas")

@@ -33,6 +33,7 @@ struct EnsembleProgress {
   std::vector<std::string> unmet_targets;  ///< of a merge: a sentence for each
   /// The targets of the point that is furthest from them, at its last whole stage.
   std::vector<TargetResult> targets;
+  std::vector<std::string> warnings;  ///< of a merge: what it kept or set aside
 };
 
 struct EnsembleOptions {
@@ -47,7 +48,8 @@ struct EnsembleOptions {
 };
 
 /// Records `sweep` as the plan of `folder`, without running anything. Throws InputError if the
-/// folder was made from other physics, unless `replace`.
+/// folder was made from other physics, or if averages whose runs are gone would lose their place,
+/// unless `replace`.
 void plan_ensemble(const Sweep& sweep, const std::filesystem::path& folder, bool replace = false);
 
 /// Records the plan, and finishes the shard's runs on the calling thread's TBB arena. A run that
@@ -64,7 +66,7 @@ bool has_ended(const std::filesystem::path& folder);
 bool is_merged(const std::filesystem::path& folder);
 
 /// Averages the finished runs into `folder`/ensemble.h5, unless is_merged(), and counts them and
-/// the others.
+/// the others. Averages whose runs are gone stay in the file.
 EnsembleProgress merge_ensemble(const std::filesystem::path& folder);
 
 /// The file that merge_ensemble() writes.

@@ -45,7 +45,7 @@ std::vector<std::filesystem::path> averaged_files(const std::filesystem::path& f
 bool is_ensemble(const std::filesystem::path& path);
 
 /// Shows `visit` each point in the order of the sweep. For a folder, it averages the runs that are
-/// there now, so shards need no merging first.
+/// there now, so shards need no merging first. Averages whose runs are gone come from ensemble.h5.
 void for_each_point(const std::filesystem::path& ensemble,
                     const std::function<void(PointResults)>& visit);
 /// The same with estimates over another span. That needs the replicas' files.

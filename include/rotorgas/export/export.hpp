@@ -15,7 +15,7 @@ namespace rotorgas {
 struct ExportOptions {
   std::string frames = ":";  ///< "first", "last", "all", or an index or a slice as in Python
   bool unwrap = false;       ///< follow bodies out of a periodic box
-  bool replace = false;      ///< write over a file that is no earlier export
+  bool replace = false;      ///< write over a file that is no export, or has been changed
 };
 
 /// What an export holds.

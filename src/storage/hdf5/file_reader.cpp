@@ -9,7 +9,7 @@
 
 #include "rotorgas/storage/stored_run.hpp"
 #include "storage/disk.hpp"
-#include "storage/hdf5/access.hpp"
+#include "storage/hdf5/objects.hpp"
 
 namespace rotorgas::storage {
 namespace {
@@ -27,33 +27,6 @@ void require_signature(const std::filesystem::path& file) {
     throw InputError(file.string() + " is not a rotorgas result: it is not an HDF5 file");
   }
   if (text.size() < 64) throw DamagedFile(file.string() + " is truncated: its end is missing");
-}
-
-/// Reads an attribute of exactly `count` values, if the object has one.
-bool read_attribute(const hdf5::Access& access, hid_t object, const char* name, hid_t type,
-                    hssize_t count, void* values) {
-  if (access.check(H5Aexists(object, name)) == 0) return false;
-  const hdf5::Handle attribute = access.own(H5Aopen(object, name, H5P_DEFAULT));
-  const hdf5::Handle space = access.own(H5Aget_space(attribute));
-  if (H5Sget_simple_extent_npoints(space) != count) return false;
-  access.check(H5Aread(attribute, type, values));
-  return true;
-}
-
-std::string text_attribute(const hdf5::Access& access, hid_t object, const char* name) {
-  if (access.check(H5Aexists(object, name)) == 0) return {};
-  const hdf5::Handle attribute = access.own(H5Aopen(object, name, H5P_DEFAULT));
-  const hdf5::Handle type = access.own(H5Aget_type(attribute));
-  if (H5Tget_class(type) != H5T_STRING) return {};
-  if (H5Tis_variable_str(type) <= 0) {
-    std::vector<char> letters(H5Tget_size(type) + 1);
-    read_attribute(access, object, name, type, 1, letters.data());
-    return letters.data();
-  }
-  char* letters = nullptr;
-  read_attribute(access, object, name, type, 1, &letters);
-  const std::unique_ptr<void, herr_t (*)(void*)> owner(letters, H5free_memory);
-  return letters == nullptr ? "" : letters;
 }
 
 /// Fills in the chunks, if they are the kind that encode_chunk() makes.
@@ -102,6 +75,7 @@ std::optional<Layout> find_layout(const hdf5::Access& access, hid_t object) {
 struct FileReader::Open {
   hdf5::Handle file;
   std::set<std::string> links;
+  std::vector<std::int64_t> contents;  ///< empty if the file has no such list
   std::map<std::string, std::optional<Layout>> layouts;
   // An open dataset keeps its last chunks, which serves a reader that goes row by row.
   std::map<std::string, hdf5::Handle> objects;
@@ -142,11 +116,8 @@ FileReader::FileReader(std::filesystem::path file)
   read_attribute(access, parameters, "box_size", H5T_NATIVE_DOUBLE, 3, size.data());
   header_.box_size = {size[0], size[1], size[2]};
 
-  const H5L_iterate_t collect = [](hid_t, const char* path, const auto* link, void* links) {
-    if (link->type == H5L_TYPE_HARD) static_cast<std::set<std::string>*>(links)->insert(path);
-    return herr_t{0};
-  };
-  access.check(H5Lvisit(open_->file, H5_INDEX_NAME, H5_ITER_NATIVE, collect, &open_->links));
+  open_->links = hdf5::hard_links(access, open_->file);
+  if (version > 1 && contains(contents_path)) open_->contents = values<std::int64_t>(contents_path);
 }
 
 FileReader::~FileReader() = default;
@@ -160,6 +131,37 @@ bool FileReader::contains(const std::string& path) const {
   return open_->layouts.at(path).has_value();
 }
 
+bool FileReader::is_own(const std::string& path) const {
+  if (open_->contents.empty()) return contains(path) && looks_own(path);
+  return std::ranges::binary_search(open_->contents, contents_entry(path)) && contains(path);
+}
+
+bool FileReader::has_own_description(const std::string& path) const {
+  return open_->contents.empty() ||
+         std::ranges::binary_search(open_->contents, contents_entry(description(path)));
+}
+
+bool FileReader::looks_own(const std::string& path) const {
+  const hdf5::Access access(name_, hdf5::Access::Mode::read);
+  const std::string words = description(path);
+  // A user's copy of a result still has the description that names the original.
+  constexpr std::string_view result = "The mean of ";
+  const std::size_t end = words.find(", and its standard error");
+  if (words.starts_with(result) && end != std::string::npos &&
+      !path.ends_with("results/" + words.substr(result.size(), end - result.size()))) {
+    return false;
+  }
+  if (words.empty()) return false;
+  const Layout stored = layout(path);
+  if (stored.shape.empty()) return has_checksum(path);
+  if (stored.chunk.empty()) return stored.rows() * stored.row_bytes() == 0;
+  // HDF5 makes a chunk only once it is written to, and we write them all.
+  const hid_t dataset = open_->object(access, path);
+  hsize_t chunks = 0;
+  access.check(H5Dget_num_chunks(dataset, access.own(H5Dget_space(dataset)), &chunks));
+  return chunks == stored.chunk_count();
+}
+
 Layout FileReader::layout(const std::string& path) const {
   const hdf5::Access access(name_, hdf5::Access::Mode::read);
   if (!contains(path)) damaged(name_, "it lacks /" + path);
@@ -170,7 +172,7 @@ std::vector<std::string> FileReader::paths(const std::string& group) const {
   std::vector<std::string> found;
   for (auto link = open_->links.lower_bound(group);
        link != open_->links.end() && link->starts_with(group); ++link) {
-    if (is_under(*link, group) && contains(*link)) found.push_back(*link);
+    if (is_under(*link, group) && is_own(*link)) found.push_back(*link);
   }
   return found;
 }

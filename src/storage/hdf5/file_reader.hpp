@@ -31,15 +31,22 @@ class FileReader final : public ArrayFile {
   void fetch(const std::string& path, std::size_t first,
              std::span<unsigned char> values) const override;
 
+  /// Whether `path` is an array that we wrote, and not one that a user added.
+  bool is_own(const std::string& path) const;
+  /// Whether an array of ours has the description that we gave it, as far as the file can tell.
+  bool has_own_description(const std::string& path) const;
   /// One chunk as it is stored, counting row by row.
   Bytes stored_chunk(const std::string& path, std::size_t index) const;
   /// Where in the file an array's chunks are, or its one value.
   std::vector<Slot> slots(const std::string& path) const;
-  /// Checks every chunk in the file, unless the file is so large that this would be felt.
+  /// Checks every chunk of ours, unless the file is so large that this would be felt.
   void verify_if_small() const;
 
  private:
   struct Open;
+
+  /// is_own(), for a file that does not list its contents.
+  bool looks_own(const std::string& path) const;
 
   std::filesystem::path name_;
   FileHeader header_;
