@@ -27,14 +27,31 @@ def datasets(path: Path) -> dict[str, Any]:
     return found
 
 
+def without_earlier_ends(found: dict[str, Any]) -> dict[str, Any]:
+    """A run's datasets, less the frames off its grid that it has kept from before an extension."""
+    if "bodies/time" not in found:
+        return found
+    config = tomllib.loads(found["parameters/config"].item().decode())
+    times, interval = found["bodies/time"], config["output"]["snapshot_interval"]
+    stays = times == (np.round(times / interval) * interval if interval else -1)
+    stays[-1] = True
+    of_frames = re.compile(r"bodies/|particles/.*/(value|time|step)$").match
+    for name in filter(of_frames, found):
+        found[name] = found[name][:stays.sum()] if name.endswith("/step") else found[name][stays]
+    streams = found["checkpoint/streams"].item().decode().splitlines()
+    rows = [(name, count - (~stays).sum() if of_frames(name) else count)
+            for name, count in zip(streams, found.pop("checkpoint/rows"))]
+    return found | {"checkpoint/streams": np.array([f"{name} {n}" for name, n in rows if n])}
+
+
 def differing(first: Path, second: Path, *varied: str) -> list[str]:
     """The datasets that differ in any bit, but for the numbers that the config gives for
-    `checkpoint_seconds` and for the `varied` keys."""
+    `checkpoint_seconds` and for the `varied` keys, and for the frames of earlier ends."""
     ignored = rf"({'|'.join(('checkpoint_seconds', *varied))}) = [\d.e+-]+|\0".encode()
 
     def comparable(path: Path) -> dict[str, Any]:
         contents = {name: (values.dtype, values.shape, values.tobytes())
-                    for name, values in datasets(path).items()}
+                    for name, values in without_earlier_ends(datasets(path)).items()}
         # The list of checksums covers the config's text, so it goes with it.
         del contents["parameters/checksums"]
         return {name: re.sub(ignored, b"", content[2])
