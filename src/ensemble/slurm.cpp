@@ -7,6 +7,7 @@
 
 #include "model/digest.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
+#include "storage/derived_file.hpp"
 #include "storage/disk.hpp"
 
 namespace rotorgas {
@@ -107,6 +108,17 @@ std::string slurm_script(const SlurmOptions& job, const std::filesystem::path& c
       fmt::arg("walltime", job.walltime ? fmt::format(" --walltime {}", *job.walltime) : ""));
 }
 
+/// It does not offer Remedy::replace, which would give up the ensemble's results too.
+void require_unedited(const std::filesystem::path& script, const std::filesystem::path& config,
+                      const std::string& config_text) {
+  const bool edited_config =
+      storage::is_present(config) &&
+      storage::read_bytes(config) != storage::Bytes(config_text.begin(), config_text.end());
+  if (!edited_config && is_replaceable(script)) return;
+  throw InputError((edited_config ? config : script).string() +
+                   " has been changed, or was not written by this rotorgas; move it away first");
+}
+
 }  // namespace
 
 std::string shell_quoted(const std::string& word) {
@@ -142,15 +154,19 @@ std::filesystem::path write_slurm_script(const Sweep& sweep, const std::filesyst
       job.warn && runs < job.tasks) {
     job.warn(fmt::format("there are only {} runs, so some tasks will have none", runs));
   }
-  plan_ensemble(sweep, folder, job.replace);
   fs::path script = folder / "slurm.sh";
   // Named by its content, a copy stays as it is for as long as any array waits to read it.
   const fs::path config =
       folder / fmt::format("slurm-{:016x}.toml", Digest().add(sweep.text()).value());
+  if (!job.replace) require_unedited(script, config, sweep.text());
+  plan_ensemble(sweep, folder, job.replace);
   storage::replace_text(config, sweep.text());
   const bool has_target =
       !sweep.target().errors.empty() || !sweep.points()[0].config.target.empty();
-  storage::replace_text(script, slurm_script(job, config, script, has_target));
+  DerivedFile output(script, job.replace);
+  output.write(slurm_script(job, config, script, has_target));
+  output.write(fmt::format("# {}\n", derived_seal));
+  output.finish();
   fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
   return script;
 }
