@@ -67,7 +67,9 @@ bool run_many(Job& job, const ConfigSource& source, const Path& folder,
     const EnsembleProgress share = run_ensemble(sweep, folder, options);
     ended = share.finished + share.failed == share.runs && has_ended(folder);
     if (!ended) return;
-    for (const std::string& line : merge_ensemble(folder).unmet_targets) job.warn(line);
+    const EnsembleProgress merged = merge_ensemble(folder);
+    for (const std::string& line : merged.warnings) job.warn(line);
+    for (const std::string& line : merged.unmet_targets) job.warn(line);
   });
   return ended;
 }
