@@ -18,7 +18,7 @@ struct WrittenPage {
 };
 
 /// Writes the page to `file`, or if that is empty, to the source's name with ".html". It replaces
-/// an earlier page freely, and any other file only if `replace`.
+/// an unchanged page freely, and any other file only if `replace`.
 WrittenPage write_page(const std::filesystem::path& source, const std::filesystem::path& file = {},
                        bool replace = false);
 
