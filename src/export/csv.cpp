@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "export/format.hpp"
 #include "input/text.hpp"
@@ -40,14 +41,15 @@ void write_body_table(const ParticleRun& run, DerivedFile& file) {
       clusters ? "qw,qx,qy,qz," : "", box.sheared() ? "shear_offset," : "", derived_mark));
   const std::string ending = vector_cells(box.size) +
                              (box.sheared() ? fmt::format(",{}", box.slide(time)) : "") +
-                             "," ROTORGAS_VERSION "\n";
+                             "," ROTORGAS_VERSION;
+  std::string seal = fmt::format("+{}", derived_seal);  // in the first row only
   for (const Body& body : run.stored().read_frame(run.frames[0])) {
-    file.write(fmt::format("{},{},{},{},{},{},{}{},{}", name_cell(species.at(body.species).name),
-                           vector_cells(body.position), vector_cells(body.velocity),
-                           vector_cells(body.axis), vector_cells(body.angular_velocity),
-                           vector_cells(body.roll_axis),
-                           clusters ? fmt::format("{},", fmt::join(body.orientation, ",")) : "",
-                           fmt::join(leaning_image(box, body.image, time), ","), ending));
+    file.write(fmt::format(
+        "{},{},{},{},{},{},{}{},{}{}\n", name_cell(species.at(body.species).name),
+        vector_cells(body.position), vector_cells(body.velocity), vector_cells(body.axis),
+        vector_cells(body.angular_velocity), vector_cells(body.roll_axis),
+        clusters ? fmt::format("{},", fmt::join(body.orientation, ",")) : "",
+        fmt::join(leaning_image(box, body.image, time), ","), ending, std::exchange(seal, {})));
   }
 }
 

@@ -60,7 +60,8 @@ class GsdWriter {
     header.name_blocks = names.size() / 64 + 1;
     names.resize(64 * header.name_blocks);
     file_.write(names);
-    std::ranges::copy(derived_mark, header.application.begin());
+    std::ranges::copy(std::string(derived_mark).append(" ").append(derived_seal),
+                      header.application.begin());
     file_.rewrite_start(raw_bytes<GsdHeader>({&header, 1}));
   }
 

@@ -33,8 +33,8 @@ class PsfNames {
 };
 
 void write_psf(const ParticleRun& run, DerivedFile& file) {
-  file.write(fmt::format("PSF NAMD\n\n{:8} !NTITLE\n REMARKS {}\n\n{:8} !NATOM\n", 1, derived_mark,
-                         run.particles.size()));
+  file.write(fmt::format("PSF NAMD\n\n{:8} !NTITLE\n REMARKS {} {}\n\n{:8} !NATOM\n", 1,
+                         derived_mark, derived_seal, run.particles.size()));
   PsfNames residues;
   PsfNames types;
   std::size_t p = 0;

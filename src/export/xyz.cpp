@@ -22,9 +22,10 @@ void write_xyz(const ParticleRun& run, DerivedFile& file) {
         "{}\nLattice=\"{} 0 0 {} {} 0 0 0 {}\" Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:"
         "masses:R:1:name:S:1:molecule:I:1:partner:I:1:momenta:R:3:mass:R:1:omega:R:3 "
         "pbc=\"{} {} {}\" Time={} frame={} "
-        "origin_program={}\n",
+        "origin_program={}{}\n",
         run.particles.size(), box.size.x, frame.slide, box.size.y, box.size.z, truth(0), truth(1),
-        truth(2), frame.time, index, derived_mark));
+        truth(2), frame.time, index, derived_mark,
+        index == run.frames[0] ? fmt::format(" origin_seal={}", derived_seal) : ""));
     for (std::size_t p = 0; p < run.particles.size(); ++p) {
       const Particle& particle = run.particles[p];
       const ParticleType& type = run.types[particle.type];
