@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <optional>
+#include <sstream>
 #include <string>
 
 #include "rotorgas/model/remedies.hpp"
@@ -19,9 +20,9 @@ struct Seal {
   std::string due;  ///< from the file's bytes, with `derived_seal` in that place
 };
 
-std::optional<Seal> seal_of(const std::filesystem::path& file) {
+/// Of what `stream` reads from `file`.
+std::optional<Seal> seal_of(std::istream&& stream, const std::filesystem::path& file = {}) {
   constexpr std::string_view tag = derived_seal.substr(0, derived_seal.rfind('_') + 1);
-  std::ifstream stream(file, std::ios::binary);
   std::string block(1 << 20, '\0');
   const auto read_block = [&] {
     stream.read(block.data(), std::ssize(block));
@@ -41,7 +42,18 @@ std::optional<Seal> seal_of(const std::filesystem::path& file) {
   return seal;
 }
 
+std::optional<Seal> seal_of(const std::filesystem::path& file) {
+  return seal_of(std::ifstream(file, std::ios::binary), file);
+}
+
 }  // namespace
+
+std::string sealed(std::string text) {
+  if (const auto seal = seal_of(std::istringstream(text))) {
+    text.replace(seal->place, seal->due.size(), seal->due);
+  }
+  return text;
+}
 
 bool is_replaceable(const std::filesystem::path& file) {
   if (!storage::is_present(file) || storage::read_bytes(file, 1).empty()) return true;
@@ -71,7 +83,7 @@ void DerivedFile::require_replaceable() const {
   if (replace_ || is_replaceable(file_)) return;
   throw Advised<InputError>(
       {file_.string() + " has been changed, or is no page or export of this rotorgas; ",
-       Remedy::replace, " replaces it, and ", Remedy::output, " names another file"});
+       Remedy::replace, " replaces it"});
 }
 
 void DerivedFile::write(std::string_view bytes) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <string>
 #include <string_view>
 
 namespace rotorgas {
@@ -11,6 +12,9 @@ inline constexpr std::string_view derived_mark = "made_by_rotorgas";
 /// A DerivedFile has this word once in its first megabyte, where its readers take any text. When
 /// the file is whole, its checksum takes the place of the zeros.
 inline constexpr std::string_view derived_seal = "seal_crc32_00000000";
+
+/// `text` as a DerivedFile would hold it.
+std::string sealed(std::string text);
 
 /// Whether nothing is lost by replacing `file`: it is absent, empty, or as a DerivedFile left it.
 bool is_replaceable(const std::filesystem::path& file);

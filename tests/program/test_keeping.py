@@ -1,5 +1,6 @@
 """What only one file holds outlasts every command that is not forced."""
 
+import os
 import shutil
 
 import gsd.hoomd
@@ -78,7 +79,7 @@ def test_points_whose_runs_were_cleared_stay_beside_a_new_one(rotorgas, out):
     shutil.rmtree(out / "runs")
     assert "3 of its 4 points" in study(rotorgas, sweep(0.4)).stderr
     after = points(rotorgas)
-    assert list(after) == [0.4, 0.1, 0.2, 0.3] and after == before | after == points(rotorgas, "out")
+    assert list(after) == [0.4, 0.1, 0.2, 0.3] and after == points(rotorgas, "out")
     assert {key: after[key] for key in before} == before
     now = datasets(out / "ensemble.h5")
     for name in filter(lambda name: name.startswith("points/00000"), stored):
@@ -128,10 +129,10 @@ def test_a_plan_with_no_place_for_cleared_points_is_refused(rotorgas, out, setti
 
 def test_averages_that_lose_their_place_unforeseen_are_set_aside(rotorgas, out):
     before = points(rotorgas)
-    shorter = ("run.time=20", "ensemble.replicas=2")
-    study(rotorgas, *shorter, "--shard=0/2")
+    longer = ("run.time=20", "ensemble.replicas=2")
+    study(rotorgas, *longer, "--shard=0/2")
     shutil.rmtree(out / "runs")
-    assert "ensemble.h5.aside-1" in study(rotorgas, *shorter).stderr
+    assert "ensemble.h5.aside-1" in study(rotorgas, *longer).stderr
     assert points(rotorgas, "out/ensemble.h5.aside-1") == before
     assert points(rotorgas)[0.1]["time"] == 20
 
@@ -194,13 +195,14 @@ def test_a_replica_that_the_user_has_extended_is_set_aside(rotorgas, out, refere
 
 
 def test_a_users_files_outlast_the_tidying_of_a_folder(rotorgas, out, gas):
-    assert extend(rotorgas, 1e5, "--walltime=0", status=75)
+    extend(rotorgas, 1e5, "--walltime=0", status=75)
     own = [min(out.glob("runs/*")) / "notes.txt", out / "ensemble.h5.tmp",
            out / "ensemble.h5.20240131.tmp", out / "ensemble.h5.lock",
            *(rotorgas.folder / f"gas.h5md.{ending}" for ending in
              ("lock", "tmp", "20240131.tmp", "parts/state.h5.old", "parts/segment-notes.txt"))]
     for path in own:
         path.write_text("mine")
+        os.utime(path, (0, 0))  # a temporary is removed only once it is old
     extend(rotorgas, 30)
     study(rotorgas, "seed=7", sweep(0.1), "--force")
     assert [path.read_text() for path in own] == ["mine"] * len(own)
@@ -322,8 +324,8 @@ def assert_has_everything(file, regions):
     energy, time = file["series/energy"], file["series/time"]
     assert energy.dims[0]["time"] == time and h5py.h5ds.is_attached(energy.id, time.id, 0)
     assert energy.dims[0].label == "t"
-    assert [target and file[target] for target in mine["objects"]][:3] == [
-        energy, mine, file["results/myZ"]] and not mine["objects"][3]
+    assert [file[target] for target in mine["objects"][:3]] == [energy, mine, file["results/myZ"]]
+    assert not mine["objects"][3]
     assert file[mine["table"][0]["to"]] == file["results/myZ"]
     assert [list(file[region][region]) for region in mine["regions"]] == regions
     assert file[mine["regions"][0]] == time
@@ -385,6 +387,16 @@ def test_an_extension_keeps_the_last_frame(rotorgas, interval, times):
     for name in filter(lambda name: name.startswith(("bodies/", "particles/")), before):
         np.testing.assert_array_equal(after[name][:len(before[name])], before[name], name)
     assert differing(gas, rotorgas.simulate(GAS, spacing, "run.time=21")) == []
+
+
+def test_an_extension_that_ends_at_once_has_its_last_frame_once(rotorgas):
+    target = "run.target={compressibility = 0.5}"
+    gas = rotorgas.simulate(GAS, target, "run.time=101", name="gas")
+    for longest in (1000, 2000):
+        extend(rotorgas, 101, target, f"run.max_time={longest}")
+        assert list(datasets(gas)["bodies/time"][-3:]) == [96, 100, 101]
+    extend(rotorgas, 105)
+    assert list(datasets(gas)["bodies/time"][-4:]) == [100, 101, 104, 105]
 
 
 def test_a_partly_filled_dataset_is_no_damage(rotorgas, out, reference):

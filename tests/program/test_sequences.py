@@ -212,7 +212,8 @@ class User:
                 return False
             if kind == "attribute":
                 carriers = [".", "results", "results/compressibility", "withheld", "withheld/last"]
-                base[self.dice.choice([one for one in carriers if one in base])].attrs[name] = values
+                carrier = self.dice.choice([one for one in carriers if one in base])
+                base[carrier].attrs[name] = values
             elif kind == "region":
                 file.attrs[name] = base["series/pressure"].regionref[self.dice.randint(0, 1):]
             elif kind == "reference":

@@ -109,12 +109,19 @@ class AdditionCopier {
     return address_of(source_, from_, '/' + route.from);
   }
 
-  void add_twin(Address address, Twin twin) {
-    if (twins_.try_emplace(address, std::move(twin)).second) bare_.push_back(address);
+  Twin twin_on(const Route& route) const {
+    return {address_of(access_, to_, '/' + route.to), route};
   }
 
-  void add_twin(const Route& route) {
-    add_twin(earlier_address(route), {address_of(access_, to_, '/' + route.to), route});
+  void add_twin(Address address, const Twin& twin) {
+    if (twins_.try_emplace(address, twin).second) bare_.push_back(address);
+  }
+
+  /// Whether a dataset or group of ours has any attribute but a description as we wrote it.
+  bool has_more_attributes(const std::string& path, Address address) const {
+    const bool described = reader_.contains(path) && reader_.has_own_description(path);
+    return attribute_names(source_, object_at(source_, from_, address)).size() >
+           (described ? 1 : 0);
   }
 
   /// A dataset that a user has put in the place of one of ours lacks our chunks.
@@ -126,7 +133,9 @@ class AdditionCopier {
 
   void pair_own(const Route& route) {
     paired_.insert(route.from);
-    add_twin(route);
+    const Address address = earlier_address(route);
+    if (has_more_attributes(route.from, address)) add_twin(address, twin_on(route));
+    twins_.try_emplace(address, twin_on(route));
     if (reader_.contains(route.from)) return;
     for (const auto& [name, link] : links_in(source_, from_, route.from)) {
       const Route member = member_of(route, name);
@@ -164,7 +173,7 @@ class AdditionCopier {
         continue;
       } else {
         member.to = copy_bare(member);
-        add_twin(member);
+        add_twin(address, twin_on(member));
       }
       if (is_group(from_, member.from)) copy_members(member);
     }
@@ -172,19 +181,15 @@ class AdditionCopier {
 
   void pass_over(Route route, Address address) {
     // Under its old name, a dataset would be read as one of the new file's.
-    const bool is_array = reader_.contains(route.from);
-    if (is_array) route.to = among_kept(route.to);
-    const std::size_t own_attributes = is_array && reader_.has_own_description(route.from) ? 1 : 0;
-    passed_.emplace(address, std::move(route));
-    if (attribute_names(source_, object_at(source_, from_, address)).size() > own_attributes) {
-      twin_of(address);
-    }
+    if (reader_.contains(route.from)) route.to = among_kept(route.to);
+    passed_.emplace(address, route);
+    if (has_more_attributes(route.from, address)) twin_of(address);
   }
 
   /// Null for what was deleted from the earlier file.
   const Twin* twin_of(Address address) {
     if (!twins_.contains(address) && passed_.contains(address)) {
-      add_twin({passed_.at(address).from, copy_bare(passed_.at(address))});
+      add_twin(address, twin_on({passed_.at(address).from, copy_bare(passed_.at(address))}));
     }
     return twins_.contains(address) ? &twins_.at(address) : nullptr;
   }
@@ -275,7 +280,6 @@ class AdditionCopier {
     std::vector<std::string> names = attribute_names(source_, object);
     if (paired_.contains(path) && reader_.contains(path) && reader_.has_own_description(path)) {
       std::erase(names, "description");
-      if (names.empty()) return;
     }
     const Handle copy = object_at(access_, to_, twin.address);
     for (const std::string& name : names) copy_attribute(path, object, copy, name);
@@ -387,7 +391,7 @@ void require_copyable_additions(const std::filesystem::path& earlier) {
   const Handle file =
       access.own(H5Fopen(earlier.c_str(), H5F_ACC_RDONLY, access.file_properties()));
   for (const std::string& path : hard_links(access, file)) {
-    if (reader.is_own(path)) continue;
+    if (reader.lists(path)) continue;
     const Handle object = access.own(H5Oopen(file, path.c_str(), H5P_DEFAULT));
     if (H5Iget_type(object) == H5I_DATASET) require_copyable(access, earlier, path, object);
   }

@@ -131,14 +131,17 @@ bool FileReader::contains(const std::string& path) const {
   return open_->layouts.at(path).has_value();
 }
 
+bool FileReader::lists(const std::string& text) const {
+  return std::ranges::binary_search(open_->contents, contents_entry(text));
+}
+
 bool FileReader::is_own(const std::string& path) const {
-  if (open_->contents.empty()) return contains(path) && looks_own(path);
-  return std::ranges::binary_search(open_->contents, contents_entry(path)) && contains(path);
+  return open_->contents.empty() ? contains(path) && looks_own(path)
+                                 : lists(path) && contains(path);
 }
 
 bool FileReader::has_own_description(const std::string& path) const {
-  return open_->contents.empty() ||
-         std::ranges::binary_search(open_->contents, contents_entry(description(path)));
+  return open_->contents.empty() || lists(description(path));
 }
 
 bool FileReader::looks_own(const std::string& path) const {

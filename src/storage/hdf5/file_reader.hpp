@@ -31,6 +31,8 @@ class FileReader final : public ArrayFile {
   void fetch(const std::string& path, std::size_t first,
              std::span<unsigned char> values) const override;
 
+  /// Whether the file's list of contents, if it has one, names a path or a description.
+  bool lists(const std::string& text) const;
   /// Whether `path` is an array that we wrote, and not one that a user added.
   bool is_own(const std::string& path) const;
   /// Whether an array of ours has the description that we gave it, as far as the file can tell.
