@@ -325,7 +325,7 @@ std::string ensemble_page(const std::filesystem::path& ensemble) {
 }  // namespace
 
 std::string page_html(const std::filesystem::path& source) {
-  return is_ensemble(source) ? ensemble_page(source) : run_page(source);
+  return sealed(is_ensemble(source) ? ensemble_page(source) : run_page(source));
 }
 
 WrittenPage write_page(const std::filesystem::path& source, const std::filesystem::path& file,
