@@ -206,8 +206,8 @@ void add_temperature_curves(PlotMaker& plots, std::size_t samples) {
 void add_haff_curve(PlotMaker& plots, const Estimate& cooling_time) {
   const std::vector<double> measured = plots.read("series/temperature");
   if (measured.empty() || (cooling_time.withheld() && !cooling_time.theory)) return;
-  const std::string source = cooling_time.theory ? cooling_time.theory_source : "fitted";
-  PlotCurve curve{.label = "Haff's law: " + source, .x = plots.times(), .style = "theory"};
+  const char* label = cooling_time.theory ? "Haff's law" : "Haff's law, fitted";
+  PlotCurve curve{.label = label, .x = plots.times(), .style = "theory"};
   for (const double time : curve.x) {
     const double slowing = 1 + time / cooling_time.theory.value_or(cooling_time.mean);
     curve.y.push_back(measured[0] / (slowing * slowing));
@@ -230,9 +230,13 @@ void plot_temperatures(PlotMaker& plots) {
 
   // A relaxation that is over within the first few percent of a run needs a plot of its own.
   double relaxed = 0;
-  for (const Species& species : plots.physics.species) {
-    const auto found = plots.estimates.find(species_path(species, "rotational_relaxation_time"));
-    if (found == plots.estimates.end() || found->second.withheld()) continue;
+  for (const std::size_t s : plots.species()) {
+    const auto found =
+        plots.estimates.find(species_path(plots.physics.species[s], "rotational_relaxation_time"));
+    if (found == plots.estimates.end() || found->second.withheld() || !plots.temperature) continue;
+    // Fluctuations give that time too, for a gas that starts with nothing to relax.
+    const double first = plots.read(plots.folder("series", s) + "rotational_temperature").at(0);
+    if (std::abs(first / *plots.temperature - 1) < 0.1) continue;
     relaxed = std::max(relaxed, 8 * found->second.mean);
   }
   if (relaxed == 0 || 10 * relaxed > times.back()) return;
