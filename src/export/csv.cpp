@@ -42,15 +42,16 @@ void write_body_table(const ParticleRun& run, DerivedFile& file) {
       derived_mark));
   const std::string box_cells =
       vector_cells(box.size) + (box.sheared() ? fmt::format(",{}", box.slide(time)) : "");
-  std::string gas = gas_word(run.gas());  // in the first row alone
+  std::string gas = gas_word(run.gas());  // these two are in the first row alone
+  std::string seal = fmt::format("+{}", derived_seal);
   for (const Body& body : run.stored().read_frame(run.frames[0])) {
-    file.write(fmt::format("{},{},{},{},{},{},{}{},{},{}," ROTORGAS_VERSION "\n",
+    file.write(fmt::format("{},{},{},{},{},{},{}{},{},{}," ROTORGAS_VERSION "{}\n",
                            name_cell(species.at(body.species).name), vector_cells(body.position),
                            vector_cells(body.velocity), vector_cells(body.axis),
                            vector_cells(body.angular_velocity), vector_cells(body.roll_axis),
                            clusters ? fmt::format("{},", fmt::join(body.orientation, ",")) : "",
                            fmt::join(leaning_image(box, body.image, time), ","), box_cells,
-                           std::exchange(gas, {})));
+                           std::exchange(gas, {}), std::exchange(seal, {})));
   }
 }
 

@@ -27,6 +27,7 @@ void write_xyz(const ParticleRun& run, DerivedFile& file) {
         "pbc=\"{} {} {}\" Time={} frame={} origin_program={}",
         box.size.x, frame.slide, box.size.y, box.size.z, oriented ? ":orientation:R:4" : "",
         truth(0), truth(1), truth(2), frame.time, index, derived_mark);
+    if (index == run.frames.front()) comment += fmt::format(" origin_seal={}", derived_seal);
     if (index == run.frames.back())
       comment += fmt::format(" {}={}", gas_field, gas_word(run.gas()));
     if (comment.size() > longest_line_for_vmd) {

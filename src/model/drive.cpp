@@ -139,7 +139,7 @@ std::array<std::int64_t, 3> leaning_image(const Box& box, std::array<std::int64_
 Physics advanced(Physics physics, double time) {
   if (physics.box.sheared()) physics.box.shear_offset = physics.box.slide(time);
   for (Wall& wall : physics.walls) {
-    if (wall.amplitude == 0) continue;
+    if (wall.amplitude == 0 || time == 0) continue;
     wall.phase = std::numbers::pi * std::remainder(half_turns_at(wall, time), 2);
   }
   return physics;

@@ -62,7 +62,9 @@ bool run_many(Job& job, const ConfigSource& source, const Path& folder,
                                 .warn = [&](const std::string& warning) { job.warn(warning); }};
   const EnsembleProgress share = run_ensemble(sweep, folder, options);
   if (share.finished + share.failed != share.runs || !has_ended(folder)) return false;
-  for (const std::string& line : merge_ensemble(folder).unmet_targets) job.warn(line);
+  const EnsembleProgress merged = merge_ensemble(folder);
+  for (const std::string& line : merged.warnings) job.warn(line);
+  for (const std::string& line : merged.unmet_targets) job.warn(line);
   return true;
 }
 

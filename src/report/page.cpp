@@ -12,7 +12,7 @@ std::string page_html(const std::filesystem::path& source) {
   constexpr std::string_view slot = "{{data}}";
   const PageJson data = is_ensemble(source) ? ensemble_page(source) : run_page(source);
   std::string page(page_template());
-  return page.replace(page.find(slot), slot.size(), data_text(data));
+  return sealed(page.replace(page.find(slot), slot.size(), data_text(data)));
 }
 
 WrittenPage write_page(const std::filesystem::path& source, const std::filesystem::path& file,
