@@ -19,6 +19,15 @@
 namespace rotorgas {
 namespace {
 
+/// Whether a name is more likely a spreadsheet's last row, or a misspelling, than a new species.
+bool is_slip(const std::string& name, const std::vector<Species>& species) {
+  std::vector<std::string> words{"total", "sum", "mean", "average"};
+  if (std::ranges::count(words, lower_case(name)) > 0) return true;
+  words.clear();
+  for (const Species& kind : species) words.push_back(kind.name);
+  return name.size() > 3 && nearest_word(name, words);
+}
+
 /// An apostrophe before a name is how a spreadsheet marks text.
 std::optional<std::size_t> species_in_cell(std::string_view cell,
                                            const std::vector<Species>& species) {
@@ -56,13 +65,15 @@ class TableFile final : public StartFile {
   std::vector<PartSpecies> species(const StatedGas& stated) override {
     if (own) names_.insert(names_.end(), own->species.begin(), own->species.end());
     const std::vector<Species> kinds = stated.kinds();
+    const bool varies = layout_.has(species_at) || layout_.has(radius_at) ||
+                        layout_.has(diameter_at) || layout_.has(mass_at);
     Diagnostics unheard("");
     TableRowReader reader(layout_, stated.flat, unheard);
     for_each_row(reader, unheard, [&](int line) {
       const auto [entry, fresh] = types_.try_emplace(std::string(reader.cell(species_at)));
       if (fresh) entry->second = {reader.size(), line};
       entry->second.note(reader.size(), line);
-      return types_.size() <= 2 * limits::species;
+      return varies && types_.size() <= 2 * limits::species;
     });
     std::vector<PartSpecies> found;
     for (auto& [cell, type] : types_) {
@@ -219,7 +230,8 @@ class TableFile final : public StartFile {
     if (exported != nullptr && !sized) return own_species(*exported, in_config);
     const bool shaped = in_config != nullptr && in_config->has_shape;
     const bool turned = layout_.has(axis_at) || layout_.has(qw_at);
-    if (in_config == nullptr && (turned || (!sized && !kinds.empty()))) return std::nullopt;
+    if (in_config == nullptr && (turned || (!sized && !kinds.empty()) || is_slip(cell, kinds)))
+      return std::nullopt;
     const std::string name = s ? kinds[*s].name : cell.empty() ? "particle" : cell;
     if (!shaped && turned) return PartSpecies{Species::sphere(name, 0)};
     check_sizes(type, name, in_config != nullptr ? *in_config : PartSpecies{});

@@ -37,7 +37,8 @@ def sizes(expected, found, key):
         if species["shape"] == "cluster":
             yield f"species.{name}.spheres=[{', '.join(f'{{{key}={x}}}' for x in values)}]"
         else:
-            yield f"species.{name}.{'end_' * (len(parts) == 2)}{key}={(values[0], values)[len(parts) - 1]}"
+            pair = len(parts) == 2
+            yield f"species.{name}.{'end_' * pair}{key}={values if pair else values[0]}"
 
 
 def start(rotorgas, name):
@@ -93,7 +94,8 @@ def test_what_no_gas_here_has_is_refused_by_name(rotorgas, name):
 
 
 @pytest.mark.parametrize("name, column", [
-    ("ase/fixed.xyz", "move_mask"), ("hoomd/v7-charges.gsd", "charge"), ("lammps/charge.data", "q")])
+    ("ase/fixed.xyz", "move_mask"), ("hoomd/v7-charges.gsd", "charge"),
+    ("lammps/charge.data", "q")])
 def test_a_column_can_be_ignored(rotorgas, name, column):
     run = rotorgas.simulate(BARE, f"initial.from={FILES / name}", f"initial.ignore={column}")
     assert sum(kind["count"] for kind in config_of(run)["species"].values()) == (

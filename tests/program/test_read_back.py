@@ -72,12 +72,14 @@ def test_every_export_reads_back(rotorgas, seed):
     bare = text_of({"run": {"time": 1e-3 * case.unit(0, 0, 1)}})
     reference = rotorgas.simulate(bare, "initial.from=first.h5md", name="reference")
     for name in case.config["species"]:
-        assert np.array_equal(bodies(reference, name)["velocity"], bodies(first, name, -1)["velocity"])
+        assert np.array_equal(bodies(reference, name)["velocity"],
+                              bodies(first, name, -1)["velocity"])
     for wall in case.config.get("walls", {}).values():
         wall.pop("phase", None)
     whole = text_of({**case.config, "initial": {}, "run": {"time": 1e-3 * case.unit(0, 0, 1)}})
     for number, (kind, tolerance) in enumerate(TOLERANCES.items()):
-        rotorgas("export", first, "-o", f"first.{kind}", *["--unwrap"] * (kind == "xyz") * (seed % 2))
+        unwrap = kind == "xyz" and seed % 2
+        rotorgas("export", first, "-o", f"first.{kind}", *["--unwrap"] * unwrap)
         config = (bare, whole)[(seed // 2 + number) % 2]
         run = rotorgas.simulate(config, f"initial.from=first.{kind}", name=kind)
         assert_same_start(run, reference, tolerance, case)

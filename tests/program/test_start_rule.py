@@ -57,7 +57,8 @@ def test_an_earlier_run_gives_its_species_and_a_bare_config_its_laws_and_drives(
         assert bare[table] == earlier[table]
     changed = checked(rotorgas, BARE, start, "impact.law=smooth", "thermostat.rate=0",
                       "walls.restitution=0.5")
-    assert changed["impact"] == {"law": "smooth", "restitution": 0.8} and "thermostat" not in changed
+    assert changed["impact"] == {"law": "smooth", "restitution": 0.8}
+    assert "thermostat" not in changed
     assert changed["walls"]["z_low"]["amplitude"] == 0.4
     assert {wall["restitution"] for wall in changed["walls"].values()} == {0.5}
     assert "species.bb: has no bodies" in refusal(rotorgas, BARE, first, "species.bb.mass=2")
@@ -110,13 +111,16 @@ def test_a_table_gives_masses_radii_and_types(rotorgas):
                             "a,2,2,2,1,0,0,3,0.7,0,0,2\nb,5,5,5,0,1,0,4,0.2,0,0,0\n")
     run = rotorgas.simulate(BARE, "box.size=10", "initial.from=a.csv")
     assert starting_energies(run) == pytest.approx((3.5, 0.2 * 3 * 0.49 * 4))
+    rotorgas.write("a.csv", (rotorgas.folder / "a.csv").read_text() + "Total,7,7,7,1,1,0,7,0.9\n")
+    assert 'no species "Total"' in refusal(rotorgas, BARE, "a.csv", "box.size=10")
     assert 'no species "a"' in refusal(rotorgas, CASES / "ball.toml", rotorgas.write(
         "b.csv", "type,x,y,z,vx,vy,vz\na,2,2,2,1,0,0\nb,5,5,5,0,1,0\n"))
 
 
 @pytest.mark.parametrize("name, words", [
     ("units-ignored", ["vy (mm/s)", "vz (m/s)", "wx (rpm)"]), ("cut-dump", ["line 11", "no end"]),
-    ("gsd-stale", ["frame 0", "redraw_velocities"]), ("gsd-plane", ["frame 0", "redraw_velocities"])])
+    ("gsd-stale", ["frame 0", "redraw_velocities"]),
+    ("gsd-plane", ["frame 0", "redraw_velocities"])])
 def test_what_would_be_misread_is_refused(rotorgas, name, words):
     message = refusal(rotorgas, CASES / f"{name}.toml", None)
     assert all(word in message for word in words), message
@@ -134,9 +138,10 @@ def test_a_data_file_that_is_cut_or_unclear_is_refused(rotorgas, name, cut, word
 
 
 def test_a_data_file_as_a_person_types_it(rotorgas):
-    rotorgas.write("typed.data", "two atoms\r\n\r\n2 atoms # both\r\n1 atom types\r\n0 9 xlo xhi\r\n"
-                   "0 9 ylo yhi\r\n0\t9 zlo zhi\r\n\r\nAtoms\r\n\r\n2 1 5 5 5 # last\r\n1 1 2 2 2\r\n"
-                   "\r\nMasses\r\n\r\n1 4.0\r\n\r\nVelocities\r\n\r\n1 1 0 0\r\n2 0 -2 0")
+    lines = ["two atoms", "", "2 atoms # both", "1 atom types", "0 9 xlo xhi", "0 9 ylo yhi",
+             "0\t9 zlo zhi", "", "Atoms", "", "2 1 5 5 5 # last", "1 1 2 2 2", "", "Masses", "",
+             "1 4.0", "", "Velocities", "", "1 1 0 0", "2 0 -2 0"]
+    rotorgas.write("typed.data", "\r\n".join(lines))
     assert starting_energies(rotorgas.simulate(BARE, "initial.from=typed.data")) == (10, 0)
 
 
@@ -168,7 +173,8 @@ def test_rods_keep_their_species_and_orientations(rotorgas):
 
 
 def test_ovitos_spins_and_images(rotorgas):
-    ball = bodies(rotorgas.simulate(CASES / "ball.toml", f"initial.from={CASES}/ovito_spin.xyz"), "ball")
+    run = rotorgas.simulate(CASES / "ball.toml", f"initial.from={CASES}/ovito_spin.xyz")
+    ball = bodies(run, "ball")
     assert ball["angular_velocity"] == pytest.approx(np.array([[0, 0, 3], [1, 0, 0]]))
     assert ball["image"].tolist() == [[1, 0, -2], [0, 3, 0]]
 
@@ -192,7 +198,8 @@ def test_planes_of_lammps_and_hoomd(rotorgas):
     assert discs["position"].tolist() == [[2, 2, 0], [5, 6, 0], [8, 3, 0]]
     config = checked(rotorgas, CASES / "gsd-plane.toml", "initial.redraw_velocities=true")
     assert counts(config) == {"A": 64} and config["box"]["dimensions"] == 2
-    rotorgas.write("a.dump", dump("id type x y z vx vy omegaz", "1 1 2 2 2 1 0 1", "2 1 5 5 5 0 1 1"))
+    rotorgas.write("a.dump", dump("id type x y z vx vy omegaz", "1 1 2 2 2 1 0 1",
+                                  "2 1 5 5 5 0 1 1"))
     assert "vz is missing" in refusal(rotorgas, BARE, "a.dump")
 
 
