@@ -38,9 +38,10 @@ bool agrees(const Node& stated, const Node& found) {
     return a && b ? std::abs(*a - *b) <= 1e-5 * std::abs(*b)
                   : lower_case(stated.text) == found.text;
   }
-  // One value may stand for a whole list.
-  const auto item = [](const Node& list, std::size_t k) -> const Node& {
-    return list.children.empty() ? list : list.children[k % list.children.size()];
+  // One value may stand for a whole list, and [x, y] for [x, y, 0].
+  const Node zero{.kind = Node::Kind::number};
+  const auto item = [&](const Node& list, std::size_t k) -> const Node& {
+    return list.children.empty() ? list : k < list.children.size() ? list.children[k] : zero;
   };
   for (std::size_t k = 0; k < items; ++k) {
     if (!agrees(item(stated, k), item(found, k))) return false;

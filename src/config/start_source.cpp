@@ -107,6 +107,29 @@ Node gas_document(const FoundGas& found, const std::vector<PartSpecies>& species
   return gas;
 }
 
+bool names_friction(const Node& node) {
+  const std::string word = lower_case(node.text);
+  return (node.key == "law" && (word == "rough" || word == "sticky")) ||
+         std::ranges::any_of(node.children, names_friction);
+}
+
+/// Points on a line cannot take friction, so a config that asks for it means solid ends.
+void yield_to_friction(const Node& root, std::vector<PartSpecies>& found, const StatedGas& stated,
+                       const Section& initial) {
+  for (PartSpecies& one : found) {
+    const Node* const all = root.find("species");
+    const Node* const table = all != nullptr ? all->find(one.kind.name) : nullptr;
+    if (stated.flat || !one.has_inertia || one.kind.axial_inertia() > 0 || !names_friction(root) ||
+        (table != nullptr && table->find("ends") != nullptr)) {
+      continue;
+    }
+    one.has_inertia = false;
+    initial.warn("from", fmt::format("gives the species {} point ends, which cannot take friction, "
+                                     "so they are made solid",
+                                     excerpt(one.kind.name)));
+  }
+}
+
 const PartSpecies* species_named_in(const std::vector<PartSpecies>& all, const std::string& name) {
   const auto found = std::ranges::find(all, name, [](auto& one) { return one.kind.name; });
   return found == all.end() ? nullptr : &*found;
@@ -167,13 +190,14 @@ StartSource describe_start(Node& root, std::unique_ptr<StartFile> file, const Ke
   stated.flat = stated_flatness(root).value_or(
       may_flatten && (file->own ? file->own->box.flat() : file->box.flat));
   stated.species = stated_species(quiet, stated.flat);
-  const std::vector<PartSpecies> species = file->species(stated);
+  std::vector<PartSpecies> species = file->species(stated);
 
   FoundGas found = found_gas(*file, stated.flat);
   set_species(found.physics, species);
   if (!allowed) {
     const Section top(&root, "", {}, diagnostics);
     if (!stated.species.empty()) report_strays(top.section("species", {}), stated, species);
+    yield_to_friction(root, species, stated, top.section("initial", {}));
     warn_of_defaults(top.section("initial", {}), stated, species);
   }
   const bool with_laws = file->own && file->own->box.flat() == stated.flat;

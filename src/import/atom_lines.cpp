@@ -21,6 +21,14 @@ std::vector<std::string_view> words_of(std::string_view text, std::string_view g
   return words;
 }
 
+void refuse_unended(std::string_view text, const std::string& origin) {
+  const std::size_t last = text.find_last_not_of(" \t");
+  if (last == text.npos || text[last] == '\n') return;
+  throw InputError(fmt::format(
+      "{}, line {}: this line has no end, so the file is cut short, perhaps within a number",
+      origin, std::ranges::count(text, '\n') + 1));
+}
+
 std::string_view AtomLines::next(std::string_view expected) {
   if (text_.empty()) refuse(fmt::format("the file is cut short, and ends before {}", expected));
   const std::string_view whole_line = text_.substr(0, text_.find('\n'));

@@ -66,33 +66,45 @@ std::int64_t hoomd_whole(double value) {
   return static_cast<std::int64_t>(std::clamp(value, -0x1p52, 0x1p52));
 }
 
+bool is_hoomds(const GsdChunks& gsd) { return gsd.application().starts_with("HOOMD"); }
+
 /// `body` is -1 for none, and below that for a molecule that is not rigid. In HOOMD's own rigid
 /// bodies it is the index of the central particle, and in other programs' files any number.
 void read_hoomd_bodies(GsdChunks& gsd, std::vector<Atom>& atoms) {
   const std::vector<double> body = gsd.numbers("particles/body", atoms.size(), 1);
   bool rigid = true;
-  bool central_inertia = false;
+  std::array<std::size_t, 2> counts{};  // of the other particles in bodies, and of central ones
+  std::array<bool, 2> inertia{};
   bool moving_parts = false;
-  std::array<std::set<std::uint32_t>, 2> types;  // of the other particles, and of central ones
+  std::array<std::set<std::uint32_t>, 2> types;
   for (std::size_t i = 0; i < body.size(); ++i) {
     const std::int64_t number = hoomd_whole(body[i]);
     atoms[i].molecule = number == -1 ? -1 : number >= 0 ? 2 * number + 1 : -2 * number;
     if (number < 0) continue;
     rigid = rigid && number < std::ssize(body) && body[number] == body[i];
     atoms[i].central = body[i] == static_cast<double>(i);
-    types[atoms[i].central ? 1 : 0].insert(atoms[i].type);
-    central_inertia = central_inertia || (atoms[i].central && atoms[i].moments != Vec3{});
+    const std::size_t role = atoms[i].central ? 1 : 0;
+    ++counts[role];
+    types[role].insert(atoms[i].type);
+    inertia[role] = inertia[role] || atoms[i].moments != Vec3{};
     moving_parts = moving_parts || (!atoms[i].central && atoms[i].velocity != Vec3{});
   }
   const auto is_shared = [&](std::uint32_t type) { return types[0].contains(type); };
-  if (rigid && std::ranges::none_of(types[1], is_shared) && (central_inertia || !moving_parts))
-    return;
+  const bool like_hoomds =
+      !inertia[0] && (inertia[1] || (!moving_parts && counts[0] >= 2 * counts[1]));
+  if (rigid && std::ranges::none_of(types[1], is_shared) && (is_hoomds(gsd) || like_hoomds)) return;
   for (Atom& atom : atoms) atom.central = false;
 }
 
 /// HOOMD writes a chunk once unless it is told that it changes, and frame 0's is then out of date.
 void note_stale_chunks(GsdChunks& gsd, Snapshot& snapshot) {
-  if (gsd.last_frame() == 0 || !gsd.is_current("particles/position")) return;
+  if (gsd.last_frame() == 0) return;
+  if (!gsd.is_current("particles/position")) {
+    if (!is_hoomds(gsd) || !gsd.is_current("particles/velocity")) return;
+    gsd.refuse(
+        "its last frame has velocities, and only frame 0 has places; give HOOMD's writer dynamic = "
+        "['property', 'momentum']");
+  }
   const auto is_stale = [&](const std::string& name) {
     return gsd.has(name) && !gsd.is_current(name);
   };
@@ -107,6 +119,10 @@ void note_stale_chunks(GsdChunks& gsd, Snapshot& snapshot) {
         "not "
         "given dynamic = ['property', 'momentum']",
         gsd.last_frame(), is_stale("particles/velocity") ? "velocities" : "angular momenta");
+  }
+  if (snapshot.no_motion.empty() && is_hoomds(gsd) && gsd.has("particles/moment_inertia") &&
+      gsd.is_current("particles/orientation") && !gsd.has("particles/angmom")) {
+    snapshot.no_motion = "its particles can turn, and its last frame has no angular momenta";
   }
   if (unchanged) return;
   if (is_stale("particles/orientation")) {

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <numbers>
 
-#include "rotorgas/model/errors.hpp"
-
 namespace rotorgas {
 namespace {
 
@@ -141,6 +139,7 @@ void read_lammps_atoms(AtomLines& lines, std::size_t count, Columns columns, con
 
   const bool level = snapshot.lies_at(-box.low.z);
   if (!coordinates[2].column && !level) heading.refuse("there is no column z, zs, zu or zsu");
+  snapshot.box.flat = !coordinates[2].column;
   velocity.require(level ? "xy" : "xyz", heading);
   for (const LammpsVector& spin : {omega, angmom}) spin.require(level ? "z" : "xyz", heading);
 }
@@ -150,14 +149,6 @@ void set_ball_moments(Snapshot& snapshot) {
     const double moment = 0.4 * atom.mass * atom.radius * atom.radius;
     if (moment > 0) atom.moments = {moment, moment, moment};
   }
-}
-
-void refuse_unended(std::string_view text, const std::string& origin) {
-  const std::size_t last = text.find_last_not_of(" \t");
-  if (last == text.npos || text[last] == '\n') return;
-  throw InputError(fmt::format(
-      "{}, line {}: this line has no end, so the file is cut short, perhaps within a number",
-      origin, std::ranges::count(text, '\n') + 1));
 }
 
 }  // namespace rotorgas

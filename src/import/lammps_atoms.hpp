@@ -22,7 +22,4 @@ void read_lammps_atoms(AtomLines& lines, std::size_t count, Columns columns, con
 /// LAMMPS's spheres have the inertia of balls, in a plane too.
 void set_ball_moments(Snapshot& snapshot);
 
-/// LAMMPS ends every line, so a last one with no end may have lost digits.
-void refuse_unended(std::string_view text, const std::string& origin);
-
 }  // namespace rotorgas

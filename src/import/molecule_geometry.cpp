@@ -121,6 +121,49 @@ SiteFrame::SiteFrame(std::vector<Site> spheres, double straight) : sites(std::mo
   if (area(aside) < straight * dot(arm(far), arm(far))) aside = 0;
 }
 
+std::vector<std::size_t> matching_order(
+    const std::vector<Vec3>& found, const std::vector<Site>& wanted,
+    const std::function<bool(std::size_t, std::size_t)>& suits) {
+  const std::size_t count = wanted.size();
+  const SiteFrame frame(wanted);
+  const double slack = 2e-3 * norm(frame.arm(frame.far));
+  std::vector<std::size_t> order;
+  const auto fits = [&](std::size_t candidate) {
+    const std::size_t next = order.size();
+    for (std::size_t e = 0; e < next; ++e) {
+      const double distance = norm(wanted[next].position - wanted[e].position);
+      if (order[e] == candidate ||
+          std::abs(norm(found[candidate] - found[order[e]]) - distance) > slack) {
+        return false;
+      }
+    }
+    return suits(candidate, next);
+  };
+  const auto is_mirrored = [&] {
+    const auto arm = [&](std::size_t e) { return found[order[e]] - found[order[0]]; };
+    const Vec3 normal = triad(arm(frame.far), arm(frame.aside)).z;
+    for (std::size_t e = 0; e < count && frame.aside != 0; ++e) {
+      if (std::abs(dot(arm(e), normal) - dot(frame.arm(e), frame.axes().z)) > 10 * slack)
+        return true;
+    }
+    return false;
+  };
+  int tries = 200'000;  // a shape of many symmetries has many near matches
+  const std::function<bool()> extend = [&] {
+    if (order.size() == count) return !is_mirrored();
+    for (std::size_t k = 0; k < count && tries-- > 0; ++k) {
+      const std::size_t candidate = (order.size() + k) % count;
+      if (!fits(candidate)) continue;
+      order.push_back(candidate);
+      if (extend()) return true;
+      order.pop_back();
+    }
+    return false;
+  };
+  extend();
+  return order;
+}
+
 std::vector<Vec3> mean_places(const Snapshot& snapshot, const std::vector<Molecule*>& molecules,
                               bool flat) {
   // Images are right if they make the molecules as alike as the nearest images do.

@@ -2,6 +2,7 @@
 
 // Where a molecule's particles are, each from the other, in a periodic box that may lean.
 
+#include <functional>
 #include <vector>
 
 #include "import/molecules.hpp"
@@ -32,6 +33,12 @@ struct SiteFrame {
   std::size_t far = 0;    ///< the furthest from the first; 0 if there is no other
   std::size_t aside = 0;  ///< the furthest from the line through those two; 0 if all lie on it
 };
+
+/// For each of the `wanted` spheres, which of the `found` lies as it does among the rest and
+/// `suits` it. The order is kept where it can be. Empty if there is no such match.
+std::vector<std::size_t> matching_order(const std::vector<Vec3>& found,
+                                        const std::vector<Site>& wanted,
+                                        const std::function<bool(std::size_t, std::size_t)>& suits);
 
 /// The mean place of each end of some like molecules: in the frame of their central particles, or
 /// else in one that their own spheres give. 0.99999 is 1 if they differ by more.

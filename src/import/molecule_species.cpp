@@ -66,13 +66,9 @@ class GroupReader {
   PartSpecies read() {
     if (first_.central != nullptr && central_is_a_sphere()) add_central_spheres();
     order_ends();
+    order_by_places();
     refuse_unlike();
-    if (first_.central == nullptr && mismatches(first_, known_sites(stated_)) > 0) {
-      diagnostics_.warn({first_.ends[0]->line}, first_.name(),
-                        fmt::format("has another radius or mass than the species {}; those of the "
-                                    "config hold",
-                                    excerpt(group_.name)));
-    }
+    if (first_.central == nullptr && mismatches(first_, known_sites(stated_)) > 0) warn_of_config();
     // An export that was edited since has the species that its particles give.
     if (const Species* own = group_.own; own != nullptr && own->ends() == std::ssize(first_.ends) &&
                                          mismatches(first_, own->sites()) == 0 &&
@@ -93,6 +89,13 @@ class GroupReader {
  private:
   Shape wanted(Shape natural) const { return stated_.has_shape ? stated_.kind.shape : natural; }
 
+  void warn_of_config() const {
+    diagnostics_.warn({first_.ends[0]->line}, first_.name(),
+                      fmt::format("has another radius or mass than the species {}; those of the "
+                                  "config hold",
+                                  excerpt(group_.name)));
+  }
+
   double mass_of_ends() const {
     double mass = 0;
     for (const Atom* atom : first_.ends) mass += atom == first_.central ? 0 : as_typed(atom->mass);
@@ -105,10 +108,10 @@ class GroupReader {
     const Atom& end = *first_.ends[0];
     if (stated_.is_whole()) return stated_.kind.ends() > std::ssize(first_.ends);
     if (first_.ends.size() == 1) return true;
-    if ((central.radius == 0 && end.radius > 0) || about_equal(central.mass, mass_of_ends())) {
-      return false;
-    }
-    if (central.radius > 0 && central.radius != 0.5) return true;
+    const bool own_size = central.radius > 0 && central.radius != 0.5;
+    const bool no_mass = about_equal(central.mass, mass_of_ends());
+    if (central.radius == 0 && end.radius > 0) return false;
+    if (own_size != no_mass) return own_size;
     const bool sphere = about_equal(central.mass, mass_of_ends() + end.mass);
     diagnostics_.warn({}, first_.name(),
                       fmt::format("its central particle is taken {}; if that is wrong, give the "
@@ -149,6 +152,42 @@ class GroupReader {
     if (group_.own == nullptr) turn_to(first_, known_sites(stated_));
     const std::vector<Site> sites = first_sites();
     for (Molecule* molecule : group_.molecules) turn_to(*molecule, sites);
+  }
+
+  /// The config may list a cluster's spheres in any order. The place of a central particle tells
+  /// which end is the heavier, as the masses of HOOMD's other particles do not.
+  void order_by_places() {
+    const std::vector<Site> sites = known_sites(stated_);
+    const bool balanced = first_.central != nullptr && stated_.has_masses;
+    if (group_.own != nullptr || sites.size() != first_.ends.size() || sites.size() < 2 ||
+        (!stated_.kind.geometry && !balanced)) {
+      return;
+    }
+    std::vector<Vec3> places = mean_places(snapshot_, {&first_}, flat_);
+    if (!stated_.kind.geometry) {
+      const double scale = stated_.kind.bond_length / norm(places[0] - places[1]);
+      for (Vec3& place : places) place = place * scale;
+    }
+    const auto has_size = [&](std::size_t found, std::size_t own) {
+      const Site size{{}, sites[own].radius, first_.central != nullptr ? 0 : sites[own].mass};
+      return mismatches({{first_.ends[found]}}, {size}) == 0;
+    };
+    const auto has_arm = [&](std::size_t found, std::size_t own) {
+      return !balanced || std::abs(norm(places[found]) - norm(sites[own].position)) <
+                              1e-3 * stated_.kind.reach();
+    };
+    for (const auto by : {std::array{true, true}, {true, false}, {false, true}, {false, false}}) {
+      const auto order = matching_order(places, sites, [&](std::size_t found, std::size_t own) {
+        return (!by[0] || has_arm(found, own)) && (!by[1] || has_size(found, own));
+      });
+      if (order.empty()) continue;
+      for (Molecule* molecule : group_.molecules) {
+        const std::vector<const Atom*> ends = molecule->ends;
+        for (std::size_t e = 0; e < ends.size() && ends.size() == order.size(); ++e)
+          molecule->ends[e] = ends[order[e]];
+      }
+      return;
+    }
   }
 
   /// What differs between two particles that should be alike, unless the config settles it.
@@ -257,7 +296,13 @@ class GroupReader {
     if (std::ranges::count(sites, 0, &Site::mass) > 0) {
       for (Site& site : sites) site.mass = 1;
     }
+    // The config's masses are a better one.
+    const std::vector<Site> stated = known_sites(stated_);
+    const bool given = stated_.has_masses && stated.size() == sites.size();
+    for (std::size_t e = 0; e < sites.size() && given; ++e) sites[e].mass = stated[e].mass;
     share_mass(sites, total);
+    if (given && !std::ranges::equal(sites, stated, about_equal, &Site::mass, &Site::mass))
+      warn_of_config();
     if (sites[0].mass > 0 || stated_.has_masses) return;
     first_.refuse(diagnostics_,
                   fmt::format("has its central particle where no masses of its spheres have their "

@@ -112,7 +112,7 @@ bool Snapshot::lies_at(double z) const {
 }
 
 void Snapshot::note_plane(double z) {
-  if (!box.size || !lies_at(z)) return;
+  if (box.flat || !box.size || !lies_at(z)) return;
   const auto [length, width, depth] = *box.size;
   const bool periodic = box.periodic && (*box.periodic)[2];
   // No gas in space has its centres on a wall.

@@ -60,6 +60,7 @@ class TableFile final : public StartFile {
       return false;
     });
     if (unheard.count() > 0) box = {};
+    box.flat = !layout_.has(box_at + 2) && !layout_.has(position_at + 2);
   }
 
   std::vector<PartSpecies> species(const StatedGas& stated) override {
@@ -120,6 +121,11 @@ class TableFile final : public StartFile {
     if (given.bodies.empty() && diagnostics_.count() == 0) {
       diagnostics_.error({}, "", "the table has no bodies");
     }
+    if (own && own->body_count() != given.bodies.size()) {
+      diagnostics_.warn({}, "",
+                        fmt::format("it has {} bodies, and was exported with {}",
+                                    given.bodies.size(), own->body_count()));
+    }
     diagnostics_.raise();
     given.warnings = diagnostics_.warnings();
     return given;
@@ -167,7 +173,11 @@ class TableFile final : public StartFile {
       const int line = next;
       std::size_t written = 0;
       const TableRow row = next_row(text, layout_.delimiter, next, &written);
-      if (row.empty() || row == layout_.headings || is_comment(row)) continue;
+      if (row.empty() || row == layout_.headings) continue;
+      if (is_comment(row)) {
+        if (first_row && is_units_row(row)) check_table_units(layout_, row, line, diagnostics);
+        continue;
+      }
       if (std::exchange(first_row, false) && is_units_row(row)) {
         diagnostics.warn({line}, "", "this row has no number, so it is left out as one of units");
         check_table_units(layout_, row, line, diagnostics);
@@ -221,9 +231,9 @@ class TableFile final : public StartFile {
     const Species* const exported = index < ours.size() ? &ours[index] : nullptr;
     auto s = exported != nullptr ? find_own_species(exported->name, ours, kinds)
                                  : species_in_cell(cell, kinds);
-    // A table's only `type` is the config's only species, whatever it is called.
+    // A table's only type or element is the config's only species, whatever it is called.
     const bool numbered = !layout_.has(species_at) ||
-                          plain_heading(layout_.cell(layout_.headings, species_at)) == "type";
+                          plain_heading(layout_.cell(layout_.headings, species_at)) != "species";
     if (!s && numbered && kinds.size() == 1 && types_.size() == 1) s = 0;
     const PartSpecies* const in_config = s ? &stated.species[*s] : nullptr;
     const bool sized = type.size.radius > 0 || type.size.mass > 0;

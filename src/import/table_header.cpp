@@ -29,7 +29,11 @@ constexpr auto column_aliases =
                                                              {"ix", image_at},
                                                              {"iy", image_at + 1},
                                                              {"iz", image_at + 2},
-                                                             {"m", mass_at}});
+                                                             {"m", mass_at},
+                                                             {"masses", mass_at},
+                                                             {"radii", radius_at},
+                                                             {"diam", diameter_at},
+                                                             {"diameters", diameter_at}});
 
 std::optional<std::size_t> column_named(std::string_view heading) {
   const std::string plain = plain_heading(heading);
@@ -55,9 +59,13 @@ std::optional<TableLayout> header_in(std::string_view row, char delimiter,
       (stated.flat ? 2 : 3)) {
     return std::nullopt;
   }
-  const auto type = std::ranges::find(cells, "type", plain_heading);
-  if (!layout.has(species_at) && type != cells.end() && !is_ignored(*type, stated.ignored)) {
-    layout.cells[species_at] = type - cells.begin();
+  for (const std::string_view heading : {"type", "element", "name"}) {
+    // Beside a config of one species, a name may be a body's own.
+    if (layout.has(species_at) || (heading == "name" && stated.species.size() == 1)) break;
+    const auto found = std::ranges::find(cells, heading, plain_heading);
+    if (found != cells.end() && !is_ignored(*found, stated.ignored)) {
+      layout.cells[species_at] = found - cells.begin();
+    }
   }
   return layout;
 }

@@ -24,7 +24,8 @@ std::string unit_symbol(const std::string& word, std::string_view units) {
 }
 
 constexpr std::string_view length_units =
-    "m metre meter;km;dm;cm;mm;um µm μm micron;nm;pm;Å å Å ang angstrom;in inch;ft;px pixel";
+    "m metre meter;km;dm;cm;mm;um µm μm micron;nm;pm;Å å Å ang angstrom;in inch;ft;mi mile;bohr "
+    "a0;px pixel";
 constexpr std::string_view time_units =
     "s sec second;ms;us µs μs;ns;ps;fs;min minute;h hr hour;frame;step";
 
@@ -38,6 +39,8 @@ struct Unit {
     }
     std::erase(text, ' ');
     if (text == "rpm" || text == "rps" || text == "hz") text = "rev/s";
+    if (text == "mph") text = "mi/h";
+    if (text == "kph" || text == "kmh") text = "km/h";
     const std::size_t cut = text.find('/');
     above = text.substr(0, cut);
     if (cut != text.npos) below = text.substr(cut + 1);
@@ -97,12 +100,16 @@ void check_table_units(const TableLayout& layout, const std::vector<std::string>
   bool known_in_row = false;
   for (std::size_t column = 0; column < table_columns; ++column) {
     const auto quantity = quantity_of(column);
-    std::string_view written = layout.cell(row.empty() ? layout.headings : row, column);
-    if (row.empty() || written.find_first_of("([") == 0) written = in_brackets(written);
-    const Unit unit(written);
-    if (!quantity || unit.empty()) continue;
-    columns.push_back({fmt::format("{} ({})", column_name(column), written), *quantity, unit});
-    known_in_row = known_in_row || unit.is_known();
+    const auto add = [&](std::string_view written) {
+      const Unit unit(written);
+      if (!quantity || unit.empty()) return false;
+      columns.push_back({fmt::format("{} ({})", column_name(column), written), *quantity, unit});
+      return unit.is_known();
+    };
+    add(in_brackets(layout.cell(layout.headings, column)));
+    std::string_view cell = layout.cell(row, column);
+    cell.remove_prefix(std::min(cell.find_first_not_of("# "), cell.size()));
+    known_in_row = add(cell.find_first_of("([") == 0 ? in_brackets(cell) : cell) || known_in_row;
   }
   if (!row.empty() && !known_in_row) return;  // the row may as well hold descriptions
   for (auto one = columns.begin(); one != columns.end(); ++one) {

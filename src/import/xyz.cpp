@@ -12,6 +12,7 @@
 #include "import/names.hpp"
 #include "input/text.hpp"
 #include "model/stored_name.hpp"
+#include "storage/derived_file.hpp"
 
 namespace rotorgas {
 namespace {
@@ -82,6 +83,7 @@ Vec3 read_xyz_box(const XyzKeys& keys, const AtomLines& lines, FileBox& box) {
     if (!origin.empty()) low[k] = lines.number(origin[k]);
     if (!pbc.empty()) periodic[k] = pbc[k].find_first_of("Ff0") != 0;
   }
+  if (!pbc.empty()) box.periodic = periodic;
   if (edges == std::array<Vec3, 3>{}) return low;
   if (const auto fault = set_edges(box, edges, periodic)) lines.refuse(*fault);
   box.precision = 1e-7;
@@ -116,19 +118,29 @@ struct XyzLayout {
     return first;
   }
 
+  /// A vector may also be three properties in a row, such as vx, vy and vz.
+  Column find_vector(std::initializer_list<std::string_view> names, const std::string& prefix) {
+    if (const Column whole = find(names, 3)) return whole;
+    const Column x = find({prefix + 'x'});
+    if (x && (find({prefix + 'y'}) != *x + 1 || find({prefix + 'z'}) != *x + 2)) {
+      lines.refuse(fmt::format("the property {0}x needs {0}y and {0}z right after it", prefix));
+    }
+    return x;
+  }
+
   const AtomLines& lines;
   Columns columns;
   Column position = find({"pos", "positions", "position"}, 3);
   Column image = find({"map_shift", "periodic_image", "image", "images"}, 3);
-  Column velocity = find({"velo", "vel", "velocities", "velocity", "v"}, 3);
+  Column velocity = find_vector({"velo", "vel", "velocities", "velocity", "v"}, "v");
   Column momentum = find({"momenta", "momentum"}, 3);
-  Column spin = find({"omega", "angular_velocity"}, 3);
-  Column angular_momentum = find({"angular_momentum", "angmom"}, 3);
+  Column spin = find_vector({"omega", "angular_velocity", "angular_velocities"}, "omega");
+  Column angular_momentum = find({"angular_momentum", "angular_momenta", "angmom"}, 3);
   Column orientation = find({"orientation"}, 4);  ///< x, y, z and w
   Column semi_axes = find({"aspherical_shape"}, 3);
   Column hoomd_momentum = find({"particles_angmom"}, 4);
   Column hoomd_moments = find({"particles_moment_inertia"}, 3);
-  Column mass = find({"masses", "mass"});
+  Column mass = find({"masses", "mass", "m"});
   Column radius = find({"radius", "radii"});
   Column diameter = find({"diameter", "diameters"});
   Column name = find({"name"});
@@ -219,6 +231,10 @@ bool is_extended_xyz(std::string_view text) {
 }
 
 Snapshot parse_xyz(std::string_view text, const std::string& origin, const Ignored& ignored) {
+  // Our exports end every line, and their checksum tells whether only that end has been lost.
+  if (!text.ends_with('\n') && !seal_holds(std::string(text) + '\n').value_or(true)) {
+    refuse_unended(text, origin);
+  }
   AtomLines ahead(text, origin);
   AtomLines lines = ahead;
   std::size_t count = 0;

@@ -55,6 +55,11 @@ std::string sealed(std::string text) {
   return text;
 }
 
+std::optional<bool> seal_holds(const std::string& text) {
+  const auto seal = seal_of(std::istringstream(text));
+  return seal ? std::optional(seal->stated == seal->due) : std::nullopt;
+}
+
 bool is_replaceable(const std::filesystem::path& file) {
   if (!storage::is_present(file) || storage::read_bytes(file, 1).empty()) return true;
   const std::optional<Seal> seal = seal_of(file);

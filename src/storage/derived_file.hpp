@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,6 +16,8 @@ inline constexpr std::string_view derived_seal = "seal_crc32_00000000";
 
 /// `text` as a DerivedFile would hold it.
 std::string sealed(std::string text);
+/// Whether a text is as it was sealed; nothing if it has no seal.
+std::optional<bool> seal_holds(const std::string& text);
 
 /// Whether nothing is lost by replacing `file`: it is absent, empty, or as a DerivedFile left it.
 bool is_replaceable(const std::filesystem::path& file);

@@ -80,6 +80,8 @@ TEST(Table, NamesWhatItCannotBeSureOf) {
       {"species,x,y,z\n,m,m,cm\nsphere,1,2,3", "line 2: the units of the columns"},
       {"x [mm],y,z,vx [m s^-1],vy,vz,species\n1,2,3,4,5,6,sphere", "\"vx (m s^-1)\" disagree"},
       {"species,x,y,z,vx (m/s),vy,vz,wx (1/ms),wy,wz", "\"wx (1/ms)\" disagree"},
+      {"species,x (m),y,z,vx,vy,vz\n#,,,,km/s", "\"vx (km/s)\" disagree"},
+      {"species,x (m),y,z,vx (mph),vy,vz", "\"vx (mph)\" disagree"},
       {"species,x,y,z,wx (rpm),wy (rpm),wz (rpm)", "must be in radians"},
       {"species,x,y,z\n", "no bodies"},
       {"1,2,3\n", "found no header"}};

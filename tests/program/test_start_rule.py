@@ -3,6 +3,7 @@
 import math
 import shutil
 
+import gsd.fl
 import gsd.hoomd
 import numpy as np
 import pytest
@@ -154,6 +155,99 @@ def test_hoomds_rigid_bodies(rotorgas, name, count, energies, bare):
     [kind] = config_of(run)["species"].values()
     assert kind["count"] == count and len(kind.get("spheres", "12")) == 2 + (name == "trimer")
     assert starting_energies(run) == pytest.approx(energies, abs=1e-3)
+
+
+def write_hoomd(path, *frames, application="HOOMD-blue 4.9.1"):
+    """Each frame has just the chunks that it is given, as HOOMD's have."""
+    kinds = {"N": "u4", "typeid": "u4", "body": "i4", "types": "i1"}
+    mode = "w" if hasattr(gsd.hoomd, "Frame") else "wb"
+    with gsd.fl.open(str(path), mode, application, "hoomd", [1, 4]) as file:
+        for frame in frames:
+            file.write_chunk("configuration/box", np.array([9, 9, 9, 0, 0, 0], "f4"))
+            for name, values in frame.items():
+                file.write_chunk(f"particles/{name}", np.array(values, kinds.get(name, "f4")))
+            file.end_frame()
+
+
+# Its heavy end is the second, which only the place of the central particle tells.
+PEAR = {"N": [3], "types": [[82, 0], [65, 0]], "typeid": [0, 1, 1], "body": [0, 0, 0],
+        "position": [[0, 0, 0], [0.75, 0, 0], [-0.25, 0, 0]], "mass": [4, 1, 1],
+        "velocity": [[0, 1, 0], [0] * 3, [0] * 3], "orientation": [[1, 0, 0, 0]] * 3,
+        "moment_inertia": [[0.2, 2, 2], [0] * 3, [0] * 3],
+        "angmom": [[0, 0, 0, 12], [0] * 4, [0] * 4]}
+
+
+@pytest.mark.parametrize("masses, axis", [([1, 3], 1), ([3, 1], -1)])
+def test_a_central_particle_tells_the_heavy_end(rotorgas, masses, axis):
+    write_hoomd(rotorgas.folder / "a.gsd", PEAR)
+    run = rotorgas.simulate(BARE, "initial.from=a.gsd",
+                            f"species.R={{shape='rotor', end_mass={masses}}}")
+    assert starting_energies(run) == pytest.approx((2, 9))
+    assert bodies(run, "R")["axis"].tolist() == [[axis, 0, 0]]
+
+
+@pytest.mark.parametrize("absent, later, words", [
+    (None, ["velocity", "angmom"], "only frame 0 has places"),
+    ("angmom", ["position", "orientation", "velocity"], "no angular momenta")])
+def test_a_frame_that_lacks_part_of_its_state_is_refused(rotorgas, absent, later, words):
+    write_hoomd(rotorgas.folder / "a.gsd", {key: PEAR[key] for key in PEAR if key != absent},
+                {key: PEAR[key] for key in later})
+    assert words in refusal(rotorgas, BARE, "a.gsd")
+
+
+def test_a_body_that_is_numbered_by_its_first_end_has_no_central_particle(rotorgas):
+    write_hoomd(rotorgas.folder / "a.gsd", {
+        "N": [2], "types": PEAR["types"], "typeid": [0, 1], "body": [0, 0],
+        "position": [[0, 0, 0], [1, 0, 0]], "velocity": [[0, 1, 0], [0, -1, 0]],
+        "moment_inertia": [[0.1] * 3] * 2}, application="gsd.hoomd")
+    run = rotorgas.simulate(BARE, "initial.from=a.gsd")
+    assert starting_energies(run) == pytest.approx((0, 1.4))
+
+
+@pytest.mark.parametrize("name", ["lammps/bent.dump", "hoomd/v4-bent.gsd",
+                                  "lammps/flat-molecules.dump"])
+def test_a_config_may_list_a_clusters_spheres_in_its_own_order(rotorgas, name):
+    first = rotorgas.simulate(BARE, f"initial.from={IMPORTS / name}", name="first")
+    species, kind = max(config_of(first)["species"].items(), key=lambda item: "spheres" in item[1])
+    spheres = ", ".join(f"{{position={part['position'][:2]}, radius={part['radius']}, "
+                        f"mass={part['mass']}}}" for part in np.roll(kind["spheres"], 1))
+    run = rotorgas.simulate(BARE, f"initial.from={IMPORTS / name}",
+                            f"species.{species}={{shape='cluster', spheres=[{spheres}]}}")
+    assert starting_energies(run) == pytest.approx(starting_energies(first), rel=1e-5)
+
+
+def test_point_ends_yield_to_a_law_with_friction(rotorgas):
+    source = f"initial.from={IMPORTS}/lammps/point-pears.data"
+    for law, ends in [("smooth", "point"), ("rough", "solid")]:
+        config = checked(rotorgas, BARE, source, f"impact.law={law}")
+        assert config["species"]["1-2"]["ends"] == ends
+
+
+def test_xyz_with_boundaries_but_no_cell_and_with_velocities_by_component(rotorgas):
+    rotorgas.write("a.xyz", '1\npbc="T T F" Properties=pos:R:3:vx:R:1:vy:R:1:vz:R:1:m:R:1\n'
+                            "2 2 2 1 2 3 4")
+    run = rotorgas.simulate(BARE, "initial.from=a.xyz", "box.size=9")
+    assert config_of(run)["box"]["boundary"] == ["periodic", "periodic", "wall"]
+    assert starting_energies(run) == (28, 0)
+
+
+@pytest.mark.parametrize("name, text", [
+    ("a.dump", dump("id type x y vx vy", "1 1 2 2 1 0", bounds=("0 10", "0 10", "-5 5"))),
+    ("a.csv", "x,y,vx,vy,box_x,box_y\n2,2,1,0,10,10\n")])
+def test_a_file_without_z_is_a_plane(rotorgas, name, text):
+    rotorgas.write(name, text)
+    assert checked(rotorgas, BARE, f"initial.from={name}")["box"]["size"] == [10, 10]
+
+
+def test_an_export_that_is_cut_short_is_noticed(rotorgas):
+    run = rotorgas.simulate(CASES / "psf-names.toml")
+    xyz, table = (rotorgas("export", run, "-o", name) and (rotorgas.folder / name).read_text()
+                  for name in ("a.xyz", "a.csv"))
+    assert "no end" in refusal(rotorgas, BARE, rotorgas.write("b.xyz", xyz[:-5]))
+    assert checked(rotorgas, BARE, f"initial.from={rotorgas.write('b.xyz', xyz[:-1])}")["species"]
+    rotorgas.write("b.csv", table[:table.rindex("\n", 0, -1) + 1])
+    assert "exported with 4" in rotorgas("check", "checked.toml", "--set",
+                                         "initial.from=b.csv").stderr
 
 
 def test_floppy_bodies_are_joined(rotorgas):
