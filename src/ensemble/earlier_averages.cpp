@@ -69,12 +69,22 @@ bool EarlierAverages::is_without_runs(const std::string& id) const {
   return holds(id) && stored_->is_without_runs(indices_.at(id));
 }
 
-bool EarlierAverages::has_runs_of(const PointResults& stored, const SweepPoint& point) const {
+const Config& EarlierAverages::config_of(const std::string& id) const {
+  return stored()->plan.points[indices_.at(id)].config;
+}
+
+bool EarlierAverages::is_extended(const SweepPoint& point) const {
+  return holds(point.id) && point.config.time > config_of(point.id).time &&
+         has_runs_of(stored()->outline(indices_.at(point.id)), point);
+}
+
+bool EarlierAverages::has_runs_of(const PointResults& stored, const SweepPoint& point,
+                                  bool or_shorter) const {
   if (!continues(point.config, stored.config)) return false;
   return std::ranges::all_of(averaged_numbers(stored), [&](std::size_t number) {
     try {
       const Replica replica(folder_, point, number, files_);
-      const bool to_extend = replica.state == Replica::State::unfinished &&
+      const bool to_extend = or_shorter && replica.state == Replica::State::unfinished &&
                              point.config.time > stored.config.time &&
                              storage::is_present(replica.file);
       return to_extend || replica.state == Replica::State::finished;
@@ -139,7 +149,7 @@ std::optional<PointResults> EarlierAverages::instead_of(const SweepPoint& point,
   const PointResults stored = stored_->outline(index);
   const bool continued = continues(fresh.config, stored.config);
   if ((continued && std::ranges::includes(averaged_numbers(fresh), averaged_numbers(stored))) ||
-      has_runs_of(stored, point)) {
+      has_runs_of(stored, point, fresh.replicas == planned_replicas(fresh))) {
     return std::nullopt;
   }
   // Whole averages that are better in some way would otherwise never be seen.

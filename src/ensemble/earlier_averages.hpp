@@ -2,8 +2,8 @@
 
 // A user may clear runs away, and ensemble.h5 is then the only record of their averages. So a merge
 // gives up a stored point only for averages of at least the same runs, or while those runs are
-// still on disk. Any other point goes on into the new file. If it has no place there, the plan is
-// refused; or, where that could not be foreseen, the earlier file is set aside.
+// on disk and finished. Any other point goes on into the new file. If it has no place there, the
+// plan is refused; or, where that could not be foreseen, the earlier file is set aside.
 
 #include <filesystem>
 #include <functional>
@@ -30,6 +30,10 @@ class EarlierAverages {
 
   /// The stored averages of one of the plan's points, if they are to stay in the place of `fresh`.
   std::optional<PointResults> instead_of(const SweepPoint& point, const PointResults& fresh);
+  /// Whether the folder's runs of a point are on their way from the stored length to a greater one.
+  bool is_extended(const SweepPoint& point) const;
+  /// That of the runs of a point that it holds.
+  const Config& config_of(const std::string& id) const;
   /// Whether the last merge has already found that they stay.
   bool is_without_runs(const std::string& id) const;
   /// Shows `visit` the points that have left the sweep, and that stay.
@@ -43,8 +47,10 @@ class EarlierAverages {
   const std::string& reason_to_set_aside() const { return reason_to_set_aside_; }
 
  private:
-  /// Whether the folder has the runs of `stored`, as runs of `point`.
-  bool has_runs_of(const PointResults& stored, const SweepPoint& point) const;
+  /// Whether the folder has the runs of `stored`, as runs of `point`. With `or_shorter`, they may
+  /// have yet to reach its length.
+  bool has_runs_of(const PointResults& stored, const SweepPoint& point,
+                   bool or_shorter = true) const;
   /// `stored` with its parameters in the order of the sweep; nothing if it has other keys.
   std::optional<SweepPoint> in_sweep(const SweepPoint& stored) const;
   std::vector<std::size_t> unswept() const;

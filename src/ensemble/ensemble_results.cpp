@@ -70,6 +70,22 @@ void write_point(const PointResults& point, const std::string& group, storage::F
   file.add(point.arrays, group);
 }
 
+void mark_as_kept(const PointResults& point, const std::string& group, storage::FileWriter& file) {
+  file.add(group + without_runs_path,
+           lone(std::int64_t{1}, "These averages are of runs that the folder no longer has"));
+  if (point.targets.empty()) return;
+  std::vector<std::string> names;
+  std::vector<double> errors;
+  for (const TargetResult& result : point.targets) {
+    names.push_back(result.path);
+    errors.push_back(result.wanted);
+  }
+  NamedArrays target;
+  target.put(target_errors_path, errors, {}, "The relative errors that those runs aimed at");
+  target.arrays[target_names_path] = {storage::joined_lines(names), {}, "Of which estimates"};
+  file.add(target, group);
+}
+
 /// Each swept number and each estimate as one column over all points, ready to plot.
 class PointTable {
  public:
@@ -187,8 +203,7 @@ EnsembleProgress write_averages(const std::filesystem::path& folder, const Ensem
     write_point(point, group, file);
     if (without_runs) {
       ++kept;
-      file.add(group + without_runs_path,
-               lone(std::int64_t{1}, "These averages are of runs that the folder no longer has"));
+      mark_as_kept(point, group, file);
     }
     file.flush();
     table.add(point);
@@ -212,7 +227,8 @@ EnsembleProgress write_averages(const std::filesystem::path& folder, const Ensem
   }
   if (kept > 0) {
     counts.warnings.push_back(fmt::format(
-        "{} keeps its earlier averages of {} of its {} points, since their runs are gone",
+        "{} keeps its earlier averages of {} of its {} points, since their runs are gone or "
+        "not yet extended",
         output.string(), kept, written.size()));
   }
   if (const StoredAverages* stored = earlier.stored()) {
@@ -260,14 +276,18 @@ void for_each_point(const std::filesystem::path& ensemble, const TimeSpan& span,
       if (span.given()) {
         results = average_point(ensemble, point, planned_replicas(results), files, span);
         judge_targets(plan, results);
-      } else if (results.missing.size() == planned_replicas(results) ||
-                 earlier.is_without_runs(point.id)) {
+      } else if ((results.missing.size() == planned_replicas(results) ||
+                  earlier.is_without_runs(point.id)) &&
+                 !earlier.is_extended(point)) {
         if (auto stored = earlier.instead_of(point, results)) results = std::move(*stored);
       }
       visit(std::move(results));
     }
-    if (span.given()) return;
-    earlier.for_each_unswept([&](const SweepPoint&, const PointResults& stored) { visit(stored); });
+    // Another span needs the runs, so it names those of a kept point as missing.
+    earlier.for_each_unswept([&](const SweepPoint& point, const PointResults& stored) {
+      visit(span.given() ? average_point(ensemble, point, planned_replicas(stored), files, span)
+                         : stored);
+    });
     return;
   }
   if (span.given()) {

@@ -119,9 +119,12 @@ void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
   for (std::size_t k = 0; k < earlier.points.size(); ++k) {
     SweepPoint& old = earlier.points[k];
     if (const auto found = current.find(old.id); found != current.end()) {
-      if (replace || !(has_runs(folder, old) || is_bound_by_averages(*found->second, old)))
-        continue;
-      continue_point(found->second->config, old.config, folder);
+      if (replace) continue;
+      if (has_runs(folder, old)) {
+        continue_point(found->second->config, old.config, folder);
+      } else if (is_bound_by_averages(*found->second, old)) {
+        continue_point(found->second->config, averages->config_of(old.id), folder);
+      }
     } else if (replace) {
       plan.replaced.push_back(old.id);
     } else {

@@ -51,7 +51,15 @@ PointResults StoredAverages::read(std::size_t index, bool with_arrays) const {
     point.arrays.arrays[path] = std::move(array);
   }
   point.estimates = take_estimates(point.arrays);
-  point.targets = target_results(target_of(plan, point.config).errors, point.estimates);
+  WantedErrors wanted =
+      is_without_runs(index) ? WantedErrors{} : target_of(plan, point.config).errors;
+  if (file.is_own(group + target_names_path)) {
+    const std::vector<double> errors = file.values<double>(group + target_errors_path);
+    for (const std::string& name : storage::split_lines(file.text(group + target_names_path))) {
+      wanted.emplace(name, errors.at(wanted.size()));
+    }
+  }
+  point.targets = target_results(wanted, point.estimates);
   point.equilibration = file.contains(group + span_path) ? file.value<double>(group + span_path)
                                                          : point.config.equilibration.value_or(0);
   point.guarded_share = guarded_share(file, group);

@@ -13,6 +13,9 @@ namespace rotorgas {
 std::string group_of_point(std::size_t index);
 /// In that group, the mark of a point that was taken over from an earlier ensemble.h5.
 inline const std::string without_runs_path = "without_runs";
+/// Beside it, the target that the point was run for, since the plan may have another by now.
+inline const std::string target_names_path = "target_names";
+inline const std::string target_errors_path = "target_errors";
 
 /// An ensemble.h5, open for reading.
 struct StoredAverages {

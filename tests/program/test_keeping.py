@@ -74,6 +74,34 @@ def out(rotorgas, reference):
 
 # Ensembles
 
+def test_averages_stay_until_an_extension_covers_them(rotorgas, out):
+    before = points(rotorgas)
+    for shard in (0, 1):
+        assert points(rotorgas) == before
+        study(rotorgas, "run.time=20", f"--shard={shard}/2")
+        study(rotorgas, "run.time=20", "--merge", status=None)
+    after = points(rotorgas)
+    assert all(after[key]["replicas"] == 4 and after[key]["impacts"] > before[key]["impacts"]
+               for key in before)
+
+
+def test_a_length_that_was_never_reached_does_not_bind_a_cleared_folder(rotorgas, out):
+    before = points(rotorgas)
+    study(rotorgas, "run.time=20", "--shard=0/2")
+    shutil.rmtree(out / "runs")
+    study(rotorgas)
+    assert points(rotorgas) == before
+
+
+def test_a_cleared_point_keeps_its_target_and_is_named_in_another_span(rotorgas):
+    study(rotorgas, sweep(0.3), "ensemble.target={compressibility=0.5}", "run.time=40")
+    shutil.rmtree(rotorgas.folder / "out" / "runs")
+    study(rotorgas, sweep(0.2), "run.time=40")
+    assert points(rotorgas)[0.3]["target_met"] and "target_met" not in points(rotorgas)[0.2]
+    found = rotorgas.json("analyze", "out", "--from", 5, "--json")["points"]
+    assert [point["replicas"] for point in found] == [4, 0]
+
+
 def test_points_whose_runs_were_cleared_stay_beside_a_new_one(rotorgas, out):
     before, stored = points(rotorgas), datasets(out / "ensemble.h5")
     shutil.rmtree(out / "runs")
@@ -432,3 +460,24 @@ def test_parts_that_a_kill_left_beside_their_result_do_not_undo_it(rotorgas, gas
     result = gas.read_bytes()
     extend(rotorgas, 30)
     assert gas.read_bytes() == result and not parts.exists()
+
+
+def test_a_copy_among_the_results_of_release_0_2_outlasts_an_extension(rotorgas):
+    for name in ("walled.toml", "walled.h5md"):
+        shutil.copy(ROOT / "tests" / "cases" / "release-0.2" / name, rotorgas.folder)
+    with h5py.File(rotorgas.folder / "walled.h5md", "r+") as file:
+        file.copy("series/energy", "results/energy_series")
+        file.create_dataset("results/mine", data=[1.0, 2], fletcher32=True)
+        file["results/mine"].attrs["description"] = "My own"
+        energy, time = file["series/energy"][()], file["parameters/time"][()]
+    rotorgas("run", "walled.toml", "--resume", f"--set=run.time={1.1 * time}")
+    with h5py.File(rotorgas.folder / "walled.h5md") as file:
+        assert np.array_equal(file["results/energy_series"], energy)
+        assert list(file["results/mine"]) == [1, 2]
+
+
+def test_a_fill_value_of_variable_length_is_refused_and_not_corrupted(rotorgas, gas):
+    with h5py.File(gas, "r+") as file:
+        file.create_dataset("mine", (4,), h5py.string_dtype(), chunks=(2,), fillvalue=b"none")
+    before = gas.read_bytes()
+    assert "/mine" in extend(rotorgas, 20, status=2).stderr and gas.read_bytes() == before

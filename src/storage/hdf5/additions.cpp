@@ -62,6 +62,11 @@ void require_copyable(const hdf5::Access& access, const std::filesystem::path& f
   };
   if (!any_part(access, type, leads_elsewhere)) return;
   const Handle properties = access.own(H5Dget_create_plist(dataset));
+  // HDF5 would copy where that value was in the earlier file, and not the value.
+  H5D_fill_value_t fill{};
+  access.check(H5Pfill_value_defined(properties, &fill));
+  if (fill == H5D_FILL_VALUE_USER_DEFINED)
+    cannot_keep(file, path, "it has a fill value of variable length");
   for (int k = 0; k < H5Pget_nfilters(properties); ++k) {
     if (H5Zfilter_avail(
             H5Pget_filter2(properties, k, nullptr, nullptr, nullptr, 0, nullptr, nullptr)) <= 0) {
@@ -392,7 +397,10 @@ void require_copyable_additions(const std::filesystem::path& earlier) {
       access.own(H5Fopen(earlier.c_str(), H5F_ACC_RDONLY, access.file_properties()));
   for (const std::string& path : hard_links(access, file)) {
     if (reader.lists(path)) continue;
-    const Handle object = access.own(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+    const Handle object(H5Oopen(file, path.c_str(), H5P_DEFAULT));
+    if (object < 0) {
+      cannot_keep(earlier, path, "this HDF5 library cannot open it, as when a newer one wrote it");
+    }
     if (H5Iget_type(object) == H5I_DATASET) require_copyable(access, earlier, path, object);
   }
 }

@@ -147,11 +147,11 @@ bool FileReader::has_own_description(const std::string& path) const {
 bool FileReader::looks_own(const std::string& path) const {
   const hdf5::Access access(name_, hdf5::Access::Mode::read);
   const std::string words = description(path);
-  // A user's copy of a result still has the description that names the original.
-  constexpr std::string_view result = "The mean of ";
-  const std::size_t end = words.find(", and its standard error");
-  if (words.starts_with(result) && end != std::string::npos &&
-      !path.ends_with("results/" + words.substr(result.size(), end - result.size()))) {
+  // The description of a result names its path, as that of a user's copy does not.
+  constexpr std::string_view results = "results/";
+  const std::size_t at = path.starts_with("points/") ? path.find('/', 7) + 1 : 0;
+  if (path.compare(at, results.size(), results) == 0 &&
+      !words.starts_with("The mean of " + path.substr(at + results.size()) + ", and its")) {
     return false;
   }
   if (words.empty()) return false;
