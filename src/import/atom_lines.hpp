@@ -19,9 +19,6 @@ std::vector<std::string_view> words_of(std::string_view text, std::string_view g
 /// For a program that ends every line: a last one with no end may have lost digits.
 void refuse_unended(std::string_view text, const std::string& origin);
 
-inline constexpr std::string_view no_velocity_columns =
-    "it has no velocities, such as the columns vx, vy and vz";
-
 /// Walks through a text. Its faults are InputErrors that name the current line.
 class AtomLines {
  public:

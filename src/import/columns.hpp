@@ -10,6 +10,9 @@
 
 namespace rotorgas {
 
+inline constexpr std::string_view no_velocity_columns =
+    "it has no velocities, such as the columns vx, vy and vz";
+
 /// A name without its case, its unit, and any punctuation: "V_x (m/s)" is "vx".
 std::string plain_heading(std::string_view heading);
 

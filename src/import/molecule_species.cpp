@@ -13,8 +13,6 @@
 namespace rotorgas {
 namespace {
 
-bool about_equal(double a, double b) { return std::abs(a - b) <= 1e-5 * std::max(a, b); }
-
 /// The axis of the one value that differs from the other two.
 std::optional<Vec3> odd_axis(Vec3 values) {
   for (std::size_t k = 0; k < 3; ++k) {
@@ -37,20 +35,12 @@ InertiaTensor tensor_of(Vec3 moments, const Axes& axes = {}) {
 }
 
 /// That of spheres whose own moments add up to `own`.
-InertiaTensor tensor_of(const std::vector<Site>& sites, double own) {
-  double mass = 0;
+InertiaTensor tensor_of(std::vector<Site> sites, double own) {
+  const double mass = total_mass(sites);
   Vec3 centre;
-  for (const Site& site : sites) mass += site.mass;
   for (const Site& site : sites) centre += site.position * (site.mass / mass);
-  InertiaTensor tensor = tensor_of({own, own, own});
-  for (const Site& site : sites) {
-    const Vec3 arm = site.position - centre;
-    for (std::size_t k = 0; k < 3; ++k) {
-      tensor[k] -= arm * (site.mass * arm[k]);
-      tensor[k][k] += site.mass * dot(arm, arm);
-    }
-  }
-  return tensor;
+  for (Site& site : sites) site.position -= centre;
+  return tensor_of_centres(sites, tensor_of({own, own, own}));
 }
 
 class GroupReader {

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "import/species_draft.hpp"
 #include "input/text.hpp"
 
 namespace rotorgas {
@@ -94,14 +95,12 @@ std::string type_name(const Snapshot& snapshot, const Atom& atom) {
 }
 
 int mismatches(const Molecule& molecule, const std::vector<Site>& sites, bool reversed) {
-  const auto differ = [](double given, double own) {
-    return given > 0 && own > 0 && std::abs(given - own) > 1e-5 * own ? 1 : 0;
-  };
   const std::size_t ends = molecule.ends.size();
   int count = 0;
   for (std::size_t end = 0; end < ends && ends == sites.size(); ++end) {
     const Atom& atom = *molecule.ends[reversed ? ends - 1 - end : end];
-    count += differ(atom.radius, sites[end].radius) + differ(atom.mass, sites[end].mass);
+    if (contradicts(atom.radius, sites[end].radius)) ++count;
+    if (contradicts(atom.mass, sites[end].mass)) ++count;
   }
   return count;
 }

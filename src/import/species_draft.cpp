@@ -1,19 +1,15 @@
 #include "import/species_draft.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "import/molecule_geometry.hpp"
-#include "model/cluster.hpp"
 
 namespace rotorgas {
 namespace {
 
-double total_mass(const std::vector<Site>& sites) {
-  double mass = 0;
-  for (const Site& site : sites) mass += site.mass;
-  return mass;
-}
+constexpr double file_rounding = 1e-5;
 
 Species species_of(const std::string& name, const SpeciesDraft& draft, bool flat, bool solid = true,
                    std::vector<double> inertia = {}) {
@@ -35,7 +31,9 @@ Species species_of(const std::string& name, const SpeciesDraft& draft, bool flat
   return kind;
 }
 
-bool same_moment(double a, double b, double scale) { return std::abs(a - b) <= 1e-5 * scale; }
+bool same_moment(double a, double b, double scale) {
+  return std::abs(a - b) <= file_rounding * scale;
+}
 
 bool same_moments(const Species& a, const Species& b) {
   return same_moment(a.inertia(), b.inertia(), a.inertia()) &&
@@ -99,6 +97,12 @@ std::optional<Species> with_inertia(const Species& solid, const SpeciesDraft& dr
 }
 
 }  // namespace
+
+bool about_equal(double a, double b) { return std::abs(a - b) <= file_rounding * std::max(a, b); }
+
+bool contradicts(double given, double own) {
+  return given > 0 && own > 0 && std::abs(given - own) > file_rounding * own;
+}
 
 SpeciesDraft lone_draft(double radius, double mass, const PartSpecies* stated, Vec3 axis) {
   if (stated == nullptr || !stated->is_whole() || stated->kind.shape == Shape::sphere) {

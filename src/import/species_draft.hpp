@@ -2,17 +2,20 @@
 
 // From the spheres and the inertia that a file gives a body to a species.
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "import/start_file.hpp"
+#include "model/cluster.hpp"
 
 namespace rotorgas {
 
-/// By rows.
-using InertiaTensor = std::array<Vec3, 3>;
+/// Whether two radii, masses or moments are the same, to the digits that files keep.
+bool about_equal(double a, double b);
+
+/// Whether a file's radius or mass is not a species' own. Either may be 0, for unknown.
+bool contradicts(double given, double own);
 
 struct SpeciesDraft {
   Shape shape = Shape::sphere;

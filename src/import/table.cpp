@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <utility>
 
@@ -96,9 +95,7 @@ class TableFile final : public StartFile {
                       .box_size = box.size,
                       .box_precision = box.precision,
                       .from_simulation = box.size.has_value()};
-    if (!layout_.has(velocity_at)) {
-      given.no_motion = "it has no velocities, such as the columns vx, vy and vz";
-    }
+    if (!layout_.has(velocity_at)) given.no_motion = no_velocity_columns;
     TableRowReader reader(layout_, physics.box.flat(), diagnostics_);
     for_each_row(reader, diagnostics_, [&](int line) {
       const std::string cell(reader.cell(species_at));
@@ -141,11 +138,8 @@ class TableFile final : public StartFile {
     std::optional<std::string> species;
 
     void note(const Site& other, int its_line) {
-      const auto differ = [](double a, double b) {
-        return std::abs(a - b) > 1e-5 * std::max(a, b);
-      };
-      if (other_radius == 0 && differ(size.radius, other.radius)) other_radius = its_line;
-      if (other_mass == 0 && differ(size.mass, other.mass)) other_mass = its_line;
+      if (other_radius == 0 && !about_equal(size.radius, other.radius)) other_radius = its_line;
+      if (other_mass == 0 && !about_equal(size.mass, other.mass)) other_mass = its_line;
     }
   };
 
@@ -260,13 +254,10 @@ class TableFile final : public StartFile {
                                      "species of its own, or state it in the config",
                                      type.line, excerpt(name)));
     }
-    const auto differs = [](double given, double stated_value) {
-      return given > 0 && std::abs(given - stated_value) > 1e-5 * stated_value;
-    };
     if ((stated.has_radii &&
-         (type.other_radius > 0 || differs(type.size.radius, stated.kind.end_radius[0]))) ||
+         (type.other_radius > 0 || contradicts(type.size.radius, stated.kind.end_radius[0]))) ||
         (stated.has_masses &&
-         (type.other_mass > 0 || differs(type.size.mass, stated.kind.mass())))) {
+         (type.other_mass > 0 || contradicts(type.size.mass, stated.kind.mass())))) {
       diagnostics_.warn({type.line}, "",
                         fmt::format("the table has another radius or mass than the species {}; "
                                     "those of the config hold",

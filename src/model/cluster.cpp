@@ -10,15 +10,13 @@ namespace {
 /// Differences below this share of a cluster's size, or of its inertia, are taken for rounding.
 constexpr double cluster_rounding = 1e-10;
 
-using Tensor = std::array<Vec3, 3>;
-
-Vec3 tensor_times(const Tensor& tensor, Vec3 v) {
+Vec3 tensor_times(const InertiaTensor& tensor, Vec3 v) {
   return {dot(tensor[0], v), dot(tensor[1], v), dot(tensor[2], v)};
 }
 
 /// The eigenvectors of a symmetric tensor by falling eigenvalue, by Jacobi's rotations. They are
 /// orthonormal even if eigenvalues are equal.
-Axes principal_axes(const Tensor& tensor) {
+Axes principal_axes(const InertiaTensor& tensor) {
   std::array<Vec3, 3> axes{Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};
   const auto entry = [&](std::size_t i, std::size_t j) {
     return dot(axes[i], tensor_times(tensor, axes[j]));
@@ -50,18 +48,6 @@ double moment_about(std::span<const Site> sites, double own, Vec3 axis) {
   return moment;
 }
 
-/// The tensor of the centres alone: what solid spheres add to it is the same in all directions.
-Tensor tensor_of_centres(std::span<const Site> sites) {
-  Tensor tensor{};
-  for (const Site& site : sites) {
-    for (std::size_t k = 0; k < 3; ++k) {
-      tensor[k] -= site.position * (site.mass * site.position[k]);
-      tensor[k][k] += site.mass * dot(site.position, site.position);
-    }
-  }
-  return tensor;
-}
-
 /// Prim's spanning tree, by the gaps between surfaces.
 std::vector<std::array<int, 2>> shortest_links(std::span<const Site> sites) {
   std::vector<std::array<int, 2>> links;
@@ -85,12 +71,28 @@ std::vector<std::array<int, 2>> shortest_links(std::span<const Site> sites) {
 
 }  // namespace
 
+double total_mass(std::span<const Site> sites) {
+  double mass = 0;
+  for (const Site& site : sites) mass += site.mass;
+  return mass;
+}
+
+InertiaTensor tensor_of_centres(std::span<const Site> sites, InertiaTensor own) {
+  for (const Site& site : sites) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      own[k] -= site.position * (site.mass * site.position[k]);
+      own[k][k] += site.mass * dot(site.position, site.position);
+    }
+  }
+  return own;
+}
+
 Cluster::Cluster(std::vector<Site> spheres, bool solid, std::span<const double> inertia, bool flat)
     : given(std::move(spheres)), sites(given) {
   // validate() refuses these.
   if (given.empty() || given.size() > most_cluster_spheres) return;
   Vec3 centre;
-  for (const Site& site : given) mass += site.mass;
+  mass = total_mass(given);
   for (Site& site : sites) site.position -= given[0].position;
   for (const Site& site : sites) centre += site.position * (site.mass / mass);
   Vec3 furthest;
@@ -100,7 +102,8 @@ Cluster::Cluster(std::vector<Site> spheres, bool solid, std::span<const double> 
     reach = std::max(reach, norm(site.position) + site.radius);
   }
 
-  Tensor tensor = tensor_of_centres(sites);
+  // What solid spheres add to it is the same in all directions.
+  InertiaTensor tensor = tensor_of_centres(sites);
   principal = principal_axes(tensor);
   const bool concentric = norm(furthest) <= cluster_rounding * reach;
   for (const Site& site : sites) {

@@ -12,6 +12,14 @@ namespace rotorgas {
 
 inline constexpr std::size_t most_cluster_spheres = 256;
 
+/// By rows.
+using InertiaTensor = std::array<Vec3, 3>;
+
+double total_mass(std::span<const Site> sites);
+
+/// The tensor of the spheres' centres about the origin, added to `own`.
+InertiaTensor tensor_of_centres(std::span<const Site> sites, InertiaTensor own = {});
+
 /// Spheres joined rigidly, with all that follows from them.
 struct Cluster {
   /// `inertia` is empty, a tensor by rows, or if `flat` the moment about z. A flat cluster's
