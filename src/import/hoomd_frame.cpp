@@ -116,8 +116,7 @@ void note_stale_chunks(GsdChunks& gsd, Snapshot& snapshot) {
   } else if (is_stale("particles/velocity") || (is_stale("particles/angmom") && !unchanged)) {
     snapshot.no_motion = fmt::format(
         "its places are those of frame {}, and its {} those of frame 0, since HOOMD's writer was "
-        "not "
-        "given dynamic = ['property', 'momentum']",
+        "not given dynamic = ['property', 'momentum']",
         gsd.last_frame(), is_stale("particles/velocity") ? "velocities" : "angular momenta");
   }
   if (snapshot.no_motion.empty() && is_hoomds(gsd) && gsd.has("particles/moment_inertia") &&
@@ -208,14 +207,13 @@ Snapshot read_gsd(std::istream& stream, const std::string& origin, const Ignored
                                 hoomd_index(gsd, ends[at + 1], snapshot.atoms.size(), "a bond")});
     }
   }
-  const bool exported = gsd.application().starts_with(derived_mark);
-  if (!exported) read_hoomd_shapes(gsd, snapshot);  // ours only draw a capsule's halves
+  read_hoomd_shapes(gsd, snapshot);
   snapshot.has_images = true;
   snapshot.has_orientations = gsd.has("particles/orientation") || gsd.has("particles/type_shapes");
   snapshot.point_masses = gsd.has("particles/velocity") && !gsd.has("particles/moment_inertia") &&
                           !gsd.has("particles/angmom");
   note_stale_chunks(gsd, snapshot);
-  if (exported) note_export(gsd, snapshot);
+  if (gsd.application().starts_with(derived_mark)) note_export(gsd, snapshot);
   return snapshot;
 }
 
