@@ -27,9 +27,10 @@ std::optional<bool> stated_flatness(const Node& root) {
   return std::nullopt;
 }
 
-/// The file's gas at its frame, and which parts of its box it knows.
+/// The file's gas at its frame, and which parts of it the file knows.
 struct FoundGas {
   Physics physics;
+  bool has_laws = false;
   bool has_size = false;
   bool has_boundary = false;
 };
@@ -37,7 +38,7 @@ struct FoundGas {
 /// An export's own account of its box has every digit, but holds only while the file agrees.
 FoundGas found_gas(const StartFile& file, bool flat) {
   const bool ours = file.own && file.own->box.flat() == flat;
-  FoundGas found{ours ? advanced(*file.own, file.time) : Physics{}, ours, ours};
+  FoundGas found{ours ? advanced(*file.own, file.time) : Physics{}, ours, ours, ours};
   Box& box = found.physics.box;
   if (file.own && !ours) box = {file.own->box.size, file.own->box.periodic};
   if (file.own && flat) found.has_size = found.has_boundary = true;
@@ -78,8 +79,8 @@ void set_species(Physics& physics, const std::vector<PartSpecies>& found) {
 /// Takes out of a species' table the keys whose values are only defaults.
 void keep_known(Node& table, const PartSpecies& found) {
   const auto drop = [&](bool known, std::initializer_list<const char*> keys) {
+    if (known) return;
     for (const char* key : keys) {
-      if (known) continue;
       table.erase(key);
       Node* const spheres = table.find("spheres");
       for (std::size_t k = 0; spheres != nullptr && k < spheres->children.size(); ++k) {
@@ -87,7 +88,7 @@ void keep_known(Node& table, const PartSpecies& found) {
       }
     }
   };
-  drop(false, {"count"});
+  table.erase("count");
   drop(found.has_shape, {"shape", "spheres"});
   drop(found.has_radii, {"radius", "end_radius"});
   drop(found.has_masses, {"mass", "end_mass"});
@@ -95,15 +96,17 @@ void keep_known(Node& table, const PartSpecies& found) {
   drop(found.has_inertia, {"ends", "inertia"});
 }
 
-Node gas_document(const FoundGas& found, const std::vector<PartSpecies>& species, bool with_laws) {
+Node gas_document(const FoundGas& found, const std::vector<PartSpecies>& species) {
   Diagnostics diagnostics("its gas");
   Node gas = parse_document(gas_text(found.physics), diagnostics);
   diagnostics.raise();
   for (const PartSpecies& one : species) keep_known(*gas.find("species")->find(one.kind.name), one);
   if (!found.has_size) gas.find("box")->erase("size");
   if (!found.has_boundary) gas.find("box")->erase("boundary");
-  if (!with_laws) gas.erase("impact");
-  if (!with_laws) gas.erase("walls");
+  if (!found.has_laws) {
+    gas.erase("impact");
+    gas.erase("walls");
+  }
   return gas;
 }
 
@@ -116,10 +119,11 @@ bool names_friction(const Node& node) {
 /// Points on a line cannot take friction, so a config that asks for it means solid ends.
 void yield_to_friction(const Node& root, std::vector<PartSpecies>& found, const StatedGas& stated,
                        const Section& initial) {
+  if (stated.flat || !names_friction(root)) return;
+  const Node* const all = root.find("species");
   for (PartSpecies& one : found) {
-    const Node* const all = root.find("species");
     const Node* const table = all != nullptr ? all->find(one.kind.name) : nullptr;
-    if (stated.flat || !one.has_inertia || one.kind.axial_inertia() > 0 || !names_friction(root) ||
+    if (!one.has_inertia || one.kind.axial_inertia() > 0 ||
         (table != nullptr && table->find("ends") != nullptr)) {
       continue;
     }
@@ -171,12 +175,12 @@ void warn_of_defaults(const Section& initial, const StatedGas& stated,
 
 }  // namespace
 
-StatedGas stated_gas(const Node& root) {
+StatedGas stated_gas(const Node& root, bool flat) {
   Diagnostics unheard("");
   const Section top(&root, "", {}, unheard);
   Config config;
   initial_keys().read_values(top.section("initial", {}), config, config);
-  const bool flat = stated_flatness(root).value_or(false);
+  flat = stated_flatness(root).value_or(flat);
   return {stated_species(top, flat), flat, config.initial.ignored};
 }
 
@@ -184,12 +188,8 @@ StartSource describe_start(Node& root, std::unique_ptr<StartFile> file, const Ke
                            Diagnostics& diagnostics) {
   if (!file->gas.empty()) file->own = parse_gas(file->gas);
   const bool may_flatten = !allowed || allowed("box.dimensions");
-  Diagnostics unheard("");
-  const Section quiet(&root, "", {}, unheard);
-  StatedGas stated = stated_gas(root);
-  stated.flat = stated_flatness(root).value_or(
-      may_flatten && (file->own ? file->own->box.flat() : file->box.flat));
-  stated.species = stated_species(quiet, stated.flat);
+  const StatedGas stated =
+      stated_gas(root, may_flatten && (file->own ? file->own->box.flat() : file->box.flat));
   std::vector<PartSpecies> species = file->species(stated);
 
   FoundGas found = found_gas(*file, stated.flat);
@@ -200,8 +200,7 @@ StartSource describe_start(Node& root, std::unique_ptr<StartFile> file, const Ke
     yield_to_friction(root, species, stated, top.section("initial", {}));
     warn_of_defaults(top.section("initial", {}), stated, species);
   }
-  const bool with_laws = file->own && file->own->box.flat() == stated.flat;
-  inherit_keys(root, gas_document(found, species, with_laws), allowed);
+  inherit_keys(root, gas_document(found, species), allowed);
   const bool shaped = found.has_size && (!allowed || allowed("box.size"));
   return {std::move(file), {}, shaped ? std::optional(found.physics.box.size) : std::nullopt};
 }

@@ -26,7 +26,7 @@ StartSource open_start(Node& root, const std::filesystem::path& folder, const Ke
 StartSource describe_start(Node& root, std::unique_ptr<StartFile> file, const KeyFilter& allowed,
                            Diagnostics& diagnostics);
 
-/// The species of a config, and its plane, as far as it gives them.
-StatedGas stated_gas(const Node& root);
+/// The species of a config, and its plane, as far as it gives them. If it is silent, `flat` holds.
+StatedGas stated_gas(const Node& root, bool flat = false);
 
 }  // namespace rotorgas
