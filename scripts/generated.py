@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -265,12 +266,17 @@ STEPS: list[Callable[[Case], None]] = [
     species, box, laws, baths, start, observables, drives, plane, other_starts, duration, target]
 
 
+def key_text(key: str) -> str:
+    return key if re.fullmatch("[A-Za-z0-9_-]+", key) else toml_text(key)
+
+
 def toml_text(value: Any) -> str:
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {toml_text(item)}" for key, item in value.items()) + "}"
+        return "{" + ", ".join(f"{key_text(key)} = {toml_text(item)}"
+                               for key, item in value.items()) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(toml_text, value))}]"
-    return json.dumps(value)
+    return json.dumps(value, ensure_ascii=False)
 
 
 def config_text(config: Table) -> str:

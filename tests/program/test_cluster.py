@@ -10,6 +10,7 @@ import h5py
 import numpy as np
 import pytest
 from conftest import ROOT, wait_until
+from preloading import preloadable
 from result_files import differing
 
 GAS = """
@@ -34,11 +35,8 @@ def gas(rotorgas):
 @pytest.fixture(scope="module")
 def mocked(tmp_path_factory):
     """Gives the environment in which cluster_mock.c does what its keywords say."""
-    library = tmp_path_factory.mktemp("mock") / "cluster_mock.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, ROOT / "tests/program/cluster_mock.c",
-                    "-ldl"], check=True)
-    return lambda **more: dict(os.environ, LD_PRELOAD=str(library), **more,
-                               ASAN_OPTIONS="verify_asan_link_order=0:detect_leaks=0")
+    mock = preloadable("cluster_mock", tmp_path_factory.mktemp("mock"))
+    return lambda **more: dict(os.environ, **mock, **more)
 
 
 def killed_after(rotorgas, segment, *arguments):

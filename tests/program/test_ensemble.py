@@ -6,13 +6,13 @@ import os
 import random
 import shutil
 import signal
-import subprocess
 import time
 
 import h5py
 import numpy as np
 import pytest
-from conftest import ROOT, wait_until
+from conftest import wait_until
+from preloading import preloadable
 from result_files import datasets, differing
 
 GAS = """
@@ -221,15 +221,12 @@ def test_a_failed_replica_stops_no_other(rotorgas):
 
 
 def test_failed_writes_are_reported_and_change_no_bit(rotorgas, reference):
-    library = rotorgas.folder / "faulty_disk.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, ROOT / "tests/program/faulty_disk.c",
-                    "-ldl"], check=True)
+    disk = preloadable("faulty_disk", rotorgas.folder)
     # The first run's file is written by HDF5, in over a hundred calls, and the others' in one each.
     for fault, call, cause in [("full", 40, "No space left on device"),
                                ("once", 40, "1 of 24 runs"),
                                ("full", 200, "No space left on device")]:
-        faulty = dict(os.environ, LD_PRELOAD=str(library), FAULT=fault, FAULT_AT=str(call),
-                      ASAN_OPTIONS="verify_asan_link_order=0:detect_leaks=0")
+        faulty = dict(os.environ, **disk, FAULT=fault, FAULT_AT=str(call))
         assert cause in ensemble(rotorgas, "--threads", 1, status=1, env=faulty).stderr
     ensemble(rotorgas)
     assert differing(rotorgas.folder / "out/ensemble.h5", reference / "ensemble.h5") == []

@@ -1,12 +1,12 @@
 """Every export of a generated gas starts that gas again, with its config or with none."""
 
-import json
 import os
 import random
 
 import generated
 import numpy as np
 import pytest
+from generated import config_text
 from starting import bodies, config_of
 
 NAMES = ["Na+", "Na-", "Na_", "α", "β", "a", "A", "a_1", "a_2", "1", "1.0", "=SUM(1)", "'=SUM(1)",
@@ -14,19 +14,6 @@ NAMES = ["Na+", "Na-", "Na_", "α", "β", "a", "A", "a_1", "a_2", "1", "1.0", "=
 SEEDS = range(int(os.environ.get("READ_BACK_CASES", 40)))
 GAS_TABLES = ("species", "box", "impact", "walls", "thermostat")
 TOLERANCES = {"csv": 0, "xyz": 1e-9, "gsd": 1e-3}
-
-
-def toml_text(value):
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{toml_text(key)} = {toml_text(item)}"
-                               for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(toml_text, value))}]"
-    return json.dumps(value, ensure_ascii=False)
-
-
-def text_of(config):
-    return "".join(f"{key} = {toml_text(value)}\n" for key, value in config.items())
 
 
 def small_gas(seed):
@@ -46,7 +33,7 @@ def small_gas(seed):
     config["species"] = {names[old]: kind for old, kind in config["species"].items()}
     for pair in config["impact"].get("pair", []):
         pair["species"] = [names[old] for old in pair["species"]]
-    creates_energy = "sticky" in text_of(config)
+    creates_energy = "sticky" in config_text(config)
     config["run"] = {"time": (0.3 if creates_energy else 7.3) * case.unit(0, 0, 1)}
     return case
 
@@ -68,15 +55,15 @@ def assert_same_start(run, reference, tolerance, case):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_every_export_reads_back(rotorgas, seed):
     case = small_gas(seed)
-    first = rotorgas.simulate(text_of(case.config), name="first")
-    bare = text_of({"run": {"time": 1e-3 * case.unit(0, 0, 1)}})
+    first = rotorgas.simulate(config_text(case.config), name="first")
+    bare = config_text({"run": {"time": 1e-3 * case.unit(0, 0, 1)}})
     reference = rotorgas.simulate(bare, "initial.from=first.h5md", name="reference")
     for name in case.config["species"]:
         assert np.array_equal(bodies(reference, name)["velocity"],
                               bodies(first, name, -1)["velocity"])
     for wall in case.config.get("walls", {}).values():
         wall.pop("phase", None)
-    whole = text_of({**case.config, "initial": {}, "run": {"time": 1e-3 * case.unit(0, 0, 1)}})
+    whole = config_text({**case.config, "initial": {}, "run": {"time": 1e-3 * case.unit(0, 0, 1)}})
     for number, (kind, tolerance) in enumerate(TOLERANCES.items()):
         unwrap = kind == "xyz" and seed % 2
         rotorgas("export", first, "-o", f"first.{kind}", *["--unwrap"] * unwrap)
