@@ -40,7 +40,8 @@ function(rotorgas_module name)
   add_library(rotorgas_${name} STATIC ${sources})
   rotorgas_options(rotorgas_${name})
   # Under the sanitizers, only the engine and placement run for longer than they compile.
-  if(arg_COLD OR (ROTORGAS_SANITIZE AND NOT name MATCHES "model|collision|spatial|engine|start"))
+  if(arg_COLD OR (ROTORGAS_SANITIZE AND
+                  NOT name MATCHES "numerics|model|collision|spatial|engine|start"))
     target_compile_options(rotorgas_${name} PRIVATE ${light_optimisation})
   endif()
   set_target_properties(rotorgas_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -9,10 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Exceptions are how every module reports, so even one that uses no other may throw them.
-# Input and storage both split text, and neither uses the other.
-OPEN_TO_ALL = {"rotorgas/model/errors.hpp", "rotorgas/model/remedies.hpp", "model/split.hpp"}
-# Headers of earlier releases, which only include today's. The library itself does not use them.
-FORWARDING = re.compile(r"rotorgas/(setup/\w+|run/ensemble)\.hpp")
+OPEN_TO_ALL = {"rotorgas/model/errors.hpp", "rotorgas/model/remedies.hpp"}
 FRONT_ENDS = {"cli", "python"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 
@@ -33,10 +30,8 @@ def usable_modules(root: Path) -> dict[str, set[str]]:
 def objection(file: str, header: str, usable: dict[str, set[str]]) -> str | None:
     """Why `file`, spelt as in an #include, may not include `header`."""
     module, used = (path.removeprefix("rotorgas/").split("/")[0] for path in (file, header))
-    if FORWARDING.fullmatch(file) or header in OPEN_TO_ALL:
+    if header in OPEN_TO_ALL:
         return None
-    if FORWARDING.fullmatch(header):
-        return "it is kept only for programs of earlier releases"
     if ".." in header:
         return "name a header from its module down"
     if re.fullmatch(r"hdf5\.h|H5\w*\.h", header) and not file.startswith("storage/hdf5"):

@@ -8,8 +8,8 @@
 #include <numeric>
 
 #include "analysis/summary.hpp"
+#include "arrays/stored_name.hpp"
 #include "model/freedom.hpp"
-#include "model/stored_name.hpp"
 #include "observe/statistics/sum_error.hpp"
 #include "observe/stored_series.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "analysis/summary.hpp"
 #include "analysis/text_table.hpp"
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "observe/register.hpp"
 #include "observe/target.hpp"
 

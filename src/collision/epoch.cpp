@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "collision/guard.hpp"
+#include "collision/response/guard.hpp"
 
 namespace rotorgas {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <array>
 
-#include "collision/event_rules.hpp"
-#include "model/exact_sum.hpp"
+#include "collision/response/event_rules.hpp"
+#include "numerics/exact_sum.hpp"
 
 namespace rotorgas {
 

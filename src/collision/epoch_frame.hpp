@@ -10,7 +10,7 @@
 #include <array>
 #include <cstdint>
 
-#include "model/flight.hpp"
+#include "model/flight/flight.hpp"
 
 namespace rotorgas {
 

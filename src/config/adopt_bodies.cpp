@@ -8,8 +8,8 @@
 
 #include "config/reading.hpp"
 #include "config/values.hpp"
-#include "model/digest.hpp"
-#include "model/planar_note.hpp"
+#include "numerics/digest.hpp"
+#include "observe/planar_note.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/start/start.hpp"
 

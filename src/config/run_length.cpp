@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "model/drive.hpp"
-#include "model/power_of_two.hpp"
+#include "numerics/power_of_two.hpp"
 #include "observe/pace.hpp"
 #include "observe/register.hpp"
 #include "rotorgas/config/cost.hpp"

@@ -7,8 +7,8 @@
 #include "config/reading.hpp"
 #include "config/values.hpp"
 #include "import/names.hpp"
-#include "model/cluster.hpp"
 #include "model/rules.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
 namespace {

@@ -10,7 +10,7 @@
 #include "config/sweep_axes.hpp"
 #include "config/target.hpp"
 #include "input/text.hpp"
-#include "model/digest.hpp"
+#include "numerics/digest.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {

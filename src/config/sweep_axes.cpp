@@ -10,7 +10,7 @@
 #include "config/limits.hpp"
 #include "input/section.hpp"
 #include "input/text.hpp"
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 
 namespace rotorgas {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "arrays/stored_name.hpp"
 #include "config/values.hpp"
 #include "input/text.hpp"
-#include "model/stored_name.hpp"
 #include "observe/register.hpp"
 
 namespace rotorgas {

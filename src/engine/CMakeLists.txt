@@ -1,1 +1,1 @@
-rotorgas_module(engine USES collision spatial LINKS TBB::tbb)
+rotorgas_module(engine USES arrays collision spatial LINKS TBB::tbb)

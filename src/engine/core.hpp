@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "collision/epoch.hpp"
-#include "engine/planner.hpp"
-#include "engine/solver.hpp"
-#include "engine/stall_watch.hpp"
+#include "engine/schedule/planner.hpp"
+#include "engine/schedule/solver.hpp"
+#include "engine/schedule/stall_watch.hpp"
 #include "rotorgas/engine/engine.hpp"
 
 namespace rotorgas {

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "engine/core.hpp"
-#include "model/digest.hpp"
 #include "model/memory_figure.hpp"
+#include "numerics/digest.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/model/validate.hpp"
 

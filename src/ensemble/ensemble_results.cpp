@@ -8,13 +8,13 @@
 #include <chrono>
 #include <limits>
 
+#include "arrays/stored_name.hpp"
 #include "ensemble/earlier_averages.hpp"
 #include "ensemble/merge_state.hpp"
 #include "ensemble/plan.hpp"
 #include "ensemble/point_average.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/stages.hpp"
-#include "model/stored_name.hpp"
 #include "observe/measurement.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "storage/disk.hpp"

@@ -10,12 +10,12 @@
 #include <numeric>
 #include <optional>
 
+#include "arrays/forwarded_arrays.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/replica_blocks.hpp"
 #include "ensemble/running_mean.hpp"
 #include "migrate/format_1.hpp"
-#include "model/digest.hpp"
-#include "model/forwarded_arrays.hpp"
+#include "numerics/digest.hpp"
 #include "observe/estimate.hpp"
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/digest.hpp"
+#include "numerics/digest.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "storage/derived_file.hpp"
 #include "storage/disk.hpp"

@@ -7,8 +7,8 @@
 
 #include "config/reading.hpp"
 #include "input/text.hpp"
-#include "model/cluster.hpp"
 #include "model/drive.hpp"
+#include "model/shapes/cluster.hpp"
 #include "rotorgas/config/config.hpp"
 #include "rotorgas/model/remedies.hpp"
 

@@ -11,8 +11,8 @@
 #include "import/names.hpp"
 #include "input/document.hpp"
 #include "input/text.hpp"
-#include "model/cluster.hpp"
 #include "model/rules.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
 namespace {

@@ -8,7 +8,7 @@
 #include "import/molecule_geometry.hpp"
 #include "import/species_draft.hpp"
 #include "input/text.hpp"
-#include "model/cluster.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
 namespace {

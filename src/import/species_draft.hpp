@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "import/start_file.hpp"
-#include "model/cluster.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
 

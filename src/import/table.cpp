@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "arrays/stored_name.hpp"
 #include "import/columns.hpp"
 #include "import/limits.hpp"
 #include "import/names.hpp"
@@ -13,7 +14,6 @@
 #include "import/table_row.hpp"
 #include "input/csv.hpp"
 #include "input/text.hpp"
-#include "model/stored_name.hpp"
 
 namespace rotorgas {
 namespace {

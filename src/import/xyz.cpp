@@ -7,11 +7,11 @@
 #include <cmath>
 #include <limits>
 
+#include "arrays/stored_name.hpp"
 #include "import/atom_lines.hpp"
 #include "import/elements.hpp"
 #include "import/names.hpp"
 #include "input/text.hpp"
-#include "model/stored_name.hpp"
 #include "storage/derived_file.hpp"
 
 namespace rotorgas {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/split.hpp"
+#include "input/split.hpp"
 
 namespace rotorgas {
 

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "model/forwarded_arrays.hpp"
+#include "arrays/forwarded_arrays.hpp"
 #include "rotorgas/model/config.hpp"
 #include "storage/held_arrays.hpp"
 

@@ -1,1 +1,1 @@
-rotorgas_module(model)
+rotorgas_module(model USES numerics)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/cluster.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
 

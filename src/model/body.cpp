@@ -1,6 +1,6 @@
 #include "rotorgas/model/body.hpp"
 
-#include "model/cluster.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 
 namespace rotorgas {
 namespace {

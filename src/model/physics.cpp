@@ -5,8 +5,8 @@
 #include <numbers>
 #include <utility>
 
-#include "model/cluster.hpp"
 #include "model/plane.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
 

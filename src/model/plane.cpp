@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/cluster.hpp"
-#include "model/elementary.hpp"
+#include "model/shapes/cluster.hpp"
+#include "numerics/elementary.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {

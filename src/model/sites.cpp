@@ -4,7 +4,7 @@
 #include <numbers>
 #include <utility>
 
-#include "model/cluster.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <string>
 
-#include "model/cluster.hpp"
 #include "model/drive.hpp"
 #include "model/plane.hpp"
 #include "model/rules.hpp"
+#include "model/shapes/cluster.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "observe/release_0_1.hpp"
-#include "rotorgas/model/named_arrays.hpp"
+#include "rotorgas/arrays/named_arrays.hpp"
 
 namespace rotorgas {
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "rotorgas/arrays/named_arrays.hpp"
 #include "rotorgas/model/config.hpp"
-#include "rotorgas/model/named_arrays.hpp"
 #include "rotorgas/observe/estimate.hpp"
 
 namespace rotorgas {

@@ -9,7 +9,7 @@
 #include <numbers>
 #include <optional>
 
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 
 namespace rotorgas {
 namespace {

@@ -4,9 +4,9 @@
 #include <memory>
 #include <span>
 
+#include "rotorgas/arrays/named_arrays.hpp"
 #include "rotorgas/model/body.hpp"
 #include "rotorgas/model/config.hpp"
-#include "rotorgas/model/named_arrays.hpp"
 
 namespace rotorgas {
 

@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "model/drive.hpp"
-#include "model/elementary.hpp"
 #include "model/freedom.hpp"
+#include "numerics/elementary.hpp"
 #include "observe/local_flow.hpp"
 
 namespace rotorgas {

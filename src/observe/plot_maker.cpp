@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "observe/measurement.hpp"
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "observe/declaration.hpp"
-#include "rotorgas/model/named_arrays.hpp"
+#include "rotorgas/arrays/named_arrays.hpp"
 
 namespace rotorgas {
 

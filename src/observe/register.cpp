@@ -5,9 +5,9 @@
 #include <tuple>
 #include <utility>
 
-#include "model/planar_note.hpp"
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "observe/estimate.hpp"
+#include "observe/planar_note.hpp"
 #include "observe/release_0_1.hpp"
 
 namespace rotorgas {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "arrays/stored_name.hpp"
 #include "model/drive.hpp"
-#include "model/stored_name.hpp"
 #include "observe/statistics/tally.hpp"
 
 namespace rotorgas {

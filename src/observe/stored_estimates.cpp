@@ -5,7 +5,7 @@
 #include <sstream>
 #include <utility>
 
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "observe/estimate.hpp"
 #include "observe/release_0_1.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 
 namespace rotorgas {
 

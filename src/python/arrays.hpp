@@ -7,7 +7,7 @@
 
 #include <vector>
 
-#include "rotorgas/model/named_arrays.hpp"
+#include "rotorgas/arrays/named_arrays.hpp"
 
 namespace rotorgas::python {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "python/binding.hpp"
 #include "rotorgas/model/remedies.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "model/cluster.hpp"
+#include "model/shapes/cluster.hpp"
 #include "report/page_json.hpp"
 
 namespace rotorgas {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "rotorgas/arrays/named_arrays.hpp"
 #include "rotorgas/model/config.hpp"
-#include "rotorgas/model/named_arrays.hpp"
 #include "rotorgas/observe/estimate.hpp"
 
 namespace rotorgas {

@@ -10,7 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 #include "rotorgas/model/physics.hpp"
 
 namespace rotorgas {

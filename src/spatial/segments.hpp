@@ -3,7 +3,7 @@
 // The distance between two rods, for placing bodies and for checking overlaps. The engine's search
 // has geometry of its own, so that each is a check on the other.
 
-#include "rotorgas/model/vec3.hpp"
+#include "rotorgas/numerics/vec3.hpp"
 
 namespace rotorgas {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "start/lattice.hpp"
 
 namespace rotorgas {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/cluster.hpp"
+#include "model/shapes/cluster.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "start/interruption.hpp"
 #include "start/placement.hpp"

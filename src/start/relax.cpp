@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "spatial/end_hash.hpp"
 #include "spatial/shares.hpp"
 #include "start/minimiser.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "model/axes.hpp"
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "spatial/end_hash.hpp"
 #include "spatial/segments.hpp"
 #include "spatial/shares.hpp"

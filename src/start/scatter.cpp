@@ -2,7 +2,7 @@
 #include <array>
 #include <numeric>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "spatial/end_hash.hpp"
 #include "spatial/shares.hpp"
 #include "spatial/slice_order.hpp"

@@ -5,7 +5,7 @@
 
 #include "model/axes.hpp"
 #include "model/freedom.hpp"
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "spatial/shares.hpp"
 #include "start/placement.hpp"
 

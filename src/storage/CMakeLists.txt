@@ -1,2 +1,2 @@
-rotorgas_module(storage USES model LINKS HDF5::HDF5 ${LIBDEFLATE_LIBRARY})
+rotorgas_module(storage USES arrays model LINKS HDF5::HDF5 ${LIBDEFLATE_LIBRARY})
 target_include_directories(rotorgas_storage SYSTEM PRIVATE ${LIBDEFLATE_INCLUDE_DIR})

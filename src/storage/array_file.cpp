@@ -4,7 +4,7 @@
 
 #include "storage/disk.hpp"
 
-#include "model/split.hpp"
+#include <sstream>
 
 namespace rotorgas::storage {
 
@@ -62,9 +62,10 @@ std::string joined_lines(const std::vector<std::string>& lines) {
 }
 
 std::vector<std::string> split_lines(const std::string& text) {
-  std::vector<std::string_view> lines = split(text, '\n');
-  if (lines.back().empty()) lines.pop_back();
-  return {lines.begin(), lines.end()};
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
 }
 
 }  // namespace rotorgas::storage

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "rotorgas/model/named_arrays.hpp"
-#include "rotorgas/model/vec3.hpp"
+#include "rotorgas/arrays/named_arrays.hpp"
+#include "rotorgas/numerics/vec3.hpp"
 #include "storage/layout.hpp"
 
 namespace rotorgas::storage {

@@ -13,7 +13,7 @@
 #include <system_error>
 #include <utility>
 
-#include "model/digest.hpp"
+#include "numerics/digest.hpp"
 #include "storage/descriptor.hpp"
 
 namespace rotorgas::storage {

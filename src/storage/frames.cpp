@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "model/cluster.hpp"
+#include "arrays/stored_name.hpp"
 #include "model/drive.hpp"
-#include "model/stored_name.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas::storage {
 namespace {

@@ -11,7 +11,7 @@
 #include <new>
 #include <numeric>
 
-#include "model/digest.hpp"
+#include "numerics/digest.hpp"
 
 namespace rotorgas::storage {
 namespace {

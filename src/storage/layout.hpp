@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "rotorgas/model/named_arrays.hpp"
+#include "rotorgas/arrays/named_arrays.hpp"
 
 namespace rotorgas::storage {
 

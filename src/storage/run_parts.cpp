@@ -7,7 +7,7 @@
 #include <cstring>
 #include <utility>
 
-#include "model/digest.hpp"
+#include "numerics/digest.hpp"
 #include "storage/disk.hpp"
 
 namespace rotorgas::storage {

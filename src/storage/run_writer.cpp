@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "storage/disk.hpp"
 #include "storage/frames.hpp"
 

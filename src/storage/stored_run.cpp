@@ -1,6 +1,6 @@
 #include "rotorgas/storage/stored_run.hpp"
 
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "storage/frames.hpp"
 #include "storage/run_parts.hpp"
 

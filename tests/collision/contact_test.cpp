@@ -1,11 +1,11 @@
 // Contact times against a fine scan of the gap, which knows nothing of the search's bounds.
 
-#include "collision/contact.hpp"
+#include "collision/contact/contact.hpp"
 
 #include <gtest/gtest.h>
 
-#include "collision/piece.hpp"
-#include "model/random.hpp"
+#include "collision/contact/piece.hpp"
+#include "numerics/random.hpp"
 
 namespace rotorgas {
 namespace {

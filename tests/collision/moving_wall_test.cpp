@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "collision/contact.hpp"
-#include "model/random.hpp"
+#include "collision/contact/contact.hpp"
+#include "numerics/random.hpp"
 
 namespace rotorgas {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <gtest/gtest.h>
 
-#include "collision/event_rules.hpp"
-#include "model/random.hpp"
+#include "collision/response/event_rules.hpp"
+#include "numerics/random.hpp"
 
 namespace rotorgas {
 namespace {

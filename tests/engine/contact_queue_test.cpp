@@ -1,4 +1,4 @@
-#include "engine/contact_queue.hpp"
+#include "engine/schedule/contact_queue.hpp"
 
 #include <gtest/gtest.h>
 

@@ -7,7 +7,7 @@
 #include <array>
 
 #include "engine/gases.hpp"
-#include "engine/window_frame.hpp"
+#include "engine/search/window_frame.hpp"
 
 namespace rotorgas::testing {
 namespace {

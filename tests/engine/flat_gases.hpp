@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/gases.hpp"
-#include "model/cluster.hpp"
+#include "model/shapes/cluster.hpp"
 
 namespace rotorgas::testing {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <vector>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "rotorgas/model/body.hpp"
 
 namespace rotorgas::testing {

@@ -1,4 +1,4 @@
-#include "engine/governor.hpp"
+#include "engine/schedule/governor.hpp"
 
 #include <gtest/gtest.h>
 

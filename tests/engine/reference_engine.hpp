@@ -9,9 +9,9 @@
 #include <optional>
 #include <vector>
 
-#include "collision/contact.hpp"
+#include "collision/contact/contact.hpp"
+#include "collision/contact/piece.hpp"
 #include "collision/epoch.hpp"
-#include "collision/piece.hpp"
 #include "rotorgas/engine/engine.hpp"
 
 namespace rotorgas::testing {

@@ -1,8 +1,8 @@
-#include "model/flight.hpp"
+#include "model/flight/flight.hpp"
 
 #include <gtest/gtest.h>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 
 namespace rotorgas {
 namespace {

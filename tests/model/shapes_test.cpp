@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/cluster.hpp"
-#include "model/random.hpp"
-#include "model/top_flight.hpp"
+#include "model/flight/top_flight.hpp"
+#include "model/shapes/cluster.hpp"
+#include "numerics/random.hpp"
 
 namespace rotorgas {
 namespace {

@@ -9,7 +9,7 @@
 #include <memory>
 #include <numeric>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "observe/measurement.hpp"
 #include "observe/recording.hpp"
 #include "observe/stored_series.hpp"

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "observe/statistics/geometric_bins.hpp"
 #include "observe/statistics/multiple_tau.hpp"
 #include "observe/statistics/sum_error.hpp"

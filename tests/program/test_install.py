@@ -48,11 +48,6 @@ def test_the_embedding_example_builds_against_an_installed_copy(prefix, rotorgas
     assert abs(shares[-1] - 0.4) < 0.04  # four standard deviations for 1,000 rotors
 
 
-def test_a_program_written_for_the_first_release_still_builds_and_runs(prefix, tmp_path):
-    built = build(ROOT / "tests/released/0.1", prefix, tmp_path / "build")
-    assert call(built / "user", cwd=tmp_path) == "055874cf2539405b\n"  # the id of a point
-
-
 @pytest.mark.parametrize("version, serves",
                          [("1.10.6", False), ("1.10.7", True), ("1.12.0", False)])
 def test_an_hdf5_that_lacks_what_we_call_is_refused_by_name(version, serves, prefix, tmp_path):

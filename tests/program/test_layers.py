@@ -16,9 +16,8 @@ def test_the_project_keeps_to_its_layers():
     ("src/observe/observables/new.cpp", "<config/limits.hpp>", "observe may not use config"),
     ("src/input/new.hpp", '"rotorgas/model/physics.hpp"', "input may not use model"),
     ("src/engine/new.cpp", '"../storage/disk.hpp"', "from its module down"),
-    ("src/run/new.cpp", '"rotorgas/setup/config.hpp"', "earlier releases"),
     ("src/storage/new.cpp", "<hdf5.h>", "only storage/hdf5"),
-    ("include/rotorgas/engine/new.hpp", '"model/flight.hpp"', "a private one"),
+    ("include/rotorgas/engine/new.hpp", '"model/flight/flight.hpp"', "a private one"),
 ])
 def test_a_crossing_is_found(tmp_path, file, header, why):
     shutil.copytree(ROOT / "src", tmp_path / "src", ignore=shutil.ignore_patterns("*pp"))

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "run/write_queue.hpp"
 

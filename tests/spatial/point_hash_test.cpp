@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 
 namespace rotorgas {
 namespace {

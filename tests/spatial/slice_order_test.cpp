@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 
 namespace rotorgas {
 namespace {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "storage/disk.hpp"
 #include "storage/file_template.hpp"
 #include "storage/file_writer.hpp"

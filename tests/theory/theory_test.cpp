@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/random.hpp"
+#include "numerics/random.hpp"
 #include "theory/energy_law.hpp"
 #include "theory/fluid.hpp"
 

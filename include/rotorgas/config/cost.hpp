@@ -32,10 +32,6 @@ int usable_threads(int cores);
 /// Throws InputError if `cost.memory` exceeds usable_memory(), or `cost.disk` the free space in
 /// `folder`, which need not exist yet.
 void require_resources(const Cost& cost, const std::filesystem::path& folder);
-/// The name that require_resources() had in release 0.1.
-inline void require_room(const Cost& cost, const std::filesystem::path& folder) {
-  require_resources(cost, folder);
-}
 
 /// A number of bytes for people, such as "1.5 GB".
 std::string bytes_text(double bytes);

@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
+#include "rotorgas/arrays/named_arrays.hpp"
 #include "rotorgas/model/body.hpp"
-#include "rotorgas/model/named_arrays.hpp"
 #include "rotorgas/model/physics.hpp"
 #include "rotorgas/model/tuning.hpp"
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "rotorgas/arrays/named_arrays.hpp"
 #include "rotorgas/config/sweep.hpp"
-#include "rotorgas/model/named_arrays.hpp"
 #include "rotorgas/observe/estimate.hpp"
 
 namespace rotorgas {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "rotorgas/model/physics.hpp"
-#include "rotorgas/model/vec3.hpp"
+#include "rotorgas/numerics/vec3.hpp"
 
 namespace rotorgas {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rotorgas/model/vec3.hpp"
+#include "rotorgas/numerics/vec3.hpp"
 
 namespace rotorgas {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "rotorgas/arrays/named_arrays.hpp"
 #include "rotorgas/model/body.hpp"
-#include "rotorgas/model/named_arrays.hpp"
 
 namespace rotorgas {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "observe/blocks/table_kind.hpp"
-#include "rotorgas/model/named_arrays.hpp"
+#include "rotorgas/arrays/named_arrays.hpp"
 
 namespace rotorgas {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/digest.hpp"
-#include "model/elementary.hpp"
-#include "model/power_of_two.hpp"
+#include "numerics/digest.hpp"
+#include "numerics/elementary.hpp"
+#include "numerics/power_of_two.hpp"
 #include "observe/pace.hpp"
 
 namespace rotorgas {

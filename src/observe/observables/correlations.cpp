@@ -11,8 +11,8 @@
 #include <tuple>
 #include <utility>
 
+#include "arrays/stored_name.hpp"
 #include "model/drive.hpp"
-#include "model/stored_name.hpp"
 #include "observe/observable.hpp"
 #include "observe/plateau.hpp"
 #include "observe/plot_maker.hpp"

@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/statistics/geometric_bins.hpp"

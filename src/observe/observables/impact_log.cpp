@@ -8,7 +8,7 @@
 #include <mutex>
 #include <utility>
 
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/statistics/geometric_bins.hpp"

@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 #include "observe/observable.hpp"
 #include "observe/tables.hpp"
 #include "observe/transport/estimates.hpp"

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/stored_name.hpp"
+#include "arrays/stored_name.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "arrays/stored_name.hpp"
 #include "model/drive.hpp"
-#include "model/stored_name.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/tables.hpp"

@@ -13,7 +13,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
 #include "observe/stored_series.hpp"

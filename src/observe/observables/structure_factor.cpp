@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"

@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "model/drive.hpp"
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 #include "observe/observable.hpp"
 #include "observe/register.hpp"
 #include "observe/span.hpp"

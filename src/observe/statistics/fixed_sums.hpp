@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <span>
 
-#include "model/elementary.hpp"
-#include "model/exact_sum.hpp"
+#include "numerics/elementary.hpp"
+#include "numerics/exact_sum.hpp"
 
 namespace rotorgas {
 

@@ -15,7 +15,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 
 namespace rotorgas {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/exact_sum.hpp"
+#include "numerics/exact_sum.hpp"
 #include "observe/archive.hpp"
 
 namespace rotorgas {

@@ -12,7 +12,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 #include "observe/statistics/sum_error.hpp"
 
 namespace rotorgas {

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <map>
 
-#include "model/elementary.hpp"
-#include "model/power_of_two.hpp"
+#include "numerics/elementary.hpp"
+#include "numerics/power_of_two.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/stress.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/elementary.hpp"
+#include "numerics/elementary.hpp"
 #include "observe/plateau.hpp"
 #include "observe/tables.hpp"
 #include "observe/transport/helfand.hpp"

@@ -1,0 +1,77 @@
+#pragma once
+
+// Contacts of capsules and tops. A piece is the convex part of a body that can touch: one of its
+// spheres, or the whole of a capsule. What contact.hpp says of contact times holds here too.
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "collision/contact/contact.hpp"
+#include "model/flight/top_flight.hpp"
+
+namespace rotorgas {
+
+/// The greatest length of a normal that has turned as far as Sticks::time_apart() lets it.
+inline constexpr double longest_normal = 1.125;
+/// A search that has taken this many steps tries every plane that it knows at each further one.
+inline constexpr int hasty_steps = 10;
+
+/// A flight with all that its pieces' places depend on.
+struct WholeFlight {
+  const BodyShape& shape;
+  const Motion& motion;
+  const Rotation& rotation;
+  const Vec3& roll_axis;  ///< at birth; read for a top alone
+
+  Flight flight() const { return {motion, rotation}; }
+  const TopFlight& top() const { return top_flight(shape, rotation, roll_axis); }
+};
+
+/// Whether the contacts of two bodies are for piece_contact(), rather than for end_contacts().
+inline bool meet_as_pieces(const BodyShape& a, const BodyShape& b) {
+  return a.top || a.rod || b.top || b.rod;
+}
+
+/// The time at which two pieces first touch before `horizon`, or `never`. `ends` names them, as
+/// pack_ends() does, and b is moved by `shift`.
+double piece_contact(const WholeFlight& a, const WholeFlight& b, std::uint32_t ends, Vec3 shift,
+                     double horizon);
+
+/// The rest of that search, from `lapse` after the later birth. a has the lower id.
+double piece_contact_after(const WholeFlight& a, const WholeFlight& b, std::uint32_t ends,
+                           Vec3 shift, double horizon, double lapse);
+
+/// Two capsules, in the order of their ids.
+struct RodPair : EndPair {
+  /// b is moved by `offset`.
+  static RodPair of(const WholeFlight& a, const WholeFlight& b, Vec3 offset, double until,
+                    std::size_t number) {
+    if (b.motion.id < a.motion.id) return of(b, a, Vec3{} - offset, until, number);
+    return {{a.shape, a.flight(), b.shape, b.flight(), 0, offset, until, number},
+            {&a.shape, &b.shape}};
+  }
+
+  std::array<const BodyShape*, 2> shape;
+};
+
+/// Writes what piece_contact() gives for each pair, and up to a whole vector of `times`.
+void rod_contacts(std::span<const RodPair> pairs, double* times);
+
+/// Where two pieces that touch press on each other, for flights that start now. A capsule's value
+/// is the distance of that point along its axis. `separation` is a's centre less b's.
+std::array<double, 2> pressed_arms(const WholeFlight& a, const WholeFlight& b, std::uint32_t ends,
+                                   Vec3 separation);
+
+/// As wall_contact(), for a top.
+Touch top_wall_contact(const WholeFlight& body, const Face& wall, double horizon);
+
+/// The times, from now on, between which a point in straight flight is within a distance of 0.
+struct Passage {
+  double entry = never;
+  double exit = never;
+};
+
+Passage passage(Vec3 place, Vec3 velocity, double distance);
+
+}  // namespace rotorgas

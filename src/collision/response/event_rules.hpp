@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "collision/epoch_frame.hpp"
+#include "collision/event_key.hpp"
+#include "model/flight/flight.hpp"
+#include "rotorgas/model/physics.hpp"
+
+namespace rotorgas {
+
+/// What an event did, in the terms of Impact.
+struct Outcome {
+  Vec3 impulse;
+  Vec3 separation;
+  double energy_change = 0;
+  float overlap = 0;
+  bool from_bath = false;
+  bool guarded = false;
+  bool parted = false;  ///< the two ends are sure not to meet again before the horizon
+};
+
+/// What events do to flights. Each function depends on its arguments, the physics and the
+/// epoch's origin alone.
+class EventRules {
+ public:
+  explicit EventRules(Physics physics);
+
+  const Physics& physics() const { return physics_; }
+  const Box& box() const { return physics_.box; }
+  const EpochFrame& frame() const { return frame_; }
+  /// Moves on to the frame of the epoch that starts at `origin`.
+  void set_origin(double origin) { frame_ = {physics_, origin}; }
+  /// As drive_speed() gives it.
+  double drive_speed() const { return drive_speed_; }
+  const BodyShape& shape(std::uint32_t species) const { return shapes_[species]; }
+  int spin_freedom(std::uint32_t species) const { return spin_freedom_[species]; }
+  double diameter() const { return diameter_; }
+  /// The median of the bodies' masses.
+  double usual_mass() const { return usual_mass_; }
+  /// Whether no sphere of any body is much wider than diameter().
+  bool has_like_radii() const { return has_like_radii_; }
+  /// Whether any body has axes that turn; and whether any is a cluster or a capsule.
+  bool has_rotors() const { return has_rotors_; }
+  bool has_compound() const { return has_compound_; }
+  /// Whether an event can change a Rotation or a BodyExtras. If not, nothing reads or writes them.
+  bool uses_spin_or_extras() const { return uses_spin_or_extras_; }
+  /// Whether an event can change a body's spin.
+  bool changes_spin() const { return changes_spin_; }
+  /// Whether some law in use loses or gains energy.
+  bool inelastic() const { return inelastic_; }
+  /// Whether some law in use can create energy.
+  bool heats() const { return heats_; }
+
+  /// A body's energy of rotation, without any spin that no law in use can change.
+  double spin_energy(Flight flight) const {
+    const int freedom = spin_freedom_[flight.motion.species];
+    if (freedom == 0) return 0;
+    const Vec3 axis = flight.rotation.axis;
+    Vec3 momentum = flight.rotation.momentum;
+    if (freedom == 2) momentum -= axis * dot(momentum, axis);
+    return 0.5 * dot(momentum, over_inertia(shapes_[flight.motion.species], axis, momentum));
+  }
+
+  /// Sets `state` to the flight of `body` at time 0.
+  void start(const Body& body, const BodyState& state) const;
+
+  /// The body at `time`, in the world's frame.
+  Body body_at(const BodyState& state, double time) const {
+    Body body = evaluate(shapes_[state.motion.species], box(), state, time);
+    if (!frame_.plain()) frame_.to_world(body.position, body.velocity, body.image, time);
+    return body;
+  }
+  /// The same for two bodies, in little more time.
+  void bodies_at(const BodyState& a, const BodyState& b, double time,
+                 std::span<Body, 2> bodies) const {
+    evaluate(shapes_[a.motion.species], a, shapes_[b.motion.species], b, box(), time, bodies);
+    if (frame_.plain()) return;
+    for (Body& body : bodies) frame_.to_world(body.position, body.velocity, body.image, time);
+  }
+
+  /// Applies the event `key` and starts new flights. `b` is null for a wall or a kick, and
+  /// `contact_duration` is the collapse guard's.
+  Outcome apply(const EventKey& key, const BodyState& a, const BodyState* b,
+                double contact_duration, double horizon = never) const {
+    if (b == nullptr) return apply_alone(key, a, contact_duration);
+    return apply_pair(key, a, *b, contact_duration, horizon);
+  }
+
+ private:
+  /// A law, with what the hot path asks of it worked out.
+  struct Rule {
+    explicit Rule(const Law& source) : law(source), grips(law.grips()), elastic(law.elastic()) {}
+
+    Law law;
+    bool grips;
+    bool elastic;
+  };
+
+  // Each takes velocities in the frame that its law is stated in, which apply() moves them to and
+  // back from. `rounding` is what that adds to their resolution.
+  Outcome apply_alone(const EventKey& key, const BodyState& a, double contact_duration) const;
+  Outcome apply_pair(const EventKey& key, const BodyState& a, const BodyState& b,
+                     double contact_duration, double horizon) const;
+  Outcome collide(const EventKey& key, const BodyState& a, const BodyState& b, Vec3 separation,
+                  double rounding, double contact_duration, double horizon) const;
+  Outcome bounce(const EventKey& key, const BodyState& state, double rounding,
+                 double contact_duration) const;
+  Outcome kick(const BodyState& state) const;
+  void schedule_kick(const BodyState& state) const;
+
+  Physics physics_;
+  std::vector<BodyShape> shapes_;
+  std::vector<int> spin_freedom_;
+  std::vector<Rule> pair_rules_;  ///< a square table by species
+  std::vector<Rule> wall_rules_;
+  double diameter_;
+  double usual_mass_;
+  double gravity_;  ///< its size
+  double drive_speed_;
+  EpochFrame frame_;
+  bool has_like_radii_ = true;
+  bool has_rotors_ = false;
+  bool has_compound_ = false;
+  bool uses_spin_or_extras_ = false;
+  bool changes_spin_ = false;
+  bool inelastic_ = false;
+  bool heats_ = false;
+};
+
+}  // namespace rotorgas

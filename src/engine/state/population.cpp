@@ -1,0 +1,152 @@
+#include "engine/state/population.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "model/plane.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// Where each field starts in a row of the stored array "engine/flights".
+struct FlightColumn {
+  enum : std::size_t {
+    birth = 0,
+    position = 1,
+    velocity = 4,
+    axis = 7,
+    momentum = 10,
+    roll_axis = 13,
+    last_impact = 16,
+    next_kick = 17,
+    count = 18
+  };
+};
+
+/// Likewise for "engine/tallies".
+struct TallyColumn {
+  enum : std::size_t { image = 0, draws = 3, count = 4 };
+};
+
+/// The column of draws holds the collapse guard's alarm from this bit up.
+constexpr unsigned alarm_bit = 48;
+
+/// Calls `each(id, species)` for all bodies, in parallel.
+template <class Each>
+void for_each_id(const Physics& physics, Workers& workers, Each&& each) {
+  std::size_t first = 0;
+  for (std::uint32_t species = 0; species < physics.species.size(); ++species) {
+    workers.split(physics.species[species].count, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+        each(static_cast<std::uint32_t>(first + i), species);
+    });
+    first += physics.species[species].count;
+  }
+}
+
+template <class T>
+void gather(Buffer<T>& values, const std::uint32_t* order, std::byte* scratch, Workers& workers) {
+  static_assert(sizeof(T) <= sizeof(Motion));
+  workers.split(values.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i)
+      std::memcpy(scratch + i * sizeof(T), &values[order[i]], sizeof(T));
+  });
+  workers.split(values.size(), [&](std::size_t begin, std::size_t end) {
+    std::memcpy(&values[begin], scratch + begin * sizeof(T), (end - begin) * sizeof(T));
+  });
+}
+
+void require_finite(const BodyShape& shape, const BodyState& state) {
+  const double sum = state.motion.birth + norm(state.motion.position) +
+                     kinetic_energy(shape, state.flight()) + norm(state.rotation.axis);
+  if (std::isfinite(sum)) return;
+  throw InputError(fmt::format("body {} has a value that is not finite, or an axis of length 0",
+                               state.motion.id));
+}
+
+}  // namespace
+
+void Population::start(const EventRules& rules, std::span<const Body> bodies, Workers& workers) {
+  if (bodies.size() != size) {
+    throw InputError(
+        fmt::format("the species count {} bodies, but {} are given", size, bodies.size()));
+  }
+  for_each_id(rules.physics(), workers, [&](std::uint32_t id, std::uint32_t species) {
+    Body body = bodies[id];
+    body.id = id;
+    body.species = species;
+    if (!std::isfinite(norm(body.position))) {
+      throw InputError(fmt::format("body {} has a position that is not finite", id));
+    }
+    if (leaves_plane(rules.physics().species[species], body)) {
+      throw InputError(fmt::format("body {} {}", id, leaves_plane_note));
+    }
+    rules.start(body, state(id));
+    require_finite(rules.shape(species), state(id));
+  });
+}
+
+void Population::rearrange(const std::uint32_t* order, std::byte* scratch, Workers& workers) {
+  gather(motions, order, scratch, workers);
+  gather(rotations, order, scratch, workers);
+  gather(extras, order, scratch, workers);
+  gather(images, order, scratch, workers);
+}
+
+void Population::save(NamedArrays& saved, Workers& workers) const {
+  std::vector<double> reals(size * FlightColumn::count);
+  std::vector<std::int64_t> integers(size * TallyColumn::count);
+  workers.split(size, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const Motion& motion = motions[i];
+      double* real = &reals[motion.id * FlightColumn::count];
+      std::int64_t* integer = &integers[motion.id * TallyColumn::count];
+      const auto put = [&](std::size_t column, Vec3 vector) {
+        for (std::size_t k = 0; k < 3; ++k) real[column + k] = vector[k];
+      };
+      real[FlightColumn::birth] = motion.birth;
+      put(FlightColumn::position, motion.position);
+      put(FlightColumn::velocity, motion.velocity);
+      put(FlightColumn::axis, rotations[i].axis);
+      put(FlightColumn::momentum, rotations[i].momentum);
+      put(FlightColumn::roll_axis, extras[i].roll_axis);
+      real[FlightColumn::last_impact] = extras[i].last_impact;
+      real[FlightColumn::next_kick] = extras[i].next_kick;
+      std::ranges::copy(images[i], integer + TallyColumn::image);
+      integer[TallyColumn::draws] = static_cast<std::int64_t>(
+          std::uint64_t{extras[i].draws} | std::uint64_t{extras[i].alarm} << alarm_bit);
+    }
+  });
+  saved.put("engine/flights", std::move(reals), {size, FlightColumn::count},
+            "By body: time of birth in the epoch; position, velocity, axis, spin angular momentum "
+            "and roll axis then; times of the last impact and the next kick");
+  saved.put("engine/tallies", std::move(integers), {size, TallyColumn::count},
+            "By body: periodic image at birth; events that took random numbers, plus 2^48 times "
+            "the collapse guard's alarm");
+}
+
+void Population::restore(const EventRules& rules, const NamedArrays& saved, Workers& workers) {
+  const auto& reals = saved.get<double>("engine/flights", size * FlightColumn::count);
+  const auto& integers = saved.get<std::int64_t>("engine/tallies", size * TallyColumn::count);
+  for_each_id(rules.physics(), workers, [&](std::uint32_t id, std::uint32_t species) {
+    const double* real = &reals[id * FlightColumn::count];
+    const std::int64_t* integer = &integers[id * TallyColumn::count];
+    const auto vector = [&](std::size_t k) { return Vec3{real[k], real[k + 1], real[k + 2]}; };
+    motions[id] = {real[FlightColumn::birth], vector(FlightColumn::position),
+                   vector(FlightColumn::velocity), id, species};
+    rotations[id] = {vector(FlightColumn::axis), {}, 0, 0};
+    rotations[id].set_momentum(rules.shape(species), vector(FlightColumn::momentum));
+    const auto tally = static_cast<std::uint64_t>(integer[TallyColumn::draws]);
+    extras[id] = {vector(FlightColumn::roll_axis), real[FlightColumn::last_impact],
+                  real[FlightColumn::next_kick], tally & ((1ULL << alarm_bit) - 1),
+                  static_cast<std::uint16_t>(tally >> alarm_bit)};
+    std::copy_n(integer + TallyColumn::image, 3, images[id].begin());
+    require_finite(rules.shape(species), state(id));
+  });
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,1 @@
+rotorgas_module(numerics)

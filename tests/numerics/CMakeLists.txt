@@ -1,0 +1,1 @@
+rotorgas_tests(numerics rotorgas_numerics)
