@@ -1,29 +1,23 @@
 """Runs one generated config under caps, and checks the promises that hold for every gas."""
 
 import json
-import os
+import math
 import re
-import resource
-import subprocess
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import running
 from generated import Case, config_text, generate
+from running import Ending
 
 MOST_SECONDS = 30  # of processor time, for one command
 MOST_BYTES = 1 << 30
 # What a run may rightly end in, by exit status. The reason must be one that the case can have.
 REFUSALS = {2: "cannot place|cannot be placed|cannot fit", 1: "runaway heating|jammed|collapse"}
-
-
-@dataclass
-class Ending:
-    status: int
-    output: str
-    message: str
-    seconds: float
+# The generator means its configs to run, and draws some features for only one case in ten. If
+# more than that share could stop, a whole feature could be refused unnoticed.
+STOPPED_ONE_IN = 10
 
 
 @dataclass
@@ -36,21 +30,16 @@ class Trial:
     bodies: int = 0
 
 
-def call(program: Path, folder: Path, *arguments: object) -> Ending:
-    def cap() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (MOST_SECONDS, MOST_SECONDS))
+def most_stopped(cases: int) -> int:
+    """How many may stop with a true reason. It rounds up, so that a lone case can be replayed."""
+    return math.ceil(cases / STOPPED_ONE_IN)
 
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as message:
-        process = subprocess.Popen([program, *map(str, arguments)], cwd=folder, stdout=output,
-                                   stderr=message, preexec_fn=cap)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        assert process.returncode >= 0, f"killed by signal {-process.returncode}"
-        assert usage.ru_maxrss * 1024 < MOST_BYTES, f"it took {usage.ru_maxrss} kB"
-        output.seek(0)
-        message.seek(0)
-        return Ending(process.returncode, output.read(), message.read(),
-                      usage.ru_utime + usage.ru_stime)
+
+def call(program: Path, folder: Path, *arguments: object) -> Ending:
+    ending = running.call(program, folder, *arguments, most_seconds=MOST_SECONDS)
+    assert ending.status >= 0, f"killed by signal {-ending.status}"
+    assert ending.peak_bytes < MOST_BYTES, f"it took {ending.peak_bytes} bytes"
+    return ending
 
 
 def run(program: Path, folder: Path, name: str, threads: int, *options: object) -> Ending:

@@ -1,6 +1,5 @@
 """Reads a run's file with h5py alone, to check it independently of the program."""
 
-import os
 import re
 import tomllib
 from itertools import product
@@ -9,9 +8,6 @@ from typing import Any
 
 import h5py
 import numpy as np
-
-ROOT = Path(__file__).resolve().parent.parent
-PROGRAM = Path(os.environ.get("ROTORGAS", ROOT / "build" / "rotorgas")).resolve()
 
 
 def datasets(path: Path) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Part of check-install: tries the copy under a prefix, on its own Python, in the current folder.
+"""For `check install`: tries the copy under a prefix, on its own Python, in the current folder.
 
 Arguments: a name for the copy, its prefix, and the program of another build.
 """

@@ -2,22 +2,18 @@
 
 import json
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from generated import Table, config_text
+from running import call
 
 STOPPED_EARLY = 75
 
 
 class Capped(Exception):
     """The run did not end within its wall time."""
-
-
-class Failed(Exception):
-    """The program refused the config or gave up, with this message."""
 
 
 @dataclass
@@ -57,11 +53,7 @@ class Runner:
         return dict(found["points"][0] if command == "ensemble" else found)
 
     def call(self, *arguments: object) -> str:
-        done = subprocess.run([self.program, *map(str, arguments)], capture_output=True, text=True,
-                              check=False)
-        if done.returncode == STOPPED_EARLY:
+        ending = call(self.program, None, *arguments)
+        if ending.status == STOPPED_EARLY:
             raise Capped
-        if done.returncode != 0:
-            last = [line for line in done.stderr.splitlines() if "warning" not in line]
-            raise Failed(f"exit status {done.returncode}: {' '.join(last)}")
-        return done.stdout
+        return ending.succeeded().output

@@ -12,8 +12,11 @@ from scipy.stats import binom
 from routes.estimates import kind_of
 from routes.trial import Comparison, Trial
 
+# What normal errors give if they are stated 12% too small, or 15% too large.
 WITHIN_ONE = (0.62, 0.75)
+# Likewise if 14% too small, or if they are right but have only 14 degrees of freedom.
 BEYOND_THREE = 0.01
+# Likewise if they are a third too small.
 BEYOND_THREE_OF_A_KIND = 0.04
 FEW = 200  # comparisons, under which a kind gets an allowance for chance
 GIVEN_IN_FLUIDS = 0.95

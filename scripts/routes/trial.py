@@ -7,8 +7,9 @@ from pathlib import Path
 from generated import Table
 from routes.estimates import Estimate, Estimates, estimates_in, kind_of
 from routes.gases import Gas
-from routes.runs import Capped, Failed, Runner
+from routes.runs import Capped, Runner
 from routes.second import routes_of
+from running import Failed
 
 # Where a route may rightly end without a result, and what the program then says.
 DEAD_ENDS = {"unguarded": "collapse", "lattice": "exit status 2"}

@@ -9,12 +9,27 @@ import time
 from pathlib import Path
 
 import pytest
+from result_files import differing
+from running import PROGRAM, ROOT  # noqa: F401 (the tests take ROOT from here)
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.append(str(ROOT / "scripts"))  # for result_files
-PROGRAM = Path(os.environ.get("ROTORGAS", ROOT / "build" / "rotorgas")).resolve()
 
-from result_files import differing  # noqa: E402
+def refuse_skip(outcome):
+    """CI sets the variable, so that it cannot pass without a test that its machine cannot run."""
+    report = outcome.get_result()
+    if report.skipped and os.environ.get("ROTORGAS_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"ROTORGAS_NO_SKIPS forbids this skip: {report.longrepr}"
+        vars(report).pop("wasxfail", None)  # with which pytest would not count the failure
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    refuse_skip((yield))
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    refuse_skip((yield))
 
 
 def import_package():

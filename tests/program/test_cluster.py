@@ -5,6 +5,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 
 import h5py
 import numpy as np
@@ -50,7 +51,8 @@ def killed_after(rotorgas, segment, *arguments):
 
 
 def test_doubled_jobs_without_locks_end_as_single_ones():
-    done = subprocess.run([ROOT / "scripts/check-doubled", "--runs", "4", "--ensembles", "1"],
+    done = subprocess.run([sys.executable, "-B", ROOT / "scripts/check", "doubled", "--runs", "4",
+                           "--ensembles", "1"],
                           capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     assert "4 doubled runs" in done.stdout and "1 doubled ensembles" in done.stdout

@@ -111,7 +111,7 @@ def test_two_replicas_have_errors_that_cover_the_truth(rotorgas):
 
 def test_intervals_under_a_target_cover_the_truth():
     """So few seeds show only a gross fault. The script's own thousand resolve 64 to 73%."""
-    done = subprocess.run([sys.executable, "-B", ROOT / "scripts/check-target", "--seeds", "50",
+    done = subprocess.run([sys.executable, "-B", ROOT / "scripts/check", "target", "--seeds", "50",
                            "ensemble-target", "run-target"],
                           capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout + done.stderr

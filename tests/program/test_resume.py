@@ -45,7 +45,7 @@ def assert_ends_as_if_unbroken(rotorgas, output):
 
 
 def test_random_kills_and_failed_writes():
-    done = subprocess.run([sys.executable, "-B", ROOT / "scripts/check-resume", "--kills", "12",
+    done = subprocess.run([sys.executable, "-B", ROOT / "scripts/check", "resume", "--kills", "12",
                            "--failures", "6"],
                           capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr

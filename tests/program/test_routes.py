@@ -1,4 +1,4 @@
-"""A few dozen generated gases agree with their second routes; check-routes runs hundreds."""
+"""A few dozen generated gases agree with their second routes; `check routes` runs hundreds."""
 
 import math
 

@@ -5,11 +5,11 @@ import math
 import re
 import statistics
 import subprocess
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
-SCRIPT = Path(__file__).with_name("lammps_rotors.in")
+from running import ROOT, scratch
+
+SCRIPT = ROOT / "bench/lammps_rotors.in"
 CELLS = 10  # of a face-centred cubic lattice, along each axis: 4,000 rotors
 ENERGY_TOLERANCE = 1e-4
 
@@ -40,8 +40,8 @@ def data_file(packing: float) -> str:
 
 def simulate(settings: Settings, steps: int = 600) -> tuple[float, float]:
     """Simulated time per second on one core, and the relative scatter of the total energy."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "rotors.data").write_text(data_file(settings.packing))
+    with scratch() as folder:
+        (folder / "rotors.data").write_text(data_file(settings.packing))
         command = ["lmp", "-in", str(SCRIPT), "-log", "none", "-suffix", "opt"]
         variables = {"timestep": settings.timestep, "skin": settings.skin, "steps": steps}
         for name, value in variables.items():

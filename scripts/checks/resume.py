@@ -1,6 +1,8 @@
-#!/usr/bin/python3
-"""Kills runs and fails their writes at random, over laws, baths and thread counts, and checks that
-each resumed or extended run equals the unbroken one in every dataset."""
+"""Runs that are killed, or whose writes fail, at random.
+
+They cover the laws, the baths and several thread counts. Each resumed or extended run must equal
+the unbroken one in every dataset.
+"""
 
 import argparse
 import os
@@ -9,13 +11,14 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from result_files import PROGRAM, ROOT, differing
+from preloading import preloadable
+from result_files import differing
+from running import PROGRAM, call, scratch
 
 GAS = """
 box = {{packing_fraction = 0.15, {box}}}
@@ -47,26 +50,24 @@ CASES = [(150, 60.0, 'impact.law = "smooth"'),
 class Trial:
     """One config, with its unbroken run."""
 
-    def __init__(self, folder: Path, case: tuple[Any, ...], dice: random.Random) -> None:
+    def __init__(self, folder: Path, case: tuple[Any, ...], dice: random.Random,
+                 mock: dict[str, str]) -> None:
         count, self.time, physics, box = (*case, WALLED)[:4]
         self.folder = folder
         self.dice = dice
+        self.mock = mock
         self.output = folder / "broken.h5md"
         (folder / "gas.toml").write_text(GAS.format(
             box=box, count=count, time=self.time, equilibration=self.time / 10,
             snapshots=self.time / 13, samples=self.time / 50) + physics)
-        began = time.monotonic()
-        subprocess.run([str(PROGRAM), "run", "gas.toml", "-o", "unbroken.h5md", "--force", "-q",
-                        "--threads", "1", "--set", "run.tiles=1"],
-                       cwd=folder, check=True, capture_output=True)
-        self.seconds = time.monotonic() - began
+        self.seconds = call(PROGRAM, folder, "run", "gas.toml", "-o", "unbroken.h5md", "--force",
+                            "-q", "--threads", 1, "--set", "run.tiles=1").succeeded().wall_seconds
         self.calls = int(re.findall(r"calls (\d+)", self.attempt(self.time, None)[1])[0])
         self.output.unlink()
 
     def attempt(self, end: float, fault: str | None) -> tuple[int, str]:
         """Resumes the run with a fault; returns its exit status and its messages."""
-        environment = dict(os.environ, LD_PRELOAD=str(self.folder / "faulty_disk.so"))
-        environment["ASAN_OPTIONS"] = "verify_asan_link_order=0:detect_leaks=0"
+        environment = os.environ | self.mock
         if fault in ("kill", "full", "once"):
             environment.update(FAULT=fault, FAULT_AT=str(self.dice.randint(1, self.calls * 3 // 4)))
         process = subprocess.Popen(
@@ -110,27 +111,22 @@ class Trial:
             sys.exit(f"a finished run left {litter}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--failures", type=int, default=50)
     parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     dice = random.Random(options.seed)
     seen: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["cc", "-shared", "-fPIC", "-o", "faulty_disk.so",
-                        str(ROOT / "tests/program/faulty_disk.c"), "-ldl"], cwd=folder, check=True)
+    with scratch() as folder:
+        mock = preloadable("faulty_disk", folder)
         for number, case in enumerate(CASES, 1):
             wanted = Counter(kills=-(-options.kills * number // len(CASES)),
                              failures=-(-options.failures * number // len(CASES)))
-            trial = Trial(Path(folder), case, dice)
+            trial = Trial(folder, case, dice, mock)
             trial.play(wanted, seen)
             while wanted - seen:
                 trial.play(wanted, seen)
     print(f"{seen['kills']} kills and {seen['failures']} failed writes in {seen['runs']} runs, "
           f"{seen['extensions']} of them extended: each equals the unbroken run.")
-
-
-if __name__ == "__main__":
-    main()
+    return 0

@@ -1,9 +1,11 @@
-#!/usr/bin/python3
-"""Starts a real Slurm (Debian's slurm-wlm), and gives it ensembles whose jobs are interrupted,
-requeued at random, changed, cancelled and submitted twice. Each must end as on one machine.
+"""Ensembles under a real Slurm, whose jobs are disturbed.
+
+It starts Debian's slurm-wlm, and gives it ensembles whose jobs are interrupted, requeued at random,
+changed, cancelled and submitted twice. Each must end as on one machine.
 
 The daemons run in network, mount, host-name and process namespaces that this script makes. They
-see only loopback, read no configuration of the machine, and end with the script. It needs root."""
+see only loopback, read no configuration of the machine, and end with the script. It needs root.
+"""
 
 import argparse
 import math
@@ -14,13 +16,13 @@ import shutil
 import socket
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from result_files import PROGRAM, differing
+from result_files import differing
+from running import PROGRAM, ROOT, scratch
 
 SLURM = """
 ClusterName=rotorgas
@@ -280,12 +282,11 @@ def check(folder: Path, seeds: list[int], only_requeues: bool) -> None:
     print("Each was one chain of jobs, and equals one machine's result in every dataset.")
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--seeds", type=int, nargs="*", default=[1, 2, 3], help="of the requeues")
     parser.add_argument("--only-requeues", action="store_true")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     if options.inside:
         check(options.inside, options.seeds, options.only_requeues)
         return 0
@@ -293,13 +294,9 @@ def main() -> int:
         sys.exit("this needs root, and Debian's packages slurm-wlm and iproute2")
     environment = {name: value for name, value in os.environ.items()
                    if not name.startswith(("SLURM", "SBATCH"))}
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch() as folder:
         return subprocess.call(
             ["unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc",
-             sys.executable, "-B", str(Path(__file__).resolve()), "--inside", folder,
-             *sys.argv[1:]],
+             sys.executable, "-B", str(ROOT / "scripts/check"), "slurm", "--inside", str(folder),
+             *arguments],
             env=dict(environment, ROTORGAS=str(PROGRAM)))
-
-
-if __name__ == "__main__":
-    sys.exit(main())

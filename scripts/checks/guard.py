@@ -1,21 +1,25 @@
-#!/usr/bin/python3
-"""Checks that the automatic collapse guard changes no gas that can do without it. Each gas runs
-from several seeds, by default and with impact.contact_duration = 0. Its temperatures and pressure
-must agree to 0.3%, or within 3.5 standard errors of the seeds' differences.
+"""Inelastic gases under the automatic collapse guard, against the same with none.
 
-With --baseline, it also times piles and chattering gases against another build of the program."""
+The guard must change no gas that can do without it. Each gas runs from several seeds, by default
+and with impact.contact_duration = 0. Its temperatures and pressure must agree to 0.3%, or within
+3.5 standard errors of the seeds' differences. At least three seeds must finish without the guard.
+
+With --baseline, it also times piles and chattering gases against another build of the program.
+"""
 
 import argparse
 import json
-import resource
 import statistics
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
-from result_files import PROGRAM, ROOT
+from printing import verdict
+from running import PROGRAM, ROOT, call, scratch
+
+FEWEST_SEEDS = 3  # that give a standard error worth the name
+NEGLIGIBLE_CHANGE = 0.003
+MOST_ERRORS = 3.5  # Student's t of eight seeds exceeds it one time in a hundred
 
 SPHERE = 'shape = "sphere"'
 ROTOR = 'shape = "rotor"'
@@ -91,19 +95,14 @@ COLLAPSES = {
 
 def simulate(program: Path, config: str, *settings: str) -> dict[str, Any] | None:
     """The run's summary with its processor time, or None if the gas jams."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "gas.toml").write_text(config)
-        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-        done = subprocess.run([str(program), "run", "gas.toml", "-o", "gas.h5md", "-q", "--threads",
-                               "1", *(f"--set={setting}" for setting in settings)],
-                              cwd=folder, capture_output=True, text=True, check=False)
-        seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
-        if done.returncode != 0 and "jammed" in done.stderr:
+    with scratch(config) as folder:
+        ending = call(program, folder, "run", "gas.toml", "-o", "gas.h5md", "-q", "--threads", 1,
+                      *(f"--set={setting}" for setting in settings))
+        if ending.status != 0 and "jammed" in ending.message:
             return None
-        if done.returncode != 0:
-            sys.exit(done.stderr)
-        summary = subprocess.check_output([program, "analyze", "gas.h5md", "--json"], cwd=folder)
-    return {**json.loads(summary), "seconds": seconds}
+        ending.succeeded()
+        summary = call(program, folder, "analyze", "gas.h5md", "--json").succeeded().output
+    return {**json.loads(summary), "seconds": ending.seconds}
 
 
 def finish(program: Path, config: str, seed: int) -> dict[str, Any]:
@@ -121,9 +120,9 @@ def results(summary: dict[str, Any]) -> dict[str, float]:
 def agrees(name: str, seeds: int) -> bool:
     runs = [(finish(PROGRAM, GASES[name], seed), off) for seed in range(1, seeds + 1)
             if (off := simulate(PROGRAM, GASES[name], f"seed={seed}", "impact.contact_duration=0"))]
-    if len(runs) < 3:
-        print(f"{name:13} only {len(runs)} of {seeds} seeds finish with the guard off")
-        return True
+    if len(runs) < FEWEST_SEEDS:
+        print(f"{name:13} only {len(runs)} of {seeds} seeds finish with the guard off: FAILS")
+        return False
     same = sum(on["state_hash"] == off["state_hash"] for on, off in runs)
     share = statistics.mean(on["guarded_share"] for on, _ in runs)
     line = f"{name:13} {same} of {len(runs)} identical, guarded {share:7.1e}"
@@ -133,7 +132,7 @@ def agrees(name: str, seeds: int) -> bool:
         scale = statistics.mean(off[key] for _, off in pairs)
         changes = [(on[key] - off[key]) / scale for on, off in pairs]
         change, error = statistics.mean(changes), statistics.stdev(changes) / len(runs)**0.5
-        good &= abs(change) <= max(0.003, 3.5 * error)
+        good &= abs(change) <= max(NEGLIGIBLE_CHANGE, MOST_ERRORS * error)
         line += f", {key} {change:+.2%} ± {error:.2%}"
     print(line if good else f"{line}: FAILS", flush=True)
     return good
@@ -153,21 +152,16 @@ def keeps_pace(name: str, seeds: int, baseline: Path) -> bool:
     return good
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("names", nargs="*", help="the gases to run; by default all")
     parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--baseline", type=Path, help="the program to compare costs with")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
+    if options.seeds < FEWEST_SEEDS:
+        parser.error(f"it takes at least {FEWEST_SEEDS} seeds")
     known = [*GASES, *(COLLAPSES if options.baseline else [])]
     if unknown := set(options.names) - set(known):
         parser.error(f"no gas is named {min(unknown)}; there are {', '.join(known)}")
-    passed = [agrees(name, options.seeds) if name in GASES
-              else keeps_pace(name, options.seeds, options.baseline.resolve())
-              for name in options.names or known]
-    if not all(passed):
-        sys.exit(f"{passed.count(False)} of {len(passed)} gases fail")
-
-
-if __name__ == "__main__":
-    main()
+    return verdict([name for name in options.names or known
+                    if not (agrees(name, options.seeds) if name in GASES
+                            else keeps_pace(name, options.seeds, options.baseline.resolve()))])

@@ -1,27 +1,26 @@
-#!/usr/bin/python3 -B
-"""Compares every estimate of generated gases, under default settings, with a second route to it.
+"""Every estimate of generated gases, against a second route to it.
 
-It exits 1 unless 62 to 75% lie within one combined error and at most 1% beyond three, and no kind
-of estimate or of gas has over 4% beyond three.
+The gases run under default settings. It exits 1 unless 62 to 75% of the estimates lie within one
+combined error and at most 1% beyond three, and no kind of estimate or of gas has over 4% beyond
+three.
 """
 
 import argparse
 import os
 import shutil
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from result_files import PROGRAM
+from printing import verdict
 from routes import tally
 from routes.gases import generate
 from routes.runs import Runner
 from routes.trial import Trial, try_alone, try_routes
+from running import PROGRAM
 
 
-def parse() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--withheld", action="store_true",
                         help="instead, require values for 95%% of the estimates of steady fluids "
                         "up to packing 0.4, after 3,000 mean free times with transport")
@@ -35,11 +34,11 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--dump", type=Path, metavar="FILE",
                         help="writes a CSV row for each comparison, or each estimate of a fluid")
     parser.add_argument("--outliers", type=int, default=20, help="how many to list")
-    return parser.parse_args()
+    return parser.parse_args(arguments)
 
 
-def main() -> int:
-    options = parse()
+def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
+    options = parse(parser, arguments)
     folder = options.keep or Path(tempfile.mkdtemp(prefix="routes-"))
     runner = Runner(PROGRAM, folder, options.walltime)
 
@@ -64,10 +63,4 @@ def main() -> int:
     spent = os.times()
     print(f"\nIt took {spent.children_user + spent.children_system:.0f} s of processor time. "
           f"The configs are in {folder}.")
-    for fault in faults:
-        print(f"FAIL: {fault}")
-    return 1 if faults else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    return verdict(faults)

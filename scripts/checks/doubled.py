@@ -1,6 +1,8 @@
-#!/usr/bin/python3
-"""Starts runs and ensembles twice at once, under locks that exclude nobody, and checks that each
-ends equal to a single one, at most after one more invocation."""
+"""Runs and ensembles that are started twice at once, without locks.
+
+The locks are mocked to exclude nobody. Each result must equal that of a single job, at most after
+one more invocation.
+"""
 
 import argparse
 import os
@@ -8,12 +10,13 @@ import random
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
-from result_files import PROGRAM, ROOT, differing
+from preloading import preloadable
+from result_files import differing
+from running import PROGRAM, call, scratch
 
 GAS = """
 box = {packing_fraction = 0.15, boundary = "periodic"}
@@ -27,28 +30,28 @@ ensemble.replicas = 3
 class Trials:
     """Jobs of one command, each compared with one that ran alone."""
 
-    def __init__(self, folder: Path, command: str, dice: random.Random) -> None:
+    def __init__(self, folder: Path, command: str, dice: random.Random,
+                 mock: dict[str, str]) -> None:
         self.folder = folder
         self.dice = dice
-        self.command = [str(PROGRAM), command, "gas.toml", "--quiet", "--threads", "1",
+        self.mock = mock
+        self.command = [command, "gas.toml", "--quiet", "--threads", "1",
                         *(["--resume"] if command == "run" else [])]
         self.result = "" if command == "run" else "ensemble.h5"
         self.seen: Counter[str] = Counter()
-        began = time.monotonic()
-        self.finish(f"{command}-alone")
-        self.seconds = time.monotonic() - began
+        self.seconds = self.finish(f"{command}-alone")
         self.alone = folder / f"{command}-alone" / self.result
 
-    def finish(self, output: str, *options: str) -> None:
-        subprocess.run([*self.command, "-o", output, *options], cwd=self.folder, check=True)
+    def finish(self, output: str, *options: str) -> float:
+        """Returns the time that it took."""
+        ending = call(PROGRAM, self.folder, *self.command, "-o", output, *options)
+        return ending.succeeded().wall_seconds
 
     def start(self) -> "subprocess.Popen[str]":
-        environment = dict(os.environ, LD_PRELOAD=str(self.folder / "cluster_mock.so"),
-                           LOCKS=self.dice.choice(["idle", "none"]),
-                           ASAN_OPTIONS="verify_asan_link_order=0:detect_leaks=0")
+        environment = dict(os.environ, **self.mock, LOCKS=self.dice.choice(["idle", "none"]))
         often = f"output.checkpoint_seconds={self.dice.choice([0.002, 0.005, 0.02])}"
-        return subprocess.Popen([*self.command, "-o", "work/doubled", "--set", often], text=True,
-                                cwd=self.folder, env=environment, stderr=subprocess.PIPE)
+        return subprocess.Popen([PROGRAM, *self.command, "-o", "work/doubled", "--set", often],
+                                cwd=self.folder, env=environment, stderr=subprocess.PIPE, text=True)
 
     def is_right(self) -> bool:
         result = self.folder / "work/doubled" / self.result
@@ -79,22 +82,16 @@ class Trials:
         shutil.rmtree(self.folder / "work")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--runs", type=int, default=100)
     parser.add_argument("--ensembles", type=int, default=20)
     parser.add_argument("--seed", type=int, default=1)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["cc", "-shared", "-fPIC", "-o", "cluster_mock.so",
-                        str(ROOT / "tests/program/cluster_mock.c"), "-ldl"], cwd=folder, check=True)
-        Path(folder, "gas.toml").write_text(GAS)
+    options = parser.parse_args(arguments)
+    with scratch(GAS) as folder:
+        mock = preloadable("cluster_mock", folder)
         for command, count in [("run", options.runs), ("ensemble", options.ensembles)]:
-            trials = Trials(Path(folder), command, random.Random(options.seed))
+            trials = Trials(folder, command, random.Random(options.seed), mock)
             for _ in range(count):
                 trials.play()
             print(f"{count} doubled {command}s equal a single one: {dict(trials.seen)}")
-
-
-if __name__ == "__main__":
-    main()
+    return 0

@@ -1,24 +1,21 @@
-#!/usr/bin/python3 -B
-"""Counts, over many seeds, how often one stated error covers the true value: the temperature of a
-tiny gas in a bath at 1. It should do so 68% of the time, with few replicas and under a target.
+"""How often an error covers the truth, with few replicas and under a target.
 
-It exits 1 unless every row is within 64 to 73%. Those limits are three standard errors of a
-thousand trials, and are widened to match for fewer.
+Over many seeds, it takes the temperature of a tiny gas in a bath at 1. One stated error should
+cover that 68.3% of the time. It exits 1 unless every row is within three standard errors of that
+share: 64 to 73% for a thousand trials.
 """
 
 import argparse
 import json
 import math
 import statistics
-import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 from generated import Table, config_text
-from result_files import PROGRAM
+from printing import table
 from routes.runs import Runner
+from running import PROGRAM, scratch
 
 Summary = dict[str, Any]
 
@@ -34,7 +31,8 @@ GROWING: dict[str, Table] = {
 ROWS: dict[str, Table] = {**GROWING, "run-target": {"run": {"target": {"temperature": 0.02}}},
                           "ensemble-length": {"ensemble": {"target": {"temperature": 0.01}}}}
 BY_DEFAULT = [*GROWING, "run-target"]
-LIMITS, NOMINAL, FULL_COUNT = (0.64, 0.73), 0.683, 1000
+NOMINAL = math.erf(math.sqrt(0.5))  # of a normal error
+MOST_ERRORS = 3
 LEAST_GIVEN = 0.95
 BATCH = 50  # seeds whose files are on the disk together
 
@@ -53,16 +51,16 @@ def trials(runner: Runner, row: str, seeds: range) -> list[Summary]:
 
 
 def batch(rows: list[str], seeds: range) -> dict[str, list[Summary]]:
-    with tempfile.TemporaryDirectory() as folder:
-        return {row: trials(Runner(PROGRAM, Path(folder)), row, seeds) for row in rows}
+    with scratch() as folder:
+        return {row: trials(Runner(PROGRAM, folder), row, seeds) for row in rows}
 
 
-def passes(row: str, summaries: list[Summary]) -> bool:
-    """Prints the row."""
+def cells(row: str, summaries: list[Summary]) -> list[object]:
+    """The last is the verdict."""
     found = [one["temperature"] for one in summaries if one["temperature"]["mean"] is not None]
+    first = [row, len(summaries), len(summaries) - len(found)]
     if len(found) < LEAST_GIVEN * len(summaries):
-        print(f"| {row} | {len(summaries)} | {len(summaries) - len(found)} | | | | | | **FAIL** |")
-        return False
+        return [*first, *[""] * 5, "**FAIL**"]
     distances = [abs(one["mean"] - 1) / one["error"] for one in found]
     covered = statistics.fmean(distance <= 1 for distance in distances)
     beyond = statistics.fmean(distance > 3 for distance in distances)
@@ -71,26 +69,22 @@ def passes(row: str, summaries: list[Summary]) -> bool:
     # A withheld value meets no target either, but has its own limit.
     unmet = sum(one.get("target_met") is False and one["temperature"]["mean"] is not None
                 for one in summaries)
-    widening = math.sqrt(max(1, FULL_COUNT / len(summaries)))
-    low, high = (NOMINAL + widening * (limit - NOMINAL) for limit in LIMITS)
-    good = low <= covered <= high and not unmet
+    chance = MOST_ERRORS * math.sqrt(NOMINAL * (1 - NOMINAL) / len(found))
+    good = abs(covered - NOMINAL) <= chance and not unmet
     replicas, time = (statistics.fmean(one.get(key, 1) for one in summaries)
                       for key in ("replicas", "time"))
-    print(f"| {row} | {len(summaries)} | {len(summaries) - len(found)} | {unmet} | "
-          f"{replicas:.1f} × {time:.0f} | {covered:.1%} | {beyond:.1%} | {ratio:.2f} | "
-          f"{'pass' if good else '**FAIL**'} |")
-    return good
+    return [*first, unmet, f"{replicas:.1f} × {time:.0f}", f"{covered:.1%}", f"{beyond:.1%}",
+            f"{ratio:.2f}", "pass" if good else "**FAIL**"]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("rows", nargs="*", metavar="ROW",
                         help=f"of {', '.join(ROWS)}; by default all but the last, in which an "
                         "ensemble's target finds the length of its runs too")
-    parser.add_argument("--seeds", type=int, default=FULL_COUNT, help="trials for each row")
+    parser.add_argument("--seeds", type=int, default=1000, help="trials for each row")
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--jobs", type=int, default=1)
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"{min(unknown)} is not one of {', '.join(ROWS)}")
     rows = [row for row in ROWS if row in (options.rows or BY_DEFAULT)]
@@ -98,11 +92,7 @@ def main() -> int:
     with ThreadPoolExecutor(options.jobs) as pool:
         batches = list(pool.map(lambda start: batch(rows, seeds[start:start + BATCH]),
                                 range(0, len(seeds), BATCH)))
-    print("| Row | Trials | Withheld | Targets unmet | Replicas × time | Within one error "
-          "| Beyond three | Stated over real error | Result |\n" + "|---" * 9 + "|")
-    return 0 if all([passes(row, [one for found in batches for one in found[row]])
-                     for row in rows]) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    results = [cells(row, [one for found in batches for one in found[row]]) for row in rows]
+    table("Row | Trials | Withheld | Targets unmet | Replicas × time | Within one error "
+          "| Beyond three | Stated over real error | Result", results)
+    return 0 if all(result[-1] == "pass" for result in results) else 1

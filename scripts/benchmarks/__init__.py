@@ -1,0 +1,1 @@
+"""The subcommands of scripts/benchmark. subcommands.py says what each defines."""

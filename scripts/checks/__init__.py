@@ -1,0 +1,1 @@
+"""The subcommands of scripts/check, one to a module. subcommands.py says what each defines."""
