@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "analysis/summary.hpp"
-#include "migrate/format_1.hpp"
+#include "migrate/stored_files.hpp"
 #include "observe/measurement.hpp"
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"
@@ -43,7 +43,8 @@ std::string curves_json(const std::filesystem::path& source, const TimeSpan& spa
   } else {
     const StoredRun run(source);
     const Config config = parse_stored_config(run.config_text());
-    all["curves"] = curves_object(measure(config, migrate::CurrentRun(config, run), span).curves);
+    const Blocks blocks = migrate::read_blocks(config, run, run.format());
+    all["curves"] = curves_object(measure(config, blocks, run, span).curves);
   }
   return all.dump(-1, ' ', false, CurveJson::error_handler_t::replace) + "\n";
 }

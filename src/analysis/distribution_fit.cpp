@@ -144,7 +144,7 @@ double likeliest_temperature(const PooledHistogram& pooled, EnergyLaw law) {
 }
 
 /// Whether all of the energy is thermal. The histograms include a spin that no law can change,
-/// and those of earlier releases a drift; the equilibrium laws do not.
+/// and may include a drift; the equilibrium laws do not.
 bool is_all_thermal(const StoredSeries& series) {
   double energy = series.column("energy").back();
   if (series.physics().box.has_gravity()) energy -= series.column("potential_energy").back();

@@ -8,9 +8,9 @@
 #include "analysis/estimates_json.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/text_table.hpp"
-#include "config/target.hpp"
 #include "ensemble/plan.hpp"
 #include "ensemble/stages.hpp"
+#include "input/document.hpp"
 #include "input/text.hpp"
 #include "observe/register.hpp"
 #include "observe/warnings.hpp"
@@ -34,8 +34,7 @@ std::vector<EstimateColumn> estimate_columns(const EnsembleSummary& points) {
     for (const auto& [path, estimate] : point.estimates) {
       EstimateColumn& column = by_path[path];
       if (all.emplace(path, estimate).second) {
-        column = {path, fmt::to_string(fmt::join(path_parts(point.config.physics, path), ".")),
-                  estimate_heading(point.config.physics, path)};
+        column = {path, fmt::to_string(fmt::join(path_parts(path), ".")), estimate_heading(path)};
       }
       if (column.heading.empty() && std::ranges::count(point.targets, path, &TargetResult::path)) {
         column.heading = column.name;
@@ -51,11 +50,6 @@ std::vector<EstimateColumn> estimate_columns(const EnsembleSummary& points) {
 
 Notes point_notes(const PointResults& point) {
   return point.replicas > 0 ? notes_for(point.config, point.estimates, point.span) : Notes{};
-}
-
-/// " at " and the point's swept values, if it has any.
-std::string at_point(const PointResults& point) {
-  return point.parameters.empty() ? "" : " at " + parameters_text(point.parameters);
 }
 
 /// Each note once, with the first point that has it unless all do.
@@ -92,7 +86,7 @@ std::vector<std::string> remarks_by_cause(const EnsembleSummary& points,
       if (by_cause.size() == most_causes && !by_cause.contains(cause)) continue;
       auto& [text, labels] = by_cause[cause];
       if (text.empty()) text = estimate_remark(estimate) + at_point(point);
-      labels.insert(estimate_label(point.config.physics, path));
+      labels.insert(estimate_label(path));
     }
   }
   std::vector<std::string> lines;
@@ -165,10 +159,6 @@ nlohmann::ordered_json point_facts(const PointResults& point) {
 }
 
 }  // namespace
-
-EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble) {
-  return summarize_ensemble(ensemble, {});
-}
 
 EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble, const TimeSpan& span) {
   EnsembleSummary points;
@@ -309,7 +299,7 @@ std::string ensemble_json(const EnsembleSummary& points) {
     }
     entry.update(point_facts(point));
     entry.update(targets_json(point.targets));
-    entry.update(estimates_json(point.config.physics, point.estimates));
+    entry.update(estimates_json(point.estimates));
     if (const Notes notes = point_notes(point); !notes.empty()) entry["notes"] = notes;
     list.push_back(std::move(entry));
   }

@@ -8,7 +8,7 @@ namespace rotorgas {
 
 /// The estimates as nested objects, one level for each part of a path, with the species under
 /// their own names: {"species": {"rotor": {"impact_rate": {"mean": 1.2, "error": 0.1}}}}.
-nlohmann::ordered_json estimates_json(const Physics& physics, const Estimates& estimates);
+nlohmann::ordered_json estimates_json(const Estimates& estimates);
 
 /// {"target": {NAME: {"wanted", "reached", "met"}}}; empty without a target.
 nlohmann::ordered_json targets_json(const std::vector<TargetResult>& targets);

@@ -16,7 +16,7 @@ namespace {
 PointResults point_of_run(const std::filesystem::path& file, const TimeSpan& span) {
   const StoredRun run(file);
   PointResults point{.config = parse_stored_config(run.config_text()), .replicas = 1, .span = span};
-  Summary summary = summarize(point.config, run, run.state_hash(), span);
+  Summary summary = summarize(point.config, run, span);
   point.config.time = summary.time;  // it may be unfinished
   point.state_hash = summary.state_hash;
   point.impacts = summary.counts.impacts;

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "migrate/format_1.hpp"
+#include "migrate/stored_files.hpp"
 #include "observe/measurement.hpp"
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"
@@ -30,9 +30,9 @@ Notes notes_for(const Config& config, const Estimates& estimates, const TimeSpan
   return notes;
 }
 
-Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash,
-                  const TimeSpan& span) {
-  Measurement measured = measure(config, migrate::CurrentRun(config, stored), span);
+Summary summarize(const Config& config, const StoredRun& stored, const TimeSpan& span) {
+  Measurement measured =
+      measure(config, migrate::read_blocks(config, stored, stored.format()), stored, span);
   const TimeSpan taken{measured.start, span.until};
   const StoredSeries averaged(config, stored, taken);
   const StoredSeries series(config, stored);
@@ -40,18 +40,16 @@ Summary summarize(const Config& config, const ArraySource& stored, std::string s
     return stored.contains("series/" + name) ? series.column(name).back() : 0;
   };
   const auto count = [&](const std::string& name) { return static_cast<std::int64_t>(last(name)); };
-  const bool finished = !stored.contains("parameters/finished") ||
-                        stored.read("parameters/finished").as<std::int64_t>().at(0) != 0;
   const double time = series.times().back();
   Summary summary{.physics = config.physics,
                   .time = time,
                   .planned_time = config.target.empty() ? config.time
-                                  : finished            ? time
+                                  : stored.finished()   ? time
                                                         : config.max_time,
                   .equilibration = measured.start,
                   .samples = averaged.times().size() - averaged.first(),
                   .counts = {count("impacts"), count("wall_impacts"), count("kicks")},
-                  .state_hash = std::move(state_hash),
+                  .state_hash = stored.state_hash(),
                   .energy_drift = energy_drift(stored),
                   .deepest_overlap = deepest_overlap(stored),
                   .dissipated = last("dissipated"),
@@ -60,32 +58,19 @@ Summary summarize(const Config& config, const ArraySource& stored, std::string s
                   .guarded_share = guarded_share(stored),
                   .estimates = std::move(measured.estimates),
                   .until = span.until};
-  summary.targets = judge_run_target(config, measured.end, summary.estimates);
+  summary.targets = judge_target(config.target, summary.estimates, at_time(measured.end));
   add_theory(config, summary.estimates);
   summary.fits = fit_distributions(config, stored, summary.estimates, taken);
   summary.notes = notes_for(config, summary.estimates, span);
   return summary;
 }
 
-Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash) {
-  return summarize(config, stored, std::move(state_hash), {});
-}
-
 Summary summarize(const StoredRun& run, const TimeSpan& span) {
-  return summarize(parse_stored_config(run.config_text()), run, run.state_hash(), span);
+  return summarize(parse_stored_config(run.config_text()), run, span);
 }
 
 std::vector<std::string> unmet_targets(const Summary& summary) {
-  std::vector<std::string> lines;
-  for (const TargetResult& result : summary.targets) {
-    if (result.met()) continue;
-    lines.push_back(
-        target_name(result.path) + ": " +
-        shortfall_text(result, summary.estimates, fmt::format("at time {:g}", summary.time)));
-  }
-  return lines;
+  return shortfalls(summary.targets, summary.estimates, at_time(summary.time));
 }
-
-Summary summarize(const StoredRun& run) { return summarize(run, {}); }
 
 }  // namespace rotorgas

@@ -1,6 +1,6 @@
 #pragma once
 
-// The steps and the wording that summaries, ensembles and the page share.
+// The steps and the wording that summaries, ensembles, the page and the commands share.
 
 #include <optional>
 #include <string>
@@ -12,6 +12,9 @@
 #include "theory/energy_law.hpp"
 
 namespace rotorgas {
+
+/// summarize(), for a caller that has parsed the run's `config` already.
+Summary summarize(const Config& config, const StoredRun& stored, const TimeSpan& span = {});
 
 /// The temperature of the gas's equilibrium, if it has one: the bath's, or that of its energy.
 std::optional<double> equilibrium_temperature(const Config& config, const Estimates& estimates);
@@ -27,11 +30,36 @@ Notes notes_for(const Config& config, const Estimates& estimates, const TimeSpan
 /// has two values at one value of the axis varies with it, and is not among them.
 std::vector<std::size_t> free_keys(const EnsembleSummary& points, std::size_t axis);
 
+/// The few lines that end a run.
+std::string brief_text(const Summary& summary);
+/// How one call of run() went.
+struct RunSpeed {
+  double wall_seconds = 0;
+  double impacts_per_second = 0;  ///< those on walls included
+};
+/// summary_json(), with the speed.
+std::string run_json(const Summary& summary, RunSpeed speed);
+/// Names the runs that are missing or failed, and the targets not met; empty if there are none.
+std::string absent_runs_text(const EnsembleSummary& points);
+
+/// A sentence for each reason for which estimates of the table are withheld or warned of.
+std::vector<std::string> doubtful_results(const EnsembleSummary& points);
+
+/// The parts of an estimate's path, with the species under their own names.
+std::vector<std::string> path_parts(const std::string& path);
+/// An estimate's path in words, such as "rotor: impact rate".
+std::string estimate_label(const std::string& path);
+/// The paths of `estimates` in the order of the table: the whole gas, its walls, each species.
+std::vector<std::string> table_order(const Estimates& estimates);
+/// "3.269 ± 0.012": the mean to the digits that its error supports; or "withheld".
+std::string estimate_text(const Estimate& estimate);
+/// Why it is withheld, with its figures; or its warnings; or nothing.
+std::string estimate_remark(const Estimate& estimate);
 /// Whether an estimate means nothing for its species, as the temperature of a spin that no law can
 /// change.
 bool is_idle(const Physics& physics, const std::string& path);
 /// The heading of an estimate's column in an ensemble's table; empty if it has none.
-std::string estimate_heading(const Physics& physics, const std::string& path);
+std::string estimate_heading(const std::string& path);
 /// A line for each note, after an empty one; nothing if there are none.
 std::string notes_text(const std::vector<std::string>& notes);
 /// Every digit of a number, or nothing for NaN.

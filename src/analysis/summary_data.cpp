@@ -62,11 +62,11 @@ std::string fit_name(const DistributionFit& fit) {
 
 }  // namespace
 
-nlohmann::ordered_json estimates_json(const Physics& physics, const Estimates& estimates) {
+nlohmann::ordered_json estimates_json(const Estimates& estimates) {
   auto tree = nlohmann::ordered_json::object();
   for (const std::string& path : table_order(estimates)) {
     nlohmann::ordered_json* node = &tree;
-    for (const std::string& part : path_parts(physics, path)) node = &(*node)[part];
+    for (const std::string& part : path_parts(path)) node = &(*node)[part];
     *node = estimate_object(estimates.at(path));
   }
   if (!tree.contains("wall_pressure")) tree["wall_pressure"] = nlohmann::ordered_json::object();
@@ -90,7 +90,7 @@ std::string csv_number(double number) { return std::isnan(number) ? "" : fmt::to
 std::string summary_json(const Summary& summary) {
   nlohmann::ordered_json all = facts_object(summary);
   all.update(targets_json(summary.targets));
-  all.update(estimates_json(summary.physics, summary.estimates));
+  all.update(estimates_json(summary.estimates));
   for (const DistributionFit& fit : summary.fits) {
     all["distributions"][summary.physics.species[fit.species].name][fit_name(fit)] = {
         {"law", fit.law.all_terms == 0 ? "gamma" : "beta"},
@@ -132,8 +132,7 @@ std::string summary_csv(const Summary& summary) {
     text += fmt::format("{},{},,,,\n", name, value.is_string() ? summary.state_hash : value.dump());
   }
   for (const std::string& path : table_order(summary.estimates)) {
-    add_estimate(fmt::to_string(fmt::join(path_parts(summary.physics, path), ".")),
-                 summary.estimates.at(path));
+    add_estimate(fmt::to_string(fmt::join(path_parts(path), ".")), summary.estimates.at(path));
   }
   for (const DistributionFit& fit : summary.fits) {
     const std::string name =

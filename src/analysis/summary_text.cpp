@@ -55,7 +55,7 @@ std::string averages_of(const Summary& summary, bool brief, Footnotes& footnotes
     if ((brief && !wanted && !find_quantity(path).headline) || is_idle(summary.physics, path))
       continue;
     const Estimate& estimate = summary.estimates.at(path);
-    rows.push_back({estimate_label(summary.physics, path),
+    rows.push_back({estimate_label(path),
                     estimate_text(estimate) + footnotes.mark(estimate_remark(estimate))});
     if (!estimate.theory) continue;
     rows.back().push_back(fmt::format("{:.5g}", *estimate.theory));
@@ -94,21 +94,13 @@ std::string_view owner_of(std::string_view path) {
   return parts.size() > 2 && parts[0] == "species" ? parts[1] : "";
 }
 
-/// The number of the species that paths call `stored`, if there is one.
-std::optional<std::size_t> species_stored_as(const Physics& physics, std::string_view stored) {
-  for (std::size_t s = 0; s < physics.species.size(); ++s) {
-    if (stored_name(physics.species[s].name) == stored) return s;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 bool is_idle(const Physics& physics, const std::string& path) {
   const auto test = find_quantity(path).is_idle;
   if (test == nullptr) return false;
-  const auto species = species_stored_as(physics, owner_of(path));
-  return species && test(physics, *species);
+  const auto owner = std::ranges::find(physics.species, plain_name(owner_of(path)), &Species::name);
+  return owner != physics.species.end() && test(physics, owner - physics.species.begin());
 }
 
 std::vector<std::string> table_order(const Estimates& estimates) {
@@ -129,8 +121,8 @@ std::vector<std::string> table_order(const Estimates& estimates) {
   return paths;
 }
 
-std::string estimate_label(const Physics& physics, const std::string& path) {
-  const std::vector<std::string> parts = path_parts(physics, path);
+std::string estimate_label(const std::string& path) {
+  const std::vector<std::string> parts = path_parts(path);
   const bool of_species = !owner_of(path).empty();
   const std::size_t first = of_species ? 2 : 0;
   std::string label = find_quantity(path).label;
@@ -142,21 +134,20 @@ std::string estimate_label(const Physics& physics, const std::string& path) {
   return of_species ? parts[1] + ": " + label : label;
 }
 
-std::string estimate_heading(const Physics& physics, const std::string& path) {
+std::string estimate_heading(const std::string& path) {
   const std::string& heading = find_quantity(path).heading;
   if (heading.empty() || owner_of(path).empty()) return heading;
-  return path_parts(physics, path)[1] + ' ' + heading;
+  return path_parts(path)[1] + ' ' + heading;
 }
 
-std::vector<std::string> path_parts(const Physics& physics, const std::string& path) {
+std::vector<std::string> path_parts(const std::string& path) {
   const std::vector<std::string_view> stored = split_path(path);
   const std::vector<std::string_view> pattern = split_path(find_quantity(path).pattern);
   std::vector<std::string> parts(stored.begin(), stored.end());
   for (std::size_t k = 0; k < parts.size(); ++k) {
     const bool is_owner = k == 1 && !owner_of(path).empty();
-    if (!is_owner && (k >= pattern.size() || pattern[k] != species_part)) continue;
-    if (parts[k].find('%') == std::string::npos) continue;  // it is stored as it stands
-    if (const auto s = species_stored_as(physics, parts[k])) parts[k] = physics.species[*s].name;
+    if (is_owner || (k < pattern.size() && pattern[k] == species_part))
+      parts[k] = plain_name(parts[k]);
   }
   return parts;
 }

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "analysis/summary.hpp"
 #include "cli/command.hpp"
-#include "rotorgas/analysis/summary.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <cstdio>
 
+#include "analysis/summary.hpp"
 #include "cli/command.hpp"
 #include "cli/job.hpp"
 #include "cli/messages.hpp"
@@ -16,7 +17,6 @@
 #include "ensemble/slurm.hpp"
 #include "input/text.hpp"
 #include "observe/target.hpp"
-#include "rotorgas/analysis/summary.hpp"
 
 namespace rotorgas::cli {
 namespace {

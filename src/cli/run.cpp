@@ -5,12 +5,12 @@
 #include <chrono>
 #include <cstdio>
 
+#include "analysis/summary.hpp"
 #include "cli/command.hpp"
 #include "cli/job.hpp"
 #include "cli/messages.hpp"
 #include "cli/progress.hpp"
 #include "observe/target.hpp"
-#include "rotorgas/analysis/summary.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
 namespace rotorgas::cli {

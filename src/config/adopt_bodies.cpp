@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "config/reading.hpp"
 #include "config/values.hpp"
-#include "numerics/digest.hpp"
+#include "model/start_digest.hpp"
 #include "observe/planar_note.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/start/start.hpp"
@@ -73,19 +72,6 @@ bool stays_in_plane(const Config& config, std::size_t k) {
 
 }  // namespace
 
-std::uint64_t digest_of(const std::vector<Body>& bodies) {
-  Digest digest;
-  for (const Body& body : bodies) {
-    digest.add(body.species);
-    for (const Vec3 v : {body.position, body.velocity, body.angular_velocity, body.axis}) {
-      for (std::size_t k = 0; k < 3; ++k) digest.add(std::bit_cast<std::uint64_t>(v[k] + 0.0));
-    }
-    if (body.orientation == Body{}.orientation) continue;
-    for (const double part : body.orientation) digest.add(std::bit_cast<std::uint64_t>(part + 0.0));
-  }
-  return digest.value();
-}
-
 std::vector<Body> bodies_in_box(GivenBodies given, const Config& config,
                                 std::vector<std::string>& warnings) {
   Diagnostics diagnostics(given.origin);
@@ -134,10 +120,6 @@ void adopt_bodies(GivenBodies given, const Section& initial, Config& config) {
                   "initial.from holds other bodies now; remove this key to use them");
   }
   start.from_digest = digest;
-}
-
-std::uint64_t start_key(const InitialConfig& start) {
-  return start.from_digest ^ (static_cast<std::uint64_t>(start.from_replica) << 32U);
 }
 
 void note_plane(const Section& initial, Config& config) {

@@ -9,6 +9,7 @@
 #include "config/target.hpp"
 #include "config/time_unit.hpp"
 #include "input/text.hpp"
+#include "model/start_digest.hpp"
 #include "rotorgas/config/cost.hpp"
 #include "rotorgas/model/errors.hpp"
 
@@ -53,10 +54,7 @@ void warn_of_surprises(const Section& top, const Config& config) {
         "rate", "at its default of one kick in ten mean free times, few bodies are ever kicked");
   }
   warn_of_drives(top, config);
-  if (config.observe.profiles && physics.box.shear_rate == 0 &&
-      std::ranges::count(physics.box.periodic, true) == 3) {
-    top.section("observe", {}).warn("profiles", "needs an axis with walls, and there is none");
-  }
+  warn_of_observables(top.section("observe", {}), config);
 }
 
 /// The target that decides how long the run is, if any does. A single run takes that of the
@@ -129,9 +127,7 @@ Config read_config(Node root, const std::filesystem::path& folder, Use use,
   if (sound()) check_drives(top, config);
   if (sound() && !(use == Use::stored && config.initial.from)) note_plane(initial, config);
   read_schedule(run, output, config);
-  const Section observe = top.section("observe", observe_keys().names());
-  config.observe.profiles = observe.has("profile_bins");  // unless it is turned off
-  observe_keys().read(observe, config, config);
+  observe_keys().read(top.section("observe", observe_keys().names()), config, config);
   EnsembleConfig ensemble;
   ensemble_keys().read(top.section("ensemble", ensemble_keys().names()), ensemble, config);
   const Section of_ensemble = top.section("ensemble", {});

@@ -50,10 +50,8 @@ auto& field_of(Value Owner::*member, Subject& subject) {
     return subject.physics.box.*member;
   } else if constexpr (std::is_same_v<Owner, InitialConfig>) {
     return subject.initial.*member;
-  } else if constexpr (std::is_same_v<Owner, Tuning>) {
-    return subject.tuning.*member;
   } else {
-    return subject.observe.*member;
+    return subject.tuning.*member;
   }
 }
 
@@ -65,7 +63,8 @@ auto& field_of(const Accessor& accessor, Subject& subject) {
 
 template <class Subject>
 struct KeyOptions {
-  /// Written at its default too. Only for keys of release 0.1: it would change every ensemble's id.
+  /// Written at its default too. This and `written_before` fix the text from which an ensemble's
+  /// ids are digested, so a change to either would rename its points. A new key has neither.
   bool always_written = false;
   std::string required;  ///< if the key must be given, the hint for one that is missing
   /// Where this is false the key is not written, and giving it is the error `otherwise`, if any.

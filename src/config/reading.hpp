@@ -67,10 +67,6 @@ std::vector<Body> bodies_in_box(GivenBodies given, const Config& config,
                                 std::vector<std::string>& warnings);
 /// Makes them the config's start. Their faults belong to the file that they came from.
 void adopt_bodies(GivenBodies given, const Section& initial, Config& config);
-std::uint64_t digest_of(const std::vector<Body>& bodies);
-/// What a start from a simulation adds to its stream, by exclusive or, so that a chain of runs
-/// never replays the random numbers of an earlier leg.
-std::uint64_t start_key(const InitialConfig& start);
 /// Sets `initial.planar`, with a warning.
 void note_plane(const Section& initial, Config& config);
 GivenBodies read_listed_bodies(const Section& top, const Config& config);
@@ -93,6 +89,7 @@ void check_laws(const Section& top, const Physics& physics);
 /// Refuses drives that make no sense together, once the walls and the start have been read.
 void check_drives(const Section& top, const Config& config);
 void warn_of_drives(const Section& top, const Config& config);
+void warn_of_observables(const Section& observe, const Config& config);
 void read_schedule(const Section& run, const Section& output, Config& config);
 
 /// [ensemble], which is no part of any one run's config.
@@ -120,10 +117,6 @@ std::optional<double> common_value(const std::vector<double>& values);
 
 double default_snapshot_interval(const Config& config);
 double default_sample_interval(const Config& config, Use use);
-
-struct SweepPoint;
-/// Gives a point its id and the digest of its physics.
-void name_point(SweepPoint& point);
 
 /// Every key of the resolved config in order, by its dotted name.
 std::vector<ResolvedKey> dotted_keys(const Config& config);

@@ -124,15 +124,14 @@ std::string physics_text(const Config& config) {
   return text;
 }
 
-std::vector<KeyChange> key_changes(const Config& first, const Config& second) {
+std::vector<Difference> differences(const Config& first, const Config& second) {
   const std::string unset = "not set";
-  std::vector<KeyChange> found;
+  std::vector<Difference> found;
   std::map<std::string, std::size_t> index;
   const auto difference_of = [&](const ResolvedKey& entry) -> Difference& {
     const auto [known, fresh] = index.emplace(entry.key, found.size());
-    if (fresh)
-      found.push_back({{entry.key, unset, unset, entry.role == Role::physics}, entry.role});
-    return found[known->second].difference;
+    if (fresh) found.push_back({entry.key, unset, unset, entry.role});
+    return found[known->second];
   };
   for (const ResolvedKey& entry : dotted_keys(first)) {
     if (entry.value) difference_of(entry).first = *entry.value;
@@ -140,20 +139,10 @@ std::vector<KeyChange> key_changes(const Config& first, const Config& second) {
   for (const ResolvedKey& entry : dotted_keys(second)) {
     if (entry.value) difference_of(entry).second = *entry.value;
   }
-  std::erase_if(found, [](const KeyChange& change) {
-    return change.difference.first == change.difference.second;
-  });
-  for (KeyChange& change : found) {
-    if (change.difference.key == "box.size") change.difference.key += " (or box.packing_fraction)";
+  std::erase_if(found, [](const Difference& one) { return one.first == one.second; });
+  for (Difference& one : found) {
+    if (one.key == "box.size") one.key += " (or box.packing_fraction)";
   }
-  return found;
-}
-
-std::vector<Difference> differences(const Config& first, const Config& second) {
-  std::vector<KeyChange> changes = key_changes(first, second);
-  std::vector<Difference> found;
-  found.reserve(changes.size());
-  for (KeyChange& change : changes) found.push_back(std::move(change.difference));
   return found;
 }
 

@@ -20,12 +20,15 @@ enum class Role {
 /// What was simulated or averaged so far cannot be had again in another way.
 inline bool bars_resuming(Role role) { return role == Role::physics || role == Role::averaging; }
 
-struct KeyChange {
-  Difference difference;
-  Role role;
+/// A key that has one value in one config and another in a second.
+struct Difference {
+  std::string key;     ///< dotted, as in "impact.restitution"
+  std::string first;   ///< as TOML, or "not set"
+  std::string second;  ///< likewise
+  Role role = Role::free;
 };
 
-/// differences(), each with the role of its key.
-std::vector<KeyChange> key_changes(const Config& first, const Config& second);
+/// Every key of the resolved configs that differs, causes before the defaults that follow them.
+std::vector<Difference> differences(const Config& first, const Config& second);
 
 }  // namespace rotorgas

@@ -12,10 +12,6 @@
 namespace rotorgas {
 namespace {
 
-/// Fewer give too rough a spread to plan by.
-constexpr std::size_t least_target_replicas = 10;
-constexpr std::size_t default_max_replicas = 1000;
-
 /// Takes both `"a.b" = 0.01` and `a.b = 0.01`.
 void gather_errors(const Section& table, const std::vector<std::string>& prefix,
                    WantedErrors& target) {
@@ -97,22 +93,6 @@ std::string wanted_errors_text(const WantedErrors& wanted) {
     items.push_back(dotted_key(parts) + " = " + real_text(error));
   }
   return list_text(items, '{', '}');
-}
-
-Target read_target(const Section& table, EnsembleConfig& ensemble) {
-  Target target{read_wanted_errors(table)};
-  if (target.errors.empty()) {
-    if (ensemble.max_replicas) table.warn("max_replicas", "has no effect without ensemble.target");
-    return target;
-  }
-  ensemble.replicas = std::max(ensemble.replicas, least_target_replicas);
-  target.max_replicas =
-      ensemble.max_replicas.value_or(std::max(default_max_replicas, ensemble.replicas));
-  if (target.max_replicas < ensemble.replicas) {
-    table.error("max_replicas", fmt::format("must be at least the {} that the target starts with",
-                                            ensemble.replicas));
-  }
-  return target;
 }
 
 void check_target(const Section& table, const WantedErrors& wanted, const Config& config) {

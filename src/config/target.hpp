@@ -4,7 +4,6 @@
 
 #include "config/reading.hpp"
 #include "observe/target.hpp"
-#include "rotorgas/config/sweep.hpp"
 
 namespace rotorgas {
 
@@ -12,9 +11,6 @@ namespace rotorgas {
 WantedErrors read_wanted_errors(const Section& table);
 /// The same as TOML.
 std::string wanted_errors_text(const WantedErrors& wanted);
-
-/// ensemble.target and its limit. It raises the `replicas` to those that a target starts with.
-Target read_target(const Section& table, EnsembleConfig& ensemble);
 
 /// Reports each name in the target of `table` that no run of `config` could have.
 void check_target(const Section& table, const WantedErrors& wanted, const Config& config);

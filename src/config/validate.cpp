@@ -46,11 +46,9 @@ void validate(const Config& config) {
   validate(config.physics);
   validate_start(config.initial, config.physics.species.size());
 
-  for (const auto& entry : config.observe.others) {
-    const auto& keys = declared_observe_keys();
-    const auto key = std::ranges::find(keys, entry.first, &ObserveKey::name);
-    if (key == keys.end() || key->field != nullptr) {
-      throw InputError("observe.others cannot hold a key named " + entry.first);
+  for (const auto& entry : config.observe) {
+    if (std::ranges::count(declared_observe_keys(), entry.first, &ObserveKey::name) == 0) {
+      throw InputError("observe has no key named " + entry.first);
     }
   }
 

@@ -13,10 +13,9 @@ namespace {
 std::string absent_estimate(const PointResults& point) {
   for (const TargetResult& result : point.targets) {
     if (point.estimates.contains(result.path)) continue;
-    const std::string at =
-        point.parameters.empty() ? "" : " at " + parameters_text(point.parameters);
     return absent_estimate_text(point.config.target.contains(result.path) ? "run" : "ensemble",
-                                result.path, "the runs" + at + " have", point.estimates);
+                                result.path, "the runs" + at_point(point) + " have",
+                                point.estimates);
   }
   return {};
 }

@@ -19,9 +19,8 @@ bool continues(const Config& later, const Config& earlier) {
 }
 
 std::string sole_record_text(const PointResults& point) {
-  return fmt::format("is all that is left of {} runs of length {}{}{}", point.replicas,
-                     point.config.time, point.parameters.empty() ? "" : " at ",
-                     parameters_text(point.parameters));
+  return fmt::format("is all that is left of {} runs of length {}{}", point.replicas,
+                     point.config.time, at_point(point));
 }
 
 }  // namespace

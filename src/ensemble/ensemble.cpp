@@ -55,7 +55,7 @@ void require_resources_for(const Sweep& sweep, const std::filesystem::path& fold
   for (const SweepPoint& point : sweep.points()) {
     const Cost cost = replica_cost(point.config);
     std::error_code absent;
-    const std::filesystem::directory_iterator files(point_folder(folder, point.id), absent);
+    const std::filesystem::directory_iterator files(storage::point_path(folder, point.id), absent);
     const auto begun = static_cast<double>(std::distance(begin(files), end(files)));
     needed.disk += cost.disk * std::max(0.0, static_cast<double>(sweep.replicas()) - begun);
     needed.memory = std::max(needed.memory, cost.memory);
@@ -226,7 +226,8 @@ class Scheduler {
                        reason));
     }
     try {
-      storage::replace_text(failure_note(replica_file(folder_, point, run.replica)), reason + '\n');
+      storage::replace_text(failure_note(storage::replica_path(folder_, point.id, run.replica)),
+                            reason + '\n');
     } catch (const std::runtime_error&) {
       // Without its note the run is still reported, as missing.
     }

@@ -4,18 +4,18 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <chrono>
 #include <limits>
 
 #include "arrays/stored_name.hpp"
+#include "arrays/text_lines.hpp"
 #include "ensemble/earlier_averages.hpp"
 #include "ensemble/merge_state.hpp"
 #include "ensemble/plan.hpp"
 #include "ensemble/point_average.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/stages.hpp"
-#include "observe/measurement.hpp"
+#include "observe/estimate.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "storage/disk.hpp"
 #include "storage/file_writer.hpp"
@@ -25,16 +25,6 @@ namespace rotorgas {
 namespace {
 
 using Integers = std::vector<std::int64_t>;
-
-template <class Number>
-Array lone(Number number, std::string description) {
-  return {std::vector{number}, {}, std::move(description)};
-}
-
-std::string one_line(std::string text) {
-  std::ranges::replace(text, '\n', ' ');
-  return text;
-}
 
 void write_point(const PointResults& point, const std::string& group, storage::FileWriter& file) {
   NamedArrays facts;
@@ -49,7 +39,7 @@ void write_point(const PointResults& point, const std::string& group, storage::F
   std::vector<std::string> reasons;
   for (const auto& [replica, reason] : point.failed) {
     failed.push_back(static_cast<std::int64_t>(replica));
-    reasons.push_back(one_line(reason));
+    reasons.push_back(reason);
   }
   facts.put("missing", Integers(point.missing.begin(), point.missing.end()), {},
             "The replicas that were not finished");
@@ -57,14 +47,14 @@ void write_point(const PointResults& point, const std::string& group, storage::F
   facts.arrays.insert(
       {{"id", {point.id, {}, "The point's folder under runs/"}},
        {"config", {resolved_text(point.config), {}, "The config, with every default spelt out"}},
-       {"failures", {storage::joined_lines(reasons), {}, "Why each one failed, a line for each"}},
-       {"state_hash", {point.state_hash, {}, "A digest of the final states of the replicas"}},
-       {"replicas", lone(static_cast<std::int64_t>(point.replicas), "How many were averaged")},
-       {"impacts", lone(point.impacts, "Impacts between bodies, in all replicas together")},
-       {"wall_impacts", lone(point.wall_impacts, "Impacts on walls, likewise")},
-       {"energy_drift", lone(point.energy_drift, "The greatest of any replica")},
-       {"deepest_overlap",
-        lone(point.deepest_overlap, "The greatest of any replica, in diameters")}});
+       {"failures", {joined_lines(reasons), {}, "Why each one failed, a line for each"}},
+       {"state_hash", {point.state_hash, {}, "A digest of the final states of the replicas"}}});
+  facts.put_value("replicas", static_cast<std::int64_t>(point.replicas), "How many were averaged");
+  facts.put_value("impacts", point.impacts, "Impacts between bodies, in all replicas together");
+  facts.put_value("wall_impacts", point.wall_impacts, "Impacts on walls, likewise");
+  facts.put_value("energy_drift", point.energy_drift, "The greatest of any replica");
+  facts.put_value("deepest_overlap", point.deepest_overlap,
+                  "The greatest of any replica, in diameters");
   file.add(facts, group);
   file.add(result_arrays(point.estimates), group);
   file.add(point.arrays, group);
@@ -72,7 +62,7 @@ void write_point(const PointResults& point, const std::string& group, storage::F
 
 void mark_as_kept(const PointResults& point, const std::string& group, storage::FileWriter& file) {
   file.add(group + without_runs_path,
-           lone(std::int64_t{1}, "These averages are of runs that the folder no longer has"));
+           {Integers{1}, {}, "These averages are of runs that the folder no longer has"});
   if (point.targets.empty()) return;
   std::vector<std::string> names;
   std::vector<double> errors;
@@ -82,7 +72,7 @@ void mark_as_kept(const PointResults& point, const std::string& group, storage::
   }
   NamedArrays target;
   target.put(target_errors_path, errors, {}, "The relative errors that those runs aimed at");
-  target.arrays[target_names_path] = {storage::joined_lines(names), {}, "Of which estimates"};
+  target.arrays[target_names_path] = {joined_lines(names), {}, "Of which estimates"};
   file.add(target, group);
 }
 
@@ -150,7 +140,7 @@ bool has_only_averages(const std::filesystem::path& folder) {
 void end_replacement(const std::filesystem::path& folder, const EnsemblePlan& merged, bool whole) {
   const bool ends_runs = whole && (merged.replaces_runs || !merged.replaced.empty());
   if (!ends_runs && !merged.replaces_averages) return;
-  const storage::OutputLock lock(plan_file(folder), storage::OutputLock::IfBusy::wait);
+  const storage::OutputLock lock(storage::plan_path(folder), storage::OutputLock::IfBusy::wait);
   EnsemblePlan plan = read_plan(folder);
   if (plan_text(plan) != plan_text(merged)) return;
   plan.replaces_averages = false;
@@ -158,7 +148,7 @@ void end_replacement(const std::filesystem::path& folder, const EnsemblePlan& me
     for (const std::string& id : std::exchange(plan.replaced, {})) remove_runs(folder, id);
     plan.replaces_runs = false;
   }
-  storage::replace_text(plan_file(folder), plan_text(plan));
+  storage::replace_text(storage::plan_path(folder), plan_text(plan));
 }
 
 void count_point(const EnsemblePlan& plan, const PointResults& point, EnsembleProgress& counts) {
@@ -243,10 +233,9 @@ EnsembleProgress write_averages(const std::filesystem::path& folder, const Ensem
 
 std::vector<std::filesystem::path> averaged_files(const std::filesystem::path& folder,
                                                   const PointResults& point) {
-  const SweepPoint planned{.id = point.id};
   std::vector<std::filesystem::path> files;
   for (const std::size_t number : averaged_numbers(point)) {
-    files.push_back(replica_file(folder, planned, number));
+    files.push_back(storage::replica_path(folder, point.id, number));
   }
   return files;
 }
@@ -254,7 +243,8 @@ std::vector<std::filesystem::path> averaged_files(const std::filesystem::path& f
 bool is_ensemble(const std::filesystem::path& path) {
   std::error_code unknown;
   if (std::filesystem::is_directory(path, unknown)) {
-    return storage::is_present(plan_file(path)) || storage::is_present(averages_file(path));
+    return storage::is_present(storage::plan_path(path)) ||
+           storage::is_present(averages_file(path));
   }
   return storage::is_present(path) && storage::FileReader(path).header().content == "ensemble";
 }
@@ -266,7 +256,7 @@ void for_each_point(const std::filesystem::path& ensemble,
 
 void for_each_point(const std::filesystem::path& ensemble, const TimeSpan& span,
                     const std::function<void(PointResults)>& visit) {
-  if (storage::is_present(plan_file(ensemble)) && !has_only_averages(ensemble)) {
+  if (storage::is_present(storage::plan_path(ensemble)) && !has_only_averages(ensemble)) {
     const EnsemblePlan plan = read_plan(ensemble);
     const auto files = storage::FileStore::for_replicas();
     EarlierAverages earlier(ensemble, plan);
@@ -301,7 +291,7 @@ void for_each_point(const std::filesystem::path& ensemble, const TimeSpan& span,
 }
 
 EnsembleProgress merge_ensemble(const std::filesystem::path& folder) {
-  if (!storage::is_present(plan_file(folder)))
+  if (!storage::is_present(storage::plan_path(folder)))
     throw InputError(folder.string() + " holds no ensemble");
   const auto output = averages_file(folder);
   if (has_only_averages(folder)) {

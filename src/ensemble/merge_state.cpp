@@ -25,7 +25,7 @@ std::int64_t nanoseconds_of(timespec time) {
 bool has_all_files(const std::filesystem::path& folder, const SweepPoint& point,
                    std::size_t replicas) {
   for (std::size_t number = replicas; number-- > 0;) {
-    const auto file = replica_file(folder, point, number);
+    const auto file = storage::replica_path(folder, point.id, number);
     const bool whole = storage::is_present(file) &&
                        !storage::is_present(storage::state_file(storage::parts_folder(file)));
     if (!whole && !storage::is_present(failure_note(file))) return false;
@@ -40,7 +40,7 @@ std::int64_t last_change(const std::filesystem::path& folder, const EnsemblePlan
   std::error_code absent;
   for (const SweepPoint& point : plan.points) {
     for (const auto& entry :
-         std::filesystem::directory_iterator(point_folder(folder, point.id), absent)) {
+         std::filesystem::directory_iterator(storage::point_path(folder, point.id), absent)) {
       const auto kind = entry.path().extension();
       struct stat status {};
       if ((kind == ".h5md" || kind == ".failed") && ::stat(entry.path().c_str(), &status) == 0) {
@@ -96,7 +96,8 @@ bool holds_averages(const std::filesystem::path& folder, const EnsemblePlan& pla
 }
 
 bool is_merged(const std::filesystem::path& folder) {
-  return storage::is_present(plan_file(folder)) && holds_averages(folder, read_plan(folder));
+  return storage::is_present(storage::plan_path(folder)) &&
+         holds_averages(folder, read_plan(folder));
 }
 
 bool has_ended(const std::filesystem::path& folder) {

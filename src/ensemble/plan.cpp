@@ -6,17 +6,17 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "config/limits.hpp"
 #include "ensemble/earlier_averages.hpp"
+#include "ensemble/sweep_source.hpp"
 #include "migrate/defaults.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "rotorgas/model/remedies.hpp"
-#include "rotorgas/storage/stored_run.hpp"
 #include "run/resume.hpp"
 #include "storage/disk.hpp"
-#include "storage/ensemble_paths.hpp"
 #include "storage/output_lock.hpp"
 
 namespace rotorgas {
@@ -76,7 +76,7 @@ std::string text_of(const std::filesystem::path& file) {
 
 bool has_runs(const std::filesystem::path& folder, const SweepPoint& point) {
   std::error_code absent;
-  return !std::filesystem::is_empty(point_folder(folder, point.id), absent) && !absent;
+  return !std::filesystem::is_empty(storage::point_path(folder, point.id), absent) && !absent;
 }
 
 /// A point whose target finds the length keeps the one that its runs have.
@@ -92,13 +92,40 @@ void continue_point(Config& config, Config old, const std::filesystem::path& fol
       std::max(config.time, std::min(config.max_time, limits::samples * config.sample_interval));
 }
 
+/// The sweep's points, as they were read when the `stored` ones were planned.
+std::vector<SweepPoint> points_as_stored(const Sweep& sweep,
+                                         const std::vector<SweepPoint>& stored) {
+  const auto named = [&](std::vector<SweepPoint> points) {
+    for (SweepPoint& point : points) {
+      std::vector<std::string*> keys;
+      for (Parameter& parameter : point.parameters) keys.push_back(&parameter.key);
+      if (migrate::point_as_stored(point.config, keys, stored[0].config)) name_point(point);
+    }
+    return points;
+  };
+  std::set<std::string> ids;
+  for (const SweepPoint& point : stored) ids.insert(point.id);
+  const auto is_stored = [&](const SweepPoint& point) { return ids.contains(point.id); };
+  std::vector<SweepPoint> points = named(sweep.points());
+  if (!points[0].config.initial.from || std::ranges::any_of(points, is_stored)) return points;
+  std::vector<SweepPoint> reread = sweep.points();
+  try {
+    for (SweepPoint& point : reread) {
+      const KeyFilter inherited = migrate::once_inherited(point.config);
+      point.config = SweepSource::of(sweep).config_at(point.parameters, inherited);
+      name_point(point);
+    }
+  } catch (const InputError&) {
+    return points;  // it cannot have been read that way
+  }
+  reread = named(std::move(reread));
+  return std::ranges::any_of(reread, is_stored) ? reread : points;
+}
+
 /// Carries the earlier plan's points over into `plan`, which has only the sweep's so far.
 void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
              const std::filesystem::path& folder, bool replace) {
-  if (!replace) migrate::inherit_as_stored(plan.points, sweep, earlier.points);
-  for (SweepPoint& point : plan.points) {
-    if (!replace) migrate::name_as_stored(point, earlier.points[0].config);
-  }
+  if (!replace) plan.points = points_as_stored(sweep, earlier.points);
   std::map<std::string, SweepPoint*> current;
   for (SweepPoint& point : plan.points) current[point.id] = &point;
   plan.replaced = std::move(earlier.replaced);
@@ -128,8 +155,7 @@ void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
     } else if (replace) {
       plan.replaced.push_back(old.id);
     } else {
-      const auto foreign =
-          k < swept_earlier ? sweep.foreign_physics(old.config, old.parameters) : std::nullopt;
+      const auto foreign = k < swept_earlier ? foreign_physics(sweep, old) : std::nullopt;
       if (foreign) {
         throw Advised<InputError>(
             {fmt::format("{} was made with {} = {}, and the config now has {}; ", folder.string(),
@@ -143,20 +169,12 @@ void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
 
 }  // namespace
 
-std::filesystem::path plan_file(const std::filesystem::path& folder) {
-  return storage::plan_path(folder);
-}
-
 std::filesystem::path averages_file(const std::filesystem::path& folder) {
   return folder / "ensemble.h5";
 }
 
-std::filesystem::path point_folder(const std::filesystem::path& folder, const std::string& id) {
-  return storage::point_path(folder, id);
-}
-
 std::string plan_text(const EnsemblePlan& plan) {
-  PlanJson all{{"format_version", format_version},
+  PlanJson all{{"format_version", storage::format_version},
                {"replicas", plan.replicas},
                {"points", points_json(plan.points)},
                {"retired", points_json(plan.retired)},
@@ -174,10 +192,10 @@ EnsemblePlan parse_plan(const std::string& text, const std::filesystem::path& or
   try {
     const PlanJson all = PlanJson::parse(text);
     if (const auto version = all.at("format_version").get<std::int64_t>();
-        version > format_version) {
+        version > storage::format_version) {
       throw InputError(fmt::format(
           "{} has format version {}, which is newer than the version {} that this rotorgas reads",
-          origin.string(), version, format_version));
+          origin.string(), version, storage::format_version));
     }
     EnsemblePlan plan{all.at("replicas").get<std::uint32_t>(), points_from(all.at("points")),
                       points_from(all.at("retired"))};
@@ -198,7 +216,7 @@ EnsemblePlan parse_plan(const std::string& text, const std::filesystem::path& or
 }
 
 EnsemblePlan read_plan(const std::filesystem::path& folder) {
-  return parse_plan(text_of(plan_file(folder)), plan_file(folder));
+  return parse_plan(text_of(storage::plan_path(folder)), storage::plan_path(folder));
 }
 
 EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder, bool replace) {
@@ -208,17 +226,17 @@ EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder
     throw InputError("the output '" + folder.string() + "' must name a folder");
   }
   storage::make_folder(folder);
-  const storage::OutputLock lock(plan_file(folder), storage::OutputLock::IfBusy::wait);
+  const storage::OutputLock lock(storage::plan_path(folder), storage::OutputLock::IfBusy::wait);
   EnsemblePlan plan{.replicas = sweep.replicas(),
                     .points = sweep.points(),
                     .target = sweep.target(),
                     .replaces_runs = replace && storage::is_present(folder / "runs"),
                     .replaces_averages = replace && storage::is_present(averages_file(folder))};
   std::string earlier;
-  if (storage::is_present(plan_file(folder))) {
-    earlier = text_of(plan_file(folder));
+  if (storage::is_present(storage::plan_path(folder))) {
+    earlier = text_of(storage::plan_path(folder));
     try {
-      inherit(plan, parse_plan(earlier, plan_file(folder)), sweep, folder, replace);
+      inherit(plan, parse_plan(earlier, storage::plan_path(folder)), sweep, folder, replace);
     } catch (const storage::DamagedFile&) {
       if (!replace) throw;
     }
@@ -229,13 +247,13 @@ EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder
   }
   if (const std::string text = plan_text(plan); text != earlier) {
     EarlierAverages(folder, plan).require_places();
-    storage::replace_text(plan_file(folder), text);
+    storage::replace_text(storage::plan_path(folder), text);
   }
   return plan;
 }
 
 double lengthen_runs(const std::filesystem::path& folder, const std::string& id, double time) {
-  const storage::OutputLock lock(plan_file(folder), storage::OutputLock::IfBusy::wait);
+  const storage::OutputLock lock(storage::plan_path(folder), storage::OutputLock::IfBusy::wait);
   EnsemblePlan plan = read_plan(folder);
   const auto point = std::ranges::find(plan.points, id, &SweepPoint::id);
   if (point == plan.points.end() || point->config.max_time < time) {
@@ -243,12 +261,8 @@ double lengthen_runs(const std::filesystem::path& folder, const std::string& id,
   }
   if (point->config.time >= time) return point->config.time;
   point->config.time = time;
-  storage::replace_text(plan_file(folder), plan_text(plan));
+  storage::replace_text(storage::plan_path(folder), plan_text(plan));
   return time;
-}
-
-void plan_ensemble(const Sweep& sweep, const std::filesystem::path& folder, bool replace) {
-  update_plan(sweep, folder, replace);
 }
 
 std::string parameters_text(const std::vector<Parameter>& parameters) {

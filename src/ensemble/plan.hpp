@@ -4,8 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "rotorgas/config/sweep.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
+#include "rotorgas/ensemble/results.hpp"
+#include "storage/ensemble_paths.hpp"
 
 namespace rotorgas {
 
@@ -23,15 +24,12 @@ struct EnsemblePlan {
   bool replaces_averages = false;  ///< until the next merge
 };
 
-std::filesystem::path plan_file(const std::filesystem::path& folder);
-std::filesystem::path point_folder(const std::filesystem::path& folder, const std::string& id);
-
 std::string plan_text(const EnsemblePlan& plan);
 /// `origin` names the text in messages.
 EnsemblePlan parse_plan(const std::string& text, const std::filesystem::path& origin);
 EnsemblePlan read_plan(const std::filesystem::path& folder);
 
-/// Brings the folder's plan up to `sweep`, as plan_ensemble() describes, and returns it.
+/// Records `sweep` as the plan of `folder`, as run_ensemble() describes, and returns that plan.
 EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder, bool replace);
 
 /// The length of a point's runs that the folder's plan now has, after raising it to `time`.
@@ -39,5 +37,9 @@ double lengthen_runs(const std::filesystem::path& folder, const std::string& id,
 
 /// "box.packing_fraction = 0.1, seed = 2"; empty without a sweep.
 std::string parameters_text(const std::vector<Parameter>& parameters);
+/// " at " and that text; empty without a sweep.
+inline std::string at_point(const PointResults& point) {
+  return point.parameters.empty() ? "" : " at " + parameters_text(point.parameters);
+}
 
 }  // namespace rotorgas

@@ -3,18 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 #include <limits>
 #include <memory>
 #include <numeric>
 #include <optional>
 
-#include "arrays/forwarded_arrays.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/replica_blocks.hpp"
 #include "ensemble/running_mean.hpp"
-#include "migrate/format_1.hpp"
+#include "migrate/stored_files.hpp"
 #include "numerics/digest.hpp"
 #include "observe/estimate.hpp"
 #include "observe/register.hpp"
@@ -42,20 +40,6 @@ bool is_combined(const std::string& path, const storage::ArrayFile& file) {
          most_combined_counts;
 }
 
-/// A replica's arrays: those in memory, and the rest from its file.
-class ReplicaArrays final : public ForwardedArrays {
- public:
-  ReplicaArrays(const NamedArrays& held, const ArraySource& file) : held_(held), file_(file) {}
-
- private:
-  const ArraySource& holding(const std::string& path) const override {
-    return held_.contains(path) ? held_ : file_;
-  }
-
-  HeldArrays held_;
-  const ArraySource& file_;
-};
-
 /// What one replica adds to its point.
 struct Contribution {
   std::size_t number = 0;
@@ -78,10 +62,10 @@ Contribution read_contribution(const std::filesystem::path& folder, const SweepP
       if (is_combined(path, *part.file)) part.arrays.arrays[path] = part.file->read(path);
     }
     part.state_hash = part.file->text("parameters/state_hash");
-    const ReplicaArrays arrays(part.arrays, *part.file);
+    const HeldArrays arrays(part.arrays, part.file.get());
     part.energy_drift = energy_drift(arrays);
     part.deepest_overlap = deepest_overlap(arrays);
-    part.blocks = Blocks::read(migrate::CurrentRun(point.config, arrays));
+    part.blocks = migrate::read_blocks(point.config, arrays, part.file->header().format);
     return part;
   } catch (const InputError& error) {
     return {number, error.what()};

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "ensemble/plan.hpp"
 #include "run/resume.hpp"
 #include "run/timetable.hpp"
 #include "storage/disk.hpp"
@@ -30,11 +29,6 @@ Replica::State state_of(const storage::ArrayFile& stored, const Config& wanted) 
 
 }  // namespace
 
-std::filesystem::path replica_file(const std::filesystem::path& folder, const SweepPoint& point,
-                                   std::size_t number) {
-  return storage::replica_path(folder, point.id, number);
-}
-
 std::vector<std::size_t> averaged_numbers(const PointResults& point) {
   std::vector<std::size_t> numbers;
   for (std::size_t number = 0; numbers.size() < point.replicas; ++number) {
@@ -58,7 +52,7 @@ Cost replica_cost(const Config& point) {
 
 Replica::Replica(const std::filesystem::path& folder, const SweepPoint& point, std::size_t number,
                  const storage::FileStore& files)
-    : file(replica_file(folder, point, number)), config(point.config) {
+    : file(storage::replica_path(folder, point.id, number)), config(point.config) {
   config.physics.stream = point.stream(number);
   config.target.clear();  // it is the point's
   config.max_time = 0;
@@ -86,7 +80,7 @@ std::optional<std::string> Replica::failure() const {
 
 std::vector<std::string> clear_the_way(const std::filesystem::path& folder, const SweepPoint& point,
                                        std::size_t number, const storage::FileStore& files) {
-  const auto file = replica_file(folder, point, number);
+  const auto file = storage::replica_path(folder, point.id, number);
   const storage::OutputLock lock(storage::final_target(file));
   std::vector<std::string> warnings;
   // The fault may be in the parts alone, and the file then serves again.
@@ -105,8 +99,8 @@ std::vector<std::string> clear_the_way(const std::filesystem::path& folder, cons
 void remove_runs(const std::filesystem::path& folder, const std::string& id) {
   namespace fs = std::filesystem;
   std::error_code ignored;
-  const std::vector<fs::path> entries(fs::directory_iterator(point_folder(folder, id), ignored),
-                                      {});
+  const std::vector<fs::path> entries(
+      fs::directory_iterator(storage::point_path(folder, id), ignored), {});
   for (const fs::path& entry : entries) {
     const std::string name = entry.filename().string();
     const auto number = std::strtoull(name.substr(name.find('-') + 1).c_str(), nullptr, 10);
@@ -117,7 +111,7 @@ void remove_runs(const std::filesystem::path& folder, const std::string& id) {
       fs::remove(entry, ignored);
     }
   }
-  fs::remove(point_folder(folder, id), ignored);
+  fs::remove(storage::point_path(folder, id), ignored);
 }
 
 }  // namespace rotorgas

@@ -7,14 +7,11 @@
 #include <vector>
 
 #include "rotorgas/config/cost.hpp"
-#include "rotorgas/config/sweep.hpp"
 #include "rotorgas/ensemble/results.hpp"
+#include "rotorgas/ensemble/sweep.hpp"
 #include "storage/file_store.hpp"
 
 namespace rotorgas {
-
-std::filesystem::path replica_file(const std::filesystem::path& folder, const SweepPoint& point,
-                                   std::size_t number);
 
 /// The numbers of the replicas that `point` averages, in order.
 std::vector<std::size_t> averaged_numbers(const PointResults& point);

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "ensemble/replica.hpp"
-#include "migrate/format_1.hpp"
+#include "migrate/stored_files.hpp"
 
 namespace rotorgas {
 
@@ -45,7 +45,8 @@ void ReplicaBlocks::add(std::size_t number, Blocks blocks) {
 Blocks ReplicaBlocks::read(std::size_t number) const {
   const Replica replica(folder_, point_, number, files_);
   if (!replica.stored) throw InputError(replica.file.string() + " changed while it was averaged");
-  return make_(migrate::CurrentRun(point_.config, *replica.stored));
+  const storage::ArrayFile& file = *replica.stored;
+  return make_ ? make_(file) : migrate::read_blocks(point_.config, file, file.header().format);
 }
 
 Runs ReplicaBlocks::runs(bool only_first) const {

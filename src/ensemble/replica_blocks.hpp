@@ -5,11 +5,10 @@
 
 #include <filesystem>
 #include <functional>
-#include <memory>
 #include <vector>
 
 #include "observe/measurement.hpp"
-#include "rotorgas/config/sweep.hpp"
+#include "rotorgas/ensemble/sweep.hpp"
 #include "storage/file_store.hpp"
 
 namespace rotorgas {
@@ -22,9 +21,9 @@ class ReplicaBlocks {
  public:
   using Maker = std::function<Blocks(const ArraySource&)>;
 
-  /// The first three must outlive this. `make` gives a replica's blocks from its arrays.
+  /// The first three must outlive this. `make` gives a replica other blocks than it stored.
   ReplicaBlocks(const std::filesystem::path& folder, const SweepPoint& point,
-                const storage::FileStore& files, Maker make = Blocks::read);
+                const storage::FileStore& files, Maker make = {});
 
   /// Takes the blocks of the next finished replica.
   void add(std::size_t number, Blocks blocks);

@@ -256,7 +256,7 @@ std::filesystem::path write_slurm_script(const Sweep& sweep, const std::filesyst
   const fs::path config =
       folder / fmt::format("slurm-{:016x}.toml", Digest().add(sweep.text()).value());
   if (!job.replace) require_unedited(script, config, sweep.text());
-  plan_ensemble(sweep, folder, job.replace);
+  update_plan(sweep, folder, job.replace);
   storage::replace_text(config, sweep.text());
   const bool has_target =
       !sweep.target().errors.empty() || !sweep.points()[0].config.target.empty();

@@ -7,7 +7,6 @@
 
 #include "ensemble/point_average.hpp"
 #include "observe/target.hpp"
-#include "observe/warnings.hpp"
 
 namespace rotorgas {
 namespace {
@@ -17,11 +16,10 @@ constexpr double most_wanted_replicas = 200;
 /// Or than replicas that spend more of their time on settling.
 constexpr double most_wasted_share = 0.3;
 
-std::string point_shortfall(const TargetResult& result, const PointResults& point) {
-  return shortfall_text(result, point.estimates,
-                        point.replicas < planned_replicas(point)
-                            ? "while runs are missing"
-                            : fmt::format("after {} replicas", point.replicas));
+std::string after_replicas(const PointResults& point) {
+  return point.replicas < planned_replicas(point)
+             ? "while runs are missing"
+             : fmt::format("after {} replicas", point.replicas);
 }
 
 // To stop as soon as the error is under the target would favour samples whose spread is small by
@@ -104,25 +102,12 @@ PointResults average_stages(const std::filesystem::path& folder, const EnsembleP
 }
 
 void judge_targets(const EnsemblePlan& plan, PointResults& point) {
-  point.targets = target_results(target_of(plan, point.config).errors, point.estimates);
-  for (const TargetResult& result : point.targets) {
-    if (result.met() || !result.reached) continue;
-    point.estimates.at(result.path)
-        .warnings.push_back({.kind = std::string(target_not_met_kind),
-                             .text = point_shortfall(result, point),
-                             .replicas = static_cast<std::int64_t>(point.replicas)});
-  }
+  point.targets = judge_target(target_of(plan, point.config).errors, point.estimates,
+                               after_replicas(point), static_cast<std::int64_t>(point.replicas));
 }
 
 std::vector<std::string> unmet_targets(const PointResults& point) {
-  const std::string at = point.parameters.empty() ? "" : " at " + parameters_text(point.parameters);
-  std::vector<std::string> lines;
-  for (const TargetResult& result : point.targets) {
-    if (result.met()) continue;
-    lines.push_back(
-        fmt::format("{}{}: {}", target_name(result.path), at, point_shortfall(result, point)));
-  }
-  return lines;
+  return shortfalls(point.targets, point.estimates, after_replicas(point), at_point(point));
 }
 
 }  // namespace rotorgas

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "arrays/text_lines.hpp"
 #include "ensemble/stages.hpp"
+#include "migrate/stored_files.hpp"
 #include "observe/estimate.hpp"
 #include "observe/measurement.hpp"
 #include "observe/target.hpp"
@@ -25,7 +27,7 @@ PointResults StoredAverages::outline(std::size_t index) const {
   point.replicas = file.value<std::int64_t>(group + "replicas");
   const auto missing = file.values<std::int64_t>(group + "missing");
   point.missing.assign(missing.begin(), missing.end());
-  const auto reasons = storage::split_lines(file.text(group + "failures"));
+  const auto reasons = split_lines(file.text(group + "failures"));
   for (const std::int64_t replica : file.values<std::int64_t>(group + "failed")) {
     const std::string& reason = reasons.at(point.failed.size());
     point.failed[replica] = reason;
@@ -44,18 +46,18 @@ PointResults StoredAverages::read(std::size_t index, bool with_arrays) const {
   for (const std::string& whole_path : file.paths(group)) {
     const std::string path = whole_path.substr(group.size());
     if (path.find('/') == std::string::npos || path.starts_with("parameters/")) continue;
-    if (!with_arrays && !path.starts_with(results_group) && !path.starts_with("withheld/"))
-      continue;
+    if (!with_arrays && !is_estimate_array(path)) continue;
     Array array = file.read(whole_path);
     array.description = file.description(whole_path);
     point.arrays.arrays[path] = std::move(array);
   }
+  migrate::upgrade_averages(point.arrays, file.header().format);
   point.estimates = take_estimates(point.arrays);
   WantedErrors wanted =
       is_without_runs(index) ? WantedErrors{} : target_of(plan, point.config).errors;
   if (file.is_own(group + target_names_path)) {
     const std::vector<double> errors = file.values<double>(group + target_errors_path);
-    for (const std::string& name : storage::split_lines(file.text(group + target_names_path))) {
+    for (const std::string& name : split_lines(file.text(group + target_names_path))) {
       wanted.emplace(name, errors.at(wanted.size()));
     }
   }

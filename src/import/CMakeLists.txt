@@ -1,1 +1,1 @@
-rotorgas_module(import COLD USES input storage LINKS nlohmann_json::nlohmann_json)
+rotorgas_module(import COLD USES input migrate LINKS nlohmann_json::nlohmann_json)

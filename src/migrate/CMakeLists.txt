@@ -1,1 +1,1 @@
-rotorgas_module(migrate COLD USES config)
+rotorgas_module(migrate COLD USES input observe storage)

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
-#include "config/reading.hpp"
+#include "input/document.hpp"
 #include "input/text.hpp"
-#include "rotorgas/model/errors.hpp"
+#include "model/start_digest.hpp"
 
 namespace rotorgas::migrate {
 namespace {
@@ -49,15 +48,15 @@ void straighten_names(Config& config) {
   if (start.from && !start.bodies.empty()) start.from_digest = digest_of(start.bodies);
 }
 
-/// Whether `bath` leaves out its rate, and `stored` has the one that was then the default.
-bool had_old_rate(const std::optional<Thermostat>& bath, const std::optional<Thermostat>& stored) {
-  return bath && bath->automatic_rate && stored && !stored->automatic_rate && stored->rate == 0.1;
-}
-
-void take_rate(std::optional<Thermostat>& bath, const std::optional<Thermostat>& stored) {
-  if (!bath || !stored) return;
-  bath->rate = stored->rate;
-  bath->automatic_rate = stored->automatic_rate;
+/// Gives a thermostat that leaves out its rate the one that was the default, if `stored` has that.
+bool take_old_rate(Physics& physics, const Physics& stored) {
+  std::optional<Thermostat>& bath = physics.thermostat;
+  const std::optional<Thermostat>& old = stored.thermostat;
+  if (!bath || !bath->automatic_rate || !old || old->automatic_rate || old->rate != 0.1)
+    return false;
+  bath->rate = old->rate;
+  bath->automatic_rate = false;
+  return true;
 }
 
 }  // namespace
@@ -65,50 +64,26 @@ void take_rate(std::optional<Thermostat>& bath, const std::optional<Thermostat>&
 Config as_stored(Config wanted, const Config& stored) {
   const std::uint64_t given_stream = wanted.physics.stream ^ start_key(wanted.initial);
   if (stored.physics.stream == given_stream) wanted.physics.stream = given_stream;
-  if (has_plain_names_of(stored.physics, wanted.physics)) straighten_names(wanted);
-  if (!wanted.equilibration && stored.equilibration == 0) wanted.equilibration = 0;
-  if (had_old_rate(wanted.physics.thermostat, stored.physics.thermostat)) {
-    take_rate(wanted.physics.thermostat, stored.physics.thermostat);
-  }
+  point_as_stored(wanted, {}, stored);
   return wanted;
 }
 
-void name_as_stored(SweepPoint& point, const Config& stored) {
-  Config& config = point.config;
-  const auto swept = std::ranges::count(point.parameters, "run.equilibration", &Parameter::key);
-  if (!config.equilibration && stored.equilibration == 0 && swept == 0) config.equilibration = 0;
-  if (had_old_rate(config.physics.thermostat, stored.physics.thermostat)) {
-    take_rate(config.physics.thermostat, stored.physics.thermostat);
-    name_point(point);
+bool point_as_stored(Config& config, const std::vector<std::string*>& keys, const Config& stored) {
+  const auto is_span = [](const std::string* key) { return *key == "run.equilibration"; };
+  if (!config.equilibration && stored.equilibration == 0 && std::ranges::none_of(keys, is_span)) {
+    config.equilibration = 0;
   }
-  if (!has_plain_names_of(stored.physics, point.config.physics)) return;
-  straighten_names(point.config);
-  for (Parameter& parameter : point.parameters) {
-    parameter.key = dotted_key(key_parts(straightened(parameter.key)));
-  }
-  name_point(point);
+  const bool has_old_rate = take_old_rate(config.physics, stored.physics);
+  if (!has_plain_names_of(stored.physics, config.physics)) return has_old_rate;
+  straighten_names(config);
+  for (std::string* key : keys) *key = dotted_key(key_parts(straightened(*key)));
+  return true;
 }
 
-void inherit_as_stored(std::vector<SweepPoint>& points, const Sweep& sweep,
-                       const std::vector<SweepPoint>& stored) {
-  std::set<std::string> ids;
-  for (const SweepPoint& point : stored) ids.insert(point.id);
-  const auto is_stored = [&](SweepPoint point) {
-    name_as_stored(point, stored[0].config);
-    return ids.contains(point.id);
+std::function<bool(const std::string&)> once_inherited(const Config& config) {
+  return [fit = config.initial.fit](const std::string& key) {
+    return key == "box.shear_offset" && !fit;
   };
-  if (!points[0].config.initial.from || std::ranges::any_of(points, is_stored)) return;
-  std::vector<SweepPoint> as_then;
-  try {
-    for (const SweepPoint& point : points) {
-      as_then.push_back(sweep.reread(point, [&](const std::string& key) {
-        return key == "box.shear_offset" && !point.config.initial.fit;
-      }));
-    }
-  } catch (const InputError&) {
-    return;  // those releases could not have read this config
-  }
-  if (std::ranges::any_of(as_then, is_stored)) points = std::move(as_then);
 }
 
 }  // namespace rotorgas::migrate

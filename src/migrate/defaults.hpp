@@ -3,7 +3,9 @@
 // Earlier releases read some configs otherwise than they are read now, or had other defaults. What
 // they stored goes on as it began.
 
-#include "rotorgas/config/sweep.hpp"
+#include <functional>
+
+#include "rotorgas/model/config.hpp"
 
 namespace rotorgas::migrate {
 
@@ -12,12 +14,11 @@ namespace rotorgas::migrate {
 /// no stream of its own. Up to 0.2, run.equilibration was 0 and thermostat.rate 0.1 by default.
 Config as_stored(Config wanted, const Config& stored);
 
-/// The same for a point of a sweep, with its id and streams. `stored` is any point's config.
-void name_as_stored(SweepPoint& point, const Config& stored);
+/// The same for a point of a sweep, and its swept `keys`. `stored` is any point's config. Returns
+/// whether the point needs another id.
+bool point_as_stored(Config& config, const std::vector<std::string*>& keys, const Config& stored);
 
-/// Up to 0.2, no key but box.shear_offset came from the file of initial.from. Reads `points` that
-/// way again, if only then is one of them among the `stored` points.
-void inherit_as_stored(std::vector<SweepPoint>& points, const Sweep& sweep,
-                       const std::vector<SweepPoint>& stored);
+/// Whether a dotted key came from the file of initial.from. Up to 0.2, only box.shear_offset did.
+std::function<bool(const std::string&)> once_inherited(const Config& config);
 
 }  // namespace rotorgas::migrate

@@ -1,13 +1,8 @@
 #include "migrate/format_1.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "migrate/format_1_blocks.hpp"
 #include "observe/blocks/schedule.hpp"
-#include "observe/register.hpp"
-#include "observe/stored_series.hpp"
-#include "observe/tables.hpp"
 
 namespace rotorgas::migrate {
 namespace {
@@ -28,13 +23,7 @@ void open_tables(const Blocks& blocks, Archive& archive) {
 
 }  // namespace
 
-bool is_current(const ArraySource& stored) { return stored.contains(block_times_path); }
-
-CurrentRun::CurrentRun(const Config& config, const ArraySource& stored) : stored_(stored) {
-  if (!is_current(stored)) added_ = format_1_blocks(config, stored, HUGE_VAL).arrays();
-}
-
-void upgrade_checkpoint(const Config& config, const ArraySource& run, NamedArrays& state) {
+Blocks upgrade_format_1(const Config& config, const ArraySource& run, NamedArrays& state) {
   const auto samples = state.value<std::int64_t>("observe/samples");
   const auto sampled = state.value<double>("observe/sample_time");
   const double now = state.at("engine/clock").as<double>().at(0);
@@ -47,7 +36,6 @@ void upgrade_checkpoint(const Config& config, const ArraySource& run, NamedArray
     temperature = format_1_temperature(series);
     if (config.physics.box.has_gravity()) potential = series.column("potential_energy").back();
   }
-  state.arrays.merge(blocks.arrays().arrays);
 
   Archive archive = Archive::saving(state);
   BlockSchedule schedule(config.physics, temperature, config.equilibration.value_or(0));
@@ -68,6 +56,31 @@ void upgrade_checkpoint(const Config& config, const ArraySource& run, NamedArray
   state.put<std::int64_t>("observe/correlation_origins", {});
   state.put<double>("observe/correlation_frames", {});
   state.put<double>("observe/transport_history", {});
+
+  // Release 0.1 kept no sum of the changes of the kinetic tensor, and its bins of g(r) stopped at
+  // half of the shortest side. Where a checkpoint states either, merging leaves it as it is.
+  NamedArrays unsaid;
+  const Vec3 size = config.physics.box.size;
+  unsaid.put_value<std::int64_t>("observe/kinetic_trapezoid", 1);
+  unsaid.put_value("observe/pair_distribution_limit", std::min({size.x, size.y, size.z}) / 2);
+  state.arrays.merge(unsaid.arrays);
+  return blocks;
+}
+
+// Neither release recorded which output the run may replace.
+storage::SegmentChain format_1_segments(const storage::ArrayFile& state) {
+  if (!state.contains("parts/segments")) {
+    return {state.values<std::int64_t>("parts/numbers"), state.value<std::int64_t>("parts/marks")};
+  }
+  // Release 0.1 had no marks, and listed its segments as a range.
+  const auto range = state.values<std::int64_t>("parts/segments");
+  storage::SegmentChain chain;
+  for (auto number = range.at(0); number < range.at(1); ++number) chain.numbers.push_back(number);
+  if (chain.numbers == std::vector<std::int64_t>{0}) {
+    const storage::FileReader whole(storage::segment_file(state.name().parent_path(), 0));
+    chain.mark = storage::SegmentChain::of(whole).mark;
+  }
+  return chain;
 }
 
 }  // namespace rotorgas::migrate

@@ -1,11 +1,10 @@
 // Format 1 kept the sums of each curve in up to 32 blocks of a power of two of samples, counted
 // from the end of equilibration. It stored them by columns, as NAME_sums beside NAME_samples.
 
-#include "migrate/format_1_blocks.hpp"
-
 #include <algorithm>
 #include <cmath>
 
+#include "migrate/format_1.hpp"
 #include "model/drive.hpp"
 #include "model/freedom.hpp"
 #include "observe/blocks/sample_groups.hpp"
@@ -247,7 +246,7 @@ Blocks format_1_blocks(const Config& config, const ArraySource& stored, double u
   if (blocks.size() == 0) return blocks;
   // The span began with the first sample after equilibration.
   if (first < last) blocks.times[opening] = blocks.clocks[opening] = start;
-  blocks.sampled_until = blocks.times.back();
+  blocks.sampled.until = blocks.times.back();
   OldCurves(series, blocks).add_all();
   add_opening(series, blocks);
   return blocks;

@@ -3,24 +3,23 @@
 #include <string>
 #include <vector>
 
-#include "observe/release_0_1.hpp"
 #include "rotorgas/arrays/named_arrays.hpp"
 
 namespace rotorgas {
 
-/// Saves values or restores them, so that one function lists a state for both. A piece of state
-/// that a checkpoint is too old to have keeps the value that it was constructed with.
+/// Saves values or restores them, so that one function lists a state for both.
 class Archive {
  public:
-  static Archive saving(NamedArrays& into) { return {&into, nullptr}; }
-  static Archive restoring(const NamedArrays& from) { return {nullptr, &from}; }
+  /// Whether a piece of state may be absent, and then keeps the value that it was constructed with.
+  using MayLack = bool (*)(const std::string& name);
+
+  static Archive saving(NamedArrays& into) { return {&into, nullptr, nullptr}; }
+  /// Without `may_lack`, any piece that is absent gives an InputError.
+  static Archive restoring(const NamedArrays& from, MayLack may_lack = nullptr) {
+    return {nullptr, &from, may_lack};
+  }
 
   bool restores() const { return from_ != nullptr; }
-
-  /// Whether the checkpoint being restored is from before there was such state.
-  bool lacks(const std::string& name) const {
-    return restores() && !from_->arrays.contains(path(name)) && !release_0_1::has_state(name);
-  }
 
   template <class T>
   void value(const std::string& name, T& value) {
@@ -51,17 +50,17 @@ class Archive {
     fixed(name, values);
   }
 
-  /// An array of the run's own output, if it is being restored with the state.
-  const Array* output(const std::string& path) const {
-    return restores() && from_->arrays.contains(path) ? &from_->at(path) : nullptr;
-  }
-
  private:
-  Archive(NamedArrays* into, const NamedArrays* from) : into_(into), from_(from) {}
+  Archive(NamedArrays* into, const NamedArrays* from, MayLack may_lack)
+      : into_(into), from_(from), may_lack_(may_lack) {}
   static std::string path(const std::string& name) { return "observe/" + name; }
+  bool lacks(const std::string& name) const {
+    return may_lack_ != nullptr && may_lack_(name) && !from_->arrays.contains(path(name));
+  }
 
   NamedArrays* into_;
   const NamedArrays* from_;
+  MayLack may_lack_;
 };
 
 }  // namespace rotorgas

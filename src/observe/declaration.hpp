@@ -84,6 +84,8 @@ struct ObservableKind {
   /// Turns it off at false or 0, and then no function below is called.
   std::optional<ObserveKey> key;
   std::vector<ObserveKey> options;  ///< further keys, which it reads itself
+  /// The warning for a config that turns `key` on in this gas; empty if there is none.
+  std::string (*caution)(const Physics&) = nullptr;
   /// Gives null if there is nothing to measure in this gas.
   std::unique_ptr<Observable> (*make)(const RunContext&) = nullptr;
   std::vector<Output> outputs;

@@ -19,8 +19,10 @@ inline std::string error_path(const std::string& path) { return path + std::stri
 /// `estimates` as arrays "results/PATH", each holding a mean and its error, and tables under
 /// "warnings/" and "withheld/" if any has a warning or no value.
 NamedArrays result_arrays(const Estimates& estimates);
+/// Whether `path` is one of those.
+bool is_estimate_array(const std::string& path);
 
-/// Moves out of `arrays` the estimates that result_arrays() gave, in this or an earlier version.
+/// Moves out of `arrays` the estimates that result_arrays() gave.
 Estimates take_estimates(NamedArrays& arrays);
 
 /// The path of a species' `quantity` among the estimates.

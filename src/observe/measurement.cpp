@@ -10,7 +10,6 @@
 #include "observe/register.hpp"
 #include "observe/replica_spread.hpp"
 #include "observe/span.hpp"
-#include "observe/statistics/transient.hpp"
 #include "observe/warnings.hpp"
 
 namespace rotorgas {
@@ -114,13 +113,6 @@ class Evaluation {
   std::size_t next_ = 0;
 };
 
-/// Withholds what an observable knows to be wrong in this span, whoever chose it.
-void apply_objections(Averages& averages) {
-  for (const ObservableKind& kind : observable_kinds()) {
-    if (kind.object != nullptr && kind.is_on(averages.config.observe)) kind.object(averages);
-  }
-}
-
 /// Finds the span unless it is `named`, in which case `blocks` are all in it.
 Measurement measure_blocks(const Config& config, const Blocks& blocks, const Runs& runs, bool named,
                            double until) {
@@ -149,7 +141,7 @@ Measurement measure_blocks(const Config& config, const Blocks& blocks, const Run
           start > 0 ? std::optional(2 * start) : std::nullopt);
     }
   }
-  apply_objections(averages);
+  ask_observables(averages, &ObservableKind::object);
   if (blocks.size() > 0 && runs.wants_curves) ask_observables(averages, &ObservableKind::curves);
   Measurement made = Evaluation(averages, runs).result();
   for (const ObservableKind& kind : observable_kinds()) {
@@ -180,7 +172,7 @@ void refine_by_samples(const Config& config, const Runs& runs, const TimeSpan& s
     const StoredSeries series(config, stored, span);
     const auto edges = SampleGroups::even_edges(series.first(), series.times().size() - 1, 56);
     Blocks blocks = SampleGroups(series, edges, series.first()).blocks();
-    blocks.sampled_until = runs.pooled.sampled_until;
+    blocks.sampled = runs.pooled.sampled;
     return blocks;
   });
   for (auto& [path, estimate] :
@@ -213,8 +205,9 @@ Measurement measure(const Config& config, const Runs& runs, const TimeSpan& span
   return measured;
 }
 
-Measurement measure(const Config& config, const ArraySource& stored, const TimeSpan& span) {
-  Runs run{.pooled = Blocks::read(stored)};
+Measurement measure(const Config& config, Blocks blocks, const ArraySource& stored,
+                    const TimeSpan& span) {
+  Runs run{.pooled = std::move(blocks)};
   if (stored.contains(sample_times_path)) {
     run.series = &stored;
     run.remade = [&](const auto& make) { return Runs{.pooled = make(stored)}; };

@@ -38,8 +38,9 @@ struct Runs {
 /// nothing.
 Measurement measure(const Config& config, const Runs& runs, const TimeSpan& span = {});
 
-/// The same for one run, finished or not.
-Measurement measure(const Config& config, const ArraySource& stored, const TimeSpan& span = {});
+/// The same for one run, finished or not, from its `blocks` and its other arrays.
+Measurement measure(const Config& config, Blocks blocks, const ArraySource& stored,
+                    const TimeSpan& span = {});
 
 /// All that a finished run or a point stores of a measurement.
 NamedArrays measured_arrays(const Measurement& measurement);

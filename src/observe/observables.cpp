@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 
 #include "observe/observable.hpp"
 #include "observe/own_motion.hpp"
@@ -31,7 +30,7 @@ struct Observables::Parts {
     }
   }
 
-  void serialize_all(Archive& archive) {
+  void serialize_all(Archive& archive, const Blocks& closed = {}) {
     archive.value("samples", samples);
     archive.value("sample_time", sample_time);
     std::vector<std::int64_t> counts{begun ? 1 : 0, events, flights, block_events};
@@ -41,7 +40,7 @@ struct Observables::Parts {
     flights = counts[2];
     block_events = counts[3];
     for (const auto& observable : all) observable->serialize(archive);
-    context.blocks.serialize(archive);
+    context.blocks.serialize(archive, closed);
   }
 
   NamedArrays attend(Stop& when) {
@@ -88,13 +87,14 @@ Observables::Observables(const Config& config, const BodySource& start)
   parts_->make_all();
 }
 
-Observables::Observables(const Config& config, const NamedArrays& saved)
+Observables::Observables(const Config& config, const NamedArrays& saved, const Blocks& closed,
+                         Archive::MayLack may_lack)
     : parts_(std::make_unique<Parts>(config)) {
-  Archive archive = Archive::restoring(saved);
+  Archive archive = Archive::restoring(saved, may_lack);
   parts_->outputs = RunOutputs(saved);
   parts_->context.serialize(archive);
   parts_->make_all();
-  parts_->serialize_all(archive);
+  parts_->serialize_all(archive, closed);
 }
 
 Observables::~Observables() = default;

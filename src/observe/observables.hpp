@@ -4,7 +4,8 @@
 #include <memory>
 #include <span>
 
-#include "rotorgas/arrays/named_arrays.hpp"
+#include "observe/archive.hpp"
+#include "observe/blocks/blocks.hpp"
 #include "rotorgas/model/body.hpp"
 #include "rotorgas/model/config.hpp"
 
@@ -20,8 +21,9 @@ class Observables {
 
   /// For a run that starts from `start` at time 0.
   Observables(const Config& config, const BodySource& start);
-  /// For a run that carries on from what save() stored, beside the "blocks/" of totals().
-  Observables(const Config& config, const NamedArrays& saved);
+  /// For a run that carries on from what save() stored, and the `closed` blocks of totals().
+  Observables(const Config& config, const NamedArrays& saved, const Blocks& closed,
+              Archive::MayLack may_lack = nullptr);
   ~Observables();
 
   /// Takes in impacts, from any number of threads at a time.

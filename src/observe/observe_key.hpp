@@ -16,22 +16,11 @@ struct ObserveKey {
   std::int64_t fallback = 0;  ///< the default
   std::int64_t least = 0;
   std::int64_t most = 1;
-  bool ObserveConfig::*field = nullptr;  ///< only the keys of release 0.1 have one
+  std::string_view turns_on;  ///< a flag that a config need not give beside this key
 
   std::int64_t value(const ObserveConfig& observe) const {
-    if (field != nullptr) return observe.*field ? 1 : 0;
-    const auto found = observe.others.find(std::string(name));
-    return found == observe.others.end() ? fallback : found->second;
-  }
-
-  void set(ObserveConfig& observe, std::int64_t wanted) const {
-    if (field != nullptr) {
-      observe.*field = wanted != 0;
-    } else if (wanted == fallback) {
-      observe.others.erase(std::string(name));
-    } else {
-      observe.others[std::string(name)] = wanted;
-    }
+    const auto found = observe.find(std::string(name));
+    return found == observe.end() ? fallback : found->second;
   }
 };
 
@@ -44,7 +33,7 @@ constexpr ObserveKey integer_key(std::string_view name, std::int64_t fallback, s
   return {.name = name, .is_flag = false, .fallback = fallback, .least = least, .most = most};
 }
 
-/// Every key that an observable declares, once: those of release 0.1 in its order, then by name.
+/// Every key that an observable declares, once, in order of name.
 const std::vector<ObserveKey>& declared_observe_keys();
 
 }  // namespace rotorgas

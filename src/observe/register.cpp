@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <stdexcept>
-#include <tuple>
 #include <utility>
 
 #include "arrays/stored_name.hpp"
 #include "observe/estimate.hpp"
 #include "observe/planar_note.hpp"
-#include "observe/release_0_1.hpp"
 
 namespace rotorgas {
 
@@ -39,9 +37,7 @@ std::vector<ObserveKey> gather_keys() {
     if (kind.key) keys.push_back(*kind.key);
     keys.insert(keys.end(), kind.options.begin(), kind.options.end());
   }
-  std::ranges::stable_sort(keys, {}, [](const ObserveKey& key) {
-    return std::tuple(std::ranges::find(release_0_1::keys, key.name), key.name);
-  });
+  std::ranges::stable_sort(keys, {}, &ObserveKey::name);
   const auto same = [](const ObserveKey& a, const ObserveKey& b) { return a.name == b.name; };
   keys.erase(std::unique(keys.begin(), keys.end(), same), keys.end());
   return keys;
@@ -75,13 +71,6 @@ const std::vector<const TableKind*>& declared_tables() {
     return all;
   }();
   return tables;
-}
-
-bool is_block_array(const std::string& path) {
-  return path == block_times_path || path == block_clocks_path || path == sampled_until_path ||
-         std::ranges::any_of(declared_tables(), [&](const TableKind* kind) {
-           return path == kind->sums_path() || path == kind->keys_path();
-         });
 }
 
 std::vector<std::string_view> split_path(std::string_view path) {

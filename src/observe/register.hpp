@@ -20,9 +20,6 @@ const std::vector<ObservableKind>& observable_kinds();
 /// Those of all observables, and events_table.
 const std::vector<const TableKind*>& declared_tables();
 
-/// Whether `path` is one of the arrays that Blocks are read from.
-bool is_block_array(const std::string& path);
-
 /// The parts of a path or a pattern, between its slashes.
 std::vector<std::string_view> split_path(std::string_view path);
 bool matches(std::string_view pattern, std::string_view path);

@@ -5,6 +5,7 @@
 
 #include "arrays/stored_name.hpp"
 #include "model/drive.hpp"
+#include "observe/observe_key.hpp"
 #include "observe/statistics/tally.hpp"
 
 namespace rotorgas {
@@ -34,7 +35,8 @@ RunContext::RunContext(const Config& config)
                      species.axial_inertia(), physics.spin_freedom(s),
                      species.moments().x - species.moments().y});
   }
-  blocks.schedule = {physics, temperature, equilibration.value_or(0), observe.profiles};
+  blocks.schedule = {physics, temperature, equilibration.value_or(0),
+                     flag_key("profiles").value(observe) != 0};
   const std::array<bool, 3> flowing = flowing_axes(physics);
   const bool flows = std::ranges::count(flowing, true) > 0;
   if (flows) flow_.emplace(physics, physics.body_count(), flowing);
@@ -139,7 +141,8 @@ void RunContext::survey(const BodySource& start) {
       std::max({(twice_energy - drifting) / freedom.total, 1e-9 * drifting / freedom.total,
                 physics.hottest_bath().value_or(0), typical_mass * speed * speed / 3});
   if (!(temperature > 0)) temperature = hottest;
-  blocks.schedule = {physics, temperature, equilibration.value_or(0), observe.profiles};
+  blocks.schedule = {physics, temperature, equilibration.value_or(0),
+                     flag_key("profiles").value(observe) != 0};
   // One look at a few bodies would take their heat for flow.
   if (learns_flow() && !thermal_start && physics.body_count() >= 16) learn_flow(start.bodies());
 }

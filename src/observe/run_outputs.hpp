@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,9 @@
 #include "rotorgas/arrays/named_arrays.hpp"
 
 namespace rotorgas {
+
+/// Where a checkpoint lists the patterns of its outputs, one on each line.
+inline constexpr const char* saved_patterns_path = "observe/outputs";
 
 /// The outputs that a run has had from its start. One that a later version adds stays out of that
 /// run, since its series would be short and its totals would miss the beginning.
@@ -28,9 +32,9 @@ class RunOutputs {
  private:
   bool has(const Output& output) const;
 
-  bool resumed_ = false;
+  std::optional<std::vector<std::string>> begun_with_;  ///< the patterns of a run that carries on
+  std::vector<std::string> patterns_;                   ///< those of them that it measures
   bool lacks_some_ = false;
-  std::vector<std::string> patterns_;  ///< beyond those of release 0.1
 };
 
 }  // namespace rotorgas

@@ -1,13 +1,12 @@
 // Estimates as arrays, and back.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <sstream>
-#include <utility>
 
 #include "arrays/stored_name.hpp"
+#include "arrays/text_lines.hpp"
 #include "observe/estimate.hpp"
-#include "observe/release_0_1.hpp"
 
 namespace rotorgas {
 namespace {
@@ -24,87 +23,79 @@ constexpr std::array<WithheldFigure, 3> withheld_figures{
      {"withheld/lower_bound", &Estimate::lower_bound, "What it is at least; or NaN"},
      {"withheld/last", &Estimate::last, "Its value at the end of the run; or NaN"}}};
 
-/// `text` as one line of a column of a table.
-std::string table_line(std::string text) {
-  std::ranges::replace(text, '\n', ' ');
-  return text + '\n';
-}
-
-std::istringstream table_lines(const NamedArrays& arrays, const std::string& path) {
-  const auto* text = std::get_if<std::string>(&arrays.at(path).values);
-  if (text == nullptr) throw InputError("the stored array " + path + " holds no text");
-  return std::istringstream(*text);
-}
-
 void put_warnings(const Estimates& estimates, NamedArrays& arrays) {
-  std::string paths, kinds, texts;
+  std::vector<std::string> paths, kinds, texts;
   std::vector<std::int64_t> biases, replicas;
   for (const auto& [path, estimate] : estimates) {
     for (const Warning& warning : estimate.warnings) {
-      paths += table_line(path);
-      kinds += table_line(warning.kind);
-      texts += table_line(warning.text);
+      paths.push_back(path);
+      kinds.push_back(warning.kind);
+      texts.push_back(warning.text);
       biases.push_back(warning.bias ? 1 : 0);
       replicas.push_back(warning.replicas);
     }
   }
   if (paths.empty()) return;
-  arrays.arrays["warnings/result"] = {paths, {}, "The result of each warning, one on each line"};
-  arrays.arrays["warnings/kind"] = {kinds, {}, "The kind of each warning, one on each line"};
-  arrays.arrays["warnings/text"] = {texts, {}, "The text of each warning, one on each line"};
+  arrays.arrays["warnings/result"] = {
+      joined_lines(paths), {}, "The result of each warning, one on each line"};
+  arrays.arrays["warnings/kind"] = {
+      joined_lines(kinds), {}, "The kind of each warning, one on each line"};
+  arrays.arrays["warnings/text"] = {
+      joined_lines(texts), {}, "The text of each warning, one on each line"};
   arrays.put("warnings/bias", biases, {}, "1 if the mean may be off, 0 if only its error");
   arrays.put("warnings/replicas", replicas, {}, "How many replicas it speaks of; 0 in a run");
 }
 
 void read_warnings(const NamedArrays& arrays, Estimates& estimates) {
-  auto paths = table_lines(arrays, "warnings/result");
-  auto kinds = table_lines(arrays, "warnings/kind");
-  auto texts = table_lines(arrays, "warnings/text");
+  const auto paths = lines_at(arrays, "warnings/result");
+  const auto kinds = lines_at(arrays, "warnings/kind");
+  const auto texts = lines_at(arrays, "warnings/text");
   const auto& biases = arrays.at("warnings/bias").as<std::int64_t>();
   const auto& replicas = arrays.get<std::int64_t>("warnings/replicas", biases.size());
   for (std::size_t row = 0; row < biases.size(); ++row) {
-    std::string path;
-    Warning warning{.bias = biases[row] != 0, .replicas = replicas[row]};
-    if (!std::getline(paths, path) || !std::getline(kinds, warning.kind) ||
-        !std::getline(texts, warning.text) || !estimates.contains(path)) {
+    if (row >= std::min({paths.size(), kinds.size(), texts.size()}) ||
+        !estimates.contains(paths[row])) {
       throw InputError("the stored warnings do not fit the stored results");
     }
-    estimates[path].warnings.push_back(std::move(warning));
+    estimates[paths[row]].warnings.push_back(
+        {kinds[row], texts[row], biases[row] != 0, replicas[row]});
   }
 }
 
 void put_reasons(const Estimates& estimates, NamedArrays& arrays) {
-  std::string paths, reasons;
+  std::vector<std::string> paths, reasons;
   std::array<std::vector<double>, withheld_figures.size()> figures;
   for (const auto& [path, estimate] : estimates) {
     if (!estimate.withheld()) continue;
-    paths += table_line(path);
-    reasons += table_line(estimate.reason);
+    paths.push_back(path);
+    reasons.push_back(estimate.reason);
     for (std::size_t k = 0; k < figures.size(); ++k) {
       figures[k].push_back((estimate.*withheld_figures[k].field).value_or(NAN));
     }
   }
   if (paths.empty()) return;
-  arrays.arrays["withheld/result"] = {paths, {}, "Each result without a value, one on each line"};
-  arrays.arrays["withheld/reason"] = {reasons, {}, "Why it has none, one on each line"};
+  arrays.arrays["withheld/result"] = {
+      joined_lines(paths), {}, "Each result without a value, one on each line"};
+  arrays.arrays["withheld/reason"] = {
+      joined_lines(reasons), {}, "Why it has none, one on each line"};
   for (std::size_t k = 0; k < figures.size(); ++k) {
     arrays.put(withheld_figures[k].path, figures[k], {}, withheld_figures[k].description);
   }
 }
 
 void read_reasons(const NamedArrays& arrays, Estimates& estimates) {
-  auto paths = table_lines(arrays, "withheld/result");
-  auto reasons = table_lines(arrays, "withheld/reason");
+  const auto paths = lines_at(arrays, "withheld/result");
+  const auto reasons = lines_at(arrays, "withheld/reason");
   const std::size_t rows = arrays.at(withheld_figures[0].path).as<double>().size();
   for (std::size_t row = 0; row < rows; ++row) {
-    std::string path;
-    if (!std::getline(paths, path) || !estimates.contains(path) ||
-        !std::getline(reasons, estimates[path].reason)) {
+    if (row >= std::min(paths.size(), reasons.size()) || !estimates.contains(paths[row])) {
       throw InputError("the stored reasons do not fit the stored results");
     }
+    Estimate& estimate = estimates[paths[row]];
+    estimate.reason = reasons[row];
     for (const WithheldFigure& figure : withheld_figures) {
       const double value = arrays.get<double>(figure.path, rows)[row];
-      if (!std::isnan(value)) estimates[path].*figure.field = value;
+      if (!std::isnan(value)) estimate.*figure.field = value;
     }
   }
 }
@@ -129,22 +120,21 @@ NamedArrays result_arrays(const Estimates& estimates) {
   return results;
 }
 
+bool is_estimate_array(const std::string& path) {
+  return path.starts_with(results_group) || path.starts_with("warnings/") ||
+         path.starts_with("withheld/");
+}
+
 Estimates take_estimates(NamedArrays& arrays) {
-  const bool has_table = arrays.arrays.contains("warnings/result");
   Estimates estimates;
-  for (const auto& [whole_path, array] : arrays.arrays) {
-    if (!whole_path.starts_with(results_group)) continue;
-    const std::string path = whole_path.substr(results_group.size());
-    const auto& values = arrays.get<double>(whole_path, 2);
-    Estimate& estimate = estimates[path] = {values[0], values[1]};
-    if (!has_table) estimate.warnings = release_0_1::warnings_in(array.description, path);
+  for (const auto& [path, array] : arrays.arrays) {
+    if (!path.starts_with(results_group)) continue;
+    const auto& values = arrays.get<double>(path, 2);
+    estimates[path.substr(results_group.size())] = {values[0], values[1]};
   }
-  if (has_table) read_warnings(arrays, estimates);
+  if (arrays.arrays.contains("warnings/result")) read_warnings(arrays, estimates);
   if (arrays.arrays.contains("withheld/result")) read_reasons(arrays, estimates);
-  std::erase_if(arrays.arrays, [](const auto& entry) {
-    return entry.first.starts_with(results_group) || entry.first.starts_with("warnings/") ||
-           entry.first.starts_with("withheld/");
-  });
+  std::erase_if(arrays.arrays, [](const auto& entry) { return is_estimate_array(entry.first); });
   return estimates;
 }
 

@@ -10,6 +10,22 @@
 #include "observe/warnings.hpp"
 
 namespace rotorgas {
+namespace {
+
+std::string shortfall_text(const TargetResult& result, const Estimates& estimates,
+                           const std::string& after) {
+  if (result.reached) {
+    return fmt::format("the target is not met: the relative error is {:.3g}, not {:g}, {}",
+                       *result.reached, result.wanted, after);
+  }
+  const auto found = estimates.find(result.path);
+  if (found == estimates.end())
+    return "the target is not met, since no finished run has this estimate";
+  return fmt::format("the target is not met, since it has no value {}: {}", after,
+                     found->second.reason);
+}
+
+}  // namespace
 
 std::string target_name(std::string path) {
   std::ranges::replace(path, '/', '.');
@@ -35,30 +51,31 @@ bool gains_from_length(const Config& config, const std::string& path, const Esti
          (transport_key.value(config.observe) != 0 && transport_obstacle(config.physics).empty());
 }
 
-std::string shortfall_text(const TargetResult& result, const Estimates& estimates,
-                           const std::string& after) {
-  if (result.reached) {
-    return fmt::format("the target is not met: the relative error is {:.3g}, not {:g}, {}",
-                       *result.reached, result.wanted, after);
-  }
-  const auto found = estimates.find(result.path);
-  if (found == estimates.end())
-    return "the target is not met, since no finished run has this estimate";
-  return fmt::format("the target is not met, since it has no value {}: {}", after,
-                     found->second.reason);
-}
-
-std::vector<TargetResult> judge_run_target(const Config& config, double time,
-                                           Estimates& estimates) {
-  std::vector<TargetResult> results = target_results(config.target, estimates);
+std::vector<TargetResult> judge_target(const WantedErrors& wanted, Estimates& estimates,
+                                       const std::string& after, std::int64_t replicas) {
+  std::vector<TargetResult> results = target_results(wanted, estimates);
   for (const TargetResult& result : results) {
     if (result.met() || !result.reached) continue;
-    std::string text = shortfall_text(result, estimates, fmt::format("at time {:g}", time));
+    const std::string text = shortfall_text(result, estimates, after);
     estimates.at(result.path)
-        .warnings.push_back({std::string(target_not_met_kind), std::move(text)});
+        .warnings.push_back({std::string(target_not_met_kind), text, false, replicas});
   }
   return results;
 }
+
+std::vector<std::string> shortfalls(const std::vector<TargetResult>& results,
+                                    const Estimates& estimates, const std::string& after,
+                                    const std::string& at) {
+  std::vector<std::string> lines;
+  for (const TargetResult& result : results) {
+    if (result.met()) continue;
+    lines.push_back(target_name(result.path) + at + ": " +
+                    shortfall_text(result, estimates, after));
+  }
+  return lines;
+}
+
+std::string at_time(double time) { return fmt::format("at time {:g}", time); }
 
 std::string progress_text(const std::vector<TargetResult>& results) {
   std::string text;

@@ -21,7 +21,7 @@
 #include "python/arrays.hpp"
 #include "python/host.hpp"
 #include "python/threads.hpp"
-#include "rotorgas/config/sweep.hpp"
+#include "rotorgas/ensemble/sweep.hpp"
 #include "rotorgas/run/run.hpp"
 
 namespace rotorgas::python {

@@ -5,8 +5,8 @@
 #include <memory>
 #include <utility>
 
+#include "analysis/summary.hpp"
 #include "python/binding.hpp"
-#include "rotorgas/analysis/summary.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "rotorgas/export/export.hpp"
 #include "rotorgas/report/page.hpp"

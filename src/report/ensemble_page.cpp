@@ -24,16 +24,15 @@ PageJson parameters_json(const std::vector<Parameter>& parameters) {
 
 /// The results at `paths`. Those that belong in the table of points have a heading.
 PageJson point_results_json(const PointResults& point, const std::vector<std::string>& paths) {
-  const Physics& physics = point.config.physics;
   PageJson rows = PageJson::array();
   for (const std::string& path : paths) {
-    PageJson row = result_json(physics, path, point.estimates.at(path));
+    PageJson row = result_json(path, point.estimates.at(path));
     const bool targeted = std::ranges::count(point.targets, path, &TargetResult::path) > 0;
     if (targeted) row["targeted"] = true;
-    if (const std::string heading = estimate_heading(physics, path); !heading.empty()) {
+    if (const std::string heading = estimate_heading(path); !heading.empty()) {
       row["heading"] = heading;
     } else if (targeted || find_quantity(path).headline) {
-      row["heading"] = estimate_label(physics, path);
+      row["heading"] = estimate_label(path);
     }
     rows.push_back(std::move(row));
   }
@@ -47,7 +46,7 @@ PageJson axes_json(const EnsembleSummary& points, double most_bytes) {
     PageJson lines = PageJson::array();
     for (const TheoryLine& line : theory_lines(points, k)) {
       lines.push_back({{"point", line.point},
-                       {"label", estimate_label(points[line.point].config.physics, line.path)},
+                       {"label", estimate_label(line.path)},
                        {"source", line.source},
                        {"x", line.x},
                        {"y", line.y}});

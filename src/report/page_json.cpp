@@ -57,8 +57,8 @@ PageJson histograms_json(const Physics& physics, const std::vector<EnergyHistogr
   return list;
 }
 
-PageJson result_json(const Physics& physics, const std::string& path, const Estimate& estimate) {
-  PageJson row{{"label", estimate_label(physics, path)},
+PageJson result_json(const std::string& path, const Estimate& estimate) {
+  PageJson row{{"label", estimate_label(path)},
                {"text", estimate_text(estimate)},
                {"mean", estimate.mean},
                {"error", estimate.error}};

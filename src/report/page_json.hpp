@@ -25,7 +25,7 @@ inline double size_in_page(const PageJson& data) {
 PageJson plots_json(const std::vector<Plot>& plots);
 PageJson histograms_json(const Physics& physics, const std::vector<EnergyHistogram>& histograms);
 /// One row of the table of results.
-PageJson result_json(const Physics& physics, const std::string& path, const Estimate& estimate);
+PageJson result_json(const std::string& path, const Estimate& estimate);
 
 /// Builds a page's data, with a note for whatever it leaves out.
 struct PageData {

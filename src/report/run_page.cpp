@@ -62,7 +62,7 @@ PageJson run_page(const std::filesystem::path& file) {
   const StoredRun run(file);
   Config config = parse_stored_config(run.config_text());
   const Physics& physics = config.physics;
-  const Summary summary = summarize(config, run, run.state_hash());
+  const Summary summary = summarize(config, run);
   PageData page("run", file);
   page.fact("bodies", fmt::format("{}", physics.body_count()));
   page.fact("packing fraction", fmt::format("{:.3g}", physics.packing_fraction()));
@@ -83,7 +83,7 @@ PageJson run_page(const std::filesystem::path& file) {
   if (!std::exchange(config.target, {}).empty()) config.time = run.time();
   for (const auto& entry : summary.notes) page.note(entry.second);
   for (const std::string& path : page.shown_paths(physics, summary.estimates, 1000)) {
-    page.json["results"].push_back(result_json(physics, path, summary.estimates.at(path)));
+    page.json["results"].push_back(result_json(path, summary.estimates.at(path)));
   }
   for (const DistributionFit& fit : summary.fits) {
     if (fit.species >= most_plotted_species) continue;

@@ -8,6 +8,7 @@
 #include "config/run_length.hpp"
 #include "config/time_unit.hpp"
 #include "migrate/defaults.hpp"
+#include "migrate/stored_files.hpp"
 #include "run/timetable.hpp"
 #include "storage/disk.hpp"
 #include "storage/run_parts.hpp"
@@ -22,7 +23,7 @@ std::unique_ptr<storage::ArrayFile> open_checkpoint(const std::filesystem::path&
   } catch (const InputError&) {
     if (storage::is_present(state)) throw;  // else another process has just finished the run
   }
-  return storage::is_present(output) ? storage::open_run(output, files) : nullptr;
+  return storage::is_present(output) ? migrate::open_run(output, files) : nullptr;
 }
 
 bool is_finished(const storage::ArrayFile& run) {
@@ -30,7 +31,7 @@ bool is_finished(const storage::ArrayFile& run) {
 }
 
 bool is_same_run(const Config& first, const Config& second) {
-  return std::ranges::none_of(key_changes(first, second), [](const KeyChange& change) {
+  return std::ranges::none_of(differences(first, second), [](const Difference& change) {
     return bars_resuming(change.role) || change.role == Role::interval;
   });
 }
@@ -39,7 +40,7 @@ std::unique_ptr<storage::ArrayFile> take_checkpoint(const std::filesystem::path&
                                                     const storage::FileStore& files) {
   auto parts = open_checkpoint(output, files);
   if (!parts || parts->header().content != "state" ||
-      storage::SegmentChain::of(*parts).may_replace(output)) {
+      migrate::segments_of(*parts).may_replace(output)) {
     return parts;
   }
   auto whole = files.open(output);
@@ -69,15 +70,13 @@ Config continued_config(Config wanted, const Config& stored, double reached,
     warn(name + " keeps its run.equilibration of 0; analyze --from leaves out its start");
   }
   change_time_unit(wanted, stored.mean_free_time);
-  for (const auto& [difference, role] : key_changes(stored, wanted)) {
-    const std::string& key = difference.key;
+  for (const auto& [key, then, now, role] : differences(stored, wanted)) {
     if (bars_resuming(role)) {
-      refuse(fmt::format("it was run with {} = {}, and the config now has {}", key,
-                         difference.first, difference.second));
+      refuse(fmt::format("it was run with {} = {}, and the config now has {}", key, then, now));
     }
     // Under a target, the intervals that are left out follow a guess of the length.
     if (role == Role::interval && warn && wanted.target.empty()) {
-      warn(fmt::format("{} keeps its {} of {}", name, key, difference.first));
+      warn(fmt::format("{} keeps its {} of {}", name, key, then));
     }
   }
   const double end = latest_end(wanted);

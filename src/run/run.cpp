@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "config/run_length.hpp"
+#include "migrate/stored_files.hpp"
 #include "rotorgas/config/cost.hpp"
 #include "rotorgas/config/validate.hpp"
 #include "rotorgas/model/remedies.hpp"
@@ -119,7 +120,7 @@ RunStatus run(const Config& config, const std::filesystem::path& output,
 
 void copy_run(const std::filesystem::path& source, const std::filesystem::path& copy,
               bool replace) {
-  const auto stored = storage::open_run(source);
+  const auto stored = migrate::open_run(source);
   const Config config = parse_stored_config(stored->text("parameters/config"));
   const auto target = storage::prepare_output(copy);
   const storage::OutputLock lock(target);

@@ -6,13 +6,14 @@
 
 #include "config/given_bodies.hpp"
 #include "config/run_length.hpp"
-#include "migrate/format_1.hpp"
+#include "migrate/stored_files.hpp"
 #include "observe/measurement.hpp"
-#include "observe/register.hpp"
 #include "observe/target.hpp"
+#include "rotorgas/start/start.hpp"
 #include "run/resume.hpp"
 #include "start/interruption.hpp"
 #include "storage/frames.hpp"
+#include "storage/held_arrays.hpp"
 
 namespace rotorgas {
 namespace {
@@ -78,19 +79,10 @@ void Runner::start() {
 }
 
 void Runner::restore(const storage::ArrayFile& earlier) {
-  writer_.carry_on(earlier);
-  NamedArrays state = storage::load_checkpoint(earlier);
-  if (migrate::is_current(earlier)) {
-    for (const std::string& path : earlier.paths("blocks")) {
-      if (is_block_array(path)) state.arrays[path] = earlier.read(path);
-    }
-  } else {
-    const bool in_parts = earlier.header().content == "state";
-    const auto parts = in_parts ? storage::open_run(earlier.name().parent_path()) : nullptr;
-    migrate::upgrade_checkpoint(config_, in_parts ? *parts : earlier, state);
-  }
+  writer_.carry_on(earlier, migrate::segments_of(earlier));
+  const auto [state, blocks, may_lack] = migrate::read_checkpoint(config_, earlier);
   engine_.emplace(config_.physics, state, config_.tuning);
-  observables_.emplace(config_, state);
+  observables_.emplace(config_, state, blocks, may_lack);
   const auto& taken = state.get<std::int64_t>("run/taken", 2);
   frames_.taken = taken[0];
   samples_.taken = taken[1];
@@ -191,8 +183,7 @@ bool Runner::meets_target() {
     // Only the end of a run closes a block here, so a copy has to end.
     if (observables_->wants_drain()) write_rows(observables_->drain());
     observables_->save(sums);
-    sums.arrays.merge(observables_->totals().arrays);
-    Observables ending(config_, sums);
+    Observables ending(config_, sums, Blocks::read(HeldArrays(observables_->totals())));
     ending.sample(now, *engine_, true, [this] { make_room(); });
     sums = ending.totals();
   }
@@ -240,7 +231,8 @@ NamedArrays Runner::saved_state() {
 
 storage::Progress Runner::progress(bool with_curves) const {
   NamedArrays totals = observables_->totals();
-  if (with_curves) totals.arrays.merge(measure(config_, HeldArrays(totals)).curves.arrays);
+  const HeldArrays held(totals);
+  if (with_curves) totals.arrays.merge(measure(config_, Blocks::read(held), held).curves.arrays);
   return {engine_->time(), engine_->state_hash(), std::move(totals)};
 }
 
@@ -274,8 +266,8 @@ RunStatus Runner::finish() {
   writer_.finish(
       progress(false),
       [this](const ArraySource& stored) {
-        Measurement measured = measure(config_, stored);
-        judge_run_target(config_, measured.end, measured.estimates);
+        Measurement measured = measure(config_, Blocks::read(stored), stored);
+        judge_target(config_.target, measured.estimates, at_time(measured.end));
         for (auto& [path, estimate] : measured.estimates) {
           if (!policy_.stores_warnings) estimate = {estimate.mean, estimate.error};
         }

@@ -1,7 +1,5 @@
 #include "run/target_test.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "config/target.hpp"

@@ -4,8 +4,6 @@
 
 #include "storage/disk.hpp"
 
-#include <sstream>
-
 namespace rotorgas::storage {
 
 Array ArrayFile::read(const std::string& path) const {
@@ -53,19 +51,6 @@ std::string ArrayFile::text(const std::string& path) const {
 bool is_under(const std::string& path, const std::string& group) {
   if (!path.starts_with(group)) return false;
   return group.empty() || group.back() == '/' || path[group.size()] == '/';
-}
-
-std::string joined_lines(const std::vector<std::string>& lines) {
-  std::string text;
-  for (const std::string& line : lines) text += line + '\n';
-  return text;
-}
-
-std::vector<std::string> split_lines(const std::string& text) {
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
 }
 
 }  // namespace rotorgas::storage

@@ -10,11 +10,15 @@
 
 namespace rotorgas::storage {
 
+/// The version of the layout in docs/output.md. Every release reads all earlier versions.
+inline constexpr std::int64_t format_version = 2;
+
 /// The attributes of a file's /parameters.
 struct FileHeader {
   std::string content;  ///< "run", "ensemble", or a part of an unfinished run
   std::string program_version;
   Vec3 box_size;
+  std::int64_t format = format_version;
 };
 
 /// The arrays of a sealed file of ours, or of several files taken as one.
@@ -59,9 +63,5 @@ class ArrayFile : public ArraySource {
 
 /// Whether `path` is inside `group`. Every path is inside the empty group.
 bool is_under(const std::string& path, const std::string& group);
-
-/// A list as the text that stores it, and back. No entry may hold a line break.
-std::string joined_lines(const std::vector<std::string>& lines);
-std::vector<std::string> split_lines(const std::string& text);
 
 }  // namespace rotorgas::storage

@@ -6,7 +6,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "rotorgas/storage/stored_run.hpp"
 #include "storage/disk.hpp"
 #include "storage/file_template.hpp"
 #include "storage/hdf5/new_file.hpp"
@@ -295,7 +294,7 @@ void FileWriter::seal(const FileHeader& header, const std::filesystem::path& fil
   add(contents_path,
       {std::vector(contents_.begin(), contents_.end()), {contents_.size()}, purpose});
   auto& attributes = annotations_.attributes;
-  attributes.push_back({"parameters", "format_version", format_version});
+  attributes.push_back({"parameters", "format_version", header.format});
   attributes.push_back({"parameters", "program_version", FixedText{{header.program_version}}});
   attributes.push_back({"parameters", "content", FixedText{{header.content}}});
   if (const Vec3 size = header.box_size; size != Vec3{}) {

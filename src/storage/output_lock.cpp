@@ -17,8 +17,9 @@ bool is_held(int code) { return code == EWOULDBLOCK || code == EACCES; }
 bool is_passing(int code) { return code == EINTR || code == ESTALE; }
 
 /// Takes both kinds of lock, and returns 0 or the system's error. On GPFS only that of fcntl binds
-/// other machines, and release 0.1 knows only flock. Some file systems make one kind of the other,
-/// so that we could stand in our own way: hence flock is only tried before fcntl is asked.
+/// other machines. flock is the fallback where fcntl fails, and is held in any case, to keep out a
+/// process that has only that. Some file systems make one kind of the other, so that we could stand
+/// in our own way: hence flock is only tried before fcntl is asked.
 int take_locks(int descriptor, bool wait) {
   const auto lock_whole = [&](bool waiting) {
     return ::flock(descriptor, waiting ? LOCK_EX : LOCK_EX | LOCK_NB) == 0 ? 0 : errno;

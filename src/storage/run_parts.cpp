@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "arrays/text_lines.hpp"
 #include "numerics/digest.hpp"
 #include "storage/disk.hpp"
 
@@ -17,8 +18,6 @@ const std::string parts_group = "parts/";
 const std::string numbers_path = parts_group + "numbers";
 const std::string marks_path = parts_group + "marks";
 const std::string origin_path = parts_group + "origin";
-/// Release 0.1 had no marks, and listed its segments as a range.
-const std::string range_path = parts_group + "segments";
 const std::string streams_path = checkpoint_group + "streams";
 const std::string rows_path = checkpoint_group + "rows";
 
@@ -40,17 +39,17 @@ std::unique_ptr<ArrayFile> open_whole_file(const std::filesystem::path& file,
 }
 
 std::unique_ptr<ArrayFile> open_file_or_parts(const std::filesystem::path& path,
-                                              const FileStore& files) {
+                                              ChainReader read_chain, const FileStore& files) {
   std::error_code unknown;
   if (std::filesystem::is_directory(path, unknown)) {
-    if (is_present(state_file(path))) return std::make_unique<RunParts>(path);
+    if (is_present(state_file(path))) return std::make_unique<RunParts>(path, read_chain);
     throw InputError(path.string() + " is a folder, not the file of a run");
   }
   const auto folder = parts_folder(path);
   const bool has_file = is_present(path);
   if (is_present(state_file(folder)) &&
-      (!has_file || SegmentChain::of(FileReader(state_file(folder))).extends_a_file())) {
-    return std::make_unique<RunParts>(folder);
+      (!has_file || read_chain(FileReader(state_file(folder))).extends_a_file())) {
+    return std::make_unique<RunParts>(folder, read_chain);
   }
   if (!has_file && is_present(lock_file(path))) {
     throw InputError(path.string() + " has nothing to read yet: its run has made no checkpoint");
@@ -163,18 +162,8 @@ SegmentChain SegmentChain::of(const ArrayFile& earlier) {
     const std::int64_t mark = mark_of_run(earlier);
     return {{0}, mark, mark};
   }
-  if (!earlier.contains(range_path)) {
-    return {
-        earlier.values<std::int64_t>(numbers_path), earlier.value<std::int64_t>(marks_path),
-        earlier.contains(origin_path) ? earlier.value<std::int64_t>(origin_path) : unknown_mark};
-  }
-  const auto range = earlier.values<std::int64_t>(range_path);
-  SegmentChain chain;
-  for (auto number = range.at(0); number < range.at(1); ++number) chain.numbers.push_back(number);
-  if (chain.numbers == std::vector<std::int64_t>{0}) {
-    chain.mark = mark_of_run(FileReader(segment_file(earlier.name().parent_path(), 0)));
-  }
-  return chain;
+  return {earlier.values<std::int64_t>(numbers_path), earlier.value<std::int64_t>(marks_path),
+          earlier.value<std::int64_t>(origin_path)};
 }
 
 void store_row_counts(const RowCounts& counts, FileWriter& file) {
@@ -214,10 +203,10 @@ std::shared_ptr<const FileReader> RunParts::Segment::open() const {
   return kept_open ? kept_open : std::make_shared<FileReader>(file);
 }
 
-RunParts::RunParts(std::filesystem::path folder)
-    : folder_(std::move(folder)), state_(state_file(folder_)) {
+RunParts::RunParts(std::filesystem::path folder, ChainReader read_chain)
+    : folder_(std::move(folder)), state_(state_file(folder_)), chain_(read_chain(state_)) {
   std::size_t kept_bytes = 0;
-  SegmentChain::of(state_).walk(folder_, [&](const std::shared_ptr<const FileReader>& reader) {
+  chain_.walk(folder_, [&](const std::shared_ptr<const FileReader>& reader) {
     Segment segment{.file = reader->name()};
     segment.rows = row_counts_of(*reader);
     if (segments_.size() < most_open_segments) segment.kept_open = reader;
@@ -291,22 +280,23 @@ void RunParts::copy_to(FileWriter& file) const {
   RowCounts counts;
   for (const Segment& segment : segments_) join_segment(*segment.open(), file, counts);
   store_row_counts(counts, file);
-  if (SegmentChain::of(state_).extends_a_file()) keep_additions(segment_file(folder_, 0), file);
+  if (chain_.extends_a_file()) keep_additions(segment_file(folder_, 0), file);
   for (const std::string& path : state_.paths({})) {
     if (path.starts_with(parts_group) || path == checksums_path || path == contents_path) continue;
     file.add_from(state_, path, state_.layout(path).rows());
   }
 }
 
-std::unique_ptr<ArrayFile> open_run(const std::filesystem::path& path, const FileStore& files) {
+std::unique_ptr<ArrayFile> open_run(const std::filesystem::path& path, ChainReader read_chain,
+                                    const FileStore& files) {
   const auto target = final_target(path);
   const bool had_parts = is_present(parts_folder(target));
   try {
-    return open_file_or_parts(target, files);
+    return open_file_or_parts(target, read_chain, files);
   } catch (const InputError&) {
     // The job may have ended just now, and taken its parts away.
     if (!had_parts) throw;
-    return open_file_or_parts(target, files);
+    return open_file_or_parts(target, read_chain, files);
   }
 }
 

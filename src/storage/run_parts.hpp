@@ -37,7 +37,7 @@ inline constexpr std::int64_t unknown_mark = -1;
 /// before it, which shows that it starts where that one ended.
 struct SegmentChain {
   std::vector<std::int64_t> numbers;  ///< 0 is the earlier file of an extended run
-  std::int64_t mark = 0;              ///< of the last one
+  std::int64_t mark = 0;              ///< of the last one; 0 if that has none
   /// The mark_of_output() that the run began with, and so what it may replace.
   std::int64_t origin = unknown_mark;
 
@@ -56,6 +56,9 @@ struct SegmentChain {
   static SegmentChain of(const ArrayFile& earlier);
 };
 
+/// SegmentChain::of(), for a file of any format.
+using ChainReader = SegmentChain (*)(const ArrayFile&);
+
 /// The rows of each growing array that a file's checkpoint covers.
 using RowCounts = std::map<std::string, std::size_t>;
 void store_row_counts(const RowCounts& counts, FileWriter& file);
@@ -71,7 +74,7 @@ bool join_segment(const FileReader& segment, FileWriter& file, RowCounts& counts
 /// The parts of an unfinished run, read as if they were one file.
 class RunParts final : public ArrayFile {
  public:
-  explicit RunParts(std::filesystem::path folder);
+  RunParts(std::filesystem::path folder, ChainReader read_chain);
 
   const std::filesystem::path& name() const override { return folder_; }
   const FileHeader& header() const override { return state_.header(); }
@@ -98,12 +101,14 @@ class RunParts final : public ArrayFile {
 
   std::filesystem::path folder_;
   FileReader state_;
+  SegmentChain chain_;
   std::vector<Segment> segments_;
   std::map<std::string, Layout> streams_;
 };
 
 /// Opens the run that `path` stands for: the file, or its parts if there is no file yet or they
 /// extend it. `path` may also be the folder of parts.
-std::unique_ptr<ArrayFile> open_run(const std::filesystem::path& path, const FileStore& files = {});
+std::unique_ptr<ArrayFile> open_run(const std::filesystem::path& path, ChainReader read_chain,
+                                    const FileStore& files);
 
 }  // namespace rotorgas::storage

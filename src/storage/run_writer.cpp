@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "arrays/stored_name.hpp"
+#include "arrays/text_lines.hpp"
 #include "storage/disk.hpp"
 #include "storage/frames.hpp"
 
@@ -29,9 +30,9 @@ RunWriter::RunWriter(std::filesystem::path output, Physics physics, std::string 
       found_output_(file_identity(output_)),
       found_parts_(is_present(state_file(parts_folder(output_)))) {}
 
-void RunWriter::carry_on(const ArrayFile& earlier) {
+void RunWriter::carry_on(const ArrayFile& earlier, SegmentChain chain) {
   owns_parts_ = earlier.header().content == "state";
-  segments_ = SegmentChain::of(earlier);
+  segments_ = std::move(chain);
   // Better to learn of a lost segment, or of what cannot be kept, now than when the run has ended.
   if (segments_.extends_a_file() && is_present(output_)) require_copyable_additions(output_);
   if (!owns_parts_) return count_frames(earlier);
@@ -204,7 +205,7 @@ void write_copy(const ArrayFile& run, const Physics& physics, const std::filesys
   parts->copy_to(file);
   add_h5md_topology(physics, file);
   annotate_h5md(physics.box.periodic, file);
-  file.seal({"run", run.header().program_version, physics.box.size}, copy);
+  file.seal({"run", run.header().program_version, physics.box.size, run.header().format}, copy);
 }
 
 }  // namespace rotorgas::storage

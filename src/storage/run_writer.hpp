@@ -28,7 +28,8 @@ class RunWriter {
             FileStore files);
 
   /// Keeps the rows that `earlier`, the state file or the output itself, had at its checkpoint.
-  void carry_on(const ArrayFile& earlier);
+  /// Those are in the segments of its `chain`.
+  void carry_on(const ArrayFile& earlier, SegmentChain chain);
 
   void add_rows(const NamedArrays& rows);
   /// Takes what capture_frame() gave, unless the last frame has that time.

@@ -1,19 +1,20 @@
 #include "rotorgas/storage/stored_run.hpp"
 
 #include "arrays/stored_name.hpp"
+#include "arrays/text_lines.hpp"
+#include "storage/array_file.hpp"
 #include "storage/frames.hpp"
-#include "storage/run_parts.hpp"
 
 namespace rotorgas {
 namespace {
 
 std::vector<std::string> stored_names(const storage::ArrayFile& file) {
-  return storage::split_lines(file.text("parameters/species"));
+  return split_lines(file.text("parameters/species"));
 }
 
 }  // namespace
 
-StoredRun::StoredRun(const std::filesystem::path& file) : file_(storage::open_run(file)) {}
+// migrate has the constructor, since it opens files of any format.
 StoredRun::StoredRun(StoredRun&&) noexcept = default;
 StoredRun& StoredRun::operator=(StoredRun&&) noexcept = default;
 StoredRun::~StoredRun() = default;
@@ -21,6 +22,7 @@ StoredRun::~StoredRun() = default;
 bool StoredRun::finished() const { return file_->value<std::int64_t>("parameters/finished") != 0; }
 std::string StoredRun::config_text() const { return file_->text("parameters/config"); }
 std::string StoredRun::program_version() const { return file_->header().program_version; }
+std::int64_t StoredRun::format() const { return file_->header().format; }
 double StoredRun::time() const { return file_->value<double>("parameters/time"); }
 std::string StoredRun::state_hash() const { return file_->text("parameters/state_hash"); }
 Vec3 StoredRun::box_size() const { return file_->header().box_size; }

@@ -1,9 +1,9 @@
 // Summaries and checks, through the public headers alone.
 
-#include "rotorgas/analysis/summary.hpp"
-
 #include <gmock/gmock.h>
 
+#include "analysis/summary.hpp"
+#include "config/role.hpp"
 #include "rotorgas/analysis/check.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "run/small_run.hpp"

@@ -78,7 +78,7 @@ TEST(Keys, AChangeHasTheRoleOfItsKey) {
       {"output.sample_interval=3", Role::interval},
       {"run.tiles=2", Role::free}};
   for (const auto& [setting, role] : cases) {
-    EXPECT_EQ(key_changes(sample_with({}), sample_with({setting})).at(0).role, role) << setting;
+    EXPECT_EQ(differences(sample_with({}), sample_with({setting})).at(0).role, role) << setting;
   }
 }
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "input/text.hpp"
-#include "rotorgas/config/sweep.hpp"
+#include "rotorgas/ensemble/sweep.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/start/start.hpp"
 

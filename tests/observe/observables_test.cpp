@@ -61,7 +61,7 @@ void stop_until(Observables& observables, double time, Recording& recording, Gas
 /// Adds the totals and all that is measured from them.
 void finish(const Config& config, const Observables& observables, Recording& recording) {
   recording.replace(observables.totals());
-  recording.replace(measured_arrays(measure(config, recording)));
+  recording.replace(measured_arrays(measure(config, Blocks::read(recording), recording)));
 }
 
 /// Follows `gas_at(time)`, with samples at the times 0 to `last`.
@@ -104,9 +104,9 @@ std::vector<Impact> made_up_events(const BodyList& gas, double start, double end
 
 /// Everything stored and saved, when the same history comes in `windows` between stops.
 NamedArrays history(int threads, int windows, bool restart, double planned_time) {
-  Config config =
-      config_of({{9, 10, 11}, {false, true, true}},
-                {Species::rotor("a/b", 70), Species::sphere("time", 50)}, {true, true, true, true});
+  Config config = config_of(
+      {{9, 10, 11}, {false, true, true}}, {Species::rotor("a/b", 70), Species::sphere("time", 50)},
+      {{"pair_distribution", 1}, {"correlations", 1}, {"profiles", 1}, {"impact_log", 1}});
   config.physics.thermostat = Thermostat{};
   config.time = planned_time;
   config.equilibration = 1.5;
@@ -137,8 +137,9 @@ NamedArrays history(int threads, int windows, bool restart, double planned_time)
         if (observables->wants_drain()) recording.append(observables->drain());
         if (window != 1 || !restart) continue;
         observables->save(saved);
-        for (auto& [path, array] : observables->totals().arrays) saved.arrays[path] = array;
-        observables = std::make_unique<Observables>(config, saved);
+        Recording totals;
+        totals.replace(observables->totals());
+        observables = std::make_unique<Observables>(config, saved, Blocks::read(totals));
       }
     }
     saved = {};
@@ -189,7 +190,7 @@ TEST(Observables, MeasureTwoSpheresAsByHand) {
   recording.append(observables.sample(2, gas, true));
   recording.replace(observables.totals());
 
-  const Estimates estimates = measure(config, recording).estimates;
+  const Estimates estimates = measure(config, Blocks::read(recording), recording).estimates;
   const auto mean = [&](const char* path) { return estimates.at(path).mean; };
   EXPECT_DOUBLE_EQ(mean("species/s/translational_temperature"), 1);  // 4 over 6 - 2 terms
   EXPECT_DOUBLE_EQ(mean("compressibility"), 1 + 4.0 / (3 * 2 * 2));
@@ -268,7 +269,7 @@ void expect_flat(const Recording& recording, const std::string& path, double val
 }
 
 TEST(Observables, AnIdealGasHasNoStructure) {
-  const ObserveConfig structure{.pair_distribution = true, .profiles = true};
+  const ObserveConfig structure{{"pair_distribution", 1}, {"profiles", 1}};
   Config config = config_of({{8, 9, 7}, {true, true, true}},
                             {Species::rotor("r", 80), Species::sphere("s", 40)}, structure);
   const auto gas_at = [&](double time) { return ideal_gas(config.physics, bits_of(time)); };
@@ -287,7 +288,7 @@ TEST(Observables, AnIdealGasHasNoStructure) {
 TEST(Observables, AnIdealGasOfUnlikeBodiesHasNoStructureBetweenWalls) {
   for (const Box& box : {Box{{8, 9, 7}, {}}, Box{{12, 12, 2.2}, {true, true, false}}}) {
     const Config config = config_of(box, {Species::rotor("r", 40), Species::sphere("s", 40, 1)},
-                                    {.pair_distribution = true});
+                                    {{"pair_distribution", 1}});
     const Recording recording = record(config, 255, [&](double time) {
       Random random(bits_of(time), 1, Purpose::test, 0);
       BodyList gas = ideal_gas(config.physics, bits_of(time));
@@ -312,8 +313,8 @@ TEST(Observables, AnIdealGasOfUnlikeBodiesHasNoStructureBetweenWalls) {
 }
 
 TEST(Observables, CorrelationsOfRandomWalksAndSteadySpin) {
-  const Config config = config_of({{5, 5, 5}, {true, true, true}}, {Species::rotor("r", 200)},
-                                  {.correlations = true});
+  const Config config =
+      config_of({{5, 5, 5}, {true, true, true}}, {Species::rotor("r", 200)}, {{"correlations", 1}});
   BodyList gas = ideal_gas(config.physics, 0);
   Random random(2, 0, Purpose::test, 0);
   double before = 0;
@@ -340,13 +341,14 @@ TEST(Observables, CorrelationsOfRandomWalksAndSteadySpin) {
   }
   EXPECT_NEAR(recording.reals("correlations/r/velocity")[0], 3, 0.03);
   EXPECT_NEAR(recording.reals("correlations/r/velocity")[1], 0, 0.03);
-  const Estimate diffusion = measure(config, recording).estimates.at("species/r/diffusion");
+  const Estimate diffusion =
+      measure(config, Blocks::read(recording), recording).estimates.at("species/r/diffusion");
   EXPECT_NEAR(diffusion.mean, 0.5, 4 * diffusion.error) << diffusion.reason;
   EXPECT_LT(diffusion.error, 0.025);
 }
 
 TEST(Observables, CountFreeFlightsBetweenABodysOwnEvents) {
-  const Config config = config_of({{9, 9, 9}}, {Species::sphere("s", 3)}, {.impact_log = true});
+  const Config config = config_of({{9, 9, 9}}, {Species::sphere("s", 3)}, {{"impact_log", 1}});
   BodyList gas = ideal_gas(config.physics, 0);
   Observables observables(config, gas);
   Recording recording;

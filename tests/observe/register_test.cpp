@@ -8,7 +8,6 @@
 
 #include "observe/archive.hpp"
 #include "observe/averages.hpp"
-#include "observe/release_0_1.hpp"
 #include "observe/run_outputs.hpp"
 #include "observe/warnings.hpp"
 
@@ -35,37 +34,31 @@ TEST(Register, RefusesADatasetBesideTheFoldersOfSpecies) {
   EXPECT_EQ(colliding_pattern({"series/{species}/x", "series/stress"}), "series/stress");
 }
 
-TEST(Register, StillDeclaresEveryReleasedPattern) {
-  for (const std::string_view pattern : release_0_1::outputs()) {
-    EXPECT_EQ(declared_output(pattern).pattern, pattern);
-  }
-}
-
-TEST(Register, AKeyAtItsDefaultLeavesNoTrace) {
+TEST(Register, AKeyThatIsNotSetHasItsDefault) {
   constexpr ObserveKey key = flag_key("rates", true);
-  ObserveConfig observe;
-  EXPECT_EQ(key.value(observe), 1);
-  key.set(observe, 0);
-  EXPECT_EQ(key.value(observe), 0);
-  key.set(observe, 1);
-  EXPECT_TRUE(observe.others.empty());
+  EXPECT_EQ(key.value({{"other", 0}}), 1);
+  EXPECT_EQ(key.value({{"rates", 0}}), 0);
 }
 
-TEST(OlderFiles, ARunKeepsTheObservablesThatItBeganWith) {
+TEST(Checkpoints, ARunKeepsTheObservablesThatItBeganWith) {
   const ObservableKind added{.outputs = {{"added/series"}}};
   NamedArrays saved;
-  EXPECT_FALSE(RunOutputs(saved).wants(added));
+  EXPECT_THROW(RunOutputs{saved}, InputError);
   RunOutputs fresh;
+  fresh.save(saved);
+  EXPECT_FALSE(RunOutputs(saved).wants(added));
   ASSERT_TRUE(fresh.wants(added));
   fresh.add(added);
   fresh.save(saved);
   EXPECT_TRUE(RunOutputs(saved).wants(added));
 }
 
-TEST(OlderFiles, NewStateMayBeAbsentButReleasedStateMayNot) {
+TEST(Checkpoints, StateMayBeAbsentOnlyWhereThatIsAllowed) {
   const NamedArrays saved;
-  Archive archive = Archive::restoring(saved);
   double value = 3;
+  EXPECT_THROW(Archive::restoring(saved).value("added", value), InputError);
+  Archive archive =
+      Archive::restoring(saved, [](const std::string& name) { return name == "added"; });
   archive.value("added", value);
   EXPECT_EQ(value, 3);
   EXPECT_THROW(archive.value("sampled_overlap", value), InputError);
@@ -93,17 +86,6 @@ TEST(StoredEstimates, AWithheldOneComesBackWithItsReason) {
     EXPECT_EQ(std::tie(other.reason, other.needed_time, other.lower_bound, other.last),
               std::tie(estimate.reason, estimate.needed_time, estimate.lower_bound, estimate.last));
   }
-}
-
-TEST(StoredWarnings, ThoseOfTheFirstReleaseGetTheirKinds) {
-  const std::string text = "from only 3 of the 4 replicas; still drifting after equilibration";
-  NamedArrays arrays;
-  arrays.put("results/a", std::vector{1.0, 2.0}, {},
-             "The mean of a, and its standard error. Warning: " + text);
-  const Estimate estimate = take_estimates(arrays).at("a");
-  EXPECT_EQ(estimate.warning(), text);
-  EXPECT_TRUE(estimate.has_warning(drift_warning.name));
-  EXPECT_EQ(estimate.warnings.at(0).replicas, 3);
 }
 
 }  // namespace

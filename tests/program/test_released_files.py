@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import h5py
 import numpy as np
 import pytest
 from conftest import ROOT
@@ -106,6 +107,18 @@ def test_a_killed_run_is_finished(rotorgas, release, time):
     summary = rotorgas.json("analyze", file, "--json")
     assert summary["time"] == time and summary["energy_drift"] < 1e-9
     assert not (rotorgas.folder / "killed.h5md.parts").exists()
+
+
+@pytest.mark.parametrize("release, time", [("0.1", 8000), ("0.2", 20000)])
+def test_a_copy_of_a_killed_run_keeps_its_format_and_goes_on(rotorgas, release, time):
+    file = unpack(rotorgas, release, "killed")
+    rotorgas("copy", file, "-o", "copy.h5md")
+    with h5py.File(rotorgas.folder / "copy.h5md") as copy:
+        assert copy["parameters"].attrs["format_version"] == 1
+    assert (facts(rotorgas.json("analyze", "copy.h5md", "--json"))
+            == facts(rotorgas.json("analyze", file, "--json")))
+    rotorgas("run", "killed.toml", "-o", "copy.h5md", "--resume")
+    assert rotorgas.json("analyze", "copy.h5md", "--json")["time"] == time
 
 
 @RELEASES

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "rotorgas/config/cost.hpp"
-#include "rotorgas/config/sweep.hpp"
+#include "rotorgas/ensemble/sweep.hpp"
 
 namespace rotorgas {
 

@@ -50,27 +50,13 @@ struct Summary {
   std::vector<TargetResult> targets;  ///< of `run.target`
 };
 
-/// For a run, finished or not.
-Summary summarize(const StoredRun& run);
-/// The same for a run's arrays, wherever they are held.
-Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash);
-/// With averages over another span than the config's. Throws InputError if that holds nothing.
-Summary summarize(const StoredRun& run, const TimeSpan& span);
-Summary summarize(const Config& config, const ArraySource& stored, std::string state_hash,
-                  const TimeSpan& span);
+/// For a run, finished or not. A `span` takes the place of the config's, and gives an InputError if
+/// it holds nothing.
+Summary summarize(const StoredRun& run, const TimeSpan& span = {});
 
-/// The few lines that end a run.
-std::string brief_text(const Summary& summary);
 /// The whole table.
 std::string summary_text(const Summary& summary);
 std::string summary_json(const Summary& summary);
-/// How one call of run() went.
-struct RunSpeed {
-  double wall_seconds = 0;
-  double impacts_per_second = 0;  ///< those on walls included
-};
-/// summary_json(), with the speed.
-std::string run_json(const Summary& summary, RunSpeed speed);
 /// One row for each quantity: its name, mean, error, theory and warning, and the theory's name.
 std::string summary_csv(const Summary& summary);
 
@@ -85,8 +71,8 @@ std::string curves_json(const std::filesystem::path& source, const TimeSpan& spa
 using EnsembleSummary = std::vector<PointResults>;
 
 /// For an ensemble's folder, or its ensemble.h5.
-EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble);
-EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble, const TimeSpan& span);
+EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble,
+                                   const TimeSpan& span = {});
 /// Several runs and ensembles as one table. Each row's parameters are its "file", the swept keys,
 /// and those in which the runs' configs differ. A run is a point of one replica.
 EnsembleSummary summarize_files(const std::vector<std::filesystem::path>& files,
@@ -96,29 +82,13 @@ EnsembleSummary summarize_files(const std::vector<std::filesystem::path>& files,
 /// of the other keys. Throws InputError if it is not swept.
 EnsembleSummary sorted_by(EnsembleSummary points, const std::string& key);
 
-/// A table of the main estimates, one row for each point, and then absent_runs_text().
+/// A table of the main estimates, one row for each point, and then the runs that are absent.
 std::string ensemble_text(const EnsembleSummary& points);
 std::string ensemble_json(const EnsembleSummary& points);
 /// One row for each point, with every estimate.
 std::string ensemble_csv(const EnsembleSummary& points);
-/// Names the runs that are missing or failed, and the targets not met; empty if there are none.
-std::string absent_runs_text(const EnsembleSummary& points);
-
-/// A sentence for each reason for which estimates of the table are withheld or warned of.
-std::vector<std::string> doubtful_results(const EnsembleSummary& points);
 
 /// Sets the theory beside each estimate that it covers. `estimates` may be an ensemble's means.
 void add_theory(const Config& config, Estimates& estimates);
-
-/// The parts of an estimate's path, with the species under their own names.
-std::vector<std::string> path_parts(const Physics& physics, const std::string& path);
-/// An estimate's path in words, such as "rotor: impact rate".
-std::string estimate_label(const Physics& physics, const std::string& path);
-/// The paths of `estimates` in the order of the table: the whole gas, its walls, each species.
-std::vector<std::string> table_order(const Estimates& estimates);
-/// "3.269 ± 0.012": the mean to the digits that its error supports; or "withheld".
-std::string estimate_text(const Estimate& estimate);
-/// Why it is withheld, with its figures; or its warnings; or nothing.
-std::string estimate_remark(const Estimate& estimate);
 
 }  // namespace rotorgas

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "rotorgas/model/config.hpp"
+#include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
 
@@ -24,16 +25,5 @@ std::string resolved_text(const Config& config);
 /// Reads back a resolved_text() that a run stored. It opens no other file, so bodies that came
 /// from `initial.from` are counted but absent.
 Config parse_stored_config(std::string_view text);
-
-/// A key that has one value in one config and another in a second.
-struct Difference {
-  std::string key;     ///< dotted, as in "impact.restitution"
-  std::string first;   ///< as TOML, or "not set"
-  std::string second;  ///< likewise
-  bool physical;       ///< whether the trajectory depends on it
-};
-
-/// Every key of the resolved configs that differs, causes before the defaults that follow them.
-std::vector<Difference> differences(const Config& first, const Config& second);
 
 }  // namespace rotorgas

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "rotorgas/config/sweep.hpp"
+#include "rotorgas/ensemble/sweep.hpp"
 #include "rotorgas/observe/estimate.hpp"
 
 namespace rotorgas {
@@ -47,15 +47,12 @@ struct EnsembleOptions {
   std::function<void(const std::string&)> warn;
 };
 
-/// Records `sweep` as the plan of `folder`, without running anything. Throws InputError if the
-/// folder was made from other physics, or if averages whose runs are gone would lose their place,
-/// unless `replace`.
-void plan_ensemble(const Sweep& sweep, const std::filesystem::path& folder, bool replace = false);
-
-/// Records the plan, and finishes the shard's runs on the calling thread's TBB arena. A run that
-/// fails is counted, and the others go on; a full disk stops them all with a RunError. It adds
-/// replicas and length as the target asks, and throws InputError if the runs lack an estimate that
-/// it names.
+/// Records `sweep` as the plan of `folder`. Unless told to `replace`, it throws InputError if the
+/// folder was made from other physics, or if averages whose runs are gone would lose their place.
+///
+/// Then it finishes the shard's runs on the calling thread's TBB arena. A run that fails is
+/// counted, and the others go on; a full disk stops them all with a RunError. It adds replicas and
+/// length as the target asks, and throws InputError if the runs lack an estimate that it names.
 EnsembleProgress run_ensemble(const Sweep& sweep, const std::filesystem::path& folder,
                               const EnsembleOptions& options = {});
 
@@ -80,7 +77,7 @@ struct SlurmOptions {
   std::size_t tasks = 1;
   std::size_t threads = 1;         ///< of each task
   std::optional<double> walltime;  ///< of each task, in seconds
-  bool replace = false;            ///< as for plan_ensemble()
+  bool replace = false;            ///< as in EnsembleOptions
   std::function<void(const std::string&)> warn;
 };
 

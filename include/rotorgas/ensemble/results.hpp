@@ -4,12 +4,11 @@
 #include <filesystem>
 #include <functional>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "rotorgas/arrays/named_arrays.hpp"
-#include "rotorgas/config/sweep.hpp"
+#include "rotorgas/ensemble/sweep.hpp"
 #include "rotorgas/observe/estimate.hpp"
 
 namespace rotorgas {

@@ -41,15 +41,8 @@ struct InitialConfig {
   bool thermal() const { return redraw_velocities || (!from && bodies.empty()); }
 };
 
-/// The keys of [observe].
-struct ObserveConfig {
-  bool pair_distribution = false;
-  bool correlations = false;
-  bool profiles = false;
-  bool impact_log = false;
-  /// Every other key, by name, with a flag as 0 or 1. A key that is not here has its default.
-  std::map<std::string, std::int64_t> others;
-};
+/// The keys of [observe] by name, with a flag as 0 or 1. A key that is not here has its default.
+using ObserveConfig = std::map<std::string, std::int64_t>;
 
 /// One run, validated and with every default filled in. docs/config.md describes each key.
 struct Config {

@@ -12,9 +12,9 @@ namespace rotorgas {
 
 /// What a reader should know of an estimate.
 struct Warning {
-  std::string kind;   ///< a fixed word for programs to test, such as "drift" or "too_short"
-  std::string text;   ///< for people; it may change between versions
-  bool bias = false;  ///< the mean itself may be off; only an earlier release's results say so
+  std::string kind;           ///< a fixed word for programs to test, such as "drift" or "too_short"
+  std::string text;           ///< for people; it may change between versions
+  bool bias = false;          ///< the mean itself may be off, and not only its error
   std::int64_t replicas = 0;  ///< how many replicas it speaks of; 0 in a single run
 
   bool operator==(const Warning&) const = default;

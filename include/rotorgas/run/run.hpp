@@ -8,9 +8,7 @@
 #include <vector>
 
 #include "rotorgas/config/config.hpp"
-#include "rotorgas/engine/engine.hpp"
 #include "rotorgas/observe/estimate.hpp"
-#include "rotorgas/start/start.hpp"
 
 namespace rotorgas {
 

@@ -15,9 +15,6 @@ namespace storage {
 class ArrayFile;
 }
 
-/// The version of the layout in docs/output.md. Every release reads all earlier versions.
-inline constexpr std::int64_t format_version = 2;
-
 /// A run on disk: a finished file, or a running, stopped or killed job as of its last checkpoint.
 /// Paths are those of docs/output.md without the first slash, such as "series/energy". A file that
 /// is missing, foreign, truncated, damaged or too new gives an InputError that says so.
@@ -34,6 +31,8 @@ class StoredRun final : public ArraySource {
   std::string config_text() const;
   /// The release that wrote the run.
   std::string program_version() const;
+  /// The version of its layout, as docs/output.md counts them.
+  std::int64_t format() const;
   /// How far the run has come. If it is not finished, its last sample may be earlier.
   double time() const;
   /// Engine::state_hash() at time(), as 16 hexadecimal digits.

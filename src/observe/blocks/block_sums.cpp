@@ -1,9 +1,6 @@
 #include "observe/blocks/block_sums.hpp"
 
 #include <algorithm>
-#include <cmath>
-
-#include "observe/stored_series.hpp"
 
 namespace rotorgas {
 
@@ -56,9 +53,12 @@ void BlockStore::put(NamedArrays& arrays) const {
   arrays.put(block_times_path, schedule.times(), {}, "The edges of the blocks of time");
   arrays.put(block_clocks_path, schedule.clocks(), {},
              "The same by the gas's own clock, which slows as it cools freely");
-  if (sampled_until_ > 0) {
-    arrays.put(sampled_until_path, std::vector{sampled_until_}, {},
+  if (sampled_.until > 0) {
+    arrays.put(sampled_until_path, std::vector{sampled_.until}, {},
                "The blocks up to this time were summed from the samples");
+  }
+  if (sampled_.is_raw) {
+    arrays.put<std::int64_t>(raw_samples_path, {1}, {}, "They count a frozen spin as heat");
   }
   for (const BlockSums& table : tables_) {
     const TableKind& kind = table.kind_;
@@ -79,11 +79,9 @@ void BlockStore::put(NamedArrays& arrays) const {
 }
 
 // One array holds, for each table, its count of keys, its totals and its open row.
-void BlockStore::serialize(Archive& archive) {
+void BlockStore::serialize(Archive& archive, const Blocks& closed) {
   schedule.serialize(archive);
-  if (const Array* until = archive.output(sampled_until_path)) {
-    sampled_until_ = numbers_of(*until).at(0);
-  }
+  if (archive.restores()) sampled_ = closed.sampled;
   for (BlockSums& table : tables_) {
     const TableKind& kind = table.kind_;
     std::vector<double> state{static_cast<double>(table.keys_.size()),
@@ -100,8 +98,10 @@ void BlockStore::serialize(Archive& archive) {
     if (state.size() < 2 || !(state[1] >= 0 && state[1] + 2 <= static_cast<double>(state.size()))) {
       throw damaged();
     }
-    if (const Array* keys = archive.output(kind.keys_path())) {
-      table.keys_ = numbers_of(*keys);
+    const auto found = closed.tables.find(kind.name);
+    const Table* stored = found != closed.tables.end() ? &found->second : nullptr;
+    if (stored != nullptr && !stored->keys.empty()) {
+      table.keys_ = stored->keys;
       table.keys_.resize(std::min(table.keys_.size(), static_cast<std::size_t>(state[0])));
     }
     const auto open = state.begin() + 2 + static_cast<std::ptrdiff_t>(state[1]);
@@ -111,16 +111,12 @@ void BlockStore::serialize(Archive& archive) {
     if (std::max(table.rows_.back().size(), table.totals_.size()) > table.row_size()) {
       throw damaged();
     }
-    const Array* stored = archive.output(kind.sums_path());
     if (stored == nullptr || table.rows_.size() == 1) continue;
-    const std::vector<double> sums = numbers_of(*stored);
-    if (stored->shape.size() != 3 || stored->shape[0] + 1 < table.rows_.size() ||
-        stored->shape[2] != table.width_) {
-      throw damaged();
-    }
-    const std::size_t size = stored->shape[1] * table.width_;
+    if (closed.size() + 1 < table.rows_.size() || stored->width != table.width_) throw damaged();
+    const std::size_t size = stored->row_size();
     for (std::size_t k = 0; k + 1 < table.rows_.size(); ++k) {
-      table.rows_[k].assign(&sums[k * size], &sums[k * size] + std::min(size, table.row_size()));
+      const double* row = &stored->sums[k * size];
+      table.rows_[k].assign(row, row + std::min(size, table.row_size()));
     }
   }
 }

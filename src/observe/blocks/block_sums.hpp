@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "observe/blocks/blocks.hpp"
 #include "observe/blocks/schedule.hpp"
-#include "observe/blocks/table_kind.hpp"
 
 namespace rotorgas {
 
@@ -54,9 +54,9 @@ class BlockStore {
   void begin_closing() { closing_ = true; }
   /// Adds the closed blocks, under "blocks/".
   void put(NamedArrays& arrays) const;
-  /// Saves all that put() leaves out. To restore, the archive must also hold what put() gave, then
-  /// or at the run's end.
-  void serialize(Archive& archive);
+  /// Saves all that put() leaves out. Restoring needs the `closed` blocks that put() gave, then or
+  /// at the run's end.
+  void serialize(Archive& archive, const Blocks& closed);
 
   BlockSchedule schedule;
 
@@ -65,7 +65,7 @@ class BlockStore {
 
   std::deque<BlockSums> tables_;
   bool closing_ = false;
-  double sampled_until_ = 0;
+  SampledPart sampled_;
 };
 
 }  // namespace rotorgas

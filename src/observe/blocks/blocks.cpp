@@ -35,7 +35,8 @@ Blocks Blocks::read(const ArraySource& stored) {
     throw InputError("the stored edges of the blocks are damaged");
   }
   if (stored.contains(sampled_until_path)) {
-    blocks.sampled_until = numbers_of(stored.read(sampled_until_path)).at(0);
+    blocks.sampled = {numbers_of(stored.read(sampled_until_path)).at(0),
+                      stored.contains(raw_samples_path)};
   }
   for (const TableKind* kind : declared_tables()) {
     const std::string path = kind->sums_path();
@@ -52,19 +53,6 @@ Blocks Blocks::read(const ArraySource& stored) {
   return blocks;
 }
 
-NamedArrays Blocks::arrays() const {
-  NamedArrays all;
-  all.put(block_times_path, times);
-  all.put(block_clocks_path, clocks);
-  if (sampled_until > 0) all.put(sampled_until_path, std::vector{sampled_until});
-  for (const auto& [name, table] : tables) {
-    all.put(table.kind->sums_path(), table.sums,
-            {table.sums.size() / table.row_size(), table.row_size() / table.width, table.width});
-    if (!table.keys.empty()) all.put(table.kind->keys_path(), table.keys);
-  }
-  return all;
-}
-
 double Blocks::time_at(double clock) const {
   const std::size_t after =
       std::clamp<std::size_t>(std::ranges::lower_bound(clocks, clock) - clocks.begin(), 1, size());
@@ -75,7 +63,7 @@ double Blocks::time_at(double clock) const {
 
 Blocks Blocks::between(const std::vector<double>& edges) const {
   if (edges == times) return *this;
-  Blocks other{edges, {}, sampled_until};
+  Blocks other{edges, {}, sampled};
   for (const double edge : edges) {
     const std::size_t after = std::ranges::upper_bound(times, edge) - times.begin();
     other.clocks.push_back(
@@ -129,7 +117,7 @@ Blocks Blocks::arranged_like(const Blocks& other) const {
 }
 
 void Blocks::add(const Blocks& other) {
-  sampled_until = std::max(sampled_until, other.sampled_until);
+  sampled = {std::max(sampled.until, other.sampled.until), sampled.is_raw && other.sampled.is_raw};
   for (const auto& [name, table] : other.tables) {
     const std::size_t rows = table.kind->timeless ? 1 : size();
     Table& own = tables[name];

@@ -3,7 +3,6 @@
 // The stored sums of a run, or of replicas together.
 
 #include <map>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -21,11 +20,15 @@ struct Table {
   std::size_t row_size() const { return width * std::max<std::size_t>(1, keys.size()); }
 };
 
+/// The first part of a run, if its blocks were summed from the output's samples.
+struct SampledPart {
+  double until = 0;
+  bool is_raw = false;  ///< see raw_samples_path
+};
+
 struct Blocks {
   /// Reads every declared table that is stored. Throws InputError if one has the wrong shape.
   static Blocks read(const ArraySource& stored);
-  /// The arrays that read() takes.
-  NamedArrays arrays() const;
 
   std::size_t size() const { return times.size() - 1; }
   /// The time at which the gas's own clock shows `clock`. Past the end it keeps its last pace.
@@ -41,7 +44,7 @@ struct Blocks {
 
   std::vector<double> times{0};
   std::vector<double> clocks{0};
-  double sampled_until = 0;
+  SampledPart sampled;
   std::map<std::string, Table, std::less<>> tables;
 };
 

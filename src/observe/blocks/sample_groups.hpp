@@ -3,7 +3,6 @@
 // Blocks of time that are summed from the output's samples. They serve a span that is too short for
 // the stored blocks, and a run that stored none.
 
-#include <functional>
 #include <vector>
 
 #include "observe/blocks/blocks.hpp"

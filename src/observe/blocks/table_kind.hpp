@@ -11,6 +11,8 @@ inline constexpr const char* block_times_path = "blocks/time";
 inline constexpr const char* block_clocks_path = "blocks/clock";
 /// Where averages are of the output's samples alone, the time up to which that is so.
 inline constexpr const char* sampled_until_path = "blocks/sampled_until";
+/// It is there if those samples are raw: they count a frozen spin as heat, and record no flow.
+inline constexpr const char* raw_samples_path = "blocks/raw_samples";
 
 /// Sums that an observable keeps by blocks of time. A table has one set of columns, or a set for
 /// each of its keys, such as the lags of a correlation.

@@ -117,7 +117,7 @@ void predict_contact_density(const Predictions& theory) {
 }  // namespace
 
 ObservableKind observe_contact_density() {
-  ObservableKind kind{.key = ObserveKey{.name = "profiles", .field = &ObserveConfig::profiles},
+  ObservableKind kind{.key = flag_key("profiles"),
                       .make = make_contact_density,
                       .outputs = {{"series/contact_density"}},
                       .tables = {&contacts_table},

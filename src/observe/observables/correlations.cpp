@@ -419,7 +419,7 @@ const TableKind correlations_table{
 
 ObservableKind observe_correlations() {
   return {
-      .key = ObserveKey{.name = "correlations", .field = &ObserveConfig::correlations},
+      .key = flag_key("correlations"),
       .make = construct<Correlations>,
       .outputs = {{"correlations/lag_time", Combine::none},
                   {"correlations/{species}/diffusion_fit", Combine::none},

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "model/plane.hpp"
 #include "observe/observable.hpp"

@@ -181,7 +181,7 @@ const TableKind flights_table{
     .counts = true};
 
 ObservableKind observe_impact_log() {
-  return {.key = ObserveKey{.name = "impact_log", .field = &ObserveConfig::impact_log},
+  return {.key = flag_key("impact_log"),
           .make = construct<ImpactLog>,
           .outputs = {{"free_flight/{species}/counts", Combine::none},
                       {"free_flight/{species}/edges", Combine::copy},

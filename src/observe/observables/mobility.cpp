@@ -6,7 +6,6 @@
 // forgotten.
 
 #include <algorithm>
-#include <cmath>
 
 #include "numerics/elementary.hpp"
 #include "observe/observable.hpp"

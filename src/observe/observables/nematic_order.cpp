@@ -1,6 +1,5 @@
 // How well the axes of a species line up: the largest eigenvalue of (d <a a> - 1)/(d - 1).
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 

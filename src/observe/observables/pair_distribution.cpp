@@ -107,9 +107,7 @@ class PairDistribution final : public Observable {
   }
 
   void serialize(Archive& archive) override {
-    // A run of release 0.1 keeps its bins, which stop at half of the shortest side.
-    const Vec3 size = physics_.box.size;
-    if (archive.lacks("pair_distribution_limit")) limit_ = std::min({size.x, size.y, size.z}) / 2;
+    // A run keeps the bins that it began with.
     archive.value("pair_distribution_limit", limit_);
     choose_bins(limit_);
   }
@@ -250,17 +248,16 @@ const TableKind pair_table{
     .counts = true};
 
 ObservableKind observe_pair_distribution() {
-  return {
-      .key = ObserveKey{.name = "pair_distribution", .field = &ObserveConfig::pair_distribution},
-      .make = construct<PairDistribution>,
-      .outputs = {{"pair_distribution/edges", Combine::none},
-                  {"pair_distribution/centres", Combine::none},
-                  {"pair_distribution/centres_by_species", Combine::none},
-                  {"pair_distribution/ends", Combine::none}},
-      .tables = {&pair_table},
-      .curves = put_pair_distribution,
-      .plot = plot_pair_distribution,
-      .cost = pair_distribution_cost};
+  return {.key = flag_key("pair_distribution"),
+          .make = construct<PairDistribution>,
+          .outputs = {{"pair_distribution/edges", Combine::none},
+                      {"pair_distribution/centres", Combine::none},
+                      {"pair_distribution/centres_by_species", Combine::none},
+                      {"pair_distribution/ends", Combine::none}},
+          .tables = {&pair_table},
+          .curves = put_pair_distribution,
+          .plot = plot_pair_distribution,
+          .cost = pair_distribution_cost};
 }
 
 }  // namespace rotorgas

@@ -126,7 +126,6 @@ class Pressure final : public Observable {
     archive.fixed("pressure_of_sample", sample_);
     archive.fixed("pressure_of_block", block_);
     archive.value("pressure_looked", looked_);
-    if (archive.lacks("kinetic_trapezoid")) trapezoid_ = 1;
     archive.value("kinetic_trapezoid", trapezoid_);
   }
 
@@ -221,8 +220,7 @@ class Pressure final : public Observable {
   std::vector<double> sample_ = std::vector<double>(PressureColumn::ideal + 1);
   std::vector<double> block_ = std::vector<double>(PressureColumn::ideal + 2);
   double looked_ = 0;  ///< the weight of the block's looks
-  /// 1 in an interval that release 0.1 began. Its events are gone, so the mean of K(t0) and K(t1)
-  /// has to do.
+  /// 1 in an interval whose changes of K were not summed. The mean of K(t0) and K(t1) has to do.
   std::int64_t trapezoid_ = 0;
 };
 

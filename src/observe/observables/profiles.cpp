@@ -14,7 +14,8 @@
 namespace rotorgas {
 namespace {
 
-constexpr ObserveKey profile_bins_key = integer_key("profile_bins", 0, 1, 10000);
+constexpr ObserveKey profile_bins_key{
+    .name = "profile_bins", .is_flag = false, .least = 1, .most = 10000, .turns_on = "profiles"};
 
 /// The slabs across one axis.
 struct Slabs {
@@ -197,6 +198,10 @@ void plot_profiles_along(const std::string& axis, PlotMaker& plots) {
   for (const std::size_t s : plots.species()) add_means(s, "", "alignment", "line");
 }
 
+std::string caution_of_profiles(const Physics& physics) {
+  return slabs_of(physics, {}).empty() ? "needs an axis with walls, and there is none" : "";
+}
+
 void plot_profiles(PlotMaker& plots) {
   for (const char* axis : {"x", "y", "z"}) plot_profiles_along(axis, plots);
 }
@@ -210,8 +215,9 @@ const TableKind profiles_table{
         "bodies, twice their two heats, their alignment and their velocity"};
 
 ObservableKind observe_profiles() {
-  return {.key = ObserveKey{.name = "profiles", .field = &ObserveConfig::profiles},
+  return {.key = flag_key("profiles"),
           .options = {profile_bins_key},
+          .caution = caution_of_profiles,
           .make = make_profiles,
           .outputs = {{"profiles/*/edges", Combine::none},
                       {"profiles/*/{species}/alignment", Combine::none},

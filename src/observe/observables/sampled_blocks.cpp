@@ -8,7 +8,6 @@
 #include "observe/measurement.hpp"
 #include "observe/observable.hpp"
 #include "observe/register.hpp"
-#include "observe/tables.hpp"
 
 namespace rotorgas {
 namespace {
@@ -27,13 +26,12 @@ bool samples_keep_step(const Config& config, double time) {
 }
 
 void object_to_samples(Averages& averages) {
-  const double sampled = std::min(averages.blocks.sampled_until, averages.end()) - averages.start();
+  const double sampled = std::min(averages.blocks.sampled.until, averages.end()) - averages.start();
   if (!(sampled > 0)) return;
   const Physics& physics = averages.physics;
   const bool flows = has_free_flow(physics);
-  // A file that is too old for the kurtosis also counted a frozen spin.
   const bool spins = has_mean_spin(physics) ||
-                     (!averages.columns(kurtosis_table) &&
+                     (averages.blocks.sampled.is_raw &&
                       std::ranges::any_of(Freedom(physics).frozen_spin,
                                           [](const auto& axis) { return axis.has_value(); }));
   const bool keeps_step = samples_keep_step(averages.config, sampled);
@@ -51,12 +49,12 @@ void object_to_samples(Averages& averages) {
   }
 }
 
-/// Such a file summed no curve before its equilibration, and the oldest none of the flow.
+/// Such blocks have no curve before the equilibration, and raw ones none of the flow.
 void drop_unknown_curves(const Averages& averages, const Estimates& /*estimates*/,
                          NamedArrays& curves) {
-  if (averages.blocks.sampled_until <= averages.start()) return;
+  if (averages.blocks.sampled.until <= averages.start()) return;
   const bool is_early = averages.end() <= averages.config.equilibration.value_or(0);
-  const bool lacks_flow = !averages.columns(kurtosis_table);
+  const bool lacks_flow = averages.blocks.sampled.is_raw;
   std::erase_if(curves.arrays, [&](const auto& entry) {
     return (is_early && entry.first != span_path) ||
            (lacks_flow && (matches("profiles/*/*/velocity", entry.first) ||

@@ -7,7 +7,6 @@
 #include <optional>
 #include <set>
 
-#include "rotorgas/storage/stored_run.hpp"
 #include "storage/disk.hpp"
 #include "storage/hdf5/objects.hpp"
 
@@ -96,7 +95,7 @@ FileReader::FileReader(std::filesystem::path file)
   const hdf5::Handle properties = access.file_properties();
   open_->file = access.own(H5Fopen(name_.c_str(), H5F_ACC_RDONLY, properties));
 
-  std::int64_t version = 0;
+  std::int64_t& version = header_.format;
   const bool ours = access.check(H5Lexists(open_->file, "parameters", H5P_DEFAULT)) > 0 &&
                     read_attribute(access, open_->object(access, "parameters"), "format_version",
                                    H5T_NATIVE_INT64, 1, &version);
@@ -117,7 +116,13 @@ FileReader::FileReader(std::filesystem::path file)
   header_.box_size = {size[0], size[1], size[2]};
 
   open_->links = hdf5::hard_links(access, open_->file);
-  if (version > 1 && contains(contents_path)) open_->contents = values<std::int64_t>(contents_path);
+  if (!contains(contents_path)) return;
+  // Ours is a list of integers that names itself. Anything else of that name is a user's.
+  if (const Layout list = layout(contents_path);
+      list.element == Element::int64 && list.shape.size() == 1) {
+    open_->contents = values<std::int64_t>(contents_path);
+  }
+  if (!lists(contents_path)) open_->contents.clear();
 }
 
 FileReader::~FileReader() = default;

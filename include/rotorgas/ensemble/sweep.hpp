@@ -3,10 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -45,6 +43,8 @@ struct Target {
   std::size_t max_replicas = 0;  ///< of one point
 };
 
+struct SweepSource;
+
 /// A config with its [ensemble] and [sweep]. Without a [sweep] it has one point.
 class Sweep {
  public:
@@ -67,19 +67,10 @@ class Sweep {
   /// Whether the config has an [ensemble] or a [sweep].
   bool declared() const { return declared_; }
 
-  /// One of its points, if only the keys that are `inherited` came from the file of initial.from.
-  SweepPoint reread(SweepPoint point,
-                    const std::function<bool(const std::string&)>& inherited) const;
-
-  /// Nothing if a point that was run earlier has this config's physics, apart from swept keys;
-  /// else a key that says it has not, with the earlier value first. Only `key` and `toml` of the
-  /// parameters are read.
-  std::optional<Difference> foreign_physics(const Config& earlier,
-                                            const std::vector<Parameter>& its_parameters) const;
-
  private:
-  struct Source;
-  std::shared_ptr<const Source> source_;
+  friend struct SweepSource;
+
+  std::shared_ptr<const SweepSource> source_;
   std::size_t replicas_ = 1;
   std::vector<SweepPoint> points_;
   std::vector<std::string> warnings_;

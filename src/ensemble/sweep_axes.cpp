@@ -1,4 +1,4 @@
-#include "config/sweep_axes.hpp"
+#include "ensemble/sweep_axes.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "rotorgas/config/sweep.hpp"
+#include "rotorgas/ensemble/sweep.hpp"
 
 #include <fmt/core.h>
 
@@ -6,15 +6,37 @@
 #include <map>
 #include <set>
 
-#include "config/reading.hpp"
-#include "config/sweep_axes.hpp"
 #include "config/target.hpp"
+#include "ensemble/plan.hpp"
+#include "ensemble/sweep_axes.hpp"
+#include "ensemble/sweep_source.hpp"
 #include "input/text.hpp"
 #include "numerics/digest.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
 namespace {
+
+/// Fewer give too rough a spread to plan by.
+constexpr std::size_t least_target_replicas = 10;
+constexpr std::size_t default_max_replicas = 1000;
+
+/// ensemble.target and its limit. It raises the `replicas` to those that a target starts with.
+Target read_target(const Section& table, EnsembleConfig& ensemble) {
+  Target target{read_wanted_errors(table)};
+  if (target.errors.empty()) {
+    if (ensemble.max_replicas) table.warn("max_replicas", "has no effect without ensemble.target");
+    return target;
+  }
+  ensemble.replicas = std::max(ensemble.replicas, least_target_replicas);
+  target.max_replicas =
+      ensemble.max_replicas.value_or(std::max(default_max_replicas, ensemble.replicas));
+  if (target.max_replicas < ensemble.replicas) {
+    table.error("max_replicas", fmt::format("must be at least the {} that the target starts with",
+                                            ensemble.replicas));
+  }
+  return target;
+}
 
 Parameter as_parameter(const std::vector<std::string>& key, Node value) {
   if (const auto number = parse_number(value.text)) {
@@ -31,14 +53,6 @@ Parameter as_parameter(const std::vector<std::string>& key, Node value) {
 bool sets(const Parameter& parameter, const ResolvedKey& entry) {
   return (parameter.key + '.').starts_with(entry.key + '.') ||
          (entry.value && entry.key.starts_with(parameter.key + '.'));
-}
-
-std::string point_text(const std::vector<Parameter>& parameters) {
-  std::string text;
-  for (const Parameter& parameter : parameters) {
-    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", parameter.key, parameter.toml);
-  }
-  return text;
 }
 
 }  // namespace
@@ -59,28 +73,20 @@ void name_point(SweepPoint& point) {
   point.id = fmt::format("{:016x}", digest.value());
 }
 
-/// The config without its [sweep].
-struct Sweep::Source {
-  Node base;
-  std::filesystem::path origin;
-  std::string text;
-
-  /// Later parameters are laid over earlier ones. `places` are theirs in the file, if known.
-  Config config_at(const std::vector<Parameter>& parameters,
-                   const std::vector<SourceLocation>& places, Diagnostics diagnostics,
-                   const KeyFilter& inherited = {}) const {
-    Node root = base;
-    for (std::size_t k = 0; k < parameters.size(); ++k) {
-      const SourceLocation place{k < places.size() ? places[k].line : 0, true, true};
-      const std::vector<std::string> parts = key_parts(parameters[k].key);
-      if (parts.empty())
-        diagnostics.error(place, parameters[k].key, "is not a key that can be swept");
-      if (!parts.empty()) assign(root, parts, parse_value(parameters[k].toml), place, diagnostics);
-    }
-    return read_config(std::move(root), origin.parent_path(), Use::ensemble, diagnostics,
-                       Ending::required, inherited);
+Config SweepSource::config_at(const std::vector<Parameter>& parameters, const KeyFilter& inherited,
+                              Diagnostics diagnostics,
+                              const std::vector<SourceLocation>& places) const {
+  Node root = base;
+  for (std::size_t k = 0; k < parameters.size(); ++k) {
+    const SourceLocation place{k < places.size() ? places[k].line : 0, true, true};
+    const std::vector<std::string> parts = key_parts(parameters[k].key);
+    if (parts.empty())
+      diagnostics.error(place, parameters[k].key, "is not a key that can be swept");
+    if (!parts.empty()) assign(root, parts, parse_value(parameters[k].toml), place, diagnostics);
   }
-};
+  return read_config(std::move(root), origin.parent_path(), Use::ensemble, diagnostics,
+                     Ending::required, inherited);
+}
 
 std::uint64_t SweepPoint::stream(std::size_t replica) const {
   return Digest().add(physics_digest).add(replica).value();
@@ -118,7 +124,8 @@ Sweep Sweep::parse(std::string_view text, const std::filesystem::path& origin,
   }
   top.section("sweep", {});  // refuses one that is no table
   root.erase("sweep");
-  sweep.source_ = std::make_shared<Source>(Source{std::move(root), origin, std::string(text)});
+  sweep.source_ =
+      std::make_shared<SweepSource>(SweepSource{std::move(root), origin, std::string(text)});
 
   std::map<std::string, std::size_t> known;
   const auto warn = [&](const std::string& warning) {
@@ -139,11 +146,11 @@ Sweep Sweep::parse(std::string_view text, const std::filesystem::path& origin,
       }
     }
     try {
-      point.config = sweep.source_->config_at(point.parameters, places, diagnostics);
+      point.config = sweep.source_->config_at(point.parameters, {}, diagnostics, places);
     } catch (const InputError& error) {
       if (swept.empty()) throw;
       throw InputError(
-          fmt::format("{}\n  (at the point {})", error.what(), point_text(point.parameters)));
+          fmt::format("{}\n  (at the point {})", error.what(), parameters_text(point.parameters)));
     }
     name_point(point);
     for (const std::string& warning : point.config.warnings) warn(warning);
@@ -158,48 +165,39 @@ Sweep Sweep::parse(std::string_view text, const std::filesystem::path& origin,
       sweep.points_.push_back(std::move(point));
     } else {
       warn(fmt::format("the point {} is the same as {}, and is run once",
-                       point_text(point.parameters),
-                       point_text(sweep.points_[twin->second].parameters)));
+                       parameters_text(point.parameters),
+                       parameters_text(sweep.points_[twin->second].parameters)));
     }
   }
   return sweep;
 }
 
-SweepPoint Sweep::reread(SweepPoint point,
-                         const std::function<bool(const std::string&)>& inherited) const {
-  point.config =
-      source_->config_at(point.parameters, {}, Diagnostics(source_->origin.string()), inherited);
-  name_point(point);
-  return point;
-}
-
-std::optional<Difference> Sweep::foreign_physics(
-    const Config& earlier, const std::vector<Parameter>& its_parameters) const {
+std::optional<Difference> foreign_physics(const Sweep& sweep, const SweepPoint& earlier) {
   const auto physical_difference = [&](const Config& config) -> std::optional<Difference> {
     const bool picks_rate = config.physics.thermostat && config.physics.thermostat->automatic_rate;
-    for (const Difference& difference : differences(earlier, config)) {
+    for (const Difference& difference : differences(earlier.config, config)) {
       if (picks_rate && difference.key == "thermostat.rate") continue;  // it follows from the rest
-      if (difference.physical && difference.key != "stream") return difference;
+      if (difference.role == Role::physics && difference.key != "stream") return difference;
     }
     return std::nullopt;
   };
-  const std::uint64_t digest = Digest().add(physics_text(earlier)).value();
-  if (std::ranges::count(points_, digest, &SweepPoint::physics_digest) > 0) return std::nullopt;
+  const std::uint64_t digest = Digest().add(physics_text(earlier.config)).value();
+  if (std::ranges::count(sweep.points(), digest, &SweepPoint::physics_digest) > 0)
+    return std::nullopt;
 
   // The earlier point is no longer swept. Would this config give it, if it were? Keys that are
   // swept only now may have had any of their values.
   std::optional<Difference> nearest;
   std::set<std::string> tried;
-  for (const SweepPoint& point : points_) {
+  for (const SweepPoint& point : sweep.points()) {
     std::vector<Parameter> parameters = point.parameters;
     std::erase_if(parameters, [&](const Parameter& parameter) {
-      return std::ranges::count(its_parameters, parameter.key, &Parameter::key) > 0;
+      return std::ranges::count(earlier.parameters, parameter.key, &Parameter::key) > 0;
     });
-    if (!tried.insert(point_text(parameters)).second) continue;
-    parameters.insert(parameters.end(), its_parameters.begin(), its_parameters.end());
+    if (!tried.insert(parameters_text(parameters)).second) continue;
+    parameters.insert(parameters.end(), earlier.parameters.begin(), earlier.parameters.end());
     try {
-      const auto difference =
-          physical_difference(source_->config_at(parameters, {}, Diagnostics("")));
+      const auto difference = physical_difference(SweepSource::of(sweep).config_at(parameters));
       if (!difference) return std::nullopt;
       if (!nearest) nearest = difference;
     } catch (const InputError&) {

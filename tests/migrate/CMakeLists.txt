@@ -1,0 +1,1 @@
+rotorgas_tests(migrate rotorgas_migrate rotorgas_config)
