@@ -12,6 +12,16 @@
 namespace rotorgas {
 namespace {
 
+/// How far a sphere or a rod reaches into a wall, in its own radii.
+double depth_in_walls(const Box& box, Vec3 centre, const Ends::Rod& rod) {
+  double room = HUGE_VAL;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (box.periodic[k]) continue;
+    room = std::min(room, std::min(centre[k], box.size[k] - centre[k]) - std::abs(rod.half[k]));
+  }
+  return 1 - room / rod.radius;
+}
+
 /// The deepest overlap with a body or a wall, in radii of the smaller sphere.
 double deepest_in_radii(const Physics& physics, const std::vector<Body>& bodies) {
   Ends ends;
@@ -26,12 +36,7 @@ double deepest_in_radii(const Physics& physics, const std::vector<Body>& bodies)
       deepest =
           std::max(deepest, Ends::overlap(own, other, apart) / std::min(own.radius, other.radius));
     });
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (physics.box.periodic[k]) continue;
-      const double x = ends.centres[e][k];
-      deepest = std::max(
-          deepest, 1 - (std::min(x, physics.box.size[k] - x) - std::abs(own.half[k])) / own.radius);
-    }
+    deepest = std::max(deepest, depth_in_walls(physics.box, ends.centres[e], own));
   }
   return deepest;
 }

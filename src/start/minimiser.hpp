@@ -4,35 +4,119 @@
 // downhill: damped dynamics that steers along the force and stops dead when it overshoots. The
 // springs reach a margin beyond contact, so true overlaps vanish long before the energy does. If
 // the energy stalls the margin shrinks, and when none is left the packing is jammed.
+// Each mover adds up its own force, and sums go by fixed chunks, so threads cannot change a bit.
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <vector>
+#include <numeric>
 
-#include "rotorgas/model/body.hpp"
+#include "spatial/segments.hpp"
+#include "spatial/shares.hpp"
+#include "start/coordinates.hpp"
+#include "start/interruption.hpp"
 
 namespace rotorgas {
 
+template <class Coordinates>
 class Minimiser {
  public:
-  virtual ~Minimiser() = default;
+  Minimiser(const Physics& physics, const std::vector<Body>& bodies) : coordinates_{physics} {
+    for (const std::uint32_t i : spatial_order(physics, bodies)) {
+      if (chunks_.empty() || coordinates_.size() - chunks_.back().begin >= Coordinates::chunk) {
+        chunks_.push_back({.begin = coordinates_.size(), .first_end = end_count()});
+      }
+      coordinates_.add(physics.species[bodies[i].species], bodies[i], i);
+      chunks_.back().end = coordinates_.size();
+    }
+    movers_.resize(coordinates_.size());
+    wake_all();
+  }
 
   /// Returns whether it got rid of every overlap. The energy has stalled if 100 iterations leave
   /// more than the share `stalled` of it.
-  bool run(double margin, double stalled);
-  /// Shakes the ends at `speed` radii in unit time along each axis, cooling to a third of that.
-  void anneal(double margin, double speed, int steps);
+  bool run(double margin, double stalled) {
+    margin_ = margin;
+    double step = 0.5;
+    double steering = 0.2;
+    double earlier_energy = HUGE_VAL;
+    double drift = HUGE_VAL;  // since the neighbours were listed, in radii
+    int focused = 0;          // the iteration at which most bodies were held still
+    for (int iteration = 1; iteration <= 20000; ++iteration) {
+      // A focus starts and ends before the first test for a stall.
+      if (end_count() >= very_many && focused == 0 && iteration > 1 && iteration < 50 &&
+          latest_.overlaps < 0.03 * static_cast<double>(end_count())) {
+        focused = iteration;
+        drift = HUGE_VAL;
+      } else if (focused != 0 && iteration == focused + 50) {
+        wake_all();
+        drift = HUGE_VAL;
+      }
+      const bool fresh = drift > 0.45;
+      if (fresh) {
+        // Those lists soon go out of date, or are mostly dropped.
+        const bool brief = iteration == focused || (iteration == 1 && end_count() >= very_many);
+        list_neighbours(brief ? 0.3 : 0.8);
+        drift = 0;
+      }
+      wants_energy_ = iteration % 100 == 0;
+      const Sums sums = latest_ = add_forces();
+      if (sums.overlaps == 0) {
+        if (fresh) return true;
+        drift = HUGE_VAL;  // the lists may have missed some
+        continue;
+      }
+      if (iteration == focused) {
+        if (Coordinates::may_rest) focus();
+        drift = HUGE_VAL;
+      }
+      if (wants_energy_) {
+        if (sums.energy > stalled * earlier_energy) {
+          // With most springs pressed past the margin, a smaller one cannot help.
+          if (margin_ < 1e-5 || (sums.overlaps > 0.7 * sums.springs && sums.springs > 100)) break;
+          margin_ /= 3;
+        }
+        earlier_energy = sums.energy > stalled * earlier_energy ? HUGE_VAL : sums.energy;
+        drift = HUGE_VAL;
+      }
+      const bool downhill = sums.power >= 0;
+      step = downhill ? std::min(1.1 * step, 0.7) : 0.6 * step;
+      steering = downhill ? 0.98 * steering : 0.2;
+      const double turn = sums.force > 0 ? steering * std::sqrt(sums.speed / sums.force) : 0;
+      drift += move(step, downhill ? 1 - steering : 0, downhill ? turn + step : step);
+    }
+    return false;
+  }
+
+  /// Shakes the movers at `speed` radii in unit time along each axis, cooling to a third of that.
+  void anneal(double margin, double speed, int steps) {
+    margin_ = margin;
+    double drift = HUGE_VAL;
+    for (int step = 0; step < steps; ++step) {
+      if (drift > 0.45) {
+        list_neighbours(0.8);
+        drift = 0;
+      }
+      if (step % 20 == 0) shake(speed * (1 - 2.0 * step / (3 * steps)), ++draws_);
+      add_forces();
+      drift += move(0.5, 1, 0.5);
+    }
+    for (auto& mover : movers_) mover.velocity = {};
+  }
+
   /// How deeply the ends overlapped when run() gave up, in radii: a root mean square over springs.
   double mean_overlap() const { return std::sqrt(latest_.energy / latest_.springs) - margin_; }
+  std::size_t end_count() const { return coordinates_.ends.size(); }
+  Coordinates& coordinates() { return coordinates_; }
 
-  /// Frees bodies that are caught in each other, if they can be. Returns whether it tried.
-  virtual bool untangle() { return false; }
-  virtual std::size_t end_count() const = 0;
-  virtual void write_back() = 0;
+  void write_back(std::vector<Body>& bodies) {
+    for_each_chunk([&](Chunk& chunk) {
+      for (std::size_t m = chunk.begin; m < chunk.end; ++m) coordinates_.write_back(m, bodies);
+    });
+  }
 
- protected:
+ private:
+  using Pair = typename Coordinates::Pair;
   struct Sums {
     double energy = 0;  ///< in squared radii
     double power = 0;
@@ -40,50 +124,225 @@ class Minimiser {
     double force = 0;  ///< squared
     double springs = 0;
     double overlaps = 0;
+    double awake = 0;
     double moved = 0;  ///< in squared radii
     double sweep = 0;  ///< the longest move of a large end, in radii of its smallest neighbour
-
-    /// Adds all but the last two.
-    void add_forces(const Sums& other);
+  };
+  /// The movers of whole bodies that one task looks after.
+  struct Chunk {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    std::size_t first_end = 0;  ///< from which Pair::own counts
+    std::vector<std::uint32_t> awake;
+    std::vector<Pair> pairs;
+    Sums sums;
   };
 
-  /// The force of a spring across `gap`, whose ends have at least `radius`.
-  static double spring(double gap, double margin, double radius, Sums& sums) {
-    const double push = margin - gap;
-    if (push <= 0) return 0;
-    sums.energy += (push / radius) * (push / radius);
-    sums.springs += 1;
-    sums.overlaps += static_cast<int>(overlaps(gap, margin));
-    return push;
+  template <class Step>
+  void for_each_chunk(Step&& step) {
+    const std::size_t shares = share_count(Coordinates::cost * end_count());
+    for_each_share(chunks_.size(), std::min(chunks_.size(), shares), [&](auto begin, auto end) {
+      for (std::size_t c = begin; c < end; ++c) step(chunks_[c]);
+    });
   }
-  static bool overlaps(double gap, double margin) { return gap < 0.02 * margin; }
+
+  Sums total() const {
+    Sums all;
+    for (const Chunk& chunk : chunks_) {
+      for (const auto sum : {&Sums::energy, &Sums::power, &Sums::speed, &Sums::force,
+                             &Sums::springs, &Sums::overlaps, &Sums::moved}) {
+        all.*sum += chunk.sums.*sum;
+      }
+      all.awake += static_cast<double>(chunk.awake.size());
+      all.sweep = std::max(all.sweep, chunk.sums.sweep);
+    }
+    return all;
+  }
+
+  void wake_all() {
+    for (Chunk& chunk : chunks_) {
+      chunk.awake.resize(chunk.end - chunk.begin);
+      std::iota(chunk.awake.begin(), chunk.awake.end(), chunk.begin);
+    }
+  }
+
+  /// Holds still, until wake_all(), the bodies with no overlap among their neighbours. The lists
+  /// and forces must be fresh.
+  void focus() {
+    const std::vector<std::uint32_t>& owners = coordinates_.ends.owners;
+    const auto owner = [&](std::size_t m) { return owners[coordinates_.ends_of(m).first]; };
+    std::vector<std::uint8_t> wanted(movers_.size());
+    for_each_chunk([&](Chunk& chunk) {
+      const auto own = [&](const Pair& pair) { return owners[chunk.first_end + pair.own]; };
+      for (const std::size_t m : chunk.awake) wanted[owner(m)] |= movers_[m].caught;
+      for (const Pair& pair : chunk.pairs) {
+        if (movers_[coordinates_.mover_of(pair.other)].caught) wanted[own(pair)] = 1;
+      }
+      std::erase_if(chunk.awake, [&](std::size_t m) { return wanted[owner(m)] == 0; });
+      std::erase_if(chunk.pairs, [&](const Pair& pair) { return wanted[own(pair)] == 0; });
+    });
+  }
 
   /// Lists all within `skin` radii of touching.
-  virtual void list_neighbours(double skin) = 0;
-  virtual Sums add_forces() = 0;
-  /// One step in time; returns how far the ends moved, as a root mean square in radii.
-  virtual double move(double step, double kept_velocity, double kick) = 0;
+  void list_neighbours(double skin) {
+    const Ends& ends = coordinates_.ends;
+    const EndHash hash(coordinates_.physics.box, ends, skin);
+    for_each_chunk([&](Chunk& chunk) {
+      chunk.pairs.clear();
+      for (const std::size_t m : chunk.awake) {
+        const std::size_t before = chunk.pairs.size();
+        double finest = HUGE_VAL;
+        for (auto [e, stop] = coordinates_.ends_of(m); e < stop; ++e) {
+          finest = std::min(finest, coordinates_.rod(e).radius);
+          hash.for_each_near(ends.centres[e], ends.radii[e], [&, e = e](auto other, Vec3 apart) {
+            if (ends.owners[other] == ends.owners[e]) return;
+            if (coordinates_.are_clear(e, other, apart, skin)) return;
+            finest = std::min(finest, coordinates_.rod(other).radius);
+            const Vec3 shift = apart - (ends.centres[other] - ends.centres[e]);
+            chunk.pairs.push_back(coordinates_.pair(e - chunk.first_end, other, shift));
+          });
+        }
+        auto& mover = movers_[m];
+        mover.clear();
+        mover.radius = coordinates_.step_unit(m, finest);
+        mover.finest = 2 * finest < mover.radius ? static_cast<float>(finest / mover.radius) : 1;
+        // A mover with many springs needs more mass to stay stable.
+        mover.mobility = Coordinates::mobility(static_cast<double>(chunk.pairs.size() - before));
+      }
+    });
+  }
+
+  /// The force of a spring across `gap`, whose ends have at least `radius`.
+  double spring(std::size_t m, double gap, double margin, double radius, Sums& sums) {
+    const double push = margin - gap;
+    if (push <= 0) return 0;
+    const bool overlaps = gap < 0.02 * margin;
+    movers_[m].caught |= overlaps;
+    if (wants_energy_) sums.energy += (push / radius) * (push / radius);
+    sums.springs += 1;
+    sums.overlaps += static_cast<int>(overlaps);
+    return push;
+  }
+
+  /// Adds the force on end `e` from end `other`, whose centre is `apart` from its own.
+  void press_pair(std::size_t e, std::size_t other, Vec3 apart, Sums& sums) {
+    const Ends::Rod& first = coordinates_.rod(e);
+    const Ends::Rod& second = coordinates_.rod(other);
+    const bool rods = first.half != Vec3{} || second.half != Vec3{};
+    const NearestPoints at =
+        rods ? nearest_points(first.half, second.half, apart) : NearestPoints{};
+    Vec3 between = apart - (at.first - at.second);
+    double distance = norm(between);
+    const std::size_t m = coordinates_.mover_of(e);
+    const double smaller = std::min(first.radius, second.radius);
+    const double push =
+        spring(m, distance - (first.radius + second.radius), margin_ * smaller, smaller, sums);
+    if (push <= 0) return;
+    // Rods whose axes cross have no normal, and slide off each other by their centres.
+    if (rods && distance <= 1e-9 * smaller) distance = norm(between = apart);
+    const Vec3 lever = coordinates_.ends.centres[e] + at.first - coordinates_.position(m);
+    if (distance > 0) movers_[m].force += Coordinates::load(lever, between * (-push / distance));
+  }
+
+  /// The springs that may be pressed are picked out first, in one loop with no branch to
+  /// mispredict.
+  Sums press_springs(const Chunk& chunk) {
+    std::array<std::pair<Vec3, const Pair*>, 256> pressed;
+    const double* radii = coordinates_.ends.radii.data();
+    const double margin = margin_;
+    Sums sums;
+    for (std::span rest(chunk.pairs); !rest.empty();) {
+      const std::size_t some = std::min(pressed.size(), rest.size());
+      std::size_t count = 0;
+      for (const Pair& pair : rest.first(some)) {
+        const std::size_t e = chunk.first_end + pair.own;
+        const Vec3 apart = coordinates_.apart(e, pair);
+        const double range =
+            radii[e] + radii[pair.other] + margin * std::min(radii[e], radii[pair.other]);
+        pressed[count] = {apart, &pair};
+        count += dot(apart, apart) < range * range * Coordinates::slack ? 1 : 0;
+      }
+      for (const auto& [apart, pair] : std::span(pressed.data(), count)) {
+        press_pair(chunk.first_end + pair->own, pair->other, apart, sums);
+      }
+      rest = rest.subspan(some);
+    }
+    return sums;
+  }
+
+  void press_walls(Chunk& chunk) {
+    const Box& box = coordinates_.physics.box;
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (box.periodic[k]) continue;
+      for (const std::size_t m : chunk.awake) {
+        coordinates_.for_each_sphere(m, [&](Vec3 lever, double radius) {
+          const double place = coordinates_.position(m)[k] + lever[k];
+          const double margin = std::min(margin_ * radius, (box.size[k] - 2 * radius) / 2);
+          const double size = spring(m, place - radius, margin, radius, chunk.sums) -
+                              spring(m, box.size[k] - place - radius, margin, radius, chunk.sums);
+          if (size == 0) return;
+          Vec3 push;
+          push[k] = size;
+          movers_[m].force += Coordinates::load(lever, push);
+        });
+      }
+    }
+  }
+
+  /// Must follow list_neighbours() or move(), which clear the forces to save a pass over memory.
+  Sums add_forces() {
+    InterruptibleStart::check();
+    for_each_chunk([&](Chunk& chunk) {
+      chunk.sums = press_springs(chunk);
+      press_walls(chunk);
+      for (const std::size_t m : chunk.awake) {
+        coordinates_.accelerate(m, movers_);
+        const auto& mover = movers_[m];
+        chunk.sums.power += dot(mover.force, mover.velocity) / mover.mobility;
+        chunk.sums.speed += dot(mover.velocity, mover.velocity);
+        chunk.sums.force += dot(mover.force, mover.force);
+      }
+    });
+    return total();
+  }
+
+  /// One step in time; returns how far the movers went, as a root mean square in radii.
+  double move(double step, double kept_velocity, double kick) {
+    for_each_chunk([&](Chunk& chunk) {
+      for (const std::size_t m : chunk.awake) {
+        auto& mover = movers_[m];
+        mover.velocity = mover.velocity * kept_velocity + mover.force * kick;
+        mover.clear();
+        const double far = step * norm(mover.velocity) / (mover.radius * mover.finest);
+        if (mover.finest < 1) chunk.sums.sweep = std::max(chunk.sums.sweep, std::min(far, 0.5));
+        if (far > 0.5) mover.velocity = mover.velocity * (0.5 / far);
+        chunk.sums.moved += std::min(far * far, 0.25);
+        coordinates_.advance(m, mover.velocity, step);
+      }
+    });
+    const Sums sums = total();
+    // One large end that outruns its list ploughs into many small ones, however rare it is.
+    return std::max(std::sqrt(sums.moved / sums.awake), sums.sweep / 2);
+  }
+
   /// `draw` counts the random numbers.
-  virtual void shake(double speed, std::uint64_t draw) = 0;
-  virtual void stop() = 0;
-  /// May hold still, until wake_all(), the bodies with no overlap among their neighbours. The lists
-  /// and forces must be fresh.
-  virtual void focus() {}
-  virtual void wake_all() {}
+  void shake(double speed, std::uint64_t draw) {
+    for_each_chunk([&](Chunk& chunk) {
+      for (std::size_t m = chunk.begin; m < chunk.end; ++m) {
+        auto& mover = movers_[m];
+        const double size = speed * mover.radius * mover.finest * std::sqrt(mover.mobility);
+        mover.velocity = coordinates_.random_motion(m, draw) * size;
+      }
+    });
+  }
 
-  double margin_ = 0;  ///< how far the springs reach beyond contact, in radii
-
- private:
+  Coordinates coordinates_;
+  std::vector<Mover<typename Coordinates::Motion>> movers_;
+  std::vector<Chunk> chunks_;
+  double margin_ = 0;          ///< how far the springs reach beyond contact, in radii
+  bool wants_energy_ = false;  ///< only a test for a stall does, and it costs a division a spring
   Sums latest_;
   std::uint64_t draws_ = 1000;  ///< past those that scattered the bodies
 };
-
-/// For spheres and rotors, whose ends move on their own and are tied by their bonds.
-std::unique_ptr<Minimiser> end_minimiser(const Physics& physics, std::vector<Body>& bodies);
-/// For any shapes, which move and turn as wholes.
-std::unique_ptr<Minimiser> rigid_minimiser(const Physics& physics, std::vector<Body>& bodies);
-
-/// The periodic image of a place that is inside the box.
-Vec3 into_box(const Box& box, Vec3 position);
 
 }  // namespace rotorgas

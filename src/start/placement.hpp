@@ -41,6 +41,9 @@ Moves fit_bodies(const Physics& physics, std::vector<Body>& bodies);
 /// Gives the bodies the temperatures of `config.initial` exactly, and no total momentum.
 void draw_velocities(const Config& config, std::vector<Body>& bodies);
 
+/// The periodic image of a place that is inside the box.
+Vec3 into_box(const Box& box, Vec3 position);
+
 /// The numbers of the bodies in an order that keeps neighbours in space near in memory.
 std::vector<std::uint32_t> spatial_order(const Physics& physics, const std::vector<Body>& bodies);
 

@@ -1,276 +1,146 @@
-// The minimiser for spheres and rotors. Each end adds up its own force, and sums go by fixed
-// chunks, so threads cannot change a bit.
+// What to try, and in which order, to get rid of overlaps with the minimiser.
+
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <numeric>
 
-#include "numerics/random.hpp"
-#include "spatial/end_hash.hpp"
-#include "spatial/shares.hpp"
+#include "model/shapes/cluster.hpp"
+#include "rotorgas/model/errors.hpp"
 #include "start/minimiser.hpp"
 #include "start/placement.hpp"
 
 namespace rotorgas {
 namespace {
 
-class Relaxation final : public Minimiser {
- public:
-  Relaxation(const Physics& physics, std::vector<Body>& bodies)
-      : physics_(physics), bodies_(bodies) {
-    for (const std::uint32_t i : spatial_order(physics, bodies)) {
-      if (chunks_.empty() || ends_.size() - chunks_.back().begin >= 1024) {
-        chunks_.push_back({.begin = ends_.size()});
-      }
-      const Species& kind = physics.species[bodies[i].species];
-      ends_.add(kind, bodies[i], i);
-      if (kind.shape == Shape::rotor) bonds_.push_back(kind.bond_length);
-      bonds_.push_back(0);
-      chunks_.back().end = ends_.size();
-    }
-    velocities_.resize(ends_.size());
-    forces_.resize(ends_.size());
-    mobilities_.resize(ends_.size());
-    finest_.resize(ends_.size());
-    caught_.resize(ends_.size());
-    Relaxation::wake_all();
-  }
+bool suits_tied_ends(const Physics& physics) {
+  return !physics.box.sheared() && std::ranges::all_of(physics.species, [](const Species& kind) {
+    return kind.count == 0 || !kind.has_axis() || kind.shape == Shape::rotor;
+  });
+}
 
-  std::size_t end_count() const override { return ends_.size(); }
-
-  void write_back() override {
-    for_each_chunk([&](Chunk& chunk) {
-      for (std::size_t e = chunk.begin; e < chunk.end; e += bonds_[e] == 0 ? 1 : 2) {
-        Body& body = bodies_[ends_.owners[e]];
-        if (bonds_[e] > 0) body.axis = normalized(ends_.centres[e] - ends_.centres[e + 1]);
-        body.position = ends_.centres[e] - body.axis * physics_.species[body.species].arm(0);
-        body.position = into_box(physics_.box, body.position);
-      }
-    });
-  }
-
- private:
-  struct Neighbour {
-    std::uint32_t end;
-    std::uint32_t own : 11;            ///< counted from the chunk's first
-    std::int32_t x : 7, y : 7, z : 7;  ///< the image
+/// Returns `work(minimiser)`. The bodies take their new places only if that is true.
+bool minimise(const Physics& physics, std::vector<Body>& bodies, auto&& work) {
+  const auto with = [&](auto minimiser) {
+    const bool keep = work(minimiser);
+    if (keep) minimiser.write_back(bodies);
+    return keep;
   };
-  /// Whole bodies that one task looks after.
-  struct Chunk {
-    std::size_t begin = 0;
-    std::size_t end = 0;
-    std::vector<std::uint32_t> awake;  ///< the ends that move
-    std::vector<Neighbour> neighbours;
-    Sums sums;
-  };
+  return suits_tied_ends(physics) ? with(Minimiser<TiedEnds>(physics, bodies))
+                                  : with(Minimiser<RigidBodies>(physics, bodies));
+}
 
-  template <class Step>
-  void for_each_chunk(Step&& step) {
-    const std::size_t shares = std::min(chunks_.size(), share_count(ends_.size()));
-    for_each_share(chunks_.size(), shares, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t c = begin; c < end; ++c) step(chunks_[c]);
-    });
+/// Hollow or knobbly bodies that were dropped into each other may lock. Small ones that grow slowly
+/// never get there. Returns whether it tried.
+bool untangle(Minimiser<RigidBodies>& minimiser) {
+  for (int twentieths = 6; twentieths < 20; ++twentieths) {
+    minimiser.coordinates().resize(twentieths / 20.0);
+    if (!minimiser.run(0.1, 0.5) && twentieths > 14) break;
   }
+  minimiser.coordinates().resize(1);
+  return true;
+}
+bool untangle(Minimiser<TiedEnds>&) { return false; }
 
-  void stop() override { std::ranges::fill(velocities_, Vec3{}); }
+/// Returns whether it got rid of every overlap, by ever stronger means.
+bool work_denser(auto& minimiser, const Physics& physics, bool random) {
+  const double packing = physics.packing_fraction();
+  const double densest = physics.box.flat() ? 0.82 : 0.62;  // just short of a random jam
+  if (minimiser.run(std::clamp(0.4 * (densest - packing), 0.01, 0.12), 0.8)) return true;
+  if (random && packing < densest && untangle(minimiser) && minimiser.run(0.03, 0.9)) return true;
+  // Walls and gaps between ends can jam a packing early. Swelling the ends and letting them shrink
+  // again works it denser.
+  for (const double margin : {0.1, 0.2, 0.1}) {
+    if (packing < densest && minimiser.run(margin, 0.9)) return true;
+  }
+  // Heat lets bodies slip past each other, and settle into layers along the walls. It is tried only
+  // where little is lacking, and for a bounded time, so that a true jam is still refused quickly.
+  const std::size_t ends = minimiser.end_count();
+  const std::size_t most_steps =
+      ends > 20000 ? 0 : std::clamp<std::size_t>(2'000'000 / ends, 1000, 16000);
+  for (std::size_t steps = 250; steps <= most_steps && packing < densest; steps *= 2) {
+    if (minimiser.mean_overlap() > 0.025) break;
+    minimiser.anneal(0.05, 0.15, static_cast<int>(steps));
+    if (minimiser.run(0.01, 0.9)) return true;
+  }
+  return false;
+}
 
-  void wake_all() override {
-    for (Chunk& chunk : chunks_) {
-      chunk.awake.resize(chunk.end - chunk.begin);
-      std::iota(chunk.awake.begin(), chunk.awake.end(), chunk.begin);
+/// `kind` with its spheres drawn in to a share of their distances from its centre.
+Species drawn_in(Species kind, double share) {
+  kind.bond_length *= share;
+  if (!kind.geometry) return kind;
+  Cluster cluster = *kind.geometry;
+  for (Site& site : cluster.sites) site.position = site.position * share;
+  kind.geometry = std::make_shared<const Cluster>(std::move(cluster));
+  return kind;
+}
+
+/// Whether two bodies that lie across each other may find no room to slip apart.
+bool is_narrow(const Physics& physics) {
+  double widest = 0;
+  for (const Species& kind : physics.species) {
+    if (kind.count == 0 || !kind.has_axis()) continue;
+    for (const Site& site : kind.sites()) widest = std::max(widest, 2 * site.radius);
+  }
+  const Box& box = physics.box;
+  return box.flat() || std::min({box.size.x, box.size.y, box.size.z}) < 2 * widest;
+}
+
+/// Short bodies can slip apart in a narrow box too, so the bonds grow to their lengths in stages,
+/// with the bodies pushed apart at each.
+void grow_bonds(const Physics& physics, std::vector<Body>& bodies) {
+  constexpr int stages = 8;
+  if (std::ranges::none_of(physics.species, &Species::has_axis)) return;
+  Physics shorter = physics;
+  for (int stage = 1; stage < stages; ++stage) {
+    for (std::size_t s = 0; s < physics.species.size(); ++s) {
+      shorter.species[s] = drawn_in(physics.species[s], static_cast<double>(stage) / stages);
     }
-  }
-
-  void focus() override {
-    std::vector<std::uint8_t> wanted(bodies_.size());
-    for_each_chunk([&](Chunk& chunk) {
-      for (const std::size_t e : chunk.awake) wanted[ends_.owners[e]] |= caught_[e];
-      for (const Neighbour pair : chunk.neighbours) {
-        if (caught_[pair.end] != 0) wanted[ends_.owners[chunk.begin + pair.own]] = 1;
-      }
-      const auto rests = [&](std::size_t e) { return wanted[ends_.owners[e]] == 0; };
-      std::erase_if(chunk.awake, rests);
-      std::erase_if(chunk.neighbours,
-                    [&](Neighbour pair) { return rests(chunk.begin + pair.own); });
+    minimise(shorter, bodies, [](auto& minimiser) {
+      minimiser.run(0.05, 0.8);
+      return true;  // what overlaps are left go on to the next stage
     });
   }
+}
 
-  void shake(double speed, std::uint64_t draw) override {
-    for_each_chunk([&](Chunk& chunk) {
-      for (std::size_t e = chunk.begin; e < chunk.end; ++e) {
-        const double scale = speed * ends_.radii[e] * finest_[e] * std::sqrt(mobilities_[e]);
-        velocities_[e] =
-            Random(physics_, Purpose::placement, e, draw).normal_vector(physics_.box.flat()) *
-            scale;
-      }
-    });
-  }
-
-  void list_neighbours(double skin) override {
-    const EndHash hash(physics_.box, ends_, skin);
-    const Vec3 size = physics_.box.size;
-    const Vec3 inverse{1 / size.x, 1 / size.y, 1 / size.z};
-    for_each_chunk([&](Chunk& chunk) {
-      chunk.neighbours.clear();
-      for (const std::size_t e : chunk.awake) {
-        const std::size_t before = chunk.neighbours.size();
-        double finest = ends_.radii[e];
-        hash.for_each_near(ends_.centres[e], ends_.radii[e], [&](std::uint32_t near, Vec3 apart) {
-          if (ends_.owners[near] == ends_.owners[e]) return;
-          finest = std::min(finest, ends_.radii[near]);
-          const Vec3 shift = apart - (ends_.centres[near] - ends_.centres[e]);
-          const auto turns = [&](std::size_t k) {
-            return static_cast<std::int32_t>(elementary::nearest_integer(shift[k] * inverse[k]));
-          };
-          chunk.neighbours.push_back(
-              {near, static_cast<std::uint32_t>(e - chunk.begin), turns(0), turns(1), turns(2)});
-        });
-        finest_[e] = 2 * finest < ends_.radii[e] ? static_cast<float>(finest / ends_.radii[e]) : 1;
-        // A large end among small ones has many springs, and needs more mass to stay stable.
-        mobilities_[e] = 16 / std::max(16.0, static_cast<double>(chunk.neighbours.size() - before));
-      }
-    });
-  }
-
-  double press(std::size_t e, double gap, double margin, double radius, Sums& sums) {
-    caught_[e] |= overlaps(gap, margin) ? 1U : 0U;
-    return spring(gap, margin, radius, sums);
-  }
-
-  /// Sets the forces of a chunk's springs. Those that are pressed are picked out first, in one loop
-  /// with no branch to mispredict.
-  void press_springs(Chunk& chunk) {
-    struct Pressed {
-      Vec3 apart;
-      Neighbour pair;
-    };
-    std::array<Pressed, 256> pressed;
-    const Vec3 size = physics_.box.size;
-    const Vec3* centres = ends_.centres.data();
-    const double* radii = ends_.radii.data();
-    const double margin = margin_;
-    Sums sums;
-    for (const std::size_t e : chunk.awake) {
-      forces_[e] = {};
-      caught_[e] = 0;
-    }
-    for (std::span rest(chunk.neighbours); !rest.empty();) {
-      const std::size_t some = std::min(pressed.size(), rest.size());
-      std::size_t count = 0;
-      for (const Neighbour pair : rest.first(some)) {
-        const std::size_t e = chunk.begin + pair.own;
-        Vec3 apart = centres[e] - centres[pair.end];
-        if (pair.x != 0 || pair.y != 0 || pair.z != 0) [[unlikely]]
-          apart -= Vec3{pair.x * size.x, pair.y * size.y, pair.z * size.z};
-        const double range =
-            radii[e] + radii[pair.end] + margin * std::min(radii[e], radii[pair.end]);
-        pressed[count] = {apart, pair};
-        count += dot(apart, apart) < range * range ? 1 : 0;
-      }
-      for (const auto& [apart, pair] : std::span(pressed.data(), count)) {
-        const std::size_t e = chunk.begin + pair.own;
-        const double smaller = std::min(radii[e], radii[pair.end]);
-        const double distance = norm(apart);
-        const double push =
-            press(e, distance - (radii[e] + radii[pair.end]), margin * smaller, smaller, sums);
-        if (distance > 0) forces_[e] += apart * (push / distance);
-      }
-      rest = rest.subspan(some);
-    }
-    chunk.sums = sums;
-  }
-
-  void press_walls(Chunk& chunk) {
-    const Box& box = physics_.box;
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (box.periodic[k]) continue;
-      for (const std::size_t e : chunk.awake) {
-        const double place = ends_.centres[e][k];
-        const double radius = ends_.radii[e];
-        const double margin = std::min(margin_ * radius, (box.size[k] - 2 * radius) / 2);
-        forces_[e][k] += press(e, place - radius, margin, radius, chunk.sums) -
-                         press(e, box.size[k] - place - radius, margin, radius, chunk.sums);
-      }
-    }
-  }
-
-  /// Takes from the vectors of a rotor's two ends whatever would stretch its bond.
-  void keep_rigid(std::size_t e, std::vector<Vec3>& vectors) const {
-    const Vec3 axis = (ends_.centres[e] - ends_.centres[e + 1]) / bonds_[e];
-    const double stretch =
-        dot(vectors[e] - vectors[e + 1], axis) / (mobilities_[e] + mobilities_[e + 1]);
-    vectors[e] -= axis * (stretch * mobilities_[e]);
-    vectors[e + 1] += axis * (stretch * mobilities_[e + 1]);
-  }
-
-  Sums add_forces() override {
-    for_each_chunk([&](Chunk& chunk) {
-      press_springs(chunk);
-      press_walls(chunk);
-      for (const std::size_t e : chunk.awake) forces_[e] = forces_[e] * mobilities_[e];
-      for (const std::size_t e : chunk.awake) {
-        if (bonds_[e] > 0) {
-          keep_rigid(e, forces_);
-          keep_rigid(e, velocities_);
-        }
-        chunk.sums.power += dot(forces_[e], velocities_[e]) / mobilities_[e];
-        chunk.sums.speed += dot(velocities_[e], velocities_[e]);
-        chunk.sums.force += dot(forces_[e], forces_[e]);
-      }
-    });
-    Sums total;
-    for (const Chunk& chunk : chunks_) total.add_forces(chunk.sums);
-    return total;
-  }
-
-  double move(double step, double kept_velocity, double kick) override {
-    for_each_chunk([&](Chunk& chunk) {
-      for (const std::size_t e : chunk.awake) {
-        Vec3& velocity = velocities_[e] = velocities_[e] * kept_velocity + forces_[e] * kick;
-        const double far = step * norm(velocity) / (ends_.radii[e] * finest_[e]);
-        if (finest_[e] < 1) chunk.sums.sweep = std::max(chunk.sums.sweep, std::min(far, 0.5));
-        if (far > 0.5) velocity = velocity * (0.5 / far);
-        ends_.centres[e] += velocity * step;
-        chunk.sums.moved += std::min(far * far, 0.25);
-      }
-      for (const std::size_t e : chunk.awake) {
-        if (bonds_[e] == 0) continue;
-        const Vec3 middle = (ends_.centres[e] + ends_.centres[e + 1]) / 2;
-        const Vec3 half = normalized(ends_.centres[e] - ends_.centres[e + 1]) * (bonds_[e] / 2);
-        ends_.centres[e] = middle + half;
-        ends_.centres[e + 1] = middle - half;
-      }
-    });
-    double moved = 0;
-    double sweep = 0;
-    std::size_t awake = 0;
-    for (const Chunk& chunk : chunks_) {
-      awake += chunk.awake.size();
-      moved += chunk.sums.moved;
-      sweep = std::max(sweep, chunk.sums.sweep);
-    }
-    // One large end that outruns its list ploughs into many small ones, however rare it is.
-    return std::max(std::sqrt(moved / static_cast<double>(awake)), sweep / 2);
-  }
-
-  const Physics& physics_;
-  std::vector<Body>& bodies_;
-  Ends ends_;
-  std::vector<double> bonds_;  ///< the length to the next end, for the first end of a rotor
-  std::vector<Vec3> velocities_;
-  std::vector<Vec3> forces_;  ///< over the mass
-  std::vector<double> mobilities_;
-  /// The smallest neighbour's radius over the end's, if under half; else 1.
-  std::vector<float> finest_;
-  std::vector<std::uint8_t> caught_;  ///< whether an end overlaps
-  std::vector<Chunk> chunks_;
-};
+/// For bodies that lie across each other. Returns whether it got rid of every overlap.
+bool regrow(const Physics& physics, std::vector<Body>& bodies) {
+  grow_bonds(physics, bodies);
+  return minimise(physics, bodies, [](auto& minimiser) { return minimiser.run(0.01, 0.9); });
+}
 
 }  // namespace
 
-std::unique_ptr<Minimiser> end_minimiser(const Physics& physics, std::vector<Body>& bodies) {
-  return std::make_unique<Relaxation>(physics, bodies);
+Vec3 into_box(const Box& box, Vec3 position) {
+  if (box.sheared()) position.x -= box.shear_offset * std::floor(position.y / box.size.y);
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (box.periodic[k]) position[k] -= box.size[k] * std::floor(position[k] / box.size[k]);
+    position[k] = std::clamp(position[k], 0.0, box.size[k] * (1 - 0x1p-52));
+  }
+  return position;
+}
+
+bool push_apart(const Physics& physics, std::vector<Body>& bodies, double deepest) {
+  const bool parted = minimise(physics, bodies, [&](auto& minimiser) {
+    // No spring can part two ends that share a place.
+    if (deepest > 1.999) minimiser.anneal(0, 1e-3, 1);
+    return minimiser.run(std::clamp(deepest / 2, 1e-7, 0.01), 0.9) ||
+           (minimiser.mean_overlap() < 0.1 && work_denser(minimiser, physics, false));
+  });
+  return parted || (is_narrow(physics) && regrow(physics, bodies));
+}
+
+void relax_overlaps(const Physics& physics, std::vector<Body>& bodies) {
+  if (is_narrow(physics)) grow_bonds(physics, bodies);
+  const auto work = [&](auto& minimiser) { return work_denser(minimiser, physics, true); };
+  if (minimise(physics, bodies, work)) return;
+  // Far from a jam, the trouble is a few bodies that are caught in each other.
+  if (!is_narrow(physics) && physics.packing_fraction() < 0.4 && regrow(physics, bodies)) return;
+  throw InputError(fmt::format(
+      "cannot place {} bodies without overlap at a packing fraction of {:.4g}: they jam. Random "
+      "packings jam near {}, and sooner for long bodies, in a small box or between close walls. "
+      "Lower box.packing_fraction or raise box.size, or start from a crystal with initial.lattice",
+      bodies.size(), physics.packing_fraction(), physics.box.flat() ? 0.84 : 0.64));
 }
 
 }  // namespace rotorgas

@@ -15,6 +15,20 @@ namespace {
 /// The least gap at the start, in radii: far more than round-off, far less than anything physical.
 constexpr double starting_gap = 1e-6;
 
+/// The lowest and the highest place along axis `k` at which a body is clear of the walls.
+std::array<double, 2> room_along(const Box& box, std::size_t k, const Species& kind,
+                                 const Body& body) {
+  double low = 0;
+  double high = box.size[k];
+  for (int end = 0; end < kind.ends() && !box.periodic[k]; ++end) {
+    const double offset = end_offset(kind, body, end)[k];
+    const double radius = kind.site(end).radius * (1 + starting_gap);
+    low = std::max(low, radius - offset);
+    high = std::min(high, box.size[k] - radius - offset);
+  }
+  return {low, high};
+}
+
 /// Returns whether the body is clear of the walls, which can fail in a narrow slit.
 bool draw_place(const Physics& physics, Random& random, Body& body) {
   const Species& kind = physics.species[body.species];
@@ -28,14 +42,7 @@ bool draw_place(const Physics& physics, Random& random, Body& body) {
     }
     clear = true;
     for (std::size_t k = 0; k < box.dimensions; ++k) {
-      double low = 0;
-      double high = box.size[k];
-      for (int end = 0; end < kind.ends() && !box.periodic[k]; ++end) {
-        const double offset = end_offset(kind, body, end)[k];
-        const double radius = kind.site(end).radius * (1 + starting_gap);
-        low = std::max(low, radius - offset);
-        high = std::min(high, box.size[k] - radius - offset);
-      }
+      const auto [low, high] = room_along(box, k, kind, body);
       clear = clear && low < high;
       body.position[k] = low + random.uniform() * (high - low);
     }

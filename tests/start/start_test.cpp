@@ -109,9 +109,13 @@ TEST(Start, ExplainsAJam) {
 
 TEST(Start, IsTheSameOnAnyNumberOfThreads) {
   const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 5);
-  for (const char* packing : {"box.packing_fraction=0.1", "box.packing_fraction=0.35"}) {
-    const Config config =
-        sample_with({packing, "species.rotor.count=5000", "species.sphere.count=5000"});
+  for (Settings settings :
+       std::vector<Settings>{{"box.packing_fraction=0.1"},
+                             {"box.packing_fraction=0.35"},
+                             {"box.packing_fraction=0.35", "species.rotor.shape=capsule"}}) {
+    SCOPED_TRACE(testing::PrintToString(settings));
+    settings.insert(settings.end(), {"species.rotor.count=5000", "species.sphere.count=5000"});
+    const Config config = sample_with(settings);
     const auto on = [&](int threads) {
       return tbb::task_arena(threads).execute([&] { return initial_bodies(config); });
     };

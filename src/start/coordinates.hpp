@@ -1,0 +1,255 @@
+#pragma once
+
+// The two sets of coordinates that the minimiser can move. It asks the same of both, and TiedEnds
+// explains each question. Their constants and their order of arithmetic decide the bits of every
+// dense start, so the two cannot be made more alike without changing results.
+
+#include <algorithm>
+#include <span>
+
+#include "model/axes.hpp"
+#include "numerics/random.hpp"
+#include "spatial/end_hash.hpp"
+#include "start/placement.hpp"
+
+namespace rotorgas {
+
+/// What the minimiser moves as one: an end, or a whole body.
+template <class Motion>
+struct Mover {
+  Motion velocity;
+  Motion force;  ///< over the mass
+  double mobility = 1;
+  double radius = 0;    ///< the unit of its steps
+  float finest = 1;     ///< the smallest neighbour's radius over that, if under half; else 1
+  bool caught = false;  ///< whether it overlaps
+
+  void clear() {
+    force = {};
+    caught = false;
+  }
+};
+
+/// For spheres and rotors in an upright box, where it needs less time and memory than RigidBodies.
+/// Each end is a mover, and those of a rotor are tied by its bond.
+struct TiedEnds {
+  using Motion = Vec3;
+  /// Two ends that are neighbours.
+  struct Pair {
+    std::uint32_t other;
+    std::uint32_t own : 11;            ///< counted from the chunk's first
+    std::int32_t x : 7, y : 7, z : 7;  ///< the other's image
+  };
+  static constexpr std::size_t chunk = 1024;  ///< the movers whose sums go together
+  static constexpr std::size_t cost = 1;      ///< of an end, for sharing them among threads
+  static constexpr double slack = 1;          ///< widens the first, rough test of a spring
+  static constexpr bool may_rest = true;      ///< whether settled bodies are held still
+  static double mobility(double springs) { return 16 / std::max(16.0, springs); }
+  /// What a push does to a mover, at `lever` from its position.
+  static Motion load(Vec3 /*lever*/, Vec3 push) { return push; }
+
+  const Physics& physics;
+  Ends ends{};                  ///< whose owners are bodies
+  std::vector<double> bonds{};  ///< the length to the next end, for the first end of a rotor
+  Vec3 box = physics.box.size;
+  Vec3 inverse{1 / box.x, 1 / box.y, 1 / box.z};
+
+  void add(const Species& kind, const Body& body, std::uint32_t number) {
+    ends.add(kind, body, number);
+    if (kind.has_axis()) bonds.push_back(kind.bond_length);
+    bonds.push_back(0);
+  }
+
+  bool is_second(std::size_t e) const { return e > 0 && bonds[e - 1] > 0; }
+  std::size_t size() const { return ends.size(); }
+  std::size_t mover_of(std::size_t e) const { return e; }
+  std::pair<std::size_t, std::size_t> ends_of(std::size_t e) const { return {e, e + 1}; }
+  const Vec3& position(std::size_t e) const { return ends.centres[e]; }
+  Ends::Rod rod(std::size_t e) const { return {{}, ends.radii[e]}; }
+  /// Calls `each(lever, radius)` for the spheres that can meet a wall.
+  void for_each_sphere(std::size_t e, auto&& each) const { each(Vec3{}, ends.radii[e]); }
+  /// `finest` is the smallest radius of the mover's own ends and their neighbours.
+  double step_unit(std::size_t e, double /*finest*/) const { return ends.radii[e]; }
+  /// Whether two ends that EndHash finds near are further than `skin` radii apart after all.
+  bool are_clear(std::size_t, std::size_t, Vec3 /*apart*/, double /*skin*/) const { return false; }
+
+  /// `shift` takes the other end to its image.
+  Pair pair(std::uint32_t own, std::uint32_t other, Vec3 shift) const {
+    const auto turns = [&](std::size_t k) {
+      return static_cast<std::int32_t>(elementary::nearest_integer(shift[k] * inverse[k]));
+    };
+    return {other, own, turns(0), turns(1), turns(2)};
+  }
+
+  Vec3 apart(std::size_t e, const Pair& pair) const {
+    Vec3 between = ends.centres[pair.other] - ends.centres[e];
+    if (pair.x != 0 || pair.y != 0 || pair.z != 0) [[unlikely]]
+      between += Vec3{pair.x * box.x, pair.y * box.y, pair.z * box.z};
+    return between;
+  }
+
+  /// Divides a force by the mass. A rotor's first end does so for both, and then takes from their
+  /// forces and velocities whatever would stretch the bond.
+  void accelerate(std::size_t e, std::span<Mover<Vec3>> movers) const {
+    if (is_second(e)) return;
+    Mover<Vec3>& first = movers[e];
+    first.force = first.force * first.mobility;
+    if (bonds[e] == 0) return;
+    Mover<Vec3>& second = movers[e + 1];
+    second.force = second.force * second.mobility;
+    const Vec3 axis = (ends.centres[e] - ends.centres[e + 1]) / bonds[e];
+    for (const auto part : {&Mover<Vec3>::force, &Mover<Vec3>::velocity}) {
+      const double stretch =
+          dot(first.*part - second.*part, axis) / (first.mobility + second.mobility);
+      first.*part -= axis * (stretch * first.mobility);
+      second.*part += axis * (stretch * second.mobility);
+    }
+  }
+
+  /// Ends move in order, so a rotor's second gives the bond its length again.
+  void advance(std::size_t e, Vec3 velocity, double step) {
+    ends.centres[e] += velocity * step;
+    if (!is_second(e)) return;
+    const Vec3 middle = (ends.centres[e - 1] + ends.centres[e]) / 2;
+    const Vec3 half = normalized(ends.centres[e - 1] - ends.centres[e]) * (bonds[e - 1] / 2);
+    ends.centres[e - 1] = middle + half;
+    ends.centres[e] = middle - half;
+  }
+
+  Vec3 random_motion(std::size_t e, std::uint64_t draw) const {
+    return Random(physics, Purpose::placement, e, draw).normal_vector(physics.box.flat());
+  }
+
+  void write_back(std::size_t e, std::vector<Body>& bodies) const {
+    if (is_second(e)) return;
+    Body& body = bodies[ends.owners[e]];
+    if (bonds[e] > 0) body.axis = normalized(ends.centres[e] - ends.centres[e + 1]);
+    const double arm = physics.species[body.species].arm(0);
+    body.position = into_box(physics.box, ends.centres[e] - body.axis * arm);
+  }
+};
+
+/// For any shapes in any box. Each body is a mover, which turns as a whole.
+struct RigidBodies {
+  /// A translation, and a turn times the body's arm.
+  struct Motion {
+    Vec3 along;
+    Vec3 about;
+
+    Motion operator*(double factor) const { return {along * factor, about * factor}; }
+    Motion operator+(const Motion& b) const { return {along + b.along, about + b.about}; }
+    Motion& operator+=(const Motion& b) { return *this = *this + b; }
+    friend double norm(const Motion& a) { return norm(a.along) + norm(a.about); }
+    friend double dot(const Motion& a, const Motion& b) {
+      return dot(a.along, b.along) + dot(a.about, b.about);
+    }
+  };
+  struct Pair {
+    std::uint32_t own;
+    std::uint32_t other;
+    Vec3 shift;
+  };
+  struct Pose {
+    const Species* kind;
+    std::uint32_t body;
+    std::size_t first_end;
+    std::size_t stop_end;
+    Vec3 position;
+    Axes axes;
+    double arm = 0;  ///< from the centre of mass to the furthest centre of a sphere
+  };
+  static constexpr std::size_t chunk = 256;
+  static constexpr std::size_t cost = 4;
+  static constexpr double slack = 1 + 1e-9;  ///< so that round-off hides no spring
+  static constexpr bool may_rest = false;
+  static double mobility(double springs) { return 10 / std::max(14.0, springs); }
+  static Motion load(Vec3 lever, Vec3 push) { return {push, cross(lever, push)}; }
+
+  const Physics& physics;
+  Ends ends{};  ///< whose owners are movers
+  std::vector<Pose> poses{};
+  double scale = 1;  ///< of all bodies
+
+  void add(const Species& kind, const Body& body, std::uint32_t number) {
+    Pose pose{&kind, number, ends.size(), 0, body.position, axes_of(kind, body)};
+    for (const Site& site : kind.sites()) pose.arm = std::max(pose.arm, norm(site.position));
+    ends.add(kind, body, static_cast<std::uint32_t>(size()));
+    pose.stop_end = ends.size();
+    ends.rods.resize(ends.size());
+    place_ends(poses.emplace_back(pose));
+  }
+
+  void place_ends(const Pose& pose) {
+    // The two caps of a capsule share one entry.
+    const bool capsule = pose.first_end + pose.kind->ends() > pose.stop_end;
+    for (std::size_t e = pose.first_end; e < pose.stop_end; ++e) {
+      const Site site = pose.kind->site(static_cast<int>(e - pose.first_end));
+      const Vec3 offset = pose.axes.to_world(site.position * scale);
+      ends.centres[e] = capsule ? pose.position : pose.position + offset;
+      ends.radii[e] = (site.radius + (capsule ? pose.arm : 0)) * scale;
+      ends.rods[e] = {capsule ? offset : Vec3{}, site.radius * scale};
+    }
+  }
+
+  void resize(double new_scale) {
+    scale = new_scale;
+    for (const Pose& pose : poses) place_ends(pose);
+  }
+
+  std::size_t size() const { return poses.size(); }
+  std::size_t mover_of(std::size_t e) const { return ends.owners[e]; }
+  auto ends_of(std::size_t m) const { return std::pair(poses[m].first_end, poses[m].stop_end); }
+  const Vec3& position(std::size_t m) const { return poses[m].position; }
+  const Ends::Rod& rod(std::size_t e) const { return ends.rods[e]; }
+  double step_unit(std::size_t /*m*/, double finest) const { return finest; }
+  Pair pair(std::uint32_t own, std::uint32_t other, Vec3 by) const { return {own, other, by}; }
+
+  void for_each_sphere(std::size_t m, auto&& each) const {
+    for (int end = 0; end < poses[m].kind->ends(); ++end) {
+      const Site site = poses[m].kind->site(end);
+      each(poses[m].axes.to_world(site.position * scale), site.radius * scale);
+    }
+  }
+
+  bool are_clear(std::size_t a, std::size_t b, Vec3 apart, double skin) const {
+    return Ends::overlap(rod(a), rod(b), apart) < -skin * std::min(rod(a).radius, rod(b).radius);
+  }
+
+  Vec3 apart(std::size_t e, const Pair& pair) const {
+    return ends.centres[pair.other] + pair.shift - ends.centres[e];
+  }
+
+  void accelerate(std::size_t m, std::span<Mover<Motion>> movers) const {
+    Mover<Motion>& mover = movers[m];
+    const double turning = poses[m].arm > 0 ? mover.mobility / (poses[m].arm * scale) : 0;
+    mover.force = {mover.force.along * mover.mobility, mover.force.about * turning};
+  }
+
+  void advance(std::size_t m, const Motion& velocity, double step) {
+    Pose& pose = poses[m];
+    pose.position += velocity.along * step;
+    if (pose.arm > 0 && velocity.about != Vec3{}) {
+      const Vec3 half = velocity.about * (step / (2 * pose.arm * scale));
+      const Axes turn = Axes::of(Quaternion{1, half.x, half.y, half.z});
+      const Vec3 axis = normalized(turn.to_world(pose.axes.z));
+      const Vec3 roll = turn.to_world(pose.axes.x);
+      pose.axes = Axes::of(axis, normalized(roll - axis * dot(roll, axis)));
+    }
+    place_ends(pose);
+  }
+
+  Motion random_motion(std::size_t m, std::uint64_t draw) const {
+    Random random(physics, Purpose::placement, poses[m].body, draw);
+    const Vec3 along = random.normal_vector(physics.box.flat());
+    const Vec3 about = poses[m].arm > 0 ? random.normal_vector() : Vec3{};
+    return {along, physics.box.flat() ? Vec3{0, 0, about.z} : about};
+  }
+
+  void write_back(std::size_t m, std::vector<Body>& bodies) const {
+    const Pose& pose = poses[m];
+    bodies[pose.body].position = into_box(physics.box, pose.position);
+    if (pose.kind->has_axis()) set_axes(*pose.kind, bodies[pose.body], pose.axes.z, pose.axes.x);
+  }
+};
+
+}  // namespace rotorgas
