@@ -1,4 +1,4 @@
-"""Small scenes end where an independent integrator left them."""
+"""Small scenes end where the integrator in tests/reference left them."""
 
 import json
 
@@ -17,6 +17,10 @@ def test_every_end_state_has_its_scene():
 
 @pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.stem)
 def test_scene(rotorgas, scene):
+    assert_ends_as_stored(rotorgas, scene)
+
+
+def assert_ends_as_stored(rotorgas, scene):
     expected = json.loads(scene.with_suffix(".json").read_text())
     gas = Gas(rotorgas.simulate(scene))
     assert gas.data["bodies/time"][-1] == expected["time"]
