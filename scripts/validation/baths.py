@@ -32,4 +32,4 @@ def heat_flow(lab: Lab) -> Iterator[Row]:
     yield Row("heat leaving by the cold wall, against that entering by the hot", -cold["mean"],
               cold["error"], hot["mean"], 0.01)
     yield Bound("that flow, in standard errors", hot["mean"] / hot["error"], 10, below=False)
-    yield Bound("imbalance of the energy books", result["energy_drift"], 1e-10)
+    yield Bound("error of the energy balance", result["energy_drift"], 1e-10)

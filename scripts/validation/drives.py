@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .lab import PERIODIC, SLAB, Bound, Lab, Row, Settings, compare, rods, span, spheres
-from .references import sphere_rate
+from .lab import PERIODIC, SLAB, Bound, Lab, Row, Settings, compare, pooled, rods, span, spheres
+from .references import sampled, sphere_rate
 
 
 def sediment(lab: Lab) -> Iterator[Row]:
@@ -46,36 +46,36 @@ def shaken_bed(lab: Lab) -> Iterator[Row]:
 
 
 def white_noise(lab: Lab) -> Iterator[Row]:
-    """Spheres at packing 0.02 under white noise, with ten kicks to an impact
+    """4,000 spheres at packing 0.002 under white noise, with ten kicks to an impact, for five seeds
 
-    A kick that adds the share ε of kT adds ε ζ/λ to the kurtosis, where ζ is the cooling rate and λ
-    the rate at which the kurtosis relaxes. That is taken off.
+    The references are from the `enskog` program, with the same kicks.
     """
-    rate = sphere_rate(0.02)
-    for e, kurtosis in lab.pick(((0.8, -0.0099), (0.5, 0.0243)), ((0.5, 0.0243),)):
-        cooling = (1 - e * e) * rate / 3
-        result = lab.run({**PERIODIC, **spheres(lab.pick(4000, 500)), "box.packing_fraction": 0.02,
-                          "impact.restitution": e, "thermostat.kind": "noise",
-                          "thermostat.strength": cooling * (1 + 3 * kurtosis / 16),
-                          "thermostat.rate": 10 * rate,
-                          **span(lab.pick(200, 50) / rate, 10 / rate, samples=400)})
-        yield compare(f"kT, e = {e}", result["temperature"], 1, 0.02)
-        if lab.quick:  # too short to resolve the kurtosis
-            continue
-        measured = result["species"]["sphere"]["kurtosis"]
-        relaxing = rate * (1 + e) * (241 - 177 * e + 30 * e * e * (1 - e)) / 240
-        yield Row(f"kurtosis, e = {e}", measured["mean"] - cooling**2 / (10 * rate * relaxing),
-                  measured["error"], kurtosis)
+    rate = sphere_rate(0.002)
+    for e in lab.pick((0.8, 0.5), (0.5,)):
+        gas = {**PERIODIC, **spheres(lab.pick(4000, 500)), "box.packing_fraction": 0.002,
+               "impact.restitution": e, "thermostat.kind": "noise",
+               "thermostat.strength": (1 - e * e) * rate / 3, "thermostat.rate": 10 * rate,
+               **span(lab.pick(200, 50) / rate, 10 / rate, samples=400)}
+        runs = [lab.run({**gas, "seed": seed}) for seed in range(lab.pick(5, 1))]
+        reference = sampled(f"noise-{e}")
+        yield compare(f"kT, e = {e}", pooled([run["temperature"] for run in runs]),
+                      reference["temperature"], 0.02)
+        if not lab.quick:  # that is too short to resolve the kurtosis
+            yield compare(f"kurtosis, e = {e}",
+                          pooled([run["species"]["sphere"]["kurtosis"] for run in runs]),
+                          reference["kurtosis"])
 
 
 def uniform_shear(lab: Lab) -> Iterator[Row]:
     """Spheres with e = 0.9 under Lees-Edwards shear at rate 1"""
     shear = {**PERIODIC, "box.shear_rate": 1.0, "impact.restitution": 0.9}
-    cases = (("density 0.5", 1372, 0.5, 1.309, -0.905),
-             ("packing 0.1", 500, 0.6 / math.pi, 5.99, -0.43))
-    for name, count, density, temperature, stress in cases[:lab.pick(2, 1)]:
+    cases = (("density 0.5", 1372, 0.5, sampled("shear-dense")),
+             ("packing 0.1", 500, 0.6 / math.pi, sampled("shear-thin")))
+    for name, count, density, enskog in cases[:lab.pick(2, 1)]:
+        temperature, stress = enskog["temperature"], enskog["shear_stress"]
         result = lab.run({**shear, **spheres(count), "box.size": (count / density)**(1 / 3),
-                          "initial.temperature": temperature, **span(lab.pick(400, 30), 15)})
+                          "initial.temperature": round(temperature.mean, 1),
+                          **span(lab.pick(400, 30), 15)})
         if density == 0.5:
             rate = result["species"]["sphere"]["impact_rate"]
             yield Row(f"{name}: mean free time, against DynamO", 1 / rate["mean"],
@@ -89,9 +89,10 @@ def weak_shear(lab: Lab) -> Iterator[Row]:
     """500 elastic spheres at density 0.5 and shear rate 0.2, with a weak thermostat"""
     result = lab.run({**PERIODIC, **spheres(500), "box.size": 10.0, "box.shear_rate": 0.2,
                       "thermostat.rate": 0.05, "thermostat.temperature": 0.4,
-                      **span(lab.pick(2000, 200), 20)})
-    yield compare("viscosity over √kT, against Einstein-Helfand", result["shear_viscosity"], 0.548,
-                  0.03, scale=1 / math.sqrt(result["temperature"]["mean"]))
+                      **span(2000, 20)})
+    yield compare("viscosity over √kT, against Einstein-Helfand", result["shear_viscosity"],
+                  sampled("spheres-0.5")["shear_viscosity"], 0.03,
+                  scale=1 / math.sqrt(result["temperature"]["mean"]))
 
 
 def driven_books(lab: Lab) -> Iterator[Row]:
@@ -110,5 +111,5 @@ def driven_books(lab: Lab) -> Iterator[Row]:
         result = lab.run({**gas, **settings, **span(lab.pick(time, 4), samples=256)})
         yield Bound(f"{name}: impacts", result["impacts"] + result["wall_impacts"],
                     lab.pick(1e7, 1e4), below=False)
-        yield Bound(f"{name}: imbalance of the energy books", result["energy_drift"], 1e-9)
+        yield Bound(f"{name}: error of the energy balance", result["energy_drift"], 1e-9)
         yield Bound(f"{name}: deepest overlap", result["deepest_overlap"], 1e-9)

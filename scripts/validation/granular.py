@@ -24,6 +24,7 @@ def haff(lab: Lab) -> Iterator[Row]:
 
 def rough_spheres(lab: Lab) -> Iterator[Row]:
     """Rough spheres at packing 0.05"""
+    # Both references solve the Maxwellian rate equations of docs/physics.md.
     flight = 1 / sphere_rate(PACKING)
     rough = {**DILUTE, "impact.law": "rough"}
     # The start is at twice the temperature of the end, 1.
@@ -64,4 +65,4 @@ def clustering(lab: Lab) -> Iterator[Row]:
                     max(lumpiness(frame, lab.box()) for frame in positions), 2, below=False)
         yield Bound(f"{name}: deepest overlap",
                     max(result["deepest_overlap"], deepest_overlap(lab)), 1e-9)
-        yield Bound(f"{name}: imbalance of the energy books", result["energy_drift"], 1e-10)
+        yield Bound(f"{name}: error of the energy balance", result["energy_drift"], 1e-10)

@@ -10,9 +10,12 @@ from typing import Any
 import h5py
 from generated import toml_text
 
+from .references import Sampled
+
 Settings = dict[str, Any]
 
 STANDARD_ERRORS = 4
+ADDED_ERRORS = 3  # to a tolerance
 PERIODIC: Settings = {"box.boundary": "periodic"}
 SLAB: Settings = {"box.boundary": ["periodic", "periodic", "wall"]}
 
@@ -25,29 +28,41 @@ class Row:
     measured: float
     error: float
     reference: float
-    tolerance: float | None = None
+    tolerance: float | None = None  # for what the reference's theory or gas leaves out
     strict: bool = False  # even a quick run must meet the tolerance
+    reference_error: float = 0
+    noisy: bool = False  # even a full run is too short to resolve the tolerance
+
+    @property
+    def combined_error(self) -> float:
+        return math.hypot(self.error, self.reference_error)
 
     def allowed(self, quick: bool) -> float:
         """A quick run is too short to resolve a tolerance, so its noise adds in quadrature."""
-        noise = STANDARD_ERRORS * self.error
         if self.tolerance is None:
-            return noise
-        tolerated = self.tolerance * abs(self.reference)
-        return math.hypot(tolerated, noise) if quick and not self.strict else tolerated
+            return STANDARD_ERRORS * self.combined_error
+        error = self.combined_error if self.noisy and not quick else self.reference_error
+        tolerated = self.tolerance * abs(self.reference) + ADDED_ERRORS * error
+        if quick and not self.strict:
+            return math.hypot(tolerated, STANDARD_ERRORS * self.error)
+        return tolerated
 
     def passes(self, quick: bool) -> bool:
         return abs(self.measured - self.reference) <= self.allowed(quick)
 
     def cells(self) -> list[str]:
         places = max(0, 1 - math.floor(math.log10(self.error)))
+        reference = f"{self.reference:.{places}f}"
+        if round(self.reference_error, places):
+            reference += f" ± {self.reference_error:.{places}f}"
         difference = self.measured - self.reference
         if self.tolerance is None:
-            verdict = [f"{difference / self.error:+.1f} σ", f"{STANDARD_ERRORS} σ"]
+            verdict = [f"{difference / self.combined_error:+.1f} σ", f"{STANDARD_ERRORS} σ"]
         else:
-            verdict = [f"{difference / self.reference:+.2%}", f"{100 * self.tolerance:g}%"]
-        return [self.name, f"{self.measured:.{places}f} ± {self.error:.{places}f}",
-                f"{self.reference:.{places}f}", *verdict]
+            share = self.allowed(quick=False) / abs(self.reference)
+            verdict = [f"{difference / self.reference:+.2%}", f"{round(100 * share, 1):g}%"]
+        return [self.name, f"{self.measured:.{places}f} ± {self.error:.{places}f}", reference,
+                *verdict]
 
 
 class Bound(Row):
@@ -65,10 +80,18 @@ class Bound(Row):
                 f"{'under' if self.below else 'over'} {self.reference:g}"]
 
 
-def compare(name: str, estimate: dict[str, float], reference: float,
+def compare(name: str, estimate: dict[str, float], reference: float | Sampled,
             tolerance: float | None = None, scale: float = 1) -> Row:
     """A row for one of the estimates of `analyze`, multiplied by `scale`."""
-    return Row(name, estimate["mean"] * scale, estimate["error"] * scale, reference, tolerance)
+    value, error = reference if isinstance(reference, Sampled) else (reference, 0)
+    return Row(name, estimate["mean"] * scale, estimate["error"] * scale, value, tolerance,
+               reference_error=error)
+
+
+def pooled(estimates: list[dict[str, float]]) -> dict[str, float]:
+    """The mean of equally long runs with different seeds."""
+    return {"mean": math.fsum(one["mean"] for one in estimates) / len(estimates),
+            "error": math.hypot(*(one["error"] for one in estimates)) / len(estimates)}
 
 
 def spheres(count: int, name: str = "sphere", **keys: Any) -> Settings:

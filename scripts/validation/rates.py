@@ -2,27 +2,29 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 
 from .lab import PERIODIC, SLAB, Lab, Row, compare, rods, span, spheres
-from .references import DILUTE_RATES, sphere_z
+from .references import sampled, sphere_z
 
 
 def dilute_rates(lab: Lab) -> Iterator[Row]:
     """A rotor's impact rate over the density of its partners, at packing 0.003
 
-    The rates are divided by 1.0075, by which that packing raises the contacts of hard spheres.
+    The references are from the `rates` program. The measured rates are divided by 1.0075, by which
+    that packing raises the contacts of hard spheres.
     """
     packing, count = 0.003, 500
     crowding = (sphere_z(packing) - 1) / (4 * packing)
-    for bond, ends in lab.pick(DILUTE_RATES, ((1.0, "point"),)):
+    for bond, ends in lab.pick(product((0.6, 1.0), ("point", "solid")), ((1.0, "point"),)):
         result = lab.run({**PERIODIC, **rods(count, bond_length=bond, ends=ends), **spheres(count),
                           "box.packing_fraction": packing,
                           **span(lab.pick(60000, 6000), 200, samples=400)})
         volume = float(lab.box().prod())
         rates = result["species"]["rotor"]["impact_rate_with"]
-        for partner, partners, rate in zip(("rotor", "sphere"), (count - 1, count),
-                                           DILUTE_RATES[bond, ends]):
-            yield compare(f"rotor-{partner}, bond {bond}, {ends} ends", rates[partner], rate, 0.01,
+        for partner, partners in (("rotor", count - 1), ("sphere", count)):
+            yield compare(f"rotor-{partner}, bond {bond}, {ends} ends", rates[partner],
+                          sampled(f"rates-{bond}-{ends}")[partner], 0.01,
                           volume / partners / crowding / math.sqrt(result["temperature"]["mean"]))
 
 

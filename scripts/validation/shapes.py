@@ -9,6 +9,7 @@ from result_files import Gas
 from scipy import stats
 
 from .lab import PERIODIC, Bound, Lab, Row, Settings, compare, span, spheres
+from .references import Sampled, sampled
 
 
 def cluster(count: int, *places: list[float], **keys: Any) -> Settings:
@@ -29,12 +30,16 @@ def capsules(count: int, length: float) -> Settings:
     return spheres(count, "body", shape="capsule", length=length)
 
 
+def alpha(length: float) -> float:
+    """A capsule's mean radius of curvature times its surface, over three times its volume."""
+    return (1 + length) * (2 + length) / (2 + 3 * length)
+
+
 def boublik_z(packing: float, length: float) -> float:
     """Recalled."""
-    alpha = (1 + length) * (2 + length) / (2 + 3 * length)
-    y, empty = packing, 1 - packing
-    return (1 / empty + 3 * alpha * y / empty**2
-            + (3 * alpha**2 * y**2 - alpha * (6 * alpha - 5) * y**3) / empty**3)
+    a, y, empty = alpha(length), packing, 1 - packing
+    return (1 / empty + 3 * a * y / empty**2
+            + (3 * a**2 * y**2 - a * (6 * a - 5) * y**3) / empty**3)
 
 
 def shapes_exactness(lab: Lab) -> Iterator[Row]:
@@ -59,24 +64,29 @@ def shapes_exactness(lab: Lab) -> Iterator[Row]:
 
 
 def shapes_virial(lab: Lab) -> Iterator[Row]:
-    """(Z - 1)/y of thin gases, against B2 + B3 y in units of the body's volume"""
+    """(Z - 1)/y of thin gases, against B2 + B3 y in units of the body's volume
+
+    A capsule's B2 is exact. The other coefficients are from the `virial` program.
+    """
     count = lab.pick(1000, 300)
-    for name, bodies, second, third in (
-            ("three touching spheres in a line", trimers(count), 6.851, 24.47),
-            ("capsules of length 1", capsules(count, 1), 4.6, 12.41),
-            ("capsules of length 5", capsules(count, 5), 8.4118, 29.75)):
+    cases = [("three touching spheres in a line", trimers(count), sampled("trimer-virial"))]
+    cases += [(f"capsules of length {length}", capsules(count, length),
+               sampled(f"capsule-{length}-virial") | {"second": Sampled(1 + 3 * alpha(length), 0)})
+              for length in (1, 5)]
+    for name, bodies, virial in cases:
+        second, third = virial["second"], virial["third"]
         for packing in lab.pick((0.005, 0.03), (0.02,)):
             flight = 0.1 / packing
             result = lab.run({**PERIODIC, **bodies, "box.packing_fraction": packing,
                               **span(lab.pick(600, 100) * flight, 10 * flight)})
             z = result["compressibility"]
             yield Row(f"{name}, y = {packing}", (z["mean"] - 1) / packing, z["error"] / packing,
-                      second + third * packing, 0.015)
+                      second.mean + third.mean * packing, 0.015,
+                      reference_error=second.error + third.error * packing)
 
 
 def capsule_pressure(lab: Lab) -> Iterator[Row]:
     """Z of capsules, against Boublík's equation, or where that is too high a Monte Carlo result"""
-    sampled = {(2, 0.35): 7.198}  # +- 0.012, of 200 rods, by a separate program
     for length, packing in lab.pick(((1, 0.2), (1, 0.4), (2, 0.2), (2, 0.35)), ((1, 0.3),)):
         z = boublik_z(packing, length)
         flight = 0.35 / (z - 1)
@@ -84,9 +94,9 @@ def capsule_pressure(lab: Lab) -> Iterator[Row]:
                           "box.packing_fraction": packing,
                           **span(lab.pick(800, 150) * flight, lab.pick(300, 80) * flight)})
         name = f"length {length}, packing {packing}"
-        if (length, packing) in sampled:
+        if (length, packing) == (2, 0.35):
             yield compare(f"{name}, against Monte Carlo", result["compressibility"],
-                          sampled[length, packing], 0.01)
+                          sampled("capsule-pressure")["compressibility"], 0.01)
         else:
             yield compare(name, result["compressibility"], z, 0.02)
 

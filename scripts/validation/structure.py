@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
-from .lab import PERIODIC, Bound, Lab, Row, Settings, compare, rods, span, spheres
-from .references import sphere_rate, sphere_z
+from .lab import PERIODIC, Bound, Lab, Row, Settings, compare, pooled, rods, span, spheres
+from .references import sampled, sphere_rate, sphere_z
 
 STRUCTURE: Settings = {**PERIODIC, "observe.structure": True}
 
@@ -31,26 +32,37 @@ def long_waves(lab: Lab) -> Iterator[Row]:
         yield compare(f"packing {y:.3f}", result["structure_factor"], 1 / slope, 0.05)
     result = lab.run({**STRUCTURE, **rods(100), "box.packing_fraction": 0.01,
                       **span(lab.pick(20000, 3000), 10)})
+    # The order tensor of N independent axes is Gaussian, and its top eigenvalue is 0.803/sqrt(N).
     yield compare("nematic order of 100 rotors at packing 0.01",
                   result["species"]["rotor"]["nematic_order"], 0.0803, 0.05)
 
 
-def kurtosis(lab: Lab) -> Iterator[Row]:
-    """The kurtosis of spheres at packing 0.005
+def cooling_kurtosis(lab: Lab, restitution: float, packing: float, count: int, seed: int) -> Any:
+    # By Haff's law, each body has had log(1 + t/t0) t0/flight impacts by the time t.
+    flight, ages = 1 / sphere_rate(packing), 6 / (1 - restitution**2)
+    start, end = (ages * flight * math.expm1(impacts / ages) for impacts in (12, 92))
+    result = lab.run({**PERIODIC, **spheres(count), "box.packing_fraction": packing, "seed": seed,
+                      "impact.restitution": restitution, **span(end - start, start, samples=20)})
+    return result["species"]["sphere"]["kurtosis"]
 
-    At a fixed energy it is -2/(f + 2), for f degrees of freedom. The references for cooling are
-    from a separate Monte Carlo solution of the Boltzmann equation.
+
+def kurtosis(lab: Lab) -> Iterator[Row]:
+    """The kurtosis of spheres
+
+    At a fixed energy it is -2/(f + 2), for f degrees of freedom. A cooling gas is averaged from 12
+    to 92 impacts a body, and over seeds. Its reference is from the `enskog` program at packing
+    0.0005, and from the event-driven `cooling` program at 0.02.
     """
     flight = 1 / sphere_rate(0.005)
-    gas = {**PERIODIC, "box.packing_fraction": 0.005}
     flights = lab.pick(200000, 30000)
-    result = lab.run({**gas, **spheres(4), **span(flights * flight, 20 * flight, flights // 6)})
+    result = lab.run({**PERIODIC, "box.packing_fraction": 0.005, **spheres(4),
+                      **span(flights * flight, 20 * flight, flights // 6)})
     yield compare("4 elastic spheres", result["species"]["sphere"]["kurtosis"], -2 / 11)
-    for restitution, reference in lab.pick(((0.8, -0.0144), (0.5, 0.0470)), ()):
-        # By Haff's law, each body has had log(1 + t/t0) t0/flight impacts by the time t.
-        ages = 6 / (1 - restitution**2)
-        start, end = (ages * flight * math.expm1(impacts / ages) for impacts in (8, 28))
-        result = lab.run({**gas, **spheres(40000),
-                          "impact.restitution": restitution, **span(end - start, start, 150)})
-        yield compare(f"cooling freely, e = {restitution}",
-                      result["species"]["sphere"]["kurtosis"], reference)
+    if lab.quick:  # too short to resolve that of a cooling gas
+        return
+    for restitution, packing, count, seeds, case in ((0.8, 0.0005, 8000, 8, "cooling-0.8"),
+                                                     (0.5, 0.0005, 8000, 16, "cooling-0.5"),
+                                                     (0.5, 0.02, 2000, 60, "cooling-0.5-dense")):
+        runs = [cooling_kurtosis(lab, restitution, packing, count, seed) for seed in range(seeds)]
+        yield compare(f"cooling, e = {restitution}, packing {packing}, {seeds} × {count:,} spheres",
+                      pooled(runs), sampled(case)["kurtosis"])

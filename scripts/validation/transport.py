@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .lab import PERIODIC, SLAB, Lab, Row, Settings, rods, span, spheres
-from .references import DILUTE_TRANSPORT, SPHERE_TRANSPORT
+from .lab import PERIODIC, SLAB, Lab, Row, Settings, compare, pooled, rods, span, spheres
+from .references import Sampled, sampled
 
 TRANSPORT: Settings = {**PERIODIC, "observe.transport": True}
+COEFFICIENTS = ["shear_viscosity", "bulk_viscosity", "thermal_conductivity"]
 SYMBOLS = {"shear_viscosity": "η", "bulk_viscosity": "ζ", "thermal_conductivity": "λ",
            "eucken_factor": "Eucken factor", "prandtl_number": "Prandtl number",
            "encounter_rate": "encounter rate", "rotational_relaxation_time": "τ",
@@ -22,48 +24,45 @@ def estimates(result: Any) -> dict[str, Any]:
     return {name: estimate for name, estimate in {**result, **kind}.items() if name in SYMBOLS}
 
 
-def against(lab: Lab, name: str, estimate: dict[str, float], reference: float, allowance: float,
-            reference_error: float = 0) -> Row:
-    """A row that may miss by `allowance` and three combined errors."""
-    noise = 0 if lab.quick else 3 * math.hypot(estimate["error"], reference_error) / reference
-    return Row(name, estimate["mean"], estimate["error"], reference, round(allowance + noise, 3))
+def against(case: str, found: dict[str, Any], references: dict[str, Sampled], name: str,
+            tolerance: float) -> Row:
+    row = compare(f"{case}: {SYMBOLS[name]}", found[name], references[name], tolerance)
+    return replace(row, noisy=True)
 
 
 def sphere_transport(lab: Lab) -> Iterator[Row]:
-    """Viscosities and conductivity of 500 hard spheres, against a separate program
+    """Viscosities and conductivity of 500 hard spheres, against the `spheres` program
 
     Each may miss by 2% and three combined errors.
     """
     for density, time in lab.pick({0.2: 26000, 0.5: 7000}, {0.5: 4500}).items():
         found = estimates(lab.run({**TRANSPORT, **spheres(lab.pick(500, 108)), **span(time, 10),
                                    "box.packing_fraction": density * math.pi / 6}))
-        for name, (reference, error) in SPHERE_TRANSPORT[density].items():
-            if not lab.quick or name == "shear_viscosity":
-                yield against(lab, f"density {density}: {SYMBOLS[name]}", found[name], reference,
-                              0.02, error)
+        for name in lab.pick(COEFFICIENTS, ["shear_viscosity"]):
+            yield against(f"density {density}", found, sampled(f"spheres-{density}"), name, 0.02)
 
 
 def dilute_transport(lab: Lab) -> Iterator[Row]:
-    """Transport of 128 bodies with spin at packing 0.003, against exact two-body encounters
+    """Transport of 128 bodies with spin at packing 0.003, against the `encounters` program
 
-    Each may miss by 2%, or 5% for ζ and Z_rot, and three errors. The encounter rate is over the
-    density.
+    Each may miss by 2%, or 5% for ζ and Z_rot, and three combined errors. The encounter rate is
+    over the density.
     """
-    gases = {"bond 1, solid": (rods(128), 2, 2.7e6),
-             "bond 1, point": (rods(128, ends="point"), 2, 1.5e6),
-             "bond 0.6, solid": (rods(128, bond_length=0.6), 1.792, 1.8e6),
-             "rough sphere": ({**spheres(128), "impact.law": "rough"}, 1, 2.7e6)}
+    gases = {"bond 1, solid": (rods(128), 2, 2.7e6, "1-solid"),
+             "bond 1, point": (rods(128, ends="point"), 2, 1.5e6, "1-point"),
+             "bond 0.6, solid": (rods(128, bond_length=0.6), 1.792, 1.8e6, "0.6-solid"),
+             "rough sphere": ({**spheres(128), "impact.law": "rough"}, 1, 2.7e6, "rough")}
     for case in lab.pick(gases, ["bond 1, solid"]):
-        bodies, balls, time = gases[case]
+        bodies, balls, time, reference = gases[case]
         found = estimates(lab.run({**TRANSPORT, **bodies, "box.packing_fraction": 0.003,
                                    **span(lab.pick(time, 8000), 200)}))
         density = 0.003 / (balls * math.pi / 6)
         found["encounter_rate"] = {key: found["encounter_rate"][key] / density
                                    for key in ("mean", "error")}
-        for name, reference in DILUTE_TRANSPORT[case].items():
-            if not lab.quick or name == "encounter_rate":
-                yield against(lab, f"{case}: {SYMBOLS[name]}", found[name], reference,
-                              0.05 if name in ("bulk_viscosity", "collision_number") else 0.02)
+        of_rotors = ["encounter_rate", "collision_number"] if balls > 1 else []
+        for name in lab.pick(COEFFICIENTS + of_rotors, ["encounter_rate"]):
+            yield against(case, found, sampled(f"transport-{reference}"), name,
+                          0.05 if name in ("bulk_viscosity", "collision_number") else 0.02)
 
 
 def relaxation_routes(lab: Lab) -> Iterator[Row]:
@@ -77,11 +76,9 @@ def relaxation_routes(lab: Lab) -> Iterator[Row]:
         **gas, **rods(lab.pick(20000, 10000)), "seed": seed, **span(2.5, 0, samples=25),
         "initial.rotational_temperature": lab.pick(0.8, 0.3)}))["collision_number"]
         for seed in range(lab.pick(12, 2))]
-    decay = float(np.mean([one["mean"] for one in decays]))
-    error = math.hypot(*(one["error"] for one in decays)) / len(decays)
-    number = resting["collision_number"]
-    ratio = decay / number["mean"]
-    share = math.hypot(error / decay, number["error"] / number["mean"])
+    decay, number = pooled(decays), resting["collision_number"]
+    ratio = decay["mean"] / number["mean"]
+    share = math.hypot(decay["error"] / decay["mean"], number["error"] / number["mean"])
     yield Row("Z_rot", ratio, ratio * share, 1, lab.pick(None, 0.12), strict=True)
 
 
