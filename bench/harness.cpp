@@ -46,9 +46,9 @@ double MemoryPeak::bytes() const { return peak_bytes() - baseline_; }
 
 void advance(Engine& engine, std::int64_t windows, double seconds) {
   const double deadline = wall_clock() + seconds;
-  windows += engine.core().windows;
+  windows += core_of(engine).windows;
   engine.advance_to(1e30, {},
-                    [&] { return engine.core().windows >= windows && wall_clock() >= deadline; });
+                    [&] { return core_of(engine).windows >= windows && wall_clock() >= deadline; });
 }
 
 Engine settled(const Case& which, const Tuning& tuning) {

@@ -12,9 +12,9 @@ namespace {
 struct Encounters {
   explicit Encounters(std::string_view kind)
       : config(gas(kind, 0.3, 1000)), engine(config.physics, initial_bodies(config)) {
-    const Population& bodies = engine.core().population;
+    const Population& bodies = core_of(engine).population;
     const auto shape = [&](std::size_t i) -> const BodyShape& {
-      return engine.core().rules.shape(bodies.motions[i].species);
+      return core_of(engine).rules.shape(bodies.motions[i].species);
     };
     for (std::uint32_t a = 0; a < bodies.size; ++a) {
       for (std::uint32_t b = a + 1; b < bodies.size; ++b) {
@@ -37,8 +37,8 @@ struct Encounters {
 
 void sphere_contact_time(benchmark::State& state) {
   Encounters scene("spheres");
-  const Population& bodies = scene.engine.core().population;
-  const BodyShape& shape = scene.engine.core().rules.shape(0);
+  const Population& bodies = core_of(scene.engine).population;
+  const BodyShape& shape = core_of(scene.engine).rules.shape(0);
   while (state.KeepRunningBatch(std::ssize(scene.keys))) {
     for (const EventKey& key : scene.keys) {
       benchmark::DoNotOptimize(
@@ -61,7 +61,7 @@ BENCHMARK(rotor_contact_time)->Name("kernel/contact/rotors");
 /// An impact, with saving the old flights and restoring them.
 void impulse(benchmark::State& state, std::string_view kind) {
   Encounters scene(kind);
-  History& history = scene.engine.core().history;
+  History& history = core_of(scene.engine).history;
   history.reset(1);
   while (state.KeepRunningBatch(std::ssize(scene.keys))) {
     for (const EventKey& key : scene.keys) {
@@ -80,7 +80,7 @@ BENCHMARK_CAPTURE(impulse, rough, "rough")->Name("kernel/impulse/rough");
 void broadphase(benchmark::State& state, std::string_view kind) {
   const Config config = gas(kind, 0.3, 4000);
   Engine engine(config.physics, initial_bodies(config), {.window = 0.05, .tiles = 1});
-  engine.core().workers.simulate_threads(1);
+  core_of(engine).workers.simulate_threads(1);
   while (state.KeepRunningBatch(4000)) engine.advance_to(engine.time() + 1e-9);
 }
 BENCHMARK_CAPTURE(broadphase, spheres, "spheres")->Name("kernel/broadphase/spheres");

@@ -29,9 +29,9 @@ Engine engine_alone(benchmark::State& state, const Case& which, const Tuning& tu
   measure(state, engine);
   state.counters["bytes_per_body"] = memory.bytes() / static_cast<double>(which.bodies);
   state.counters["window"] =
-      engine.core().broadphase.frame().end - engine.core().broadphase.frame().begin;
-  state.counters["cell"] = engine.core().broadphase.grid().cell_width(0);
-  state.counters["tiles"] = static_cast<double>(engine.core().tiling.size());
+      core_of(engine).broadphase.frame().end - core_of(engine).broadphase.frame().begin;
+  state.counters["cell"] = core_of(engine).broadphase.grid().cell_width(0);
+  state.counters["tiles"] = static_cast<double>(core_of(engine).tiling.size());
   return engine;
 }
 
@@ -76,7 +76,7 @@ template <class ByHand>
 void add_knob(const Case& which, std::string_view setting, ByHand by_hand) {
   add("knobs", which, setting, 1, [=](benchmark::State& state, const Case& gas) {
     Engine automatic = settled(gas, {});
-    Engine tuned = settled(gas, by_hand(automatic.core()));
+    Engine tuned = settled(gas, by_hand(core_of(automatic)));
     while (state.KeepRunning()) state.counters["automatic_over_this"] = against(automatic, tuned);
   });
 }
@@ -84,7 +84,7 @@ void add_knob(const Case& which, std::string_view setting, ByHand by_hand) {
 /// Cuts the work for `cores`, does it on one, and bounds the time on them all by Brent's theorem.
 void projection(benchmark::State& state, const Case& which, std::size_t cores) {
   Engine engine = settled(which, {});
-  Workers& workers = engine.core().workers;
+  Workers& workers = core_of(engine).workers;
   workers.simulate_threads(cores);
   advance(engine, 1, 0);
   workers.simulate_threads(cores);
@@ -109,7 +109,7 @@ void add_knobs(const Case& which) {
     for (const double room : {0.7, 1.0, 1.5}) {
       for (const bool other_proxies : {false, true}) {
         if (other_proxies && (which.kind != "rotors" || room != 1)) continue;
-        const auto by_hand = [=](Engine::Core& automatic) {
+        const auto by_hand = [=](EngineCore& automatic) {
           const WindowPlan& plan = automatic.planner.plan(automatic.workers, automatic.now);
           const double body_width = 2 * automatic.rules.shape(0).reach;
           return Tuning{
@@ -147,7 +147,7 @@ void add_knobs(const Case& which) {
     for (const double packing : {0.01, 0.05, 0.3}) add_knobs({kind, packing, 4000});
     for (const int tiles : {1, 8, 16, 32, 64, 128}) {
       add_knob({kind, 0.3, 100000}, fmt::format("tiles={}", tiles),
-               [=](const Engine::Core&) { return Tuning{.tiles = tiles}; });
+               [=](const EngineCore&) { return Tuning{.tiles = tiles}; });
     }
   }
   for (const std::size_t bodies : {10000, 100000}) {

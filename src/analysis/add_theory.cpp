@@ -15,7 +15,7 @@ bool is_perfect_crystal(const Config& config) {
   const Physics& physics = config.physics;
   const Lattice lattice = config.initial.lattice;
   const auto unlike = [&](const Species& kind) {
-    return kind.shape != Shape::sphere || kind.end_radius != physics.species[0].end_radius;
+    return kind.has_axis() || kind.reach() != physics.species[0].reach();
   };
   if ((lattice != Lattice::fcc && lattice != Lattice::hcp) ||
       physics.packing_fraction() < melting_packing * (1 - 1e-9) || physics.body_count() < 32 ||

@@ -7,6 +7,7 @@
 #include "config/limits.hpp"
 #include "config/reading.hpp"
 #include "config/target.hpp"
+#include "cost/resources.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/stages.hpp"
 #include "input/text.hpp"

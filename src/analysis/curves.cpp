@@ -1,7 +1,6 @@
 // The curves of a run or of an ensemble's points, over any span.
 
-#include <nlohmann/json.hpp>
-
+#include "analysis/json.hpp"
 #include "analysis/summary.hpp"
 #include "migrate/stored_files.hpp"
 #include "observe/measurement.hpp"
@@ -11,18 +10,16 @@
 namespace rotorgas {
 namespace {
 
-using CurveJson = nlohmann::ordered_json;
-
 /// As lists within lists, from the dimension `depth` on.
-CurveJson nested(const double*& value, const std::vector<std::size_t>& shape, std::size_t depth) {
+Json nested(const double*& value, const std::vector<std::size_t>& shape, std::size_t depth) {
   if (depth == shape.size()) return *value++;
-  CurveJson list = CurveJson::array();
+  Json list = Json::array();
   for (std::size_t k = 0; k < shape[depth]; ++k) list.push_back(nested(value, shape, depth + 1));
   return list;
 }
 
-CurveJson curves_object(const NamedArrays& arrays) {
-  CurveJson all = CurveJson::object();
+Json curves_object(const NamedArrays& arrays) {
+  Json all = Json::object();
   for (const auto& [path, array] : arrays.arrays) {
     if (path != span_path && declared_output(path).combine != Combine::none) continue;
     const std::vector<double> numbers = numbers_of(array);
@@ -35,7 +32,7 @@ CurveJson curves_object(const NamedArrays& arrays) {
 }  // namespace
 
 std::string curves_json(const std::filesystem::path& source, const TimeSpan& span) {
-  CurveJson all;
+  Json all;
   if (is_ensemble(source)) {
     for_each_point(source, span, [&](const PointResults& point) {
       all["points"].push_back({{"id", point.id}, {"curves", curves_object(point.arrays)}});
@@ -46,7 +43,7 @@ std::string curves_json(const std::filesystem::path& source, const TimeSpan& spa
     const Blocks blocks = migrate::read_blocks(config, run, run.format());
     all["curves"] = curves_object(measure(config, blocks, run, span).curves);
   }
-  return all.dump(-1, ' ', false, CurveJson::error_handler_t::replace) + "\n";
+  return json_text(all, -1);
 }
 
 }  // namespace rotorgas

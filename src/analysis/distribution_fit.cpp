@@ -24,11 +24,6 @@ struct PooledHistogram {
   double relative_error = 0;  ///< of the fitted temperature
 };
 
-Estimate series_mean(const std::vector<double>& values, double flights) {
-  return {std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()),
-          mean_error(values, flights)};
-}
-
 /// The events of each body in the span.
 double flights_of(const StoredSeries& series) {
   double flights = 0;
@@ -108,9 +103,11 @@ PooledHistogram pool_histograms(const StoredSeries& series, const std::string& f
   pooled.relative_error = mean_error(shifts, flights);
   pooled.independent_samples = energies;
   for (const std::vector<double>& shares : below) {
-    const Estimate share = series_mean(shares, flights);
-    if (shares.size() < 2 || share.error == 0) continue;
-    const double worth = share.mean * (1 - share.mean) / (share.error * share.error);
+    const double mean =
+        std::accumulate(shares.begin(), shares.end(), 0.0) / static_cast<double>(shares.size());
+    const double error = mean_error(shares, flights);
+    if (shares.size() < 2 || error == 0) continue;
+    const double worth = mean * (1 - mean) / (error * error);
     pooled.independent_samples = std::clamp(worth, 1.0, pooled.independent_samples);
   }
   return pooled;

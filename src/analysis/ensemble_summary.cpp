@@ -2,10 +2,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "analysis/estimates_json.hpp"
+#include "analysis/json.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/text_table.hpp"
 #include "ensemble/plan.hpp"
@@ -68,17 +67,25 @@ std::string ensemble_notes_text(const EnsembleSummary& points) {
   return notes_text(notes);
 }
 
-/// A sentence for each cause for which results are withheld or warned of, among those that
-/// `counts`.
-std::vector<std::string> remarks_by_cause(const EnsembleSummary& points,
-                                          bool (*counts)(const std::string& path,
-                                                         const Estimate&)) {
+/// Whether an estimate says more than the count of its replicas does.
+bool is_in_doubt(const Estimate& estimate) {
+  return estimate.withheld() || std::ranges::any_of(estimate.warnings, [](const Warning& warning) {
+           return warning.kind != one_replica_warning.name &&
+                  warning.kind != same_replicas_warning.name &&
+                  warning.kind != missing_replicas_kind && warning.kind != target_not_met_kind;
+         });
+}
+
+/// A sentence for each cause for which results are withheld or warned of: of those that have a
+/// column `in_table`, or else of the others.
+std::vector<std::string> remarks_by_cause(const EnsembleSummary& points, bool in_table) {
   constexpr std::size_t most_named = 4;
   constexpr std::size_t most_causes = 8;
   std::map<std::string, std::pair<std::string, std::set<std::string>>> by_cause;
   for (const PointResults& point : points) {
     for (const auto& [path, estimate] : point.estimates) {
-      if (!counts(path, estimate) || is_idle(point.config.physics, path)) continue;
+      if (!is_in_doubt(estimate) || is_idle(point.config.physics, path)) continue;
+      if (find_quantity(path).heading.empty() == in_table) continue;
       // Reasons differ in their figures.
       std::string cause = estimate.withheld() ? estimate.reason : estimate.warnings.at(0).kind;
       std::erase_if(cause,
@@ -102,22 +109,6 @@ std::vector<std::string> remarks_by_cause(const EnsembleSummary& points,
   return lines;
 }
 
-/// Whether an estimate says more than the count of its replicas does.
-bool is_in_doubt(const Estimate& estimate) {
-  return estimate.withheld() || std::ranges::any_of(estimate.warnings, [](const Warning& warning) {
-           return warning.kind != one_replica_warning.name &&
-                  warning.kind != same_replicas_warning.name &&
-                  warning.kind != missing_replicas_kind && warning.kind != target_not_met_kind;
-         });
-}
-
-/// Names the results in doubt that have no column in the table.
-std::string hidden_doubts_text(const EnsembleSummary& points) {
-  return notes_text(remarks_by_cause(points, [](const std::string& path, const Estimate& estimate) {
-    return is_in_doubt(estimate) && find_quantity(path).heading.empty();
-  }));
-}
-
 /// "0-3 7 9-10" for rising numbers.
 std::string ranges_text(const std::vector<std::size_t>& numbers) {
   std::vector<std::string> ranges;
@@ -134,18 +125,18 @@ std::string parameter_cell(const Parameter& parameter) {
   return text != nullptr ? *text : parameter.toml;
 }
 
-nlohmann::ordered_json point_facts(const PointResults& point) {
-  nlohmann::ordered_json facts{{"id", point.id},
-                               {"time", point.config.time},
-                               {"equilibration", point.equilibration},
-                               {"bodies", point.config.physics.body_count()},
-                               {"packing_fraction", point.config.physics.packing_fraction()},
-                               {"state_hash", point.state_hash},
-                               {"impacts", point.impacts},
-                               {"wall_impacts", point.wall_impacts},
-                               {"guarded_share", point.guarded_share},
-                               {"energy_drift", point.energy_drift},
-                               {"deepest_overlap", point.deepest_overlap}};
+Json point_facts(const PointResults& point) {
+  Json facts{{"id", point.id},
+             {"time", point.config.time},
+             {"equilibration", point.equilibration},
+             {"bodies", point.config.physics.body_count()},
+             {"packing_fraction", point.config.physics.packing_fraction()},
+             {"state_hash", point.state_hash},
+             {"impacts", point.impacts},
+             {"wall_impacts", point.wall_impacts},
+             {"guarded_share", point.guarded_share},
+             {"energy_drift", point.energy_drift},
+             {"deepest_overlap", point.deepest_overlap}};
   if (!point.targets.empty()) {
     facts["target_met"] = std::ranges::all_of(point.targets, &TargetResult::met);
   }
@@ -234,9 +225,7 @@ std::string absent_runs_text(const EnsembleSummary& points) {
 }
 
 std::vector<std::string> doubtful_results(const EnsembleSummary& points) {
-  return remarks_by_cause(points, [](const std::string& path, const Estimate& estimate) {
-    return is_in_doubt(estimate) && !find_quantity(path).heading.empty();
-  });
+  return remarks_by_cause(points, /*in_table=*/true);
 }
 
 std::string ensemble_text(const EnsembleSummary& points) {
@@ -276,12 +265,11 @@ std::string ensemble_text(const EnsembleSummary& points) {
   }
   const std::string absent = absent_runs_text(points);
   return fmt::format("{}{}{}{}{}{}{}", aligned(rows), theories.text(), footnotes.text(),
-                     hidden_doubts_text(points), ensemble_notes_text(points),
-                     absent.empty() ? "" : "\n", absent);
+                     notes_text(remarks_by_cause(points, /*in_table=*/false)),
+                     ensemble_notes_text(points), absent.empty() ? "" : "\n", absent);
 }
 
 std::string ensemble_json(const EnsembleSummary& points) {
-  using Json = nlohmann::ordered_json;
   Json list = Json::array();
   for (const PointResults& point : points) {
     Json entry{{"parameters", Json::object()},
@@ -303,7 +291,7 @@ std::string ensemble_json(const EnsembleSummary& points) {
     if (const Notes notes = point_notes(point); !notes.empty()) entry["notes"] = notes;
     list.push_back(std::move(entry));
   }
-  return Json{{"points", list}}.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text({{"points", list}});
 }
 
 std::string ensemble_csv(const EnsembleSummary& points) {
@@ -323,7 +311,7 @@ std::string ensemble_csv(const EnsembleSummary& points) {
     add("replicas", fmt::to_string(point.replicas));
     add("missing", fmt::to_string(point.missing.size()));
     add("failed", fmt::to_string(point.failed.size()));
-    const nlohmann::ordered_json facts = point_facts(point);
+    const Json facts = point_facts(point);
     for (const auto& [name, value] : facts.items()) {
       add(name, value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump());
     }

@@ -30,15 +30,23 @@ Notes notes_for(const Config& config, const Estimates& estimates, const TimeSpan
 /// has two values at one value of the axis varies with it, and is not among them.
 std::vector<std::size_t> free_keys(const EnsembleSummary& points, std::size_t axis);
 
+/// One unbroken stretch of one theory along a swept key, between the points of an ensemble.
+struct TheoryLine {
+  std::size_t point = 0;  ///< any point of the curve that it belongs to
+  std::string path;       ///< of the estimate
+  std::string source;
+  std::vector<double> x;
+  std::vector<double> y;
+};
+
+/// The lines against the swept key of number `axis`, for `points` that have their theory. There are
+/// none if that key's values are not numbers, or if there are many hundreds of points.
+std::vector<TheoryLine> theory_lines(const EnsembleSummary& points, std::size_t axis);
+
 /// The few lines that end a run.
 std::string brief_text(const Summary& summary);
-/// How one call of run() went.
-struct RunSpeed {
-  double wall_seconds = 0;
-  double impacts_per_second = 0;  ///< those on walls included
-};
-/// summary_json(), with the speed.
-std::string run_json(const Summary& summary, RunSpeed speed);
+/// summary_json(), with the speed of one call of run(). Its impacts include those on walls.
+std::string run_json(const Summary& summary, double wall_seconds, double impacts_per_second);
 /// Names the runs that are missing or failed, and the targets not met; empty if there are none.
 std::string absent_runs_text(const EnsembleSummary& points);
 

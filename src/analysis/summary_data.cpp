@@ -5,17 +5,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "analysis/estimates_json.hpp"
+#include "analysis/json.hpp"
 #include "analysis/summary.hpp"
 #include "observe/target.hpp"
 
 namespace rotorgas {
 namespace {
 
-nlohmann::ordered_json estimate_object(const Estimate& estimate) {
-  nlohmann::ordered_json object{{"mean", estimate.mean}, {"error", estimate.error}};
+Json estimate_object(const Estimate& estimate) {
+  Json object{{"mean", estimate.mean}, {"error", estimate.error}};
   if (estimate.withheld()) object["reason"] = estimate.reason;
   if (estimate.needed_time) object["needed_time"] = *estimate.needed_time;
   if (estimate.lower_bound) object["lower_bound"] = *estimate.lower_bound;
@@ -32,23 +31,23 @@ nlohmann::ordered_json estimate_object(const Estimate& estimate) {
   return object;
 }
 
-nlohmann::ordered_json facts_object(const Summary& summary) {
-  nlohmann::ordered_json facts{{"time", summary.time},
-                               {"planned_time", summary.planned_time},
-                               {"equilibration", summary.equilibration},
-                               {"samples", summary.samples},
-                               {"bodies", summary.physics.body_count()},
-                               {"packing_fraction", summary.physics.packing_fraction()},
-                               {"impacts", summary.counts.impacts},
-                               {"wall_impacts", summary.counts.wall_impacts},
-                               {"kicks", summary.counts.kicks},
-                               {"guarded_share", summary.guarded_share},
-                               {"dissipated", summary.dissipated},
-                               {"supplied", summary.supplied},
-                               {"created", summary.created},
-                               {"energy_drift", summary.energy_drift},
-                               {"deepest_overlap", summary.deepest_overlap},
-                               {"state_hash", summary.state_hash}};
+Json facts_object(const Summary& summary) {
+  Json facts{{"time", summary.time},
+             {"planned_time", summary.planned_time},
+             {"equilibration", summary.equilibration},
+             {"samples", summary.samples},
+             {"bodies", summary.physics.body_count()},
+             {"packing_fraction", summary.physics.packing_fraction()},
+             {"impacts", summary.counts.impacts},
+             {"wall_impacts", summary.counts.wall_impacts},
+             {"kicks", summary.counts.kicks},
+             {"guarded_share", summary.guarded_share},
+             {"dissipated", summary.dissipated},
+             {"supplied", summary.supplied},
+             {"created", summary.created},
+             {"energy_drift", summary.energy_drift},
+             {"deepest_overlap", summary.deepest_overlap},
+             {"state_hash", summary.state_hash}};
   if (summary.until) facts["until"] = *summary.until;
   if (!summary.targets.empty()) {
     facts["target_met"] = std::ranges::all_of(summary.targets, &TargetResult::met);
@@ -62,19 +61,18 @@ std::string fit_name(const DistributionFit& fit) {
 
 }  // namespace
 
-nlohmann::ordered_json estimates_json(const Estimates& estimates) {
-  auto tree = nlohmann::ordered_json::object();
+Json estimates_json(const Estimates& estimates) {
+  auto tree = Json::object();
   for (const std::string& path : table_order(estimates)) {
-    nlohmann::ordered_json* node = &tree;
+    Json* node = &tree;
     for (const std::string& part : path_parts(path)) node = &(*node)[part];
     *node = estimate_object(estimates.at(path));
   }
-  if (!tree.contains("wall_pressure")) tree["wall_pressure"] = nlohmann::ordered_json::object();
+  if (!tree.contains("wall_pressure")) tree["wall_pressure"] = Json::object();
   return tree;
 }
 
-nlohmann::ordered_json targets_json(const std::vector<TargetResult>& targets) {
-  using Json = nlohmann::ordered_json;
+Json targets_json(const std::vector<TargetResult>& targets) {
   Json all = Json::object();
   for (const TargetResult& result : targets) {
     all["target"][target_name(result.path)] = {
@@ -88,7 +86,7 @@ nlohmann::ordered_json targets_json(const std::vector<TargetResult>& targets) {
 std::string csv_number(double number) { return std::isnan(number) ? "" : fmt::to_string(number); }
 
 std::string summary_json(const Summary& summary) {
-  nlohmann::ordered_json all = facts_object(summary);
+  Json all = facts_object(summary);
   all.update(targets_json(summary.targets));
   all.update(estimates_json(summary.estimates));
   for (const DistributionFit& fit : summary.fits) {
@@ -101,14 +99,14 @@ std::string summary_json(const Summary& summary) {
         {"fitted_temperature", estimate_object(fit.temperature)}};
   }
   if (!summary.notes.empty()) all["notes"] = summary.notes;
-  return all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+  return json_text(all);
 }
 
-std::string run_json(const Summary& summary, RunSpeed speed) {
-  auto all = nlohmann::ordered_json::parse(summary_json(summary));
-  all["wall_seconds"] = speed.wall_seconds;
-  all["impacts_per_second"] = speed.impacts_per_second;
-  return all.dump(2) + "\n";
+std::string run_json(const Summary& summary, double wall_seconds, double impacts_per_second) {
+  auto all = Json::parse(summary_json(summary));
+  all["wall_seconds"] = wall_seconds;
+  all["impacts_per_second"] = impacts_per_second;
+  return json_text(all);
 }
 
 std::string csv_cell(const std::string& text) {
@@ -127,7 +125,7 @@ std::string summary_csv(const Summary& summary) {
                         estimate.theory ? fmt::to_string(*estimate.theory) : "",
                         csv_cell(estimate_remark(estimate)), csv_cell(estimate.theory_source));
   };
-  const nlohmann::ordered_json facts = facts_object(summary);
+  const Json facts = facts_object(summary);
   for (const auto& [name, value] : facts.items()) {
     text += fmt::format("{},{},,,,\n", name, value.is_string() ? summary.state_hash : value.dump());
   }

@@ -65,12 +65,6 @@ std::string averages_of(const Summary& summary, bool brief, Footnotes& footnotes
   return aligned(rows);
 }
 
-std::string notes_of(const Summary& summary) {
-  std::vector<std::string> notes;
-  for (const auto& entry : summary.notes) notes.push_back(entry.second);
-  return notes_text(notes);
-}
-
 std::string fits_of(const Summary& summary, Footnotes& footnotes) {
   std::vector<TextRow> rows{
       {"energy distribution", "law", "KS distance", "p", "fitted temperature"}};
@@ -86,6 +80,15 @@ std::string fits_of(const Summary& summary, Footnotes& footnotes) {
          estimate_text(fit.temperature) + footnotes.mark(estimate_remark(fit.temperature))});
   }
   return summary.fits.empty() ? "" : fmt::format("\n{}", aligned(rows));
+}
+
+std::string text_of(const Summary& summary, bool brief) {
+  Footnotes footnotes;
+  const std::string averages = averages_of(summary, brief, footnotes);
+  const std::string fits = brief ? "" : fits_of(summary, footnotes);
+  std::vector<std::string> notes;
+  for (const auto& entry : summary.notes) notes.push_back(entry.second);
+  return facts_of(summary) + "\n" + averages + fits + footnotes.text() + notes_text(notes);
 }
 
 /// The stored name of the species to which the estimate at `path` belongs; empty if to none.
@@ -187,17 +190,8 @@ std::string estimate_text(const Estimate& estimate) {
   return exponent == 0 ? text : fmt::format("({})e{}", text, exponent);
 }
 
-std::string brief_text(const Summary& summary) {
-  Footnotes footnotes;
-  const std::string averages = averages_of(summary, true, footnotes);
-  return facts_of(summary) + "\n" + averages + footnotes.text() + notes_of(summary);
-}
+std::string brief_text(const Summary& summary) { return text_of(summary, /*brief=*/true); }
 
-std::string summary_text(const Summary& summary) {
-  Footnotes footnotes;
-  const std::string averages = averages_of(summary, false, footnotes);
-  const std::string fits = fits_of(summary, footnotes);
-  return facts_of(summary) + "\n" + averages + fits + footnotes.text() + notes_of(summary);
-}
+std::string summary_text(const Summary& summary) { return text_of(summary, /*brief=*/false); }
 
 }  // namespace rotorgas

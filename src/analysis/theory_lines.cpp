@@ -2,8 +2,6 @@
 // theirs. The gap is halved until each theory is straight across a piece, which also finds where
 // one ends.
 
-#include "analysis/theory_lines.hpp"
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -15,8 +13,15 @@
 namespace rotorgas {
 namespace {
 
-/// The real numbers of a config that a theory may depend on.
-std::vector<double*> theory_inputs(Config& config) {
+std::vector<Design> designs_of(const Physics& physics) {
+  std::vector<Design> designs;
+  designs.reserve(physics.species.size());
+  for (const Species& kind : physics.species) designs.push_back(kind.shape->design);
+  return designs;
+}
+
+/// The real numbers of a config, and of its species' `designs`, that a theory may depend on.
+std::vector<double*> theory_inputs(Config& config, std::vector<Design>& designs) {
   Physics& physics = config.physics;
   std::vector<double*> all{&physics.box.shear_rate};
   const auto add = [&](auto& numbers) {
@@ -31,11 +36,9 @@ std::vector<double*> theory_inputs(Config& config) {
   add(config.initial.temperature);
   add_law(physics.law);
   for (PairLaw& pair : physics.pair_laws) add_law(pair.law);
-  for (Species& kind : physics.species) {
-    add(kind.end_radius);
-    add(kind.end_mass);
-    add(kind.given_inertia);
-    all.push_back(&kind.bond_length);
+  for (Design& design : designs) {
+    for (auto& entry : design.values) add(entry.second);
+    add(design.inertia);
   }
   for (Wall& wall : physics.walls) {
     add_law(wall.law);
@@ -70,11 +73,11 @@ std::optional<Config> config_between(const PointResults& from, const PointResult
                                      double share) {
   Config a = from.config;
   Config b = to.config;
-  const std::vector<double*> firsts = theory_inputs(a);
-  const std::vector<double*> seconds = theory_inputs(b);
+  std::array designs{designs_of(a.physics), designs_of(b.physics)};
+  const std::vector<double*> firsts = theory_inputs(a, designs[0]);
+  const std::vector<double*> seconds = theory_inputs(b, designs[1]);
   if (firsts.size() != seconds.size() || a.physics.box.flat() != b.physics.box.flat() ||
-      !std::ranges::equal(a.physics.species, b.physics.species, {}, &Species::shape,
-                          &Species::shape)) {
+      !std::ranges::equal(designs[0], designs[1], {}, &Design::kind, &Design::kind)) {
     return std::nullopt;
   }
   for (std::size_t k = 0; k < firsts.size(); ++k) {
@@ -82,6 +85,8 @@ std::optional<Config> config_between(const PointResults& from, const PointResult
   }
   Config config = share < 0.5 ? a : b;
   for (std::size_t s = 0; s < config.physics.species.size(); ++s) {
+    config.physics.species[s].shape =
+        make_shape(designs[share < 0.5 ? 0 : 1][s], a.physics.box.flat());
     config.physics.species[s].count =
         std::llround(std::lerp(static_cast<double>(a.physics.species[s].count),
                                static_cast<double>(b.physics.species[s].count), share));

@@ -13,8 +13,8 @@
 #include <future>
 #include <system_error>
 
-#include "config/run_length.hpp"
-#include "rotorgas/config/cost.hpp"
+#include "cost/resources.hpp"
+#include "cost/run_size.hpp"
 #include "rotorgas/run/run.hpp"
 
 namespace rotorgas {

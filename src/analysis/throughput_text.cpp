@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <span>
 
+#include "analysis/json.hpp"
 #include "analysis/text_table.hpp"
 #include "rotorgas/analysis/throughput.hpp"
 
@@ -55,7 +55,7 @@ std::string throughput_text(const std::vector<Throughput>& cases) {
 }
 
 std::string throughput_json(const std::vector<Throughput>& cases) {
-  nlohmann::ordered_json all{{"cases", nlohmann::ordered_json::array()}};
+  Json all{{"cases", Json::array()}};
   for (const Throughput& which : cases) {
     all["cases"].push_back({{"name", which.name},
                             {"bodies", which.bodies},
@@ -63,7 +63,7 @@ std::string throughput_json(const std::vector<Throughput>& cases) {
                             {"replicas", which.replicas},
                             {"impacts_per_second", which.impacts_per_second}});
   }
-  return all.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+  return json_text(all);
 }
 
 }  // namespace rotorgas

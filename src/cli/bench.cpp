@@ -2,7 +2,6 @@
 
 #include "cli/command.hpp"
 #include "cli/job.hpp"
-#include "cli/messages.hpp"
 #include "rotorgas/analysis/check.hpp"
 #include "rotorgas/analysis/throughput.hpp"
 #include "rotorgas/model/errors.hpp"

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
-#include "cli/messages.hpp"
 #include "rotorgas/analysis/check.hpp"
 
 namespace rotorgas::cli {

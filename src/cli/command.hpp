@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <map>
 #include <optional>
@@ -49,7 +50,11 @@ struct Command {
 /// Parses the command line, and carries out the command that it names.
 Status dispatch(const std::vector<Command>& commands, int argc, const char* const* argv);
 
-// Each command has its own file, and a line in main.cpp.
+/// These put the program's flags into a message of the library's.
+void print_error(const std::exception& error);
+void print_warning(const std::string& warning);
+
+// Each command has its own file, and an entry in main.cpp.
 Command run_command();
 Command check_command();
 Command ensemble_command();

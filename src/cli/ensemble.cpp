@@ -10,11 +10,9 @@
 #include "analysis/summary.hpp"
 #include "cli/command.hpp"
 #include "cli/job.hpp"
-#include "cli/messages.hpp"
 #include "cli/progress.hpp"
 #include "config/limits.hpp"
 #include "ensemble/shard.hpp"
-#include "ensemble/slurm.hpp"
 #include "input/text.hpp"
 #include "observe/target.hpp"
 

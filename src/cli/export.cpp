@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
-#include "cli/messages.hpp"
 
 namespace rotorgas::cli {
 

@@ -1,6 +1,5 @@
 #include "cli/job.hpp"
 
-#include <fmt/core.h>
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
 
@@ -79,8 +78,6 @@ StopRequest::StopRequest(const Arguments& arguments) {
     std::_Exit(static_cast<int>(Status::stopped));
   });
 }
-
-StopRequest::~StopRequest() = default;
 
 bool StopRequest::wanted(bool gained) const {
   return received_signal != 0 || (gained && deadline_ && Clock::now() >= *deadline_);

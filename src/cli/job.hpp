@@ -24,7 +24,6 @@ void on_threads(const Arguments& arguments, const std::function<void()>& work);
 class StopRequest {
  public:
   explicit StopRequest(const Arguments& arguments);
-  ~StopRequest();
 
   /// Whether to stop. The walltime counts only once something has been `gained`, so that a job
   /// which is resubmitted with too short a limit still comes to an end.

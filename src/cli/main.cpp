@@ -9,8 +9,7 @@
 #include <system_error>
 
 #include "cli/command.hpp"
-#include "cli/messages.hpp"
-#include "rotorgas/config/cost.hpp"
+#include "cost/resources.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "run/thread_room.hpp"
 
@@ -29,16 +28,9 @@ void fit_to_thread_limits(Command& command) {
 }
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  commands.push_back(run_command());
-  commands.push_back(check_command());
-  commands.push_back(ensemble_command());
-  commands.push_back(analyze_command());
-  commands.push_back(report_command());
-  commands.push_back(export_command());
-  commands.push_back(copy_command());
-  commands.push_back(impact_command());
-  commands.push_back(bench_command());
+  std::vector commands{run_command(),     check_command(),  ensemble_command(),
+                       analyze_command(), report_command(), export_command(),
+                       copy_command(),    impact_command(), bench_command()};
   for (Command& command : commands) fit_to_thread_limits(command);
   return commands;
 }

@@ -1,8 +1,9 @@
-#include "cli/messages.hpp"
+// The library's messages name no flag. Here they get the program's.
 
 #include <cstdio>
 #include <string_view>
 
+#include "cli/command.hpp"
 #include "rotorgas/model/remedies.hpp"
 
 namespace rotorgas::cli {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
-#include "rotorgas/config/cost.hpp"
+#include "cost/resources.hpp"
 #include "rotorgas/report/page.hpp"
 
 namespace rotorgas::cli {

@@ -8,7 +8,6 @@
 #include "analysis/summary.hpp"
 #include "cli/command.hpp"
 #include "cli/job.hpp"
-#include "cli/messages.hpp"
 #include "cli/progress.hpp"
 #include "observe/target.hpp"
 #include "rotorgas/storage/stored_run.hpp"
@@ -78,11 +77,11 @@ Status run_one(const Arguments& arguments) {
   }
   const double seconds =
       std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-  const RunSpeed speed{seconds, static_cast<double>(latest.impacts - first.impacts) / seconds};
+  const double impacts_per_second = static_cast<double>(latest.impacts - first.impacts) / seconds;
   if (quiet && config.target.empty() && !arguments.has("--json")) return Status::done;
   const Summary summary = summarize(StoredRun(output));
   for (const std::string& unmet : unmet_targets(summary)) print_warning(unmet);
-  if (arguments.has("--json")) fmt::print("{}", run_json(summary, speed));
+  if (arguments.has("--json")) fmt::print("{}", run_json(summary, seconds, impacts_per_second));
   if (quiet || arguments.has("--json")) return Status::done;
   fmt::print("{}", brief_text(summary));
   if (status == RunStatus::already_finished) {
@@ -90,7 +89,7 @@ Status run_one(const Arguments& arguments) {
                config.target.empty() ? "larger run.time" : "tighter run.target");
   } else {
     fmt::print("Wrote {} in {}, at {} impacts/s.\n", output.string(), duration_text(seconds),
-               amount_text(speed.impacts_per_second));
+               amount_text(impacts_per_second));
   }
   return Status::done;
 }

@@ -16,7 +16,7 @@ constexpr double least_heat_share = 0x1p-30;
 
 /// Whether the guard's duration is automatic, and anything reads it.
 bool follows_gas(const EventRules& rules) {
-  return !rules.physics().contact_duration && (rules.inelastic() || !rules.frame().plain());
+  return !rules.physics().contact_duration && (rules.inelastic || !rules.frame().plain());
 }
 
 /// The longest epoch in which the frame neither falls nor slides so far that digits are lost.
@@ -27,8 +27,7 @@ double longest_driven_epoch(const EventRules& rules, double rms_speed) {
   const double gravity = norm(box.gravity);
   const double fall_time = std::sqrt(rules.diameter() / gravity);
   // A gas that falls, and stops dead, changes its pace within the time that it takes to gain it.
-  if (rules.inelastic())
-    longest = std::min(longest, std::max(fall_time, rms_speed / (4 * gravity)));
+  if (rules.inelastic) longest = std::min(longest, std::max(fall_time, rms_speed / (4 * gravity)));
   return std::min(longest, 16 * fall_time);
 }
 
@@ -126,7 +125,7 @@ Epoch EpochSurvey::epoch(const EventRules& rules, double origin) const {
   const double usual = speeds / static_cast<double>(physics.body_count()) + rules.drive_speed();
   speed = std::clamp(32 * usual, speed / 64, speed);
   // Short epochs let the guard follow a gas that cools. A power of two keeps the origin exact.
-  const double travel = (rules.inelastic() ? 128 : 1024) * rules.diameter();
+  const double travel = (rules.inelastic ? 128 : 1024) * rules.diameter();
   epoch.length =
       std::ldexp(1.0, std::ilogb(std::min(travel / speed, longest_driven_epoch(rules, rms_speed))));
   epoch.contact_duration = follows_gas(rules) ? guarded_travel * rules.diameter() /

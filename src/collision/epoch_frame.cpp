@@ -1,17 +1,17 @@
 #include "collision/epoch_frame.hpp"
 
-#include <cmath>
 #include <numbers>
 
-#include "model/drive.hpp"
+#include "model/drives/drive.hpp"
 
 namespace rotorgas {
 
-Face::Face(const Box& box, const Wall& wall, std::size_t index, double origin)
-    : axis(index / 2),
-      inward(index % 2 == 0 ? 1 : -1),
-      size(box.size[axis]),
-      fall(-inward * box.gravity[axis]),
+Face::Face(const Boundary& wall, Vec3 gravity, double origin)
+    : index(wall.index),
+      axis(wall.axis),
+      inward(wall.inward),
+      size(wall.depth),
+      fall(-inward * gravity[axis]),
       amplitude(inward * wall.amplitude),
       half_turn_rate(2 * wall.frequency),
       half_turns(half_turns_at(wall, origin)),
@@ -29,6 +29,12 @@ Face::Lift Face::lift(double time) const {
   return {fall * (0.5 * time * time) + vibration.height, fall * time + vibration.speed};
 }
 
+Vec3 Face::velocity(double time) const {
+  Vec3 whole = slide;
+  whole[axis] = inward * wave(time).speed;
+  return whole;
+}
+
 EpochFrame::EpochFrame(const Physics& physics, double origin)
     : box_(physics.box),
       plain_(!box_.has_gravity() && !box_.sheared() && !physics.has_moving_wall()),
@@ -36,16 +42,7 @@ EpochFrame::EpochFrame(const Physics& physics, double origin)
       slide_(sheared_ ? box_.slide(origin) : 0),
       slide_speed_(box_.shear_rate * box_.size.y),
       laps_(leaning_image(box_, {0, 1, 0}, origin)[0]) {
-  for (std::size_t index = 0; index < faces_.size(); ++index) {
-    if (physics.has_wall(index)) faces_[index] = Face(box_, physics.walls[index], index, origin);
-  }
-}
-
-Vec3 EpochFrame::wall_velocity(std::size_t index, double time) const {
-  const Face& wall = faces_[index];
-  Vec3 velocity = wall.slide;
-  velocity[wall.axis] = wall.inward * wall.wave(time).speed;
-  return velocity;
+  for (const Boundary& wall : boundaries(physics)) faces_.emplace_back(wall, box_.gravity, origin);
 }
 
 void EpochFrame::to_world(Vec3& position, Vec3& velocity, Image& image, double time) const {

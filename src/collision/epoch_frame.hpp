@@ -9,16 +9,17 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
+#include "model/boundary.hpp"
 #include "model/flight/flight.hpp"
 
 namespace rotorgas {
 
-/// A wall as the flights see it. Heights and speeds are along its normal, into the gas.
+/// A boundary as the flights see it. Heights and speeds are along its normal, into the gas.
 struct Face {
-  /// Face `index` of `box`, in the epoch that starts at `origin`.
-  Face(const Box& box, const Wall& wall, std::size_t index, double origin);
-  Face() = default;
+  /// In the epoch that starts at `origin`.
+  Face(const Boundary& wall, Vec3 gravity, double origin);
 
   struct Lift {
     double height;
@@ -29,11 +30,18 @@ struct Face {
   bool still() const { return fall == 0 && amplitude == 0; }
   /// The height of a coordinate over where the wall would rest.
   double height_of(double coordinate) const { return inward > 0 ? coordinate : size - coordinate; }
+  /// Whether a centre that keeps between two corners comes within `reach` of it.
+  bool is_near(const std::array<Vec3, 2>& sweep, double reach) const {
+    return height_of(sweep[inward > 0 ? 0 : 1][axis]) < reach + std::abs(amplitude);
+  }
   /// The part of its motion that is vibration.
   Lift wave(double time) const;
   /// How far it has left its place of rest.
   Lift lift(double time) const;
+  /// Its velocity in the world.
+  Vec3 velocity(double time) const;
 
+  std::size_t index = 0;  ///< that of the Boundary
   std::size_t axis = 0;
   double inward = 1;  ///< the normal's sign along the axis
   double size = 0;    ///< of the box along the axis
@@ -50,7 +58,7 @@ class EpochFrame {
   EpochFrame(const Physics& physics, double origin);
 
   const Box& box() const { return box_; }
-  const Face& face(std::size_t index) const { return faces_[index]; }
+  const std::vector<Face>& faces() const { return faces_; }
   /// Whether it is the world's own, with walls that stand and images that do not slide.
   bool plain() const { return plain_; }
   bool sheared() const { return sheared_; }
@@ -62,11 +70,8 @@ class EpochFrame {
   Vec3 rest_velocity(const Motion& motion, double time) const {
     return box_.flow(motion.at(time)) - falling(time);
   }
-  /// A wall's velocity in the world.
-  Vec3 wall_velocity(std::size_t index, double time) const;
 
-  /// The least and greatest coordinates of a centre between two times, as walls at rest would have
-  /// them: it is no nearer to any wall than that.
+  /// The least and greatest coordinates of a centre between two times, in the world.
   std::array<Vec3, 2> sweep(const Motion& motion, double from, double until) const;
 
   /// How far along x the image one box up in y lies, and how fast it slides.
@@ -86,7 +91,7 @@ class EpochFrame {
 
  private:
   Box box_;
-  std::array<Face, 6> faces_;
+  std::vector<Face> faces_;
   bool plain_;
   bool sheared_;
   double slide_;
@@ -110,8 +115,8 @@ inline std::array<Vec3, 2> EpochFrame::sweep(const Motion& motion, double from,
     if (plain_) continue;
     // A parabola bulges against gravity, by at most this from its chord.
     const double bulge = box_.gravity[k] * ((until - from) * (until - from) / 8);
-    ends[0][k] -= std::max(bulge, 0.0) + std::abs(faces_[2 * k].amplitude);
-    ends[1][k] += std::max(-bulge, 0.0) + std::abs(faces_[2 * k + 1].amplitude);
+    ends[0][k] -= std::max(bulge, 0.0);
+    ends[1][k] += std::max(-bulge, 0.0);
   }
   return ends;
 }

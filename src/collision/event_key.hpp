@@ -8,9 +8,10 @@
 
 namespace rotorgas {
 
-/// In EventKey::second, these stand for the walls (plus a face) and the thermostat.
-inline constexpr std::uint32_t wall_partner = 0xfffffff0;
-inline constexpr std::uint32_t kick_partner = wall_partner + 6;
+/// In EventKey::second, these stand for a wall, plus its place in EpochFrame::faces(), and for
+/// the thermostat.
+inline constexpr std::uint32_t wall_partner = 0xffffff00;
+inline constexpr std::uint32_t kick_partner = 0xfffffffe;
 
 /// One end each of two bodies, in a word. For rotors it is the first end plus twice the second.
 constexpr std::uint32_t pack_ends(std::uint32_t first, std::uint32_t second) {

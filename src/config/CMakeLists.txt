@@ -1,1 +1,1 @@
-rotorgas_module(config COLD USES import theory observe start LINKS nlohmann_json::nlohmann_json)
+rotorgas_module(config COLD USES cost import start LINKS nlohmann_json::nlohmann_json)

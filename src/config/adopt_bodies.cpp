@@ -7,8 +7,9 @@
 
 #include "config/reading.hpp"
 #include "config/values.hpp"
+#include "model/boundary.hpp"
 #include "model/start_digest.hpp"
-#include "observe/planar_note.hpp"
+#include "observe/register.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/start/start.hpp"
 
@@ -47,10 +48,9 @@ bool stays_in_plane(const Config& config, std::size_t k) {
   const Physics& physics = config.physics;
   const std::vector<Body>& bodies = config.initial.bodies;
   if (physics.box.gravity[k] != 0 || (physics.box.sheared() && k == 0)) return false;
-  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
-    const Wall& wall = physics.walls[face];
+  for (const Boundary& wall : boundaries(physics)) {
     const bool drags = wall.law.grips() && (wall.temperature || wall.velocity[k] != 0);
-    if (physics.has_wall(face) && face / 2 != k && drags) return false;
+    if (wall.normal[k] == 0 && drags) return false;
   }
   std::vector<bool> spin_matters(physics.species.size());
   for (std::size_t s = 0; s < spin_matters.size(); ++s) {
@@ -72,8 +72,7 @@ bool stays_in_plane(const Config& config, std::size_t k) {
 
 }  // namespace
 
-std::vector<Body> bodies_in_box(GivenBodies given, const Config& config,
-                                std::vector<std::string>& warnings) {
+void take_file_bodies(GivenBodies given, Config& config, std::vector<std::string>& warnings) {
   Diagnostics diagnostics(given.origin);
   // Files of a plane keep three components, and each body is checked for its z.
   if (config.physics.box.flat()) given.dimensions = 2;
@@ -91,26 +90,22 @@ std::vector<Body> bodies_in_box(GivenBodies given, const Config& config,
                      "all its bodies are at rest; initial.redraw_velocities = true heats them");
   }
   const bool rounded = given.place_precision > 0 && !config.initial.fit;
-  std::vector<Body> bodies =
-      checked_bodies(std::move(given), config.physics, diagnostics, config.initial.fit);
+  take_checked_bodies(std::move(given), diagnostics, config);
   warnings.insert(warnings.end(), diagnostics.warnings().begin(), diagnostics.warnings().end());
   diagnostics.raise();
-  if (!rounded) return bodies;
+  if (!rounded) return;
   // Bodies that touched may overlap by what the format has rounded away.
-  return initial_bodies({config.physics, {.bodies = std::move(bodies), .fit = true}});
+  std::vector<Body>& bodies = config.initial.bodies;
+  bodies = initial_bodies({config.physics, {.bodies = std::move(bodies), .fit = true}});
 }
 
 void adopt_bodies(GivenBodies given, const Section& initial, Config& config) {
   InitialConfig& start = config.initial;
-  if (!start.from) {
-    start.bodies =
-        checked_bodies(std::move(given), config.physics, initial.diagnostics(), start.fit);
-    return;
-  }
+  if (!start.from) return take_checked_bodies(std::move(given), initial.diagnostics(), config);
   std::uint64_t digest = 0;
   try {
-    start.bodies = bodies_in_box(std::move(given), config, config.warnings);
-    digest = digest_of(start.bodies);
+    take_file_bodies(std::move(given), config, config.warnings);
+    digest = digest_of(config);
     if (start.from_replica > 0) load_replica_bodies(config);
   } catch (const InputError& error) {
     return initial.error("from", error.what());

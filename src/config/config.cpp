@@ -3,14 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "config/reading.hpp"
 #include "config/run_length.hpp"
 #include "config/target.hpp"
-#include "config/time_unit.hpp"
+#include "cost/resources.hpp"
+#include "cost/run_size.hpp"
 #include "input/text.hpp"
 #include "model/start_digest.hpp"
-#include "rotorgas/config/cost.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
@@ -75,6 +76,122 @@ WantedErrors deciding_target(const Section& run, const WantedErrors& of_ensemble
   return {};
 }
 
+std::vector<std::string> top_names() {
+  std::vector<std::string> names = top_keys().names();
+  names.insert(names.begin() + 1, {"box", "species", "impact", "walls", "thermostat", "initial",
+                                   "body", "run", "output", "observe", "ensemble", "sweep"});
+  return names;
+}
+
+/// The three steps from a document to a Config, to be taken in order.
+struct ConfigSteps {
+  const Node& root;
+  Use use;
+  Diagnostics& diagnostics;
+  bool opened;  ///< whether initial.from was, if there is one
+  Section top{&root, "", top_names(), diagnostics};
+  Section initial = top.section("initial", initial_keys().names());
+  Section run = top.section("run", run_keys().names());
+  Section output = top.section("output", output_keys().names());
+  Config config{};
+  EnsembleConfig ensemble{};
+  WantedErrors shared_target{};
+  bool sized = false;
+  // Each says that a part has no fault, and includes the one above.
+  bool species_sound = false;
+  bool box_sound = false;
+  bool gas_sound = false;
+  bool all_sound = false;
+  std::size_t known_faults = diagnostics.count();
+
+  bool no_new_fault() {
+    return std::exchange(known_faults, diagnostics.count()) == diagnostics.count();
+  }
+
+  void read_keys(const std::filesystem::path& folder) {
+    read_dimensions(top, config);
+    read_species(top, initial, config);
+    species_sound = no_new_fault() && opened;
+    read_start(top, initial, folder, config);
+    read_box(top, config);
+    box_sound = no_new_fault() && species_sound;
+    top_keys().read(top, config, config);
+    read_impact(top, config);
+    read_walls(top, config);
+    read_thermostat(top, config);
+    gas_sound = no_new_fault() && box_sound;
+    read_schedule(run, output, config);
+    observe_keys().read(top.section("observe", observe_keys().names()), config, config);
+    ensemble_keys().read(top.section("ensemble", ensemble_keys().names()), ensemble, config);
+    // A sweep has reported the faults of that target already.
+    Diagnostics unheard("");
+    shared_target =
+        read_wanted_errors(Section(&root, "", {}, use == Use::ensemble ? unheard : diagnostics)
+                               .section("ensemble", {}));
+    all_sound = no_new_fault() && gas_sound;
+  }
+
+  /// Their count settles the box, which must then hold them.
+  void take_bodies(const StartSource& source) {
+    Physics& physics = config.physics;
+    const auto sound = [&] { return box_sound && diagnostics.count() == known_faults; };
+    GivenBodies given = find_bodies(top, source, species_sound, config);
+    if (sound() && physics.body_count() == 0) top.error("species", "there are no bodies");
+    if (sound() && physics.body_count() > limits::bodies) {
+      top.error("species",
+                fmt::format("there are more than the limit of {} bodies", limits::bodies));
+    }
+    sized = settle_box(top, config, source.box_size);
+    if (!sized) return;
+    const bool crystal = config.initial.lattice != Lattice::none;
+    if (sound() && use != Use::stored) check_box(top, physics, given.bodies.empty() && !crystal);
+    if (sound() && use != Use::stored && crystal) check_lattice(initial, config);
+    // A resolved config, which has the digest, has its stream keyed already.
+    const bool keyed = given.from_simulation && use == Use::run && !initial.has("from_digest");
+    if (sound() && !given.bodies.empty()) adopt_bodies(std::move(given), initial, config);
+    if (keyed) physics.stream ^= start_key(config.initial);
+  }
+
+  void check(Ending ending) {
+    const auto sound = [&](bool keys) {
+      return keys && sized && diagnostics.count() == known_faults;
+    };
+    check_laws(top, config.physics);
+    if (sound(gas_sound)) check_drives(top, config);
+    if (sound(gas_sound) && !(use == Use::stored && config.initial.from))
+      note_plane(initial, config);
+    if (sound(all_sound) && use != Use::stored) {
+      check_target(run, config.target, config);
+      if (use == Use::ensemble || !run.has("time"))
+        check_target(top.section("ensemble", {}), shared_target, config);
+    }
+    const bool ends = ending == Ending::required || run.has("time");
+    const WantedErrors wanted =
+        ends ? deciding_target(run, shared_target, use, config) : WantedErrors{};
+    if (sound(all_sound) && use == Use::ensemble) {
+      check_earlier_replicas(initial, config.initial, ensemble.replicas);
+    }
+    if (const Section sweep = top.section("sweep", {}); use == Use::run && !sweep.empty()) {
+      const std::string remark = "is for `rotorgas ensemble`; a single run leaves it out";
+      sweep.warn({}, remark);
+      if (diagnostics.count() > 0 && !(sized && config.time > 0)) sweep.error({}, remark);
+    }
+    diagnostics.raise();
+    choose_thermostat_rate(top, use, config);
+    apply_time_unit(run, config);
+    diagnostics.raise();
+
+    if (ends) choose_times(run, output, use, wanted, config);
+    diagnostics.raise();
+    if (use == Use::stored) return;
+    if (ends) check_cost(run, output, config);
+    diagnostics.raise();
+    warn_of_surprises(top, config);
+    config.warnings.insert(config.warnings.end(), diagnostics.warnings().begin(),
+                           diagnostics.warnings().end());
+  }
+};
+
 }  // namespace
 
 Config read_config(Node root, const std::filesystem::path& folder, Use use,
@@ -83,86 +200,12 @@ Config read_config(Node root, const std::filesystem::path& folder, Use use,
   const std::size_t earlier_faults = diagnostics.count();
   const StartSource source =
       use == Use::stored ? StartSource{} : open_start(root, folder, inherited, diagnostics);
-  const bool opened = diagnostics.count() == earlier_faults;
-  std::vector<std::string> names = top_keys().names();
-  names.insert(names.begin() + 1, {"box", "species", "impact", "walls", "thermostat", "initial",
-                                   "body", "run", "output", "observe", "ensemble", "sweep"});
-  const Section top(&root, "", names, diagnostics);
-  const Section initial = top.section("initial", initial_keys().names());
-  const Section run = top.section("run", run_keys().names());
-  const Section output = top.section("output", output_keys().names());
-  Config config;
-  Physics& physics = config.physics;
-
-  const std::size_t known_faults = diagnostics.count();
-  const auto faultless = [&] { return opened && diagnostics.count() == known_faults; };
-  if (source.file) config.initial.sources = key_sources(root);
-  read_dimensions(top, config);
-  read_species(top, initial, config);
-  GivenBodies given = read_start(top, initial, folder, source, faultless(), config);
-  if (faultless() && top.has("species")) {
-    if (physics.body_count() == 0) top.error("species", "there are no bodies");
-    if (physics.body_count() > limits::bodies) {
-      top.error("species",
-                fmt::format("there are more than the limit of {} bodies", limits::bodies));
-    }
-  }
-  const bool sized = read_box(top, config, source.box_size);
-  const auto sound = [&] { return sized && physics.body_count() > 0 && faultless(); };
-  const bool crystal = config.initial.lattice != Lattice::none;
-  if (sound() && use != Use::stored) check_box(top, physics, given.bodies.empty() && !crystal);
-  if (sound() && use != Use::stored && crystal) check_lattice(initial, config);
-  const bool boxed = sound();
-  // A resolved config, which has the digest, has its stream keyed already.
-  const bool keyed = given.from_simulation && use == Use::run && !initial.has("from_digest");
-
-  top_keys().read(top, config, config);
-  read_impact(top, config);
-  read_walls(top, config);
-  read_thermostat(top, config);
-  // Given bodies must be clear of the walls where those are at time 0.
-  if (boxed && !given.bodies.empty()) adopt_bodies(std::move(given), initial, config);
-  if (keyed) physics.stream ^= start_key(config.initial);
-  check_laws(top, physics);
-  if (sound()) check_drives(top, config);
-  if (sound() && !(use == Use::stored && config.initial.from)) note_plane(initial, config);
-  read_schedule(run, output, config);
-  observe_keys().read(top.section("observe", observe_keys().names()), config, config);
-  EnsembleConfig ensemble;
-  ensemble_keys().read(top.section("ensemble", ensemble_keys().names()), ensemble, config);
-  const Section of_ensemble = top.section("ensemble", {});
-  // A sweep has reported the faults of that target already.
-  Diagnostics unheard("");
-  const WantedErrors shared = read_wanted_errors(
-      Section(&root, "", {}, use == Use::ensemble ? unheard : diagnostics).section("ensemble", {}));
-  if (sound() && use != Use::stored) {
-    check_target(run, config.target, config);
-    if (use == Use::ensemble || !run.has("time")) check_target(of_ensemble, shared, config);
-  }
-  const bool ends = ending == Ending::required || run.has("time");
-  const WantedErrors wanted = ends ? deciding_target(run, shared, use, config) : WantedErrors{};
-  if (sound() && use == Use::ensemble) {
-    check_earlier_replicas(initial, config.initial, ensemble.replicas);
-  }
-  if (const Section sweep = top.section("sweep", {}); use == Use::run && !sweep.empty()) {
-    const std::string remark = "is for `rotorgas ensemble`; a single run leaves it out";
-    sweep.warn({}, remark);
-    if (diagnostics.count() > 0 && !(sized && config.time > 0)) sweep.error({}, remark);
-  }
-  diagnostics.raise();
-  choose_thermostat_rate(top, use, config);
-  apply_time_unit(run, config);
-  diagnostics.raise();
-
-  if (ends) choose_times(run, output, use, wanted, config);
-  diagnostics.raise();
-  if (use == Use::stored) return config;
-  if (ends) check_cost(run, output, config);
-  diagnostics.raise();
-  warn_of_surprises(top, config);
-  config.warnings.insert(config.warnings.end(), diagnostics.warnings().begin(),
-                         diagnostics.warnings().end());
-  return config;
+  ConfigSteps steps{root, use, diagnostics, diagnostics.count() == earlier_faults};
+  if (source.file) steps.config.initial.sources = key_sources(root);
+  steps.read_keys(folder);
+  steps.take_bodies(source);
+  steps.check(ending);
+  return std::move(steps.config);
 }
 
 Physics read_gas(const Node& root, Diagnostics& diagnostics) {
@@ -171,6 +214,7 @@ Physics read_gas(const Node& root, Diagnostics& diagnostics) {
   read_dimensions(top, config);
   read_species(top, top.section("initial", {}), config);
   read_box(top, config);
+  settle_box(top, config, {});
   read_impact(top, config);
   read_walls(top, config);
   read_thermostat(top, config);

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "config/reading.hpp"
-#include "model/drive.hpp"
-#include "observe/run_context.hpp"
+#include "model/boundary.hpp"
+#include "model/drives/drive.hpp"
+#include "model/fate.hpp"
 
 namespace rotorgas {
 namespace {
@@ -18,20 +17,11 @@ Section table_giving(const Section& top, std::string_view face, std::string_view
   return own.has(key) ? own : walls;
 }
 
-bool has_gripping_wall(const Physics& physics) {
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    if (physics.has_wall(face) && physics.walls[face].law.grips()) return true;
-  }
-  return false;
-}
-
 void warn_of_idle_walls(const Section& top, const Physics& physics) {
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    const Wall& wall = physics.walls[face];
-    if (!physics.has_wall(face)) continue;
+  for (const Boundary& wall : boundaries(physics)) {
     const auto warn = [&](const char* key, const char* why) {
-      table_giving(top, face_names[face], key)
-          .warn(key, fmt::format("has no effect on {}, {}", face_names[face], why));
+      table_giving(top, wall.name, key)
+          .warn(key, fmt::format("has no effect on {}, {}", wall.name, why));
     };
     if (wall.velocity != Vec3{} && !wall.law.grips()) {
       warn("velocity", R"(since bodies slip on it; give it law = "rough")");
@@ -82,7 +72,7 @@ void warn_of_drives(const Section& top, const Config& config) {
     top.section("box", {}).warn("shear_rate", endless);
   } else if (physics.has_noise()) {
     top.section("thermostat", {}).warn("strength", endless);
-  } else if (has_free_flow(physics) || std::ranges::any_of(physics.walls, &Wall::amplitude)) {
+  } else if (has_free_flow(physics) || has_vibrating_wall(physics)) {
     top.diagnostics().warn({}, "", fmt::format("the drive {}", endless));
   }
 }

@@ -114,7 +114,7 @@ void load_replica_bodies(Config& config) {
   std::vector<std::string> known_warnings;  // they are the first replica's
   const std::unique_ptr<StartFile> run = open_earlier_run(file);
   run->own = parse_gas(run->gas);
-  start.bodies = bodies_in_box(run->bodies(config.physics, start.fit), config, known_warnings);
+  take_file_bodies(run->bodies(config.physics, start.fit), config, known_warnings);
 }
 
 }  // namespace rotorgas

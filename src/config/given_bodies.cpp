@@ -7,9 +7,8 @@
 #include <limits>
 
 #include "config/limits.hpp"
-#include "model/drive.hpp"
+#include "model/boundary.hpp"
 #include "model/plane.hpp"
-#include "model/rules.hpp"
 #include "spatial/end_hash.hpp"
 
 namespace rotorgas {
@@ -35,22 +34,23 @@ class BodyChecker {
   }
 
   void tidy(std::size_t i) {
-    Body& body = given_.bodies[i];
+    GivenBody& body = given_.bodies[i];
     const Species& kind = physics_.species[body.species];
-    if (kind.shape == Shape::sphere) {
+    const std::string& shape = kind.shape->design.kind;
+    if (!kind.has_axis()) {
       body.axis = Body{}.axis;
       body.roll_axis = {};
-    } else if (kind.shape == Shape::cluster) {
+    } else if (kind.has_frame()) {
       if (body.orientation == Quaternion{}) {
-        return error(i, "is a cluster, so its orientation cannot be zero");
+        return error(i, fmt::format("is a {}, so its orientation cannot be zero", shape));
       }
       set_orientation(kind, body, body.orientation);
     } else if (const auto axis = unit_vector(body.axis)) {
       body.axis = *axis;
     } else {
-      return error(i, fmt::format("is a {}, so its axis cannot be zero", shape_name(kind.shape)));
+      return error(i, fmt::format("is a {}, so its axis cannot be zero", shape));
     }
-    if (leaves_plane(kind, body)) return error(i, leaves_plane_note);
+    if (leaves_plane(physics_.box, kind, body)) return error(i, leaves_plane_note);
     const double along = dot(body.angular_velocity, body.axis);
     if (kind.axial_inertia() == 0 && !warned_ &&
         std::abs(along) > 1e-3 * norm(body.angular_velocity)) {
@@ -61,13 +61,13 @@ class BodyChecker {
     const double energy = translational_energy(kind, body) + rotational_energy(kind, body);
     if (!(energy < 1e10 * limits::magnitude)) error(i, "moves too fast to simulate");
     for (std::size_t k = 0; k < 3; ++k) {
-      if (physics_.box.periodic[k]) {
-        // Across a sheared boundary the engine wraps it, since that changes its velocity.
-        if (k != 1 || !physics_.box.sheared() || is_lost(i, k)) wrap(i, k);
-      } else {
-        check_walls(i, k);
+      if (!physics_.box.periodic[k]) {
+        body.image[k] = 0;
+      } else if (k != 1 || !physics_.box.sheared() || is_lost(i, k)) {
+        wrap(i, k);  // across a sheared boundary the engine does, since that changes its velocity
       }
     }
+    for (const Boundary& wall : walls_) check_wall(i, wall);
   }
 
   void check_overlaps() {
@@ -145,27 +145,25 @@ class BodyChecker {
     body.image[k] += static_cast<std::int64_t>(turns);
   }
 
-  void check_walls(std::size_t i, std::size_t k) {
-    Body& body = given_.bodies[i];
+  void check_wall(std::size_t i, const Boundary& wall) {
+    const Body& body = given_.bodies[i];
     const Species& kind = physics_.species[body.species];
-    body.image[k] = 0;
-    const auto [bottom, top] = wall_places(physics_, k, 0);
-    for (int end = 0; end < kind.ends(); ++end) {
-      const double x = end_position(kind, body, end)[k];
-      const double low = bottom + kind.site(end).radius - x;
-      const double high = x + kind.site(end).radius - top;
-      // A centre beyond a wall is more likely in another box than merely pressed in.
-      const bool inside = body.position[k] > bottom - slack_ && body.position[k] < top + slack_;
-      if (std::max(low, high) <= slack_ || (fit_ && inside)) continue;
+    // A centre beyond a wall is more likely in another box than merely pressed in.
+    const bool inside = wall.distance(body.position) > -slack_;
+    for (int end = 0; end < kind.ends() && !(fit_ && inside); ++end) {
+      const double depth = kind.site(end).radius - wall.distance(end_position(kind, body, end));
+      if (depth <= slack_) continue;
+      const auto [bottom, top] = wall_places(physics_, wall.axis, 0);
       return error(
           i, fmt::format("reaches {:.3g} into the wall {}; the box spans {:g} to {:g} along {}{}",
-                         std::max(low, high), face_names[2 * k + (high > low ? 1 : 0)], bottom, top,
-                         "xyz"[k], inside ? ", and initial.fit = true pushes a body off it" : ""));
+                         depth, wall.name, bottom, top, "xyz"[wall.axis],
+                         inside ? ", and initial.fit = true pushes a body off it" : ""));
     }
   }
 
   GivenBodies& given_;
   const Physics& physics_;
+  std::vector<Boundary> walls_ = boundaries(physics_);
   Diagnostics& diagnostics_;
   bool fit_;
   double slack_;
@@ -174,17 +172,20 @@ class BodyChecker {
 
 }  // namespace
 
-std::vector<Body> checked_bodies(GivenBodies given, const Physics& physics,
-                                 Diagnostics& diagnostics, bool fit) {
-  BodyChecker checker(given, physics, diagnostics, fit);
+void take_checked_bodies(GivenBodies given, Diagnostics& diagnostics, Config& config) {
+  InitialConfig& start = config.initial;
+  BodyChecker checker(given, config.physics, diagnostics, start.fit);
   for (std::size_t i = 0; i < given.bodies.size() && !diagnostics.full(); ++i) checker.tidy(i);
   if (!diagnostics.full()) checker.check_overlaps();
-  std::vector<Body>& bodies = given.bodies;
+  std::vector<GivenBody>& bodies = given.bodies;
   if (!std::ranges::is_sorted(bodies, {}, &Body::species)) {
     std::ranges::stable_sort(bodies, {}, &Body::species);
   }
   for (std::uint32_t i = 0; i < bodies.size(); ++i) bodies[i].id = i;
-  return std::move(bodies);
+  start.bodies.assign(bodies.begin(), bodies.end());
+  start.orientations.clear();
+  if (std::ranges::none_of(config.physics.species, &Species::has_frame)) return;
+  for (const GivenBody& body : bodies) start.orientations.push_back(body.orientation);
 }
 
 }  // namespace rotorgas

@@ -11,8 +11,8 @@
 
 #include "config/given_bodies.hpp"
 #include "config/key.hpp"
-#include "config/ranges.hpp"
 #include "config/start_source.hpp"
+#include "config/values.hpp"
 #include "rotorgas/config/config.hpp"
 
 namespace rotorgas {
@@ -50,10 +50,12 @@ std::optional<std::size_t> species_named(const std::string& name, const Physics&
 /// Where initial.from is. A path on the command line starts where the user is, if it can.
 std::filesystem::path source_path(const Section& initial, const std::filesystem::path& folder,
                                   const std::string& name);
+/// [initial], but for its temperatures.
+void read_start(const Section& top, const Section& initial, const std::filesystem::path& folder,
+                Config& config);
 /// [[body]] or the bodies of `source`, and with them the count of each species.
-GivenBodies read_start(const Section& top, const Section& initial,
-                       const std::filesystem::path& folder, const StartSource& source,
-                       bool species_are_sound, Config& config);
+GivenBodies find_bodies(const Section& top, const StartSource& source, bool species_are_sound,
+                        Config& config);
 /// The id of the point of an earlier ensemble that has this `id`, or else that the config matches.
 std::string matching_point(const Section& top, const std::filesystem::path& folder,
                            const std::string& id);
@@ -63,8 +65,7 @@ std::filesystem::path earlier_replica(const std::filesystem::path& folder, const
 /// Refuses an earlier ensemble that has too few replicas for `count` more.
 void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count);
 /// Takes bodies from a file into the config's box, and checks them. Throws InputError.
-std::vector<Body> bodies_in_box(GivenBodies given, const Config& config,
-                                std::vector<std::string>& warnings);
+void take_file_bodies(GivenBodies given, Config& config, std::vector<std::string>& warnings);
 /// Makes them the config's start. Their faults belong to the file that they came from.
 void adopt_bodies(GivenBodies given, const Section& initial, Config& config);
 /// Sets `initial.planar`, with a warning.
@@ -72,9 +73,10 @@ void note_plane(const Section& initial, Config& config);
 GivenBodies read_listed_bodies(const Section& top, const Config& config);
 /// Drops box.size or box.packing_fraction from a file's document, if the other is laid on top.
 void choose_box_size(Node& root);
-/// [box]; a packing fraction needs the counts. Returns whether it found the size.
-/// `file_size` is that of the box that given bodies were in.
-bool read_box(const Section& top, Config& config, std::optional<Vec3> file_size = {});
+void read_box(const Section& top, Config& config);
+/// Turns a packing fraction into a size, once the counts are known. Returns whether the box has a
+/// size. `file_size` is that of the box that given bodies were in.
+bool settle_box(const Section& top, Config& config, std::optional<Vec3> file_size);
 /// Refuses a box that the bodies do not fit.
 void check_box(const Section& top, const Physics& physics, bool random_start);
 /// Refuses a lattice that cannot hold the bodies, and notes its vacancies and strain.
@@ -114,9 +116,6 @@ void write_listed_bodies(ResolvedTables& tables, const Config& config);
 
 /// The value that all of `values` have, if they have one.
 std::optional<double> common_value(const std::vector<double>& values);
-
-double default_snapshot_interval(const Config& config);
-double default_sample_interval(const Config& config, Use use);
 
 /// Every key of the resolved config in order, by its dotted name.
 std::vector<ResolvedKey> dotted_keys(const Config& config);

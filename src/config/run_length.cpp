@@ -5,58 +5,29 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/drive.hpp"
-#include "numerics/power_of_two.hpp"
-#include "observe/pace.hpp"
+#include "model/fate.hpp"
+#include "numerics/elementary.hpp"
 #include "observe/register.hpp"
-#include "rotorgas/config/cost.hpp"
 
 namespace rotorgas {
 namespace {
 
 constexpr double most_target_impacts = 1e10;
 constexpr double first_replicas = 10;
-/// The least, in mean free times, that gives most estimates a value; and those of a plateau.
-constexpr double settling_flights = 150;
+/// The least length, in flight times, that gives a plateau a value.
 constexpr double plateau_flights = 500;
-
-/// The time between one body's events, as the gas starts.
-double flight_time(const Config& config) {
-  const Physics& physics = config.physics;
-  const double mass = std::ranges::max(physics.species, {}, &Species::count).mass();
-  const double speed = drive_speed(physics);
-  double temperature = std::max(physics.hottest_bath().value_or(0), mass * speed * speed / 3);
-  const double impacts =
-      2 * starting_impact_rate(config) / static_cast<double>(physics.body_count());
-  if (temperature == 0 && impacts == 0) {
-    temperature = config.initial.thermal() ? std::ranges::max(config.initial.temperature) : 0;
-    if (temperature == 0) temperature = 1;
-  }
-  return 1 / std::max(impacts, temperature > 0 ? Pace(physics, temperature).events() : 0);
-}
 
 void choose_intervals(const Section& output, Use use, double length, Config& config) {
   const double time = std::exchange(config.time, length);
   if (!output.has("snapshot_interval") && use != Use::ensemble) {
     config.snapshot_interval = default_snapshot_interval(config);
   }
-  if (!output.has("sample_interval")) config.sample_interval = default_sample_interval(config, use);
+  if (!output.has("sample_interval"))
+    config.sample_interval = default_sample_interval(config, use == Use::ensemble);
   config.time = time;
 }
 
 }  // namespace
-
-double expected_time(const Config& config) {
-  if (config.target.empty()) return config.time;
-  const auto bodies = static_cast<double>(config.physics.body_count());
-  double flights = settling_flights;
-  for (const auto& [path, error] : config.target) {
-    const double noise = find_quantity(path).noise;
-    flights = std::max(flights, (noise > 0 ? noise * noise : 1 / bodies) / (error * error));
-  }
-  const double time = config.equilibration.value_or(0) + flights * flight_time(config);
-  return std::max(config.time, config.max_time > 0 ? std::min(time, config.max_time) : time);
-}
 
 void choose_times(const Section& run, const Section& output, Use use,
                   const std::map<std::string, double>& wanted, Config& config) {
@@ -71,16 +42,16 @@ void choose_times(const Section& run, const Section& output, Use use,
         fate_of(config.physics) == Fate::cools
             ? 0x1p16
             : 2 * most_target_impacts / runs / static_cast<double>(config.physics.body_count());
-    const double length =
-        2 * power_of_two_below(std::max(flights, plateau_flights) * flight / std::sqrt(2.0));
+    const double length = 2 * elementary::power_of_two_below(std::max(flights, plateau_flights) *
+                                                             flight / std::sqrt(2.0));
     config.max_time = std::max(config.time, start + length);
   }
   if (use == Use::ensemble && config.time == 0) {
     const bool plateau = std::ranges::any_of(
         wanted, [](const auto& entry) { return find_quantity(entry.first).noise > 0; });
     const double length = (plateau ? plateau_flights : settling_flights) * flight;
-    config.time =
-        std::min(start + 2 * power_of_two_below(length / std::sqrt(2.0)), config.max_time);
+    config.time = std::min(start + 2 * elementary::power_of_two_below(length / std::sqrt(2.0)),
+                           config.max_time);
   }
 
   // The run may prove far longer than expected, so it gets fewer frames.
@@ -94,7 +65,7 @@ void choose_times(const Section& run, const Section& output, Use use,
     const double least = config.max_time / std::min(limits::frames, limits::samples);
     if (*interval == 0) continue;
     if (!output.has(key)) {
-      *interval = power_of_two_below(std::max(*interval, 2 * least));
+      *interval = elementary::power_of_two_below(std::max(*interval, 2 * least));
     } else if (*interval < least && !has_limit) {
       config.max_time = std::max(config.time, 0.5 * config.max_time * (*interval / least));
     }

@@ -9,7 +9,8 @@
 #include "config/reading.hpp"
 #include "import/names.hpp"
 #include "input/text.hpp"
-#include "model/drive.hpp"
+#include "model/drives/drive.hpp"
+#include "model/shapes/kind.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
@@ -78,22 +79,22 @@ void set_species(Physics& physics, const std::vector<PartSpecies>& found) {
 
 /// Takes out of a species' table the keys whose values are only defaults.
 void keep_known(Node& table, const PartSpecies& found) {
-  const auto drop = [&](bool known, std::initializer_list<const char*> keys) {
-    if (known) return;
-    for (const char* key : keys) {
-      table.erase(key);
-      Node* const spheres = table.find("spheres");
-      for (std::size_t k = 0; spheres != nullptr && k < spheres->children.size(); ++k) {
-        spheres->children[k].erase(key);
-      }
+  // In the order of ShapeKey::Gives.
+  const std::array known{found.has_radii, found.has_masses, found.has_places, found.has_inertia};
+  const std::array of_sphere{"radius", "mass", "position"};
+  for (const ShapeKey& key : shape_kind(found.kind.shape->design.kind).keys) {
+    const bool is_list = key.form == ShapeKey::Form::spheres;
+    if (!(is_list ? found.has_shape : known[static_cast<std::size_t>(key.gives)]))
+      table.erase(key.name);
+    Node* const spheres = is_list ? table.find(key.name) : nullptr;
+    for (std::size_t k = 0; spheres != nullptr && k < of_sphere.size(); ++k) {
+      if (known[k]) continue;
+      for (Node& sphere : spheres->children) sphere.erase(of_sphere[k]);
     }
-  };
+  }
   table.erase("count");
-  drop(found.has_shape, {"shape", "spheres"});
-  drop(found.has_radii, {"radius", "end_radius"});
-  drop(found.has_masses, {"mass", "end_mass"});
-  drop(found.has_places, {"length", "bond_length", "position"});
-  drop(found.has_inertia, {"ends", "inertia"});
+  if (!found.has_shape) table.erase("shape");
+  if (!found.has_inertia) table.erase("inertia");
 }
 
 Node gas_document(const FoundGas& found, const std::vector<PartSpecies>& species) {

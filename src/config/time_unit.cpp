@@ -1,13 +1,12 @@
-#include "config/time_unit.hpp"
+#include "config/run_length.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
 #include <vector>
 
-#include "config/ranges.hpp"
 #include "input/text.hpp"
-#include "rotorgas/config/cost.hpp"
+#include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 namespace {
@@ -32,9 +31,7 @@ void recount(Config& config, double old_unit, double new_unit) {
 
 void apply_time_unit(const Section& run, Config& config) {
   if (!config.counts_mean_free_times) return;
-  const auto bodies = static_cast<double>(config.physics.body_count());
-  const double unit = config.mean_free_time > 0 ? config.mean_free_time
-                                                : bodies / (2 * starting_impact_rate(config));
+  const double unit = config.mean_free_time > 0 ? config.mean_free_time : mean_free_time(config);
   if (!std::isfinite(unit) || unit <= 0) {
     return run.error("time_unit",
                      "this gas has no mean free time, since it starts at rest or with one body");

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "config/reading.hpp"
-#include "observe/observe_key.hpp"
+#include "observe/register.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {

@@ -30,34 +30,6 @@ std::size_t vector_size(const Config& config) { return config.physics.box.dimens
 
 namespace value {
 
-std::optional<double> Number::read(const Section& table, const std::string& key,
-                                   const Config&) const {
-  return table.number(key, range);
-}
-
-std::string Number::text(double number, const Config&) { return real_text(number); }
-
-std::optional<std::optional<double>> NumberOrNone::read(const Section& table,
-                                                        const std::string& key,
-                                                        const Config&) const {
-  return std::make_optional(table.is_none(key) ? std::nullopt : table.number(key, range));
-}
-
-std::string NumberOrNone::text(std::optional<double> number, const Config&) {
-  return number ? real_text(*number) : in_quotes("none");
-}
-
-std::optional<std::int64_t> Integer::read(const Section& table, const std::string& key,
-                                          const Config&) const {
-  return table.integer(key, least, most);
-}
-
-std::optional<bool> Flag::read(const Section& table, const std::string& key, const Config&) {
-  return table.flag(key);
-}
-
-std::string Flag::text(bool flag, const Config&) { return flag ? "true" : "false"; }
-
 std::optional<Vec3> Vector::read(const Section& table, const std::string& key,
                                  const Config& config) const {
   const auto numbers = table.numbers(key, vector_size(config), range, or_one);
@@ -70,17 +42,6 @@ std::optional<Vec3> Vector::read(const Section& table, const std::string& key,
 std::string Vector::text(Vec3 vector, const Config& config) {
   const std::array numbers{vector.x, vector.y, vector.z};
   return reals_text(std::span(numbers).first(vector_size(config)));
-}
-
-std::optional<std::array<double, 2>> EachEnd::read(const Section& table, const std::string& key,
-                                                   const Config&) const {
-  const auto numbers = table.numbers(key, 2, range, true);
-  if (!numbers) return std::nullopt;
-  return std::array{numbers->front(), numbers->back()};
-}
-
-std::string EachEnd::text(std::array<double, 2> numbers, const Config&) {
-  return numbers[0] == numbers[1] ? real_text(numbers[0]) : reals_text(numbers);
 }
 
 std::optional<std::vector<double>> Numbers::read(const Section& table, const std::string& key,

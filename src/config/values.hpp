@@ -3,7 +3,6 @@
 // The types of a key's value. `read` gives nothing for a faulty value, which it reports, and `text`
 // gives TOML that reads back as the same bits. Any struct with these two can serve as a type.
 
-#include <array>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -13,10 +12,24 @@
 #include <vector>
 
 #include "config/key.hpp"
-#include "config/ranges.hpp"
+#include "config/limits.hpp"
 #include "input/text.hpp"
 
 namespace rotorgas {
+
+// The values that each kind of physical quantity may take.
+
+/// A length, a mass or a bath's temperature.
+inline constexpr Range positive_quantity{1 / limits::magnitude, limits::magnitude};
+inline constexpr Range quantity_or_zero{1 / limits::magnitude, limits::magnitude, true};
+/// Times, rates and velocities are built from those, so they need twice the decades.
+inline constexpr double derived_magnitude = limits::magnitude * limits::magnitude;
+inline constexpr Range duration{1 / derived_magnitude, derived_magnitude};
+inline constexpr Range duration_or_zero{1 / derived_magnitude, derived_magnitude, true};
+/// A moment of inertia is a mass times the square of a length.
+inline constexpr double moment_magnitude = derived_magnitude * limits::magnitude;
+inline constexpr Range moment_or_zero{1 / moment_magnitude, moment_magnitude, true};
+inline constexpr Range any_component{-derived_magnitude, derived_magnitude};
 
 /// The shortest text that reads back as the same double, and as a float in TOML.
 std::string real_text(double value);
@@ -29,31 +42,41 @@ namespace value {
 
 struct Number {
   Range range;
-  std::optional<double> read(const Section& table, const std::string& key, const Config&) const;
-  static std::string text(double number, const Config&);
+  std::optional<double> read(const Section& table, const std::string& key, const Config&) const {
+    return table.number(key, range);
+  }
+  static std::string text(double number, const Config&) { return real_text(number); }
 };
 
 /// A number, or "none", which undoes one that the key would inherit.
 struct NumberOrNone {
   Range range;
   std::optional<std::optional<double>> read(const Section& table, const std::string& key,
-                                            const Config&) const;
-  static std::string text(std::optional<double> number, const Config&);
+                                            const Config&) const {
+    return std::make_optional(table.is_none(key) ? std::nullopt : table.number(key, range));
+  }
+  static std::string text(std::optional<double> number, const Config&) {
+    return number ? real_text(*number) : in_quotes("none");
+  }
 };
 
 struct Integer {
   std::int64_t least = 0;
   std::int64_t most = std::numeric_limits<std::int64_t>::max();
   std::optional<std::int64_t> read(const Section& table, const std::string& key,
-                                   const Config&) const;
+                                   const Config&) const {
+    return table.integer(key, least, most);
+  }
   static std::string text(std::integral auto number, const Config&) {
     return std::to_string(number);
   }
 };
 
 struct Flag {
-  static std::optional<bool> read(const Section& table, const std::string& key, const Config&);
-  static std::string text(bool flag, const Config&);
+  static std::optional<bool> read(const Section& table, const std::string& key, const Config&) {
+    return table.flag(key);
+  }
+  static std::string text(bool flag, const Config&) { return flag ? "true" : "false"; }
 };
 
 /// A Vec3, as vector_size() numbers; any further component is 0.
@@ -63,14 +86,6 @@ struct Vector {
   std::optional<Vec3> read(const Section& table, const std::string& key,
                            const Config& config) const;
   static std::string text(Vec3 vector, const Config& config);
-};
-
-/// One number for both ends of a rotor, or one for each.
-struct EachEnd {
-  Range range;
-  std::optional<std::array<double, 2>> read(const Section& table, const std::string& key,
-                                            const Config&) const;
-  static std::string text(std::array<double, 2> numbers, const Config&);
 };
 
 /// A std::vector<double>: one number, a list of `list`, or `rows` by `rows` numbers, row by row.

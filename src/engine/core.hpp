@@ -14,8 +14,8 @@
 namespace rotorgas {
 
 /// All that an engine holds. Times are those of the current epoch, but for `time`.
-struct Engine::Core {
-  Core(const Physics& physics, const Tuning& tuning);
+struct EngineCore {
+  EngineCore(const Physics& physics, const Tuning& tuning);
 
   /// Solves and commits one window, which ends at `limit` or before. If the true history cannot go
   /// on, commits what comes before that and throws RunError. Returns false if it was called off.
@@ -67,5 +67,8 @@ struct Engine::Core {
   double caution_ = 1;                ///< shortens windows after one had to be abandoned
   std::int64_t arranged_at_ = -1000;  ///< the window before which bodies were last put in order
 };
+
+/// For the engine's own tests and benchmarks.
+inline EngineCore& core_of(Engine& engine) { return *engine.core_; }
 
 }  // namespace rotorgas

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "engine/core.hpp"
-#include "model/memory_figure.hpp"
 #include "numerics/digest.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/model/validate.hpp"
@@ -26,19 +25,17 @@ const Physics& checked(const Physics& physics, const Tuning& tuning) {
   return physics;
 }
 
-/// The slots of the stored array "engine/clock".
-struct ClockSlot {
-  enum : std::size_t {
-    time,
-    now,
-    origin,
-    length,
-    contact_duration,
-    energy,
-    starting_energy,
-    count
-  };
-};
+/// The numbers of the stored array "engine/clock", in its order.
+std::array<double*, 7> clock_of(EngineCore& core) {
+  Epoch& epoch = core.epoch;
+  return {&core.time,
+          &core.now,
+          &epoch.origin,
+          &epoch.length,
+          &epoch.contact_duration,
+          &epoch.energy,
+          &core.starting_energy};
+}
 
 std::uint64_t digest(const Body& body) {
   std::uint64_t hash = split_mix(body.id + 1);
@@ -55,25 +52,20 @@ std::uint64_t digest(const Body& body) {
 }  // namespace
 
 Engine::Engine(const Physics& physics, std::span<const Body> bodies, const Tuning& tuning)
-    : core_(std::make_unique<Core>(checked(physics, tuning), tuning)) {
+    : core_(std::make_unique<EngineCore>(checked(physics, tuning), tuning)) {
   core_->population.start(core_->rules, bodies, core_->workers);
   core_->begin_epoch(0, false);
   core_->starting_energy = core_->epoch.energy;
 }
 
 Engine::Engine(const Physics& physics, const NamedArrays& saved, const Tuning& tuning)
-    : core_(std::make_unique<Core>(checked(physics, tuning), tuning)) {
-  Core& core = *core_;
+    : core_(std::make_unique<EngineCore>(checked(physics, tuning), tuning)) {
+  EngineCore& core = *core_;
   core.population.restore(core.rules, saved, core.workers);
-  const auto& clock = saved.get<double>("engine/clock", ClockSlot::count);
-  core.time = clock[ClockSlot::time];
-  core.now = clock[ClockSlot::now];
-  core.epoch = {.origin = clock[ClockSlot::origin],
-                .length = clock[ClockSlot::length],
-                .contact_duration = clock[ClockSlot::contact_duration],
-                .energy = clock[ClockSlot::energy]};
+  const auto slots = clock_of(core);
+  const auto& clock = saved.get<double>("engine/clock", slots.size());
+  for (std::size_t k = 0; k < slots.size(); ++k) *slots[k] = clock[k];
   core.rules.set_origin(core.epoch.origin);
-  core.starting_energy = clock[ClockSlot::starting_energy];
   if (!(core.now >= 0 && core.now <= core.epoch.length && core.epoch.length > 0)) {
     throw InputError("the stored clock of the engine is damaged");
   }
@@ -88,17 +80,11 @@ Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
 void Engine::save(NamedArrays& saved) const {
-  Core& core = *core_;
+  EngineCore& core = *core_;
   core.workers.update_count();
   core.population.save(saved, core.workers);
-  std::vector<double> clock(ClockSlot::count);
-  clock[ClockSlot::time] = core.time;
-  clock[ClockSlot::now] = core.now;
-  clock[ClockSlot::origin] = core.epoch.origin;
-  clock[ClockSlot::length] = core.epoch.length;
-  clock[ClockSlot::contact_duration] = core.epoch.contact_duration;
-  clock[ClockSlot::energy] = core.epoch.energy;
-  clock[ClockSlot::starting_energy] = core.starting_energy;
+  std::vector<double> clock;
+  for (const double* slot : clock_of(core)) clock.push_back(*slot);
   saved.put("engine/clock", std::move(clock), {},
             "Time; time in the epoch; the epoch's origin, length, contact duration and starting "
             "energy; the energy at time 0");
@@ -111,7 +97,7 @@ void Engine::save(NamedArrays& saved) const {
 
 bool Engine::advance_to(double time, const ImpactObserver& observer,
                         const std::function<bool()>& pause) {
-  Core& core = *core_;
+  EngineCore& core = *core_;
   if (!(time >= core.time) || !std::isfinite(time)) {
     throw InputError(fmt::format("cannot advance from time {} to {}", core.time, time));
   }
@@ -138,7 +124,7 @@ EventCounts Engine::counts() const { return core_->counts; }
 std::size_t Engine::body_count() const { return core_->population.size; }
 
 void Engine::visit(const Visitor& visitor) const {
-  Core& core = *core_;
+  EngineCore& core = *core_;
   core.workers.update_count();
   core.workers.split(core.population.size, [&](std::size_t begin, std::size_t end) {
     std::array<Body, 128> batch;
@@ -172,9 +158,5 @@ void Engine::set_interrupt(std::function<bool()> interrupt) {
 void Engine::release_history() { core_->release_history(); }
 
 void Engine::set_low_memory(bool low) { core_->low_memory = low; }
-
-std::size_t Engine::memory_estimate(const Physics& physics) {
-  return simulation_bytes(physics.body_count());
-}
 
 }  // namespace rotorgas

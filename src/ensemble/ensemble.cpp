@@ -17,12 +17,12 @@
 #include <mutex>
 #include <utility>
 
+#include "cost/resources.hpp"
 #include "ensemble/added_runs.hpp"
 #include "ensemble/plan.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/shard.hpp"
 #include "ensemble/stages.hpp"
-#include "rotorgas/config/cost.hpp"
 #include "run/run_policy.hpp"
 #include "storage/disk.hpp"
 #include "storage/output_lock.hpp"
@@ -32,23 +32,9 @@ namespace {
 
 constexpr double usable_share_of_memory = 0.8;
 constexpr double output_memory_per_run = 8e6;
+constexpr double set_up_seconds = 1e-3;
 constexpr std::size_t most_failures_shown = 10;
 constexpr std::chrono::milliseconds report_interval(50);
-
-std::vector<Cost> costs_of(const std::vector<SweepPoint>& points) {
-  std::vector<Cost> costs;
-  costs.reserve(points.size());
-  for (const SweepPoint& point : points) costs.push_back(replica_cost(point.config));
-  return costs;
-}
-
-std::vector<double> seconds_of(const std::vector<Cost>& costs) {
-  constexpr double set_up_seconds = 1e-3;
-  std::vector<double> seconds;
-  seconds.reserve(costs.size());
-  for (const Cost& cost : costs) seconds.push_back(cost.seconds + set_up_seconds);
-  return seconds;
-}
 
 void require_resources_for(const Sweep& sweep, const std::filesystem::path& folder, Shard shard) {
   Cost needed;
@@ -67,12 +53,13 @@ void require_resources_for(const Sweep& sweep, const std::filesystem::path& fold
 class Scheduler {
  public:
   Scheduler(EnsemblePlan plan, const std::filesystem::path& folder, const EnsembleOptions& options)
-      : plan_(std::move(plan)),
-        folder_(folder),
-        options_(options),
-        costs_(costs_of(plan_.points)),
-        seconds_(seconds_of(costs_)),
-        waiting_(seconds_, plan_.replicas, options.shard) {
+      : plan_(std::move(plan)), folder_(folder), options_(options) {
+    for (const SweepPoint& point : plan_.points) {
+      const Cost cost = replica_cost(point.config);
+      seconds_.push_back(cost.seconds + set_up_seconds);
+      memories_.push_back(cost.memory + output_memory_per_run);
+    }
+    waiting_ = ShardRuns(seconds_, plan_.replicas, options.shard);
     for (ShardRuns all = waiting_; const auto run = all.next();) count_in(*run);
   }
 
@@ -109,7 +96,6 @@ class Scheduler {
   };
 
   bool stopping() const { return disk_full_ || (options_.stop && options_.stop()); }
-  double memory_of(RunIndex run) const { return costs_[run.point].memory + output_memory_per_run; }
 
   void count_in(RunIndex run) {
     ++progress_.runs;
@@ -126,10 +112,10 @@ class Scheduler {
   /// Starts as many runs as threads and memory allow. The mutex is held.
   void admit() {
     while (next_ && in_flight_ < threads_ && !stopping() &&
-           (in_flight_ == 0 || memory_taken_ + memory_of(*next_) <= memory_)) {
+           (in_flight_ == 0 || memory_taken_ + memories_[next_->point] <= memory_)) {
       const RunIndex run = *std::exchange(next_, take_next());
       ++in_flight_;
-      memory_taken_ += memory_of(run);
+      memory_taken_ += memories_[run.point];
       tasks_.run([this, run] { attempt(run); });
     }
   }
@@ -170,12 +156,12 @@ class Scheduler {
       latest = now;
       if (std::chrono::steady_clock::now() >= account.due) add(account, now, replica.config.time);
     };
-    const RunStatus status = run_with_policy(
-        replica.config, replica.file,
-        {.if_exists = fresh ? IfExists::replace : IfExists::resume,
-         .stop = [this] { return stopping(); },
-         .progress = report},
-        RunPolicy::for_replica(files_, [this](const auto& work) { execute(work); }));
+    const RunStatus status =
+        run_with_policy(replica.config, replica.file,
+                        {.if_exists = fresh ? IfExists::replace : IfExists::resume,
+                         .stop = [this] { return stopping(); },
+                         .progress = report},
+                        policy_);
     if (account.impacts) add(account, latest, replica.config.time);
     std::error_code none;
     std::filesystem::remove(failure_note(replica.file), none);
@@ -214,7 +200,7 @@ class Scheduler {
       work_to_do_ -= account.seconds * (1 - account.done);
     publish();
     --in_flight_;
-    memory_taken_ -= memory_of(run);
+    memory_taken_ -= memories_[run.point];
     admit();
   }
 
@@ -263,11 +249,17 @@ class Scheduler {
   EnsemblePlan plan_;  ///< it changes only while no run is in flight, as do the seconds
   const std::filesystem::path& folder_;
   const EnsembleOptions& options_;
-  const std::vector<Cost> costs_;
-  std::vector<double> seconds_;
+  std::vector<double> seconds_;   ///< of one replica of each point
+  std::vector<double> memories_;  ///< likewise
   const int threads_ = tbb::this_task_arena::max_concurrency();
   const double memory_ = usable_share_of_memory * usable_memory();
   const storage::FileStore files_ = storage::FileStore::for_replicas();
+  const RunPolicy policy_{.checks_resources = false,
+                          .has_spare_core = false,
+                          .stores_warnings = false,
+                          .syncs_short_run = false,
+                          .files = files_,
+                          .execute = [this](const std::function<void()>& work) { execute(work); }};
   tbb::enumerable_thread_specific<tbb::task_arena> one_thread_{1};
   std::atomic<int> in_flight_ = 0;
   std::atomic<std::size_t> failures_ = 0;

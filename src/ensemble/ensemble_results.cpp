@@ -12,7 +12,6 @@
 #include "ensemble/earlier_averages.hpp"
 #include "ensemble/merge_state.hpp"
 #include "ensemble/plan.hpp"
-#include "ensemble/point_average.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/stages.hpp"
 #include "observe/estimate.hpp"

@@ -26,8 +26,7 @@ bool has_all_files(const std::filesystem::path& folder, const SweepPoint& point,
                    std::size_t replicas) {
   for (std::size_t number = replicas; number-- > 0;) {
     const auto file = storage::replica_path(folder, point.id, number);
-    const bool whole = storage::is_present(file) &&
-                       !storage::is_present(storage::state_file(storage::parts_folder(file)));
+    const bool whole = storage::is_present(file) && !storage::has_checkpoint(file);
     if (!whole && !storage::is_present(failure_note(file))) return false;
   }
   return true;

@@ -13,7 +13,6 @@
 #include "ensemble/earlier_averages.hpp"
 #include "ensemble/sweep_source.hpp"
 #include "migrate/defaults.hpp"
-#include "rotorgas/ensemble/ensemble.hpp"
 #include "rotorgas/model/remedies.hpp"
 #include "run/resume.hpp"
 #include "storage/disk.hpp"
@@ -67,11 +66,6 @@ std::vector<SweepPoint> points_from(const PlanJson& list) {
     }
   }
   return points;
-}
-
-std::string text_of(const std::filesystem::path& file) {
-  const storage::Bytes bytes = storage::read_bytes(file);
-  return {bytes.begin(), bytes.end()};
 }
 
 bool has_runs(const std::filesystem::path& folder, const SweepPoint& point) {
@@ -216,7 +210,7 @@ EnsemblePlan parse_plan(const std::string& text, const std::filesystem::path& or
 }
 
 EnsemblePlan read_plan(const std::filesystem::path& folder) {
-  return parse_plan(text_of(storage::plan_path(folder)), storage::plan_path(folder));
+  return parse_plan(storage::read_text(storage::plan_path(folder)), storage::plan_path(folder));
 }
 
 EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder, bool replace) {
@@ -234,7 +228,7 @@ EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder
                     .replaces_averages = replace && storage::is_present(averages_file(folder))};
   std::string earlier;
   if (storage::is_present(storage::plan_path(folder))) {
-    earlier = text_of(storage::plan_path(folder));
+    earlier = storage::read_text(storage::plan_path(folder));
     try {
       inherit(plan, parse_plan(earlier, storage::plan_path(folder)), sweep, folder, replace);
     } catch (const storage::DamagedFile&) {

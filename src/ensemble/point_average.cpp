@@ -1,8 +1,9 @@
-#include "ensemble/point_average.hpp"
+#include "ensemble/stages.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <memory>
@@ -11,7 +12,6 @@
 
 #include "ensemble/replica.hpp"
 #include "ensemble/replica_blocks.hpp"
-#include "ensemble/running_mean.hpp"
 #include "migrate/stored_files.hpp"
 #include "numerics/digest.hpp"
 #include "observe/estimate.hpp"
@@ -39,6 +39,25 @@ bool is_combined(const std::string& path, const storage::ArrayFile& file) {
   return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{}) <=
          most_combined_counts;
 }
+
+/// A mean and its spread by Welford's updates. Values that are not finite are no measurements.
+struct RunningMean {
+  double count = 0;
+  double mean = 0;
+  double squares = 0;
+
+  void add(double value) {
+    if (!std::isfinite(value)) return;
+    const double step = value - mean;
+    mean += step / ++count;
+    squares += step * (value - mean);
+  }
+  double value() const { return count > 0 ? mean : std::numeric_limits<double>::quiet_NaN(); }
+  double error() const {
+    return count > 1 ? std::sqrt(squares / (count * (count - 1)))
+                     : std::numeric_limits<double>::quiet_NaN();
+  }
+};
 
 /// What one replica adds to its point.
 struct Contribution {

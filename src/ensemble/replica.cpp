@@ -73,8 +73,7 @@ Replica::Replica(const std::filesystem::path& folder, const SweepPoint& point, s
 std::optional<std::string> Replica::failure() const {
   if (state == State::damaged) return damage;
   if (state == State::finished || !storage::is_present(failure_note(file))) return std::nullopt;
-  const storage::Bytes note = storage::read_bytes(failure_note(file), 4096);
-  const std::string text(note.begin(), note.end());
+  const std::string text = storage::read_text(failure_note(file), 4096);
   return text.substr(0, text.find_last_not_of('\n') + 1);
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "rotorgas/config/cost.hpp"
+#include "rotorgas/cost/cost.hpp"
 #include "rotorgas/ensemble/results.hpp"
 #include "rotorgas/ensemble/sweep.hpp"
 #include "storage/file_store.hpp"

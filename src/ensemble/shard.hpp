@@ -27,6 +27,7 @@ struct RunIndex {
 /// which every shard works out for itself, and alike.
 class ShardRuns {
  public:
+  ShardRuns() = default;
   /// `costs` are those of one replica of each point.
   ShardRuns(std::vector<double> costs, std::size_t replicas, Shard shard);
 
@@ -37,8 +38,8 @@ class ShardRuns {
 
   std::vector<double> costs_;
   std::vector<std::size_t> order_;
-  std::size_t replicas_;
-  std::size_t index_;
+  std::size_t replicas_ = 0;
+  std::size_t index_ = 0;
   std::size_t dealt_ = 0;
   std::priority_queue<Load, std::vector<Load>, std::greater<>> loads_;
 };

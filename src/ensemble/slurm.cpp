@@ -1,10 +1,10 @@
-#include "ensemble/slurm.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "ensemble/plan.hpp"
+#include "input/text.hpp"
 #include "numerics/digest.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
 #include "storage/derived_file.hpp"
@@ -209,31 +209,13 @@ std::string slurm_script(const SlurmOptions& job, const std::filesystem::path& c
 void require_unedited(const std::filesystem::path& script, const std::filesystem::path& config,
                       const std::string& config_text) {
   const bool edited_config =
-      storage::is_present(config) &&
-      storage::read_bytes(config) != storage::Bytes(config_text.begin(), config_text.end());
+      storage::is_present(config) && storage::read_text(config) != config_text;
   if (!edited_config && is_replaceable(script)) return;
   throw InputError((edited_config ? config : script).string() +
                    " has been changed, or was not written by this rotorgas; move it away first");
 }
 
 }  // namespace
-
-std::string shell_quoted(const std::string& word) {
-  constexpr const char* harmless =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
-  if (!word.empty() && word.find_first_not_of(harmless) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (const char letter : word) {
-    if (letter == '\'') {
-      quoted += R"('\'')";
-    } else if (letter == '\n' || letter == '\r') {
-      quoted += letter == '\n' ? R"('$'\n'')" : R"('$'\r'')";  // sbatch refuses a CR before an LF
-    } else {
-      quoted += letter;
-    }
-  }
-  return quoted + '\'';
-}
 
 std::filesystem::path write_slurm_script(const Sweep& sweep, const std::filesystem::path& folder,
                                          const SlurmOptions& options) {

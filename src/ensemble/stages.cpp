@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ensemble/point_average.hpp"
 #include "observe/target.hpp"
 
 namespace rotorgas {
@@ -38,6 +37,20 @@ double wanted_growth(const TargetResult& result, std::size_t replicas) {
 bool lacks_an_estimate(const Target& target, const PointResults& stage) {
   return std::ranges::any_of(
       target.errors, [&](const auto& entry) { return !stage.estimates.contains(entry.first); });
+}
+
+/// The replicas that a point is to have, given the averages over a whole stage. It is the same
+/// number again if that stage is the last at its length.
+std::size_t next_stage(const EnsemblePlan& plan, const PointResults& stage) {
+  const Target target = target_of(plan, stage.config);
+  if (lacks_an_estimate(target, stage) || next_length(plan, stage)) return stage.replicas;
+  double growth = 1;
+  for (const TargetResult& result : target_results(target.errors, stage.estimates)) {
+    growth = std::max(growth, std::min(wanted_growth(result, stage.replicas), 4.0));
+  }
+  const auto wanted =
+      static_cast<std::size_t>(std::ceil(static_cast<double>(stage.replicas) * growth));
+  return std::max(stage.replicas, std::min(wanted, target.max_replicas));
 }
 
 }  // namespace
@@ -75,18 +88,6 @@ std::optional<double> next_length(const EnsemblePlan& plan, const PointResults& 
   if (factor == 1) return std::nullopt;
   // Doublings keep the end on the grid of the samples. A rough guess must not commit much work.
   return std::min(config.time * (factor > 5 ? 8 : factor > 2.5 ? 4 : 2), config.max_time);
-}
-
-std::size_t next_stage(const EnsemblePlan& plan, const PointResults& stage) {
-  const Target target = target_of(plan, stage.config);
-  if (lacks_an_estimate(target, stage) || next_length(plan, stage)) return stage.replicas;
-  double growth = 1;
-  for (const TargetResult& result : target_results(target.errors, stage.estimates)) {
-    growth = std::max(growth, std::min(wanted_growth(result, stage.replicas), 4.0));
-  }
-  const auto wanted =
-      static_cast<std::size_t>(std::ceil(static_cast<double>(stage.replicas) * growth));
-  return std::max(stage.replicas, std::min(wanted, target.max_replicas));
 }
 
 PointResults average_stages(const std::filesystem::path& folder, const EnsemblePlan& plan,

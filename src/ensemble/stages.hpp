@@ -28,10 +28,6 @@ Target target_of(const EnsemblePlan& plan, const Config& config);
 /// calls for longer ones.
 std::optional<double> next_length(const EnsemblePlan& plan, const PointResults& stage);
 
-/// The replicas that a point is to have, given the averages over a whole stage. It is the same
-/// number again if that stage is the last at its length.
-std::size_t next_stage(const EnsemblePlan& plan, const PointResults& stage);
-
 /// The averages of the last stage that the finished runs call for, starting from the one that has
 /// `replicas`.
 PointResults average_stages(const std::filesystem::path& folder, const EnsemblePlan& plan,
@@ -48,5 +44,11 @@ inline std::size_t planned_replicas(const PointResults& point) {
 
 /// A sentence for each target that the point has not met.
 std::vector<std::string> unmet_targets(const PointResults& point);
+
+/// Averages the finished ones among a point's `replicas`. They are read in parallel and added in
+/// order of number, so the result depends on no thread or shard, and memory on no count.
+PointResults average_point(const std::filesystem::path& folder, const SweepPoint& point,
+                           std::size_t replicas, const storage::FileStore& files,
+                           const TimeSpan& span = {});
 
 }  // namespace rotorgas

@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "config/target.hpp"
 #include "ensemble/plan.hpp"
-#include "ensemble/sweep_axes.hpp"
 #include "ensemble/sweep_source.hpp"
 #include "input/text.hpp"
 #include "numerics/digest.hpp"

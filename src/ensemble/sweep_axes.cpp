@@ -1,4 +1,4 @@
-#include "ensemble/sweep_axes.hpp"
+#include "ensemble/sweep_source.hpp"
 
 #include <fmt/core.h>
 

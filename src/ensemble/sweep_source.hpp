@@ -2,6 +2,8 @@
 
 // How a sweep's config gives a point, for a plan that must compare it with the points that it has.
 
+#include <string>
+#include <vector>
 #include "config/reading.hpp"
 #include "rotorgas/ensemble/sweep.hpp"
 
@@ -28,5 +30,14 @@ void name_point(SweepPoint& point);
 /// Nothing if a point that was run `earlier` has the sweep's physics, apart from swept keys; else a
 /// key that says it has not, with the earlier value first.
 std::optional<Difference> foreign_physics(const Sweep& sweep, const SweepPoint& earlier);
+
+/// One entry of [sweep]: a key, or several that vary together.
+struct SweepAxis {
+  std::vector<std::vector<std::string>> keys;  ///< the parts of each
+  std::vector<std::vector<Node>> rows;         ///< at each step, a value for each key
+};
+
+/// The axes of the [sweep] of `root`, with their ranges spelt out.
+std::vector<SweepAxis> read_sweep_axes(const Node& root, Diagnostics& diagnostics);
 
 }  // namespace rotorgas

@@ -8,7 +8,7 @@
 
 #include "export/format.hpp"
 #include "input/text.hpp"
-#include "model/drive.hpp"
+#include "model/drives/drive.hpp"
 #include "rotorgas/model/remedies.hpp"
 
 namespace rotorgas {
@@ -34,7 +34,7 @@ void write_body_table(const ParticleRun& run, DerivedFile& file) {
   const std::vector<Species>& species = run.physics.species;
   const Box& box = run.physics.box;
   const double time = run.stored().read_rows("bodies/time", run.frames[0], 1).as<double>().at(0);
-  const bool clusters = std::ranges::count(species, Shape::cluster, &Species::shape) > 0;
+  const bool clusters = std::ranges::any_of(species, &Species::has_frame);
   file.write(fmt::format(
       "species,x,y,z,vx,vy,vz,ax,ay,az,wx,wy,wz,roll_x,roll_y,roll_z,{}image_x,image_y,image_z,"
       "box_x,box_y,box_z,{}{},{}\n",
@@ -45,11 +45,13 @@ void write_body_table(const ParticleRun& run, DerivedFile& file) {
   std::string gas = gas_word(run.gas());  // these two are in the first row alone
   std::string seal = fmt::format("+{}", derived_seal);
   for (const Body& body : run.stored().read_frame(run.frames[0])) {
+    const Species& kind = species.at(body.species);
+    const Quaternion turn = kind.has_frame() ? orientation_of(kind, body) : Quaternion{1, 0, 0, 0};
     file.write(fmt::format("{},{},{},{},{},{},{}{},{},{}," ROTORGAS_VERSION "{}\n",
-                           name_cell(species.at(body.species).name), vector_cells(body.position),
+                           name_cell(kind.name), vector_cells(body.position),
                            vector_cells(body.velocity), vector_cells(body.axis),
                            vector_cells(body.angular_velocity), vector_cells(body.roll_axis),
-                           clusters ? fmt::format("{},", fmt::join(body.orientation, ",")) : "",
+                           clusters ? fmt::format("{},", fmt::join(turn, ",")) : "",
                            fmt::join(leaning_image(box, body.image, time), ","), box_cells,
                            std::exchange(gas, {}), std::exchange(seal, {})));
   }

@@ -103,9 +103,9 @@ void add_topology(const ParticleRun& run, GsdWriter& gsd) {
 /// A capsule's bond is as wide as its caps, which completes its shape. Other bonds are thin.
 std::vector<float> bond_widths(const Physics& physics) {
   std::vector<float> widths;
-  if (std::ranges::count(physics.species, Shape::capsule, &Species::shape) == 0) return widths;
+  if (std::ranges::none_of(physics.species, &Shape::swept, &Species::shape)) return widths;
   for (const Species& kind : physics.species) {
-    const double width = (kind.shape == Shape::capsule ? 2 : 0.4) * kind.smallest_radius();
+    const double width = (kind.shape->swept ? 2 : 0.4) * kind.smallest_radius();
     widths.insert(widths.end(), kind.count * (kind.ends() - 1), static_cast<float>(width));
   }
   return widths;

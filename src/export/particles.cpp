@@ -7,8 +7,7 @@
 
 #include "config/reading.hpp"
 #include "input/text.hpp"
-#include "model/drive.hpp"
-#include "model/shapes/cluster.hpp"
+#include "model/drives/drive.hpp"
 #include "rotorgas/config/config.hpp"
 #include "rotorgas/model/remedies.hpp"
 
@@ -62,7 +61,7 @@ ParticleRun::ParticleRun(const StoredRun& run, const ExportOptions& options)
   std::uint32_t body = 0;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];
-    const auto own_bonds = bonds_of(kind);
+    const auto& own_bonds = kind.shape->bonds;
     for (std::size_t k = 0; k < kind.count; ++k, ++body) {
       const auto first = static_cast<std::uint32_t>(particles.size());
       for (const std::uint32_t type : made.of_ends[s]) particles.push_back({type, body, -1});
@@ -81,9 +80,7 @@ std::string ParticleRun::gas() const {
 }
 
 bool ParticleRun::needs_orientations() const {
-  return std::ranges::any_of(physics.species, [](const Species& kind) {
-    return kind.shape == Shape::cluster || kind.shape == Shape::capsule;
-  });
+  return std::ranges::any_of(physics.species, &Shape::is_compound, &Species::shape);
 }
 
 ParticleFrame ParticleRun::read(std::size_t frame) const {
@@ -92,7 +89,7 @@ ParticleFrame ParticleRun::read(std::size_t frame) const {
   for (const Body& body : run_.read_frame(frame)) {
     const Species& kind = physics.species.at(body.species);
     const Quaternion orientation =
-        kind.shape == Shape::capsule ? axes_of(kind, body).quaternion() : body.orientation;
+        kind.shape->is_compound() ? orientation_of(kind, body) : Quaternion{1, 0, 0, 0};
     for (int end = 0; end < kind.ends(); ++end) {
       result.orientations.push_back(orientation);
       result.positions.push_back(end_position(kind, body, end));

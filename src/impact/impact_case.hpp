@@ -2,8 +2,6 @@
 
 // Single impacts that a user describes in JSON. docs/laws.md has the format.
 
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "rotorgas/model/physics.hpp"

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "config/law_keys.hpp"
+#include "config/keys/law_keys.hpp"
 #include "config/limits.hpp"
-#include "config/ranges.hpp"
+#include "config/values.hpp"
 #include "impact/impact_case.hpp"
 #include "input/text.hpp"
 #include "rotorgas/impact/cases.hpp"
@@ -152,7 +152,7 @@ ImpactCase read_case(const Json& json, const std::string& path, Diagnostics& dia
       continue;
     }
     const Section fields = open_object(
-        body, path.empty() ? key : fmt::format("{}.{}", path, key),
+        body, table.path_to(key),
         {"mass", "inertia", "second_moment", "position", "velocity", "angular_velocity"},
         diagnostics);
     impact.bodies.push_back(read_case_body(fields, d, impact.any_dimension));

@@ -87,13 +87,11 @@ void AtomLines::next_atom(std::size_t least, std::size_t most) {
         fmt::format("this line has {} values, and the header promises {}", words_.size(), least));
   }
   for (const auto& [column, name] : watched_) {
-    if (is_idle_value(name, words_[column])) continue;
-    refuse(column_refusal(name, objection_to(name).value_or("")));
+    if (!is_idle_value(name, words_[column])) refuse(column_refusal(name));
   }
 }
 
 void AtomLines::watch(const Columns& columns, Snapshot& snapshot) {
-  watched_.clear();
   for (const std::size_t column : columns.doubtful()) {
     watched_.emplace_back(column, columns.name(column));
   }

@@ -69,7 +69,8 @@ std::optional<std::string> objection_to(std::string_view heading) {
   return std::nullopt;
 }
 
-std::string column_refusal(std::string_view heading, std::string_view objection) {
+std::string column_refusal(std::string_view heading) {
+  const std::string objection = objection_to(heading).value_or("");
   return fmt::format("the column {} {}; initial.ignore = [{}] starts without it", excerpt(heading),
                      objection, excerpt(trimmed(heading.substr(0, heading.find_first_of("([")))));
 }

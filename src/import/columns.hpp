@@ -22,7 +22,7 @@ bool is_ignored(std::string_view heading, const std::vector<std::string>& ignore
 /// Why a column that no reader took cannot be passed over; nothing if it can.
 std::optional<std::string> objection_to(std::string_view heading);
 /// A whole message for such a column, with its remedy.
-std::string column_refusal(std::string_view heading, std::string_view objection);
+std::string column_refusal(std::string_view heading);
 /// Whether a value in it changes nothing, as a charge of 0 does.
 bool is_idle_value(std::string_view heading, std::string_view value);
 

@@ -4,7 +4,7 @@
 #include "import/species_draft.hpp"
 #include "import/start_file.hpp"
 #include "input/text.hpp"
-#include "model/drive.hpp"
+#include "model/drives/drive.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
@@ -25,14 +25,13 @@ class EarlierRun final : public StartFile {
     for (const Species& kind : physics().species) {
       const auto s = find_own_species(kind.name, physics().species, kinds);
       if (kind.count > 0 || s)
-        found.push_back(own_species(kind, s ? &stated.species[*s] : nullptr));
+        found.push_back(own_species(kind, s ? &stated.species[*s] : nullptr, stated.flat));
     }
     return found;
   }
 
   GivenBodies bodies(const Physics& wanted, bool /*fit*/) override {
-    GivenBodies given{.bodies = run_.read_frame(run_.frame_count() - 1),
-                      .origin = origin_,
+    GivenBodies given{.origin = origin_,
                       .box_size = run_.box_size(),
                       .box_precision = box.precision,
                       .from_simulation = true};
@@ -42,7 +41,9 @@ class EarlierRun final : public StartFile {
     std::vector<std::size_t> indices;
     indices.reserve(physics().species.size());
     for (const Species& kind : physics().species) indices.push_back(index_of(kind, wanted.species));
-    for (Body& body : given.bodies) {
+    for (const Body& stored : run_.read_frame(run_.frame_count() - 1)) {
+      GivenBody& body = given.bodies.emplace_back(GivenBody{stored});
+      body.turn(physics().species.at(body.species), body.axis, body.roll_axis);
       body.image = leaning_image(physics().box, body.image, time);
       body.species = indices.at(body.species);
     }
@@ -59,8 +60,7 @@ class EarlierRun final : public StartFile {
     if (kind.count == 0) return 0;
     const auto s = find_species(kind.name, species);
     if (!s) throw InputError(fmt::format("{}: {}", origin_, unknown_species(kind.name, species)));
-    if (kind.has_axis() != species[*s].has_axis() ||
-        (kind.shape == Shape::cluster) != (species[*s].shape == Shape::cluster)) {
+    if (kind.shape->orientation != species[*s].shape->orientation) {
       throw InputError(
           fmt::format("{}: the species {} has another shape there", origin_, excerpt(kind.name)));
     }

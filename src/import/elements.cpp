@@ -1,4 +1,4 @@
-#include "import/elements.hpp"
+#include "import/names.hpp"
 
 #include <algorithm>
 #include <array>

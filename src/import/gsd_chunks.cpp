@@ -38,7 +38,8 @@ constexpr auto gsd_types =
 
 }  // namespace
 
-GsdChunks::GsdChunks(std::istream& stream, std::string origin)
+GsdChunks::GsdChunks(std::istream& stream, std::string origin,
+                     const std::vector<std::string>& ignored)
     : stream_(stream), origin_(std::move(origin)) {
   size_ = std::max<std::streamoff>(stream_.seekg(0, std::ios::end).tellg(), 0);
   const auto header = from_raw<GsdHeader>(bytes(0, 1, sizeof(GsdHeader)).data());
@@ -50,7 +51,11 @@ GsdChunks::GsdChunks(std::istream& stream, std::string origin)
     refuse("its schema is not hoomd");
   }
   application_.assign(header.application.begin(), std::ranges::find(header.application, '\0'));
-  const std::vector<std::string> names = read_names(header);
+
+  // Version 1 pads each name to 64 bytes, and version 2 packs them. Both end each with a zero.
+  constexpr std::uint64_t most_blocks = 1U << 18U;
+  const std::string list = bytes(header.names_at, std::min(header.name_blocks, most_blocks), 64);
+  const std::vector<std::string_view> names = words_of(list, {"\0", 1});
 
   // The index is in order of frame, so a frame's entries need be kept only until the next begins.
   std::map<std::uint16_t, GsdEntry> first;
@@ -71,26 +76,15 @@ GsdChunks::GsdChunks(std::istream& stream, std::string origin)
   }
   latest.merge(first);
   if (latest.empty()) refuse("it has no frame");
-  for (const auto& [id, entry] : latest) chunks_[names[id]] = entry;
-}
-
-/// Version 1 pads each name to 64 bytes, and version 2 packs them. Both end each with a zero.
-std::vector<std::string> GsdChunks::read_names(const GsdHeader& header) {
-  constexpr std::uint64_t most_blocks = 1U << 18U;
-  const std::string all = bytes(header.names_at, std::min(header.name_blocks, most_blocks), 64);
-  const std::vector<std::string_view> names = words_of(all, {"\0", 1});
-  return {names.begin(), names.end()};
+  const auto is_named = [&](std::string_view part) { return is_ignored(part, ignored); };
+  for (const auto& [id, entry] : latest) {
+    if (is_named(names[id]) || std::ranges::any_of(split(names[id], '/'), is_named)) continue;
+    chunks_[std::string(names[id])] = entry;
+  }
 }
 
 bool GsdChunks::is_current(const std::string& name) const {
   return has(name) && chunks_.at(name).frame == last_frame_;
-}
-
-void GsdChunks::ignore(const std::vector<std::string>& names) {
-  std::erase_if(chunks_, [&](const auto& chunk) {
-    const auto is_named = [&](std::string_view part) { return is_ignored(part, names); };
-    return is_named(chunk.first) || std::ranges::any_of(split(chunk.first, '/'), is_named);
-  });
 }
 
 void GsdChunks::refuse(const std::string& message) const {

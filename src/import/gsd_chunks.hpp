@@ -14,7 +14,8 @@ namespace rotorgas {
 /// is checked against the file's before anything is allocated.
 class GsdChunks {
  public:
-  GsdChunks(std::istream& stream, std::string origin);
+  /// The file lacks the chunks that `ignored` names: "charge", "particles/charge", "bonds".
+  GsdChunks(std::istream& stream, std::string origin, const std::vector<std::string>& ignored);
 
   /// The values of a chunk of any numeric type, row by row. It is empty if the chunk is absent, or
   /// only frame 0 has it and with other rows: the schema's default then holds.
@@ -30,14 +31,11 @@ class GsdChunks {
   std::uint64_t last_frame() const { return last_frame_; }
   /// The program that wrote the file.
   const std::string& application() const { return application_; }
-  /// From now on, the file lacks the chunks that these name: "charge", "particles/charge", "bonds".
-  void ignore(const std::vector<std::string>& names);
 
   [[noreturn]] void refuse(const std::string& message) const;
 
  private:
   std::string bytes(std::uint64_t at, std::uint64_t count, std::uint64_t each);
-  std::vector<std::string> read_names(const GsdHeader& header);
 
   std::istream& stream_;
   std::string origin_;

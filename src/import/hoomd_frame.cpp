@@ -4,15 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "import/columns.hpp"
 #include "import/gsd_chunks.hpp"
-#include "import/hoomd_shapes.hpp"
 #include "import/names.hpp"
 #include "import/snapshot.hpp"
-#include "input/text.hpp"
 #include "storage/derived_file.hpp"
 
 namespace rotorgas {
@@ -38,7 +35,6 @@ Vec3 read_hoomd_box(GsdChunks& gsd, Snapshot& snapshot) {
   if (const auto fault = set_edges(snapshot.box, edges, {true, true, true})) gsd.refuse(*fault);
   // The particles are placed by the bits of the box, but its size is what the user typed.
   snapshot.box.typed_size = {as_typed(size.x), as_typed(size.y), as_typed(size.z)};
-  snapshot.box.precision = 1e-7;
   snapshot.place_precision = 0x1p-21 * std::max({size.x, size.y, size.z});
   return size * -0.5;
 }
@@ -145,9 +141,7 @@ void read_hoomd_atoms(GsdChunks& gsd, Vec3 low, Snapshot& snapshot) {
   const std::vector<double> mass = gsd.numbers("particles/mass", count, 1);
   const std::vector<double> diameter = gsd.numbers("particles/diameter", count, 1);
   const std::vector<double> charge = gsd.numbers("particles/charge", count, 1);
-  if (std::ranges::count(charge, 0.0) < std::ssize(charge)) {
-    gsd.refuse(column_refusal("charge", objection_to("charge").value_or("")));
-  }
+  if (std::ranges::count(charge, 0.0) < std::ssize(charge)) gsd.refuse(column_refusal("charge"));
   snapshot.atoms.resize(count);
   for (std::size_t i = 0; i < count; ++i) {
     Atom& atom = snapshot.atoms[i];
@@ -191,8 +185,7 @@ void note_export(GsdChunks& gsd, Snapshot& snapshot) {
 }  // namespace
 
 Snapshot read_gsd(std::istream& stream, const std::string& origin, const Ignored& ignored) {
-  GsdChunks gsd(stream, origin);
-  gsd.ignore(ignored);
+  GsdChunks gsd(stream, origin, ignored);
   Snapshot snapshot;
   for (std::string& name : gsd.texts("particles/types"))
     snapshot.types.push_back({std::move(name)});

@@ -1,7 +1,6 @@
-#include "import/hoomd_shapes.hpp"
-
 #include <nlohmann/json.hpp>
 
+#include "import/snapshot.hpp"
 #include "input/text.hpp"
 
 namespace rotorgas {

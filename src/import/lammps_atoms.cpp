@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numbers>
+
+#include "model/shapes/axial.hpp"
 
 namespace rotorgas {
 namespace {
@@ -75,7 +76,6 @@ void LammpsBox::adopt(Snapshot& snapshot, const AtomLines& lines) const {
     if (!(edges[k][k] > 0)) lines.refuse("the box's upper bound is not above its lower one");
   }
   if (const auto fault = set_edges(snapshot.box, edges, periodic)) lines.refuse(*fault);
-  snapshot.box.precision = 1e-7;
 }
 
 void read_lammps_atoms(AtomLines& lines, std::size_t count, Columns columns, const LammpsBox& box,
@@ -125,16 +125,15 @@ void read_lammps_atoms(AtomLines& lines, std::size_t count, Columns columns, con
       atom.orientation[k] = lines.number_or_zero(turn[k]);
     }
     atom.radius = radius ? lines.number_at(*radius) : lines.number_or_zero(diameter) / 2;
-    const double volume = 4 * std::numbers::pi / 3 * atom.radius * atom.radius * atom.radius;
-    atom.mass = mass ? lines.number_at(*mass)
-                     : lines.number_or_zero(density) * (atom.radius > 0 ? volume : 1);
+    atom.mass =
+        mass ? lines.number_at(*mass)
+             : lines.number_or_zero(density) * (atom.radius > 0 ? ball_volume(atom.radius) : 1);
     atom.set_semi_axes(shape.read(lines) / 2);
     atom.id = id ? lines.whole_at(*id) : std::ssize(snapshot.atoms);
     if (molecule && lines.whole_at(*molecule) > 0) atom.molecule = lines.whole_at(*molecule);
     atom.type = lines.type_at(type_columns, snapshot);
     atom.line = lines.line();
   }
-  lines.watch(Columns({}, {}), snapshot);
   lines.sort_by_id(snapshot.atoms);
 
   const bool level = snapshot.lies_at(-box.low.z);

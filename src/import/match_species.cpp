@@ -11,7 +11,6 @@
 #include "import/names.hpp"
 #include "input/document.hpp"
 #include "input/text.hpp"
-#include "model/rules.hpp"
 #include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
@@ -136,15 +135,15 @@ class SpeciesMatcher {
   bool suits(const MoleculeKind& kind, std::size_t s, bool named) const {
     const PartSpecies& stated = stated_[s];
     const Molecule& molecule = *kind.example;
-    const Shape shape = stated.kind.shape;
-    if (!stated.has_shape || (kind.own != nullptr && kind.own->shape == shape)) return true;
+    const std::string& shape = stated.kind.shape->design.kind;
+    if (!stated.has_shape || (kind.own != nullptr && kind.own->shape->design.kind == shape))
+      return true;
     if (!stated.is_whole()) return !molecule.is_lone() || snapshot_.has_orientations;
     const auto extra = stated.kind.ends() - std::ssize(molecule.ends);
     if (!molecule.is_lone()) return extra == 0 || (extra == 1 && molecule.central != nullptr);
     const Atom& atom = *molecule.ends[0];
     const bool round = atom.semi_axes == Vec3{} &&
-                       (snapshot_.shapes.empty() || (snapshot_.shapes[atom.type].spheres.empty() &&
-                                                     snapshot_.shapes[atom.type].foreign.empty()));
+                       (snapshot_.shapes.empty() || snapshot_.shapes[atom.type].is_round());
     if (extra == 0) return named || round;
     return snapshot_.has_orientations && (named || !round);
   }
@@ -202,7 +201,7 @@ class SpeciesMatcher {
       molecule.refuse(
           diagnostics_,
           fmt::format("has a type that names the species {}, which is a {}, but it {}",
-                      excerpt(species.name), shape_name(species.shape),
+                      excerpt(species.name), species.shape->design.kind,
                       molecule.is_lone() ? "stands alone, with no bond, molecule id or orientation"
                                          : fmt::format("has {} particles", molecule.ends.size())));
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Which species each of a file's molecules is of.
+// From a file's molecules to species and bodies, in three steps that have a source file each.
 
 #include <optional>
 #include <string>
@@ -24,5 +24,16 @@ struct SpeciesGroup {
 std::vector<SpeciesGroup> match_species(const Snapshot& snapshot, std::vector<Molecule>& molecules,
                                         const StatedGas& stated, const std::optional<Physics>& own,
                                         const Diagnostics& diagnostics);
+
+/// The species that a group of molecules describes. Puts their ends in that species' order, and
+/// refuses sizes that differ among them.
+PartSpecies molecule_species(const Snapshot& snapshot, SpeciesGroup& group, bool flat,
+                             Diagnostics& diagnostics);
+
+/// Rigid bodies of the species in `physics`, from the places and velocities of their particles.
+/// `shear_rate` is the one that those were under. With `fit`, a molecule may be out of shape.
+GivenBodies snapshot_bodies(const Snapshot& snapshot, const std::vector<SpeciesGroup>& groups,
+                            const Physics& physics, double shear_rate, bool fit,
+                            Diagnostics& diagnostics);
 
 }  // namespace rotorgas

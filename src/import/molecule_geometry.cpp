@@ -13,6 +13,31 @@ namespace {
 /// A bend below this is taken for the rounding of a file, in which a line is never quite straight.
 constexpr double least_bend = 1e-3;
 
+/// From one particle to another, as their images have it.
+Vec3 arm_by_images(const Snapshot& snapshot, const Atom& from, const Atom& to) {
+  Vec3 arm = to.position - from.position;
+  const Vec3 size = snapshot.box.size.value_or(Vec3{});
+  const auto boxes = [&](std::size_t k) {
+    return static_cast<double>(to.image[k] - from.image[k]);
+  };
+  for (std::size_t k = 0; k < 3; ++k) arm[k] += boxes(k) * size[k];
+  arm.x += boxes(1) * snapshot.box.shear_offset.value_or(0);
+  return arm;
+}
+
+/// The same, to the nearest image.
+Vec3 nearest_arm(const Snapshot& snapshot, const Atom& from, const Atom& to) {
+  Vec3 arm = to.position - from.position;
+  const Vec3 size = snapshot.box.size.value_or(Vec3{});
+  for (const std::size_t k : {1, 0, 2}) {
+    if (size[k] == 0 || (snapshot.box.periodic && !(*snapshot.box.periodic)[k])) continue;
+    const double boxes = std::round(arm[k] / size[k]);
+    arm[k] -= size[k] * boxes;
+    if (k == 1) arm.x -= snapshot.box.shear_offset.value_or(0) * boxes;
+  }
+  return arm;
+}
+
 using ArmRule = Vec3 (*)(const Snapshot&, const Atom&, const Atom&);
 
 /// From the central particle, or else from the first end to the next, and on along the molecule.
@@ -72,29 +97,6 @@ double rounded_if_plain(double value, double slack) {
 
 }  // namespace
 
-Vec3 arm_by_images(const Snapshot& snapshot, const Atom& from, const Atom& to) {
-  Vec3 arm = to.position - from.position;
-  const Vec3 size = snapshot.box.size.value_or(Vec3{});
-  const auto boxes = [&](std::size_t k) {
-    return static_cast<double>(to.image[k] - from.image[k]);
-  };
-  for (std::size_t k = 0; k < 3; ++k) arm[k] += boxes(k) * size[k];
-  arm.x += boxes(1) * snapshot.box.shear_offset.value_or(0);
-  return arm;
-}
-
-Vec3 nearest_arm(const Snapshot& snapshot, const Atom& from, const Atom& to) {
-  Vec3 arm = to.position - from.position;
-  const Vec3 size = snapshot.box.size.value_or(Vec3{});
-  for (const std::size_t k : {1, 0, 2}) {
-    if (size[k] == 0 || (snapshot.box.periodic && !(*snapshot.box.periodic)[k])) continue;
-    const double boxes = std::round(arm[k] / size[k]);
-    arm[k] -= size[k] * boxes;
-    if (k == 1) arm.x -= snapshot.box.shear_offset.value_or(0) * boxes;
-  }
-  return arm;
-}
-
 Vec3 arm_between(const Snapshot& snapshot, const Atom& from, const Atom& to, double expected) {
   const Vec3 by_images = arm_by_images(snapshot, from, to);
   const Vec3 nearest = nearest_arm(snapshot, from, to);
@@ -113,7 +115,6 @@ SiteFrame::SiteFrame(std::vector<Site> spheres, double straight) : sites(std::mo
   const auto area = [&](std::size_t e) { return norm(cross(arm(far), arm(e))); };
   for (std::size_t e = 0; e < sites.size(); ++e) {
     if (norm(arm(e)) > norm(arm(far))) far = e;
-    mass += sites[e].mass;
   }
   for (std::size_t e = 0; e < sites.size(); ++e) {
     if (area(e) > area(aside)) aside = e;

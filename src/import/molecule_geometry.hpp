@@ -10,11 +10,8 @@
 
 namespace rotorgas {
 
-/// From one particle to another, as their images have it.
-Vec3 arm_by_images(const Snapshot& snapshot, const Atom& from, const Atom& to);
-/// The same, to the nearest image.
-Vec3 nearest_arm(const Snapshot& snapshot, const Atom& from, const Atom& to);
-/// Whichever of those is `expected` long. A long bond need not lead to the nearest image.
+/// From one particle to another, by their images or to the nearest image, whichever is `expected`
+/// long. A long bond need not lead to the nearest image.
 Vec3 arm_between(const Snapshot& snapshot, const Atom& from, const Atom& to, double expected);
 
 /// Unit vectors at right angles: x along `along`, and y towards `aside`.
@@ -29,7 +26,6 @@ struct SiteFrame {
   Axes axes() const { return triad(arm(far), arm(aside)); }
 
   std::vector<Site> sites;
-  double mass = 0;
   std::size_t far = 0;    ///< the furthest from the first; 0 if there is no other
   std::size_t aside = 0;  ///< the furthest from the line through those two; 0 if all lie on it
 };

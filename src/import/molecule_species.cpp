@@ -1,14 +1,14 @@
-#include "import/molecule_species.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "import/match_species.hpp"
 #include "import/molecule_geometry.hpp"
 #include "import/species_draft.hpp"
 #include "input/text.hpp"
 #include "model/shapes/cluster.hpp"
+#include "model/shapes/inertia.hpp"
 
 namespace rotorgas {
 namespace {
@@ -60,10 +60,11 @@ class GroupReader {
     refuse_unlike();
     if (first_.central == nullptr && mismatches(first_, known_sites(stated_)) > 0) warn_of_config();
     // An export that was edited since has the species that its particles give.
-    if (const Species* own = group_.own; own != nullptr && own->ends() == std::ssize(first_.ends) &&
-                                         mismatches(first_, own->sites()) == 0 &&
-                                         wanted(own->shape) == own->shape) {
-      return own_species(*own, group_.stated);
+    if (const Species* own = group_.own;
+        own != nullptr && own->ends() == std::ssize(first_.ends) &&
+        mismatches(first_, own->sites()) == 0 &&
+        wanted(own->shape->design.kind) == own->shape->design.kind) {
+      return own_species(*own, group_.stated, flat_);
     }
     const auto found = drafted_species(group_.name, first_.is_lone() ? particle() : molecule(),
                                        group_.stated, flat_);
@@ -77,7 +78,9 @@ class GroupReader {
   }
 
  private:
-  Shape wanted(Shape natural) const { return stated_.has_shape ? stated_.kind.shape : natural; }
+  std::string wanted(const std::string& natural) const {
+    return stated_.has_shape ? stated_.kind.shape->design.kind : natural;
+  }
 
   void warn_of_config() const {
     diagnostics_.warn({first_.ends[0]->line}, first_.name(),
@@ -150,12 +153,12 @@ class GroupReader {
     const std::vector<Site> sites = known_sites(stated_);
     const bool balanced = first_.central != nullptr && stated_.has_masses;
     if (group_.own != nullptr || sites.size() != first_.ends.size() || sites.size() < 2 ||
-        (!stated_.kind.geometry && !balanced)) {
+        (!stated_.kind.has_frame() && !balanced)) {
       return;
     }
     std::vector<Vec3> places = mean_places(snapshot_, {&first_}, flat_);
-    if (!stated_.kind.geometry) {
-      const double scale = stated_.kind.bond_length / norm(places[0] - places[1]);
+    if (!stated_.kind.has_frame()) {
+      const double scale = stated_.kind.shape->hull.length / norm(places[0] - places[1]);
       for (Vec3& place : places) place = place * scale;
     }
     const auto has_size = [&](std::size_t found, std::size_t own) {
@@ -243,17 +246,16 @@ class GroupReader {
   SpeciesDraft particle() {
     const Atom& atom = *first_.ends[0];
     const ParticleShape shape = shape_of(atom);
-    const bool replaced = stated_.has_shape && stated_.has_radii &&
-                          (stated_.has_places || stated_.kind.shape == Shape::sphere);
+    const bool replaced =
+        stated_.has_shape && stated_.has_radii && (stated_.has_places || !stated_.kind.has_axis());
     if (!shape.foreign.empty() && !replaced) refuse_shape(shape.foreign);
     if (shape.spheres.size() > most_cluster_spheres) refuse_shape("a union of very many spheres");
     group_.axis = axis_of(atom, shape);
-    const Shape chosen = wanted(shape.swept ? Shape::capsule : Shape::cluster);
-    const bool round = shape.spheres.empty() && shape.foreign.empty();
-    SpeciesDraft draft = lone_draft(round ? as_typed(atom.radius) : 0, as_typed(atom.mass),
-                                    group_.stated, group_.axis);
-    if (chosen == Shape::cluster ? !shape.spheres.empty()
-                                 : chosen != Shape::sphere && shape.spheres.size() == 2) {
+    const std::string chosen = wanted(shape.swept ? "capsule" : "cluster");
+    SpeciesDraft draft = lone_draft(shape.is_round() ? as_typed(atom.radius) : 0,
+                                    as_typed(atom.mass), group_.stated, group_.axis);
+    if (chosen == "cluster" ? !shape.spheres.empty()
+                            : chosen != "sphere" && shape.spheres.size() == 2) {
       draft = {chosen, shape.spheres};
       for (Site& site : draft.sites) site.mass = site.radius * site.radius * site.radius;
       share_mass(draft.sites, as_typed(atom.mass));
@@ -264,10 +266,11 @@ class GroupReader {
 
   /// Moves the spheres to where the config has them, and gives the old frame's axes in the new.
   Axes take_stated_frame(std::vector<Site>& sites) const {
-    if (!stated_.has_places || !stated_.kind.geometry || stated_.kind.ends() != std::ssize(sites)) {
+    if (!stated_.has_places || !stated_.kind.has_frame() ||
+        stated_.kind.ends() != std::ssize(sites)) {
       return {};
     }
-    const SiteFrame stated(stated_.kind.geometry->given);
+    const SiteFrame stated(stated_.kind.shape->given);
     const Vec3 along = sites[stated.far].position - sites[0].position;
     const Axes own = triad(along, sites[stated.aside].position - sites[0].position);
     for (std::size_t e = 0; e < sites.size(); ++e) sites[e].position = stated.sites[e].position;
@@ -301,15 +304,12 @@ class GroupReader {
   }
 
   SpeciesDraft molecule() const {
-    SpeciesDraft draft{wanted(first_.ends.size() == 2 ? Shape::rotor : Shape::cluster),
-                       first_sites()};
+    SpeciesDraft draft{wanted(first_.ends.size() == 2 ? "rotor" : "cluster"), first_sites()};
     const std::vector<Vec3> places = mean_places(snapshot_, group_.molecules, flat_);
     double own_moments = 0;
     for (std::size_t e = 0; e < places.size(); ++e) {
       const Atom& atom = *first_.ends[e];
-      const ParticleShape shape = shape_of(atom);
-      if (!stated_.has_radii && &atom != first_.central &&
-          (!shape.foreign.empty() || !shape.spheres.empty())) {
+      if (!stated_.has_radii && &atom != first_.central && !shape_of(atom).is_round()) {
         refuse_shape("a part that is no sphere");
       }
       draft.sites[e].position = places[e];
@@ -320,7 +320,7 @@ class GroupReader {
     if (first_.central != nullptr) {
       if (first_.central->moments != Vec3{})
         draft.inertia = tensor_of(first_.central->moments, axes);
-    } else if (own_moments > 0 && draft.shape != Shape::capsule) {
+    } else if (own_moments > 0 && draft.shape != "capsule") {
       draft.inertia = tensor_of(draft.sites, own_moments);
     } else {
       draft.point_masses = snapshot_.point_masses;

@@ -71,7 +71,7 @@ ParticleTypes::ParticleTypes(const std::vector<Species>& species) {
 std::string gas_word(std::string_view text) {
   std::string word;
   for (const char letter : text) {
-    const bool plain = plain_word({&letter, 1})[0] == letter || letter == '.' || letter == '-';
+    const bool plain = is_word_letter(letter) || letter == '.' || letter == '-';
     word +=
         plain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<unsigned char>(letter));
   }

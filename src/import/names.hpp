@@ -44,4 +44,9 @@ inline constexpr std::string_view gas_field = "rotorgas_gas";
 /// A text as one word that any reader passes on, percent-encoded. plain_name() undoes it.
 std::string gas_word(std::string_view text);
 
+/// The mass that ASE gives an element: its standard atomic weight, and 1 for "X". 0 if unknown.
+double atomic_weight(std::string_view symbol);
+/// Empty if unknown.
+std::string_view element_symbol(std::int64_t number);
+
 }  // namespace rotorgas

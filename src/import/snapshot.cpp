@@ -7,8 +7,6 @@
 #include <limits>
 
 #include "import/match_species.hpp"
-#include "import/molecule_species.hpp"
-#include "import/snapshot_bodies.hpp"
 #include "input/text.hpp"
 #include "model/axes.hpp"
 
@@ -132,6 +130,7 @@ std::optional<std::string> set_edges(FileBox& box, const std::array<Vec3, 3>& ed
     return "the box is tilted in xz or yz, and only an xy tilt can be used";
   if (leans(b.x) && !periodic[0]) return "the box is tilted in xy, which needs x to be periodic";
   box.size = size;
+  box.precision = 1e-7;
   box.periodic = periodic;
   box.shear_offset = leans(b.x) ? b.x : 0;
   return std::nullopt;

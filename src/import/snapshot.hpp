@@ -45,6 +45,8 @@ struct ParticleShape {
   std::vector<Site> spheres;  ///< their masses mean nothing
   bool swept = false;         ///< two spheres are the caps of a capsule
   std::string foreign;        ///< what it is, if it is no shape of ours: "a polyhedron"
+
+  bool is_round() const { return spheres.empty() && foreign.empty(); }
 };
 
 struct Snapshot {
@@ -77,7 +79,7 @@ struct Snapshot {
 /// The decimal number that a value in single precision was typed as: 0.3, and not 0.30000001.
 double as_typed(double value);
 
-/// Gives `box` these edges, or says why no box here can have them.
+/// Gives `box` these edges, to the digits that files keep, or says why no box here can have them.
 std::optional<std::string> set_edges(FileBox& box, const std::array<Vec3, 3>& edges,
                                      std::array<bool, 3> periodic);
 
@@ -98,6 +100,8 @@ Snapshot parse_lammps_data(std::string_view text, const std::string& origin,
 
 /// The first bytes of every GSD file.
 inline constexpr std::string_view gsd_signature = "\xdf\x65\xdf\x65\xdf\x65\xdf\x65";
+/// One entry of its `type_shapes`, which is JSON. An empty one says nothing.
+ParticleShape hoomd_shape(const std::string& text);
 /// Reads only the chunks that it needs, so the file may be of any length.
 Snapshot read_gsd(std::istream& stream, const std::string& origin, const Ignored& ignored);
 

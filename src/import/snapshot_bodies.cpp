@@ -1,21 +1,20 @@
-#include "import/snapshot_bodies.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "import/match_species.hpp"
 #include "import/molecule_geometry.hpp"
 #include "import/names.hpp"
 #include "input/text.hpp"
-#include "model/rules.hpp"
+#include "model/axes.hpp"
 
 namespace rotorgas {
 namespace {
 
 /// A body, and how badly its particles suit it.
 struct JoinedBody {
-  Body body;
+  GivenBody body;
   double misfit = 0;       ///< how far the worst of its spheres is from its place
   double lost_energy = 0;  ///< of the particles' motion that is not the body's
   bool at_home = false;    ///< under shear, its velocity is already that of its image in the box
@@ -24,17 +23,18 @@ struct JoinedBody {
 /// Makes the bodies of one species.
 class BodyJoiner {
  public:
-  BodyJoiner(const Snapshot& snapshot, const Species& kind, Vec3 axis, double shear_rate)
+  BodyJoiner(const Snapshot& snapshot, const Species& kind, Vec3 axis, bool flat, double shear_rate)
       : snapshot_(snapshot),
         kind_(kind),
         frame_(kind.sites()),
         axis_(axis),
+        flat_(flat),
         height_(snapshot.box.size.value_or(Vec3{}).y),
         jump_(shear_rate * height_) {}
 
   JoinedBody join(const Molecule& molecule) const {
     const Atom& first = *molecule.ends[0];
-    JoinedBody joined{{.position = first.position, .image = first.image}};
+    JoinedBody joined{{{.position = first.position, .image = first.image}}};
     if (molecule.is_lone() || frame_.far == 0) {
       const Atom& whole = molecule.central != nullptr ? *molecule.central : first;
       orient_like(whole, joined.body);
@@ -45,7 +45,7 @@ class BodyJoiner {
     arms.reserve(frame_.sites.size());
     for (std::size_t e = 0; e < frame_.sites.size(); ++e) {
       arms.push_back(arm_between(snapshot_, first, *molecule.ends[e], norm(frame_.arm(e))));
-      joined.body.position += arms[e] * (frame_.sites[e].mass / frame_.mass);
+      joined.body.position += arms[e] * (frame_.sites[e].mass / kind_.mass());
     }
     if (!(norm(arms[frame_.far]) > 0) ||
         (frame_.aside != 0 && !(norm(cross(arms[frame_.far], arms[frame_.aside])) > 0))) {
@@ -89,36 +89,36 @@ class BodyJoiner {
     return atom.velocity + Vec3{boxes * jump, 0, 0};
   }
 
-  void orient_like(const Atom& atom, Body& body) const {
+  void orient_like(const Atom& atom, GivenBody& body) const {
     if (!kind_.has_axis()) return;
-    if (!snapshot_.has_orientations) {
-      if (kind_.flat) set_axes(kind_, body, {1, 0, 0}, {0, 0, 1});
-    } else if (kind_.shape == Shape::cluster) {
-      set_orientation(kind_, body, atom.orientation);
-    } else {
+    if (flat_ && !snapshot_.has_orientations) {
+      body.turn(kind_, {1, 0, 0}, {0, 0, 1});
+    } else if (kind_.has_frame()) {
+      body.turn(kind_, snapshot_.has_orientations ? atom.orientation : body.orientation);
+    } else if (snapshot_.has_orientations) {
       body.axis = Axes::of(atom.orientation).to_world(axis_);
     }
   }
 
   void move_like(const Atom& atom, Body& body) const {
     body.velocity = velocity_at(atom, atom.position.y, jump_);
-    if (!kind_.has_axis() || kind_.flat || atom.angular_momentum == Vec3{}) {
+    if (!kind_.has_axis() || flat_ || atom.angular_momentum == Vec3{}) {
       body.angular_velocity = atom.angular_velocity + atom.angular_momentum / kind_.inertia();
       return;
     }
-    const Axes axes = axes_of(kind_, body);
+    const Axes axes = axes_of(body);
     Vec3 spin = axes.to_body(atom.angular_momentum);
     const Vec3 moments = kind_.moments();
     for (std::size_t k = 0; k < 3; ++k) spin[k] = moments[k] > 0 ? spin[k] / moments[k] : 0;
     body.angular_velocity = axes.to_world(spin);
   }
 
-  void orient_by_arms(const Atom& first, const std::vector<Vec3>& arms, Body& body) const {
+  void orient_by_arms(const Atom& first, const std::vector<Vec3>& arms, GivenBody& body) const {
     // Spheres on a line do not tell how a cluster is turned about it. Our exports do.
-    if (kind_.geometry && frame_.aside == 0 && snapshot_.has_orientations &&
+    if (kind_.has_frame() && frame_.aside == 0 && snapshot_.has_orientations &&
         !snapshot_.gas.empty()) {
-      set_orientation(kind_, body, first.orientation);
-      const Vec3 line = axes_of(kind_, body).to_world(frame_.arm(frame_.far));
+      body.turn(kind_, first.orientation);
+      const Vec3 line = axes_of(body).to_world(frame_.arm(frame_.far));
       if (norm(line - arms[frame_.far]) < 1e-3 * norm(line)) return;
     }
     const Axes own = frame_.axes();
@@ -126,8 +126,8 @@ class BodyJoiner {
     const auto turned = [&](std::size_t k) {
       return world.to_world({own.x[k], own.y[k], own.z[k]});
     };
-    const bool upright = kind_.flat && frame_.aside == 0 && turned(2).z == 0;
-    set_axes(kind_, body, turned(2), upright ? Vec3{0, 0, 1} : turned(0));
+    const bool upright = flat_ && frame_.aside == 0 && turned(2).z == 0;
+    body.turn(kind_, turned(2), upright ? Vec3{0, 0, 1} : turned(0));
   }
 
   /// Only the central particle's motion is sure to be in the file.
@@ -150,12 +150,12 @@ class BodyJoiner {
     for (std::size_t e = 0; e < arms.size(); ++e) {
       const Atom& atom = *molecule.ends[e];
       const Site& site = frame_.sites[e];
-      const double share = site.mass / frame_.mass;
+      const double share = site.mass / kind_.mass();
       velocities.push_back(velocity_at(atom, start.y + arms[e].y, jump));
       if (e == 0) body.velocity = velocities[0];
       body.velocity += (velocities[e] - velocities[0]) * share;
       own_spin += atom.angular_velocity * share +
-                  atom.angular_momentum / (0.4 * frame_.mass * site.radius * site.radius);
+                  atom.angular_momentum / (0.4 * kind_.mass() * site.radius * site.radius);
     }
     const auto relative = [&](std::size_t e) { return velocities[e] - velocities[0]; };
     const Vec3 along = normalized(arms[frame_.far]);
@@ -183,6 +183,7 @@ class BodyJoiner {
   const Species& kind_;
   SiteFrame frame_;
   Vec3 axis_;
+  bool flat_;
   double height_;
   double jump_;  ///< how much faster the image one box up moves along x
 };
@@ -203,7 +204,7 @@ void refuse_other_count(const Snapshot& snapshot, const Molecule& molecule, cons
   molecule.refuse(diagnostics,
                   molecule.is_lone()
                       ? fmt::format("is a {} of the species {}, and this frame has no orientations",
-                                    shape_name(kind.shape), excerpt(kind.name))
+                                    kind.shape->design.kind, excerpt(kind.name))
                       : fmt::format("has {} particles, and the species {} has {} spheres",
                                     molecule.ends.size(), excerpt(kind.name), kind.ends()));
 }
@@ -234,7 +235,7 @@ GivenBodies snapshot_bodies(const Snapshot& snapshot, const std::vector<SpeciesG
     if (!named) diagnostics.refuse({}, "", unknown_species(group.name, physics.species));
     const std::size_t s = named.value_or(0);
     const Species& kind = physics.species.at(s);
-    const BodyJoiner joiner(snapshot, kind, group.axis, shear_rate);
+    const BodyJoiner joiner(snapshot, kind, group.axis, physics.box.flat(), shear_rate);
     for (const Molecule* molecule : group.molecules) {
       refuse_other_count(snapshot, *molecule, kind, diagnostics);
       JoinedBody joined = joiner.join(*molecule);
@@ -249,7 +250,7 @@ GivenBodies snapshot_bodies(const Snapshot& snapshot, const std::vector<SpeciesG
                           fit ? "" : "; initial.fit = true gives it the species' own"));
         }
       }
-      if (kind.flat) level(joined.body);
+      if (physics.box.flat()) level(joined.body);
       if (sheared) joiner.wrap_across_shear(joined);
       joined.body.species = static_cast<std::uint32_t>(s);
       energy += translational_energy(kind, joined.body) + rotational_energy(kind, joined.body);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "import/molecule_geometry.hpp"
+#include "model/shapes/kind.hpp"
 
 namespace rotorgas {
 namespace {
@@ -13,37 +14,28 @@ constexpr double file_rounding = 1e-5;
 
 Species species_of(const std::string& name, const SpeciesDraft& draft, bool flat, bool solid = true,
                    std::vector<double> inertia = {}) {
-  const Site& first = draft.sites.front();
-  const Site& last = draft.sites.back();
-  const double length = norm(first.position - last.position);
-  Species kind = Species::sphere(name, 0, first.radius, first.mass);
-  if (draft.shape == Shape::rotor) {
-    kind = Species::rotor(name, 0, {first.radius, last.radius}, {first.mass, last.mass}, length,
-                          solid);
-  } else if (draft.shape == Shape::capsule) {
-    kind = Species::capsule(name, 0, std::max(first.radius, last.radius), length,
-                            total_mass(draft.sites));
-  } else if (draft.shape == Shape::cluster) {
-    kind = Species::cluster(name, 0, draft.sites, solid, inertia);
-  }
-  kind.given_inertia = std::move(inertia);
-  if (flat) kind.flatten();
-  return kind;
+  const Design design{draft.shape, shape_kind(draft.shape).values_of(draft.sites), solid,
+                      std::move(inertia)};
+  return {name, 0, make_shape(design, flat)};
+}
+
+bool may_have_points(const SpeciesDraft& draft) {
+  return shape_kind(draft.shape).key("ends") != nullptr;
 }
 
 bool same_moment(double a, double b, double scale) {
   return std::abs(a - b) <= file_rounding * scale;
 }
 
-bool same_moments(const Species& a, const Species& b) {
+bool same_moments(const Species& a, const Species& b, bool flat) {
   return same_moment(a.inertia(), b.inertia(), a.inertia()) &&
-         (a.flat || same_moment(norm(a.moments() - b.moments()), 0, a.inertia()));
+         (flat || same_moment(norm(a.moments() - b.moments()), 0, a.inertia()));
 }
 
 /// The moments across and along a unit vector, if the tensor is symmetric about it.
 std::optional<std::array<double, 2>> moments_about(const InertiaTensor& tensor, Vec3 axis) {
   const double trace = tensor[0].x + tensor[1].y + tensor[2].z;
-  double along = dot(axis, {dot(tensor[0], axis), dot(tensor[1], axis), dot(tensor[2], axis)});
+  double along = dot(axis, tensor_times(tensor, axis));
   const double across = (trace - along) / 2;
   if (along < 1e-9 * trace) along = 0;
   for (std::size_t k = 0; k < 3; ++k) {
@@ -55,15 +47,16 @@ std::optional<std::array<double, 2>> moments_about(const InertiaTensor& tensor, 
 }
 
 /// The value of the key `inertia`; empty if the shape cannot have this one.
-std::vector<double> inertia_values(const SpeciesDraft& draft, InertiaTensor tensor, bool flat) {
+std::vector<double> inertia_values(const Species& kind, const SpeciesDraft& draft,
+                                   InertiaTensor tensor, bool flat) {
   if (flat) return {tensor[2].z};
   const SiteFrame frame(draft.sites);
   const Vec3 axis = frame.far == 0 ? Vec3{0, 0, 1} : normalized(frame.arm(frame.far));
   const auto moments = frame.aside == 0 ? moments_about(tensor, axis) : std::nullopt;
-  if (draft.shape != Shape::cluster) {
+  if (!kind.has_frame()) {
     if (!moments) return {};
     const auto [across, along] = *moments;
-    if (draft.shape != Shape::sphere) return {across, along};
+    if (kind.has_axis()) return {across, along};
     return same_moment(across, along, along) ? std::vector{along} : std::vector<double>{};
   }
   std::vector<double> values;
@@ -79,17 +72,17 @@ std::vector<double> inertia_values(const SpeciesDraft& draft, InertiaTensor tens
 
 /// Moments that follow from the shape are not stated, so that they follow a change of it too.
 std::optional<Species> with_inertia(const Species& solid, const SpeciesDraft& draft,
-                                    const InertiaTensor& tensor, bool knows_radii) {
-  std::vector<double> values = inertia_values(draft, tensor, solid.flat);
+                                    const InertiaTensor& tensor, bool knows_radii, bool flat) {
+  std::vector<double> values = inertia_values(solid, draft, tensor, flat);
   if (values.empty()) return std::nullopt;
-  const Species given = species_of(solid.name, draft, solid.flat, true, values);
-  if (knows_radii && same_moments(given, solid)) return solid;
-  const bool has_ends = draft.shape == Shape::rotor || draft.shape == Shape::cluster;
+  const Species given = species_of(solid.name, draft, flat, true, values);
+  if (knows_radii && same_moments(given, solid, flat)) return solid;
+  const bool has_ends = may_have_points(draft);
   if (has_ends) {
-    const Species points = species_of(solid.name, draft, solid.flat, false);
-    if (same_moments(given, points)) return points;
+    const Species points = species_of(solid.name, draft, flat, false);
+    if (same_moments(given, points, flat)) return points;
   }
-  if (solid.flat || given.axial_inertia() > 0) return given;
+  if (flat || given.axial_inertia() > 0) return given;
   // A moment of 0 along the axis is also how HOOMD freezes a spin that nothing could change.
   if (knows_radii && same_moment(given.inertia(), solid.inertia(), solid.inertia())) return solid;
   if (!has_ends) values.resize(1);
@@ -105,15 +98,15 @@ bool contradicts(double given, double own) {
 }
 
 SpeciesDraft lone_draft(double radius, double mass, const PartSpecies* stated, Vec3 axis) {
-  if (stated == nullptr || !stated->is_whole() || stated->kind.shape == Shape::sphere) {
+  if (stated == nullptr || !stated->is_whole() || !stated->kind.has_axis()) {
     return {.sites = {{{}, radius, mass}}};
   }
   const Species& kind = stated->kind;
-  SpeciesDraft draft{kind.shape, kind.geometry ? kind.geometry->given : kind.sites(), false};
+  SpeciesDraft draft{kind.shape->design.kind, kind.shape->given, false};
   for (Site& site : draft.sites) {
     site.mass *= mass / kind.mass();
-    site.radius = kind.geometry ? 0 : radius;
-    if (!kind.geometry) site.position = axis * site.position.z;
+    site.radius = kind.has_frame() ? 0 : radius;
+    if (!kind.has_frame()) site.position = axis * site.position.z;
   }
   return draft;
 }
@@ -141,6 +134,8 @@ void share_mass(std::vector<Site>& sites, double total) {
 
 std::optional<PartSpecies> drafted_species(const std::string& name, SpeciesDraft draft,
                                            const PartSpecies* stated, bool flat) {
+  // Only a config can have asked for a shape that no spheres tell the sizes of.
+  if (shape_kind(draft.shape).values_of == nullptr) return PartSpecies{stated->kind};
   const auto all_have = [&](double Site::*value) {
     return std::ranges::all_of(draft.sites, [&](const Site& site) { return site.*value > 0; });
   };
@@ -155,26 +150,28 @@ std::optional<PartSpecies> drafted_species(const std::string& name, SpeciesDraft
     if (!found.has_radii) draft.sites[end].radius = fallback.radius;
     if (!found.has_masses) draft.sites[end].mass = fallback.mass;
   }
-  const bool points =
-      draft.point_masses && (draft.shape == Shape::rotor || draft.shape == Shape::cluster);
+  const bool points = draft.point_masses && may_have_points(draft);
   found.kind = species_of(name, draft, flat, !points);
   found.has_inertia = points || draft.inertia;
   if (!draft.inertia) return found;
   const bool knows_radii = found.has_radii || whole || stated == nullptr || !stated->has_radii;
-  const auto kind = with_inertia(found.kind, draft, *draft.inertia, knows_radii);
+  const auto kind = with_inertia(found.kind, draft, *draft.inertia, knows_radii, flat);
   if (kind) found.kind = *kind;
   found.has_inertia = kind.has_value();
   return kind || (stated != nullptr && stated->has_inertia) ? std::optional(found) : std::nullopt;
 }
 
-PartSpecies own_species(const Species& own, const PartSpecies* stated) {
+PartSpecies own_species(const Species& own, const PartSpecies* stated, bool flat) {
   PartSpecies found{own, true, true, true, true, true};
   if (stated == nullptr) return found;
   found.kind.name = stated->kind.name;
-  if (!stated->has_shape || stated->kind.shape == own.shape) return found;
-  const auto is_rod = [](Shape shape) { return shape == Shape::rotor || shape == Shape::capsule; };
-  if (!is_rod(own.shape) || !is_rod(stated->kind.shape) || own.ends() != 2) return {found.kind};
-  found.kind = species_of(found.kind.name, {stated->kind.shape, own.sites()}, own.flat);
+  const std::string& wanted = stated->kind.shape->design.kind;
+  if (!stated->has_shape || wanted == own.shape->design.kind) return found;
+  const auto is_rod = [](const Species& kind) { return kind.has_axis() && !kind.has_frame(); };
+  if (!is_rod(own) || !is_rod(stated->kind) || own.ends() != 2 || !shape_kind(wanted).values_of) {
+    return {found.kind};
+  }
+  found.kind = species_of(found.kind.name, {wanted, own.sites()}, flat);
   found.has_inertia = false;
   return found;
 }

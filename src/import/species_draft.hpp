@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "import/start_file.hpp"
-#include "model/shapes/cluster.hpp"
+#include "model/shapes/inertia.hpp"
 
 namespace rotorgas {
 
@@ -18,7 +18,7 @@ bool about_equal(double a, double b);
 bool contradicts(double given, double own);
 
 struct SpeciesDraft {
-  Shape shape = Shape::sphere;
+  std::string shape = Design{}.kind;
   std::vector<Site> sites;  ///< a radius or mass of 0 is unknown
   bool has_places = true;   ///< if not, they are the config's
   /// About the centre of mass, and in the frame of `sites`.
@@ -40,6 +40,6 @@ std::optional<PartSpecies> drafted_species(const std::string& name, SpeciesDraft
                                            const PartSpecies* stated, bool flat);
 
 /// One of our own species, as far as it can be of the shape that the config states.
-PartSpecies own_species(const Species& own, const PartSpecies* stated);
+PartSpecies own_species(const Species& own, const PartSpecies* stated, bool flat);
 
 }  // namespace rotorgas

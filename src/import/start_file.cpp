@@ -44,7 +44,8 @@ std::unique_ptr<StartFile> open_start_bytes(std::string_view bytes, const std::s
   };
   if (is_lammps_dump(start)) return opened(parse_lammps_dump);
   if (is_lammps_data(start)) return opened(parse_lammps_data);
-  if (is_extended_xyz(start) || (starts_like_xyz(start) && !has_table_header(start, stated))) {
+  std::string_view rows = start;
+  if (is_extended_xyz(start) || (starts_like_xyz(start) && !find_table_header(rows, stated))) {
     return opened(parse_xyz);
   }
   return open_table(bytes, origin, stated);

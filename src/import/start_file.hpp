@@ -16,9 +16,22 @@
 
 namespace rotorgas {
 
+/// A body as it was read. If its species has a frame, `orientation` decides how it is turned.
+struct GivenBody : Body {
+  Quaternion orientation{1, 0, 0, 0};
+
+  /// Each sets both that and the axes.
+  void turn(const Species& kind, Quaternion to) { set_orientation(kind, *this, orientation = to); }
+  void turn(const Species& kind, Vec3 to_axis, Vec3 to_roll_axis) {
+    axis = to_axis;
+    roll_axis = to_roll_axis;
+    if (kind.has_frame()) orientation = orientation_of(kind, *this);
+  }
+};
+
 /// Bodies as they were read, in any order of species.
 struct GivenBodies {
-  std::vector<Body> bodies;
+  std::vector<GivenBody> bodies;
   std::vector<int> lines;  ///< of each body, if they came from a text
   std::string origin;      ///< the file, for messages
   std::string no_motion;   ///< why they have no velocities of their own; empty if they have
@@ -49,8 +62,8 @@ struct PartSpecies {
   bool has_places = false;   ///< a length, a bond's length, or the positions of a cluster's spheres
   bool has_inertia = false;  ///< moments, or whether the ends are points
 
-  /// Whether `kind` has a shape's own fields, as a cluster without its spheres has not.
-  bool is_whole() const { return has_shape && (kind.shape != Shape::cluster || kind.geometry); }
+  /// Whether `kind` makes a body, as a cluster without its spheres does not.
+  bool is_whole() const { return has_shape && kind.shape->fault.empty(); }
 };
 
 /// What the config says, before it is completed from the file.

@@ -185,7 +185,7 @@ class TableFile final : public StartFile {
       std::erase_if(doubtful, [&](std::size_t c) {
         const std::string& heading = layout_.headings[c];
         if (c >= row.size() || is_idle_value(heading, row[c])) return false;
-        reader.error("", column_refusal(heading, objection_to(heading).value_or("")));
+        reader.error("", column_refusal(heading));
         return true;
       });
       if (!each(line)) return;
@@ -231,7 +231,7 @@ class TableFile final : public StartFile {
     if (!s && numbered && kinds.size() == 1 && types_.size() == 1) s = 0;
     const PartSpecies* const in_config = s ? &stated.species[*s] : nullptr;
     const bool sized = type.size.radius > 0 || type.size.mass > 0;
-    if (exported != nullptr && !sized) return own_species(*exported, in_config);
+    if (exported != nullptr && !sized) return own_species(*exported, in_config, stated.flat);
     const bool shaped = in_config != nullptr && in_config->has_shape;
     const bool turned = layout_.has(axis_at) || layout_.has(qw_at);
     if (in_config == nullptr && (turned || (!sized && !kinds.empty()) || is_slip(cell, kinds)))
@@ -255,7 +255,7 @@ class TableFile final : public StartFile {
                                      type.line, excerpt(name)));
     }
     if ((stated.has_radii &&
-         (type.other_radius > 0 || contradicts(type.size.radius, stated.kind.end_radius[0]))) ||
+         (type.other_radius > 0 || contradicts(type.size.radius, stated.kind.largest_radius()))) ||
         (stated.has_masses &&
          (type.other_mass > 0 || contradicts(type.size.mass, stated.kind.mass())))) {
       diagnostics_.warn({type.line}, "",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "import/columns.hpp"
 #include "import/names.hpp"
@@ -22,34 +23,23 @@ constexpr std::array<std::string_view, table_columns> column_names{
 constexpr std::size_t usual_columns = roll_at;
 
 /// Other programs' names for some of them.
-constexpr auto column_aliases =
-    std::to_array<std::pair<std::string_view, std::size_t>>({{"omegax", spin_at},
-                                                             {"omegay", spin_at + 1},
-                                                             {"omegaz", spin_at + 2},
-                                                             {"ix", image_at},
-                                                             {"iy", image_at + 1},
-                                                             {"iz", image_at + 2},
-                                                             {"m", mass_at},
-                                                             {"masses", mass_at},
-                                                             {"radii", radius_at},
-                                                             {"diam", diameter_at},
-                                                             {"diameters", diameter_at}});
+const std::map<std::string_view, std::size_t> column_aliases{
+    {"omegax", spin_at},   {"omegay", spin_at + 1},   {"omegaz", spin_at + 2},
+    {"ix", image_at},      {"iy", image_at + 1},      {"iz", image_at + 2},
+    {"m", mass_at},        {"masses", mass_at},       {"radii", radius_at},
+    {"diam", diameter_at}, {"diameters", diameter_at}};
 
 std::optional<std::size_t> column_named(std::string_view heading) {
   const std::string plain = plain_heading(heading);
-  for (const auto& [alias, column] : column_aliases) {
-    if (plain == alias) return column;
-  }
+  if (column_aliases.contains(plain)) return column_aliases.at(plain);
   const auto* const found = std::ranges::find(column_names, plain, plain_heading);
   if (found == column_names.end()) return std::nullopt;
   return found - column_names.begin();
 }
 
-std::optional<TableLayout> header_in(std::string_view row, char delimiter,
+std::optional<TableLayout> header_in(const std::vector<std::string>& cells, char delimiter,
                                      const StatedGas& stated) {
-  int ignored = 0;
-  TableLayout layout{delimiter, next_row(row, delimiter, ignored)};
-  const std::vector<std::string>& cells = layout.headings;
+  TableLayout layout{delimiter, cells};
   for (std::size_t c = std::min<std::size_t>(cells.size(), 10000); c-- > 0;) {
     const auto column = column_named(cells[c]);
     if (column && !is_ignored(cells[c], stated.ignored)) layout.cells[*column] = c;
@@ -75,7 +65,7 @@ bool is_needed(std::size_t column, const TableLayout& layout, const Physics& phy
   if (column > qw_at || (physics.box.flat() && is_zero_in_a_plane(column))) return false;
   if (column >= quaternion_at) {
     return (layout.has(quaternion_at) || layout.has(qw_at)) &&
-           std::ranges::count(physics.species, Shape::cluster, &Species::shape) > 0;
+           std::ranges::any_of(physics.species, &Species::has_frame);
   }
   const std::size_t first = column - (column - 1) % 3;
   return first == position_at || layout.has(first) || layout.has(first + 1) ||
@@ -127,7 +117,7 @@ std::optional<TableLayout> find_table_header(std::string_view& text, const State
                            {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12},
                            line - 1};
       }
-      if (auto layout = header_in(row, delimiter, stated)) {
+      if (auto layout = header_in(cells, delimiter, stated)) {
         layout->line = line;
         text = rest;
         return layout;
@@ -136,10 +126,6 @@ std::optional<TableLayout> find_table_header(std::string_view& text, const State
     text = rest;
   }
   return std::nullopt;
-}
-
-bool has_table_header(std::string_view text, const StatedGas& stated) {
-  return find_table_header(text, stated).has_value();
 }
 
 void check_table_header(const TableLayout& layout, const Physics& physics,

@@ -57,7 +57,6 @@ struct TableLayout {
 /// Finds the header, below any title, and moves `text` past it. A table of all 13 columns in their
 /// usual order needs none.
 std::optional<TableLayout> find_table_header(std::string_view& text, const StatedGas& stated);
-bool has_table_header(std::string_view text, const StatedGas& stated);
 
 /// Reports columns that are missing or there twice, and warns of those that are not used.
 void check_table_header(const TableLayout& layout, const Physics& physics,

@@ -8,8 +8,8 @@
 
 namespace rotorgas {
 
-Body TableRowReader::body(const Species& kind) {
-  Body body{.position = vector(position_at)};
+GivenBody TableRowReader::body(const Species& kind) {
+  GivenBody body{{.position = vector(position_at)}};
   if (layout_.has(velocity_at)) body.velocity = vector(velocity_at);
   if (kind.has_axis()) read_orientation(kind, body);
   if (layout_.has(image_at)) read_image(body);
@@ -51,18 +51,18 @@ void TableRowReader::error(const std::string& column, const std::string& message
   diagnostics_.error({line_}, column.empty() ? "" : "column " + column, message);
 }
 
-void TableRowReader::read_orientation(const Species& kind, Body& body) {
-  if (kind.shape == Shape::cluster) {
-    if (!layout_.has(qw_at)) return error("", "a cluster needs the columns qw, qx, qy and qz");
+void TableRowReader::read_orientation(const Species& kind, GivenBody& body) {
+  const std::string& shape = kind.shape->design.kind;
+  if (kind.has_frame()) {
+    if (!layout_.has(qw_at))
+      return error("", "a " + shape + " needs the columns qw, qx, qy and qz");
     const Vec3 q = vector(quaternion_at);
     const Quaternion orientation{number(qw_at), q.x, q.y, q.z};
-    if (orientation == Quaternion{}) return error("", "a cluster's quaternion cannot be zero");
-    return set_orientation(kind, body, orientation);
+    if (orientation == Quaternion{})
+      return error("", "a " + shape + "'s quaternion cannot be zero");
+    return body.turn(kind, orientation);
   }
-  if (!layout_.has(axis_at)) {
-    return error("", fmt::format("a {} needs the columns ax, ay and az",
-                                 kind.shape == Shape::rotor ? "rotor" : "capsule"));
-  }
+  if (!layout_.has(axis_at)) return error("", "a " + shape + " needs the columns ax, ay and az");
   body.axis = vector(axis_at);
   if (!cell(roll_at).empty()) body.roll_axis = vector(roll_at);
 }

@@ -21,7 +21,7 @@ class TableRowReader {
     line_ = line;
   }
 
-  Body body(const Species& kind);
+  GivenBody body(const Species& kind);
   /// Its radius and mass, with 0 for what is blank.
   Site size();
   void read_box(FileBox& box);
@@ -32,7 +32,7 @@ class TableRowReader {
   void error(const std::string& column, const std::string& message);
 
  private:
-  void read_orientation(const Species& kind, Body& body);
+  void read_orientation(const Species& kind, GivenBody& body);
   void read_image(Body& body);
   double number(std::size_t column);
   Vec3 vector(std::size_t first) { return {number(first), number(first + 1), number(first + 2)}; }

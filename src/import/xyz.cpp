@@ -4,12 +4,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "arrays/stored_name.hpp"
 #include "import/atom_lines.hpp"
-#include "import/elements.hpp"
 #include "import/names.hpp"
 #include "input/text.hpp"
 #include "storage/derived_file.hpp"
@@ -86,7 +84,6 @@ Vec3 read_xyz_box(const XyzKeys& keys, const AtomLines& lines, FileBox& box) {
   if (!pbc.empty()) box.periodic = periodic;
   if (edges == std::array<Vec3, 3>{}) return low;
   if (const auto fault = set_edges(box, edges, periodic)) lines.refuse(*fault);
-  box.precision = 1e-7;
   return low;
 }
 

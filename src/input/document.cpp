@@ -13,10 +13,7 @@
 namespace rotorgas {
 namespace {
 
-bool is_bare(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-         (letter >= '0' && letter <= '9') || letter == '_' || letter == '-';
-}
+bool is_bare(char letter) { return is_word_letter(letter) || letter == '-'; }
 
 // toml++ 3.3 has undefined behaviour on some characters beyond ASCII, so it never sees one: each
 // such byte passes through it as this mark and two hexadecimal digits. That also lets a name with

@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "input/text.hpp"
@@ -15,30 +14,24 @@ namespace rotorgas {
 namespace {
 
 /// Where a key belongs that people put in another table, or know by another name.
-std::optional<std::string_view> usual_home(std::string_view key) {
-  constexpr auto homes = std::to_array<std::array<std::string_view, 2>>(
-      {{"seed", "seed, above the first table"},
-       {"time", "time under [run]"},
-       {"steps", "time under [run]"},
-       {"duration", "time under [run]"},
-       {"equilibration", "equilibration under [run]"},
-       {"threads", threads_placeholder},
-       {"temperature", "temperature under [initial], [walls] or [thermostat]"},
-       {"restitution", "restitution under [impact] or [walls]"},
-       {"contact_duration", "contact_duration under [impact]"},
-       {"packing_fraction", "packing_fraction under [box]"},
-       {"density", "packing_fraction under [box]"},
-       {"periodic", "boundary = \"periodic\" under [box]"},
-       {"diameter", "radius or end_radius, at half the value"},
-       {"number", "count under [species.NAME]"},
-       {"snapshot_interval", "snapshot_interval under [output]"},
-       {"sample_interval", "sample_interval under [output]"},
-       {"replicas", "replicas under [ensemble]"}});
-  for (const auto& [name, home] : homes) {
-    if (name == key) return home;
-  }
-  return std::nullopt;
-}
+const std::map<std::string_view, std::string_view> usual_homes{
+    {"seed", "seed, above the first table"},
+    {"time", "time under [run]"},
+    {"steps", "time under [run]"},
+    {"duration", "time under [run]"},
+    {"equilibration", "equilibration under [run]"},
+    {"threads", threads_placeholder},
+    {"temperature", "temperature under [initial], [walls] or [thermostat]"},
+    {"restitution", "restitution under [impact] or [walls]"},
+    {"contact_duration", "contact_duration under [impact]"},
+    {"packing_fraction", "packing_fraction under [box]"},
+    {"density", "packing_fraction under [box]"},
+    {"periodic", "boundary = \"periodic\" under [box]"},
+    {"diameter", "radius or end_radius, at half the value"},
+    {"number", "count under [species.NAME]"},
+    {"snapshot_interval", "snapshot_interval under [output]"},
+    {"sample_interval", "sample_interval under [output]"},
+    {"replicas", "replicas under [ensemble]"}};
 
 std::string hyphenated(std::string word) {
   std::ranges::replace(word, '_', '-');
@@ -65,10 +58,11 @@ Section::Section(const Node* node, std::string path, const std::vector<std::stri
   for (const Node& child : node_->children) {
     if (diagnostics.full()) break;
     if (std::ranges::count(keys, child.key) > 0) continue;
-    const auto home = usual_home(child.key);
+    const auto home = usual_homes.find(child.key);
     if (const auto near = nearest_word(child.key, keys)) meant_.push_back(*near);
-    error(child.key, "unknown key; " + (home ? fmt::format("did you mean {}?", *home)
-                                             : suggestion(child.key, keys)));
+    error(child.key, "unknown key; " + (home != usual_homes.end()
+                                            ? fmt::format("did you mean {}?", home->second)
+                                            : suggestion(child.key, keys)));
   }
 }
 

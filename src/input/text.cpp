@@ -148,13 +148,14 @@ bool is_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
 }
 
+bool is_word_letter(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+         (letter >= '0' && letter <= '9') || letter == '_';
+}
+
 std::string plain_word(std::string_view text) {
   std::string word(text);
-  for (char& letter : word) {
-    const bool plain = (letter >= '0' && letter <= '9') || (letter >= 'a' && letter <= 'z') ||
-                       (letter >= 'A' && letter <= 'Z');
-    if (!plain) letter = '_';
-  }
+  for (char& letter : word) letter = is_word_letter(letter) ? letter : '_';
   return word;
 }
 
@@ -170,6 +171,15 @@ std::string lower_case(std::string_view text) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   }
   return lower;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find(separator);
+    parts.push_back(text.substr(0, end));
+  }
+  return parts;
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -231,6 +241,23 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
     list += (k == 0 ? "" : ", ") + excerpt(known[k]);
   }
   return list;
+}
+
+std::string shell_quoted(const std::string& word) {
+  constexpr const char* harmless =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
+  if (!word.empty() && word.find_first_not_of(harmless) == std::string::npos) return word;
+  std::string quoted = "'";
+  for (const char letter : word) {
+    if (letter == '\'') {
+      quoted += R"('\'')";
+    } else if (letter == '\n' || letter == '\r') {
+      quoted += letter == '\n' ? R"('$'\n'')" : R"('$'\r'')";  // sbatch refuses a CR before an LF
+    } else {
+      quoted += letter;
+    }
+  }
+  return quoted + '\'';
 }
 
 }  // namespace rotorgas

@@ -9,8 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "input/split.hpp"
-
 namespace rotorgas {
 
 /// All bytes of a file or pipe. Throws InputError if it cannot be read or is over `most_bytes`.
@@ -25,16 +23,20 @@ std::string straightened(std::string_view text);
 std::string plain_text(std::string_view bytes, const std::string& origin);
 
 /// How a text marks its strings. JSON's are among TOML's.
-enum class Quoting { toml, csv };
+enum class Quoting { none, toml, csv };
 /// As straightened(), but a string between plain quotes stays as it is.
 std::string straightened_outside_strings(std::string_view text, Quoting quoting);
 
 bool is_ascii(std::string_view text);
+/// An ASCII letter, a digit or "_".
+bool is_word_letter(char letter);
 /// With "_" for each byte that is no letter or digit.
 std::string plain_word(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
+/// The parts of `text` between separators, empty ones included: one more than there are separators.
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// A decimal number such as "+1", ".5", "1.e-3" or Fortran's "1D-3", or "nan" or "inf".
 std::optional<double> parse_number(std::string_view text);
@@ -49,5 +51,8 @@ std::optional<std::string> nearest_word(std::string_view word,
                                         const std::vector<std::string>& known);
 /// "did you mean ...?" if `word` is near one of `known`, else a list of them.
 std::string suggestion(std::string_view word, const std::vector<std::string>& known);
+
+/// `word` as a shell must be given it.
+std::string shell_quoted(const std::string& word);
 
 }  // namespace rotorgas

@@ -52,15 +52,7 @@ std::size_t string_length(std::string_view text, Quoting quoting) {
 }  // namespace
 
 std::string straightened(std::string_view text) {
-  if (is_ascii(text)) return std::string(text);
-  std::string plain;
-  plain.reserve(text.size());
-  while (!text.empty()) {
-    const Lookalike mark = first_mark(text);
-    plain += mark.plain;
-    text.remove_prefix(mark.typed.size());
-  }
-  return plain;
+  return straightened_outside_strings(text, Quoting::none);
 }
 
 std::string straightened_outside_strings(std::string_view text, Quoting quoting) {
@@ -71,7 +63,8 @@ std::string straightened_outside_strings(std::string_view text, Quoting quoting)
   while (!text.empty()) {
     const Lookalike mark = first_mark(text);
     std::size_t length = mark.typed.size();
-    if (mark.plain.empty() || openers.find(mark.plain) == openers.npos) {
+    if (quoting == Quoting::none || mark.plain.empty() ||
+        openers.find(mark.plain) == openers.npos) {
       plain += mark.plain;
     } else if (length = text[0] == '"' || text[0] == '\'' ? string_length(text, quoting) : 0;
                length > 0) {

@@ -45,7 +45,7 @@ void straighten_names(Config& config) {
   for (Body& body : start.bodies) body.species = place[body.species];
   std::ranges::stable_sort(start.bodies, {}, &Body::species);
   for (std::uint32_t i = 0; i < start.bodies.size(); ++i) start.bodies[i].id = i;
-  if (start.from && !start.bodies.empty()) start.from_digest = digest_of(start.bodies);
+  if (start.from && !start.bodies.empty()) start.from_digest = digest_of(config);
 }
 
 /// Gives a thermostat that leaves out its rate the one that was the default, if `stored` has that.

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "migrate/format_1.hpp"
-#include "model/drive.hpp"
+#include "model/drives/drive.hpp"
 #include "model/freedom.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/blocks/schedule.hpp"

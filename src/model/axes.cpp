@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/shapes/cluster.hpp"
-
 namespace rotorgas {
 
 Axes Axes::of(Quaternion turn) {
@@ -31,14 +29,6 @@ Quaternion Axes::quaternion() const {
   const double length = turn[0] < 0 ? -std::sqrt(square) : std::sqrt(square);
   for (double& part : turn) part = part / length + 0.0;
   return turn;
-}
-
-Axes axes_of(const Species& species, const Body& body) {
-  if (body.roll_axis != Vec3{}) return Axes::of(body.axis, body.roll_axis);
-  if (!species.geometry) return Axes::of(body.axis, perpendicular(body.axis));
-  const Axes turn = Axes::of(body.orientation);
-  const Axes& own = species.geometry->principal;
-  return Axes::of(turn.to_world(own.z), turn.to_world(own.x));
 }
 
 }  // namespace rotorgas

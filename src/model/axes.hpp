@@ -23,6 +23,8 @@ struct Axes {
 };
 
 /// A body's axes. If it has no roll axis, they are those that the engine would give it.
-Axes axes_of(const Species& species, const Body& body);
+inline Axes axes_of(const Body& body) {
+  return Axes::of(body.axis, body.roll_axis != Vec3{} ? body.roll_axis : perpendicular(body.axis));
+}
 
 }  // namespace rotorgas

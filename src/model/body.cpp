@@ -1,6 +1,6 @@
 #include "rotorgas/model/body.hpp"
 
-#include "model/shapes/cluster.hpp"
+#include "model/axes.hpp"
 
 namespace rotorgas {
 
@@ -10,7 +10,7 @@ double translational_energy(const Species& species, const Body& body) {
 
 double rotational_energy(const Species& species, const Body& body) {
   if (species.is_top()) {
-    const Vec3 spin = axes_of(species, body).to_body(body.angular_velocity);
+    const Vec3 spin = axes_of(body).to_body(body.angular_velocity);
     return 0.5 * dot(spin, each_times(species.moments(), spin));
   }
   const double along = dot(body.angular_velocity, body.axis);
@@ -18,23 +18,21 @@ double rotational_energy(const Species& species, const Body& body) {
   return 0.5 * (species.inertia() * dot(across, across) + species.axial_inertia() * along * along);
 }
 
+Quaternion orientation_of(const Species& species, const Body& body) {
+  const Axes own = Axes::of(species.shape->axes[0], species.shape->axes[1]);
+  const Axes axes = axes_of(body);
+  const auto image = [&](Vec3 unit) { return axes.to_world(own.to_body(unit)); };
+  return Axes{image({1, 0, 0}), image({0, 1, 0}), image({0, 0, 1})}.quaternion();
+}
+
 void set_orientation(const Species& species, Body& body, Quaternion orientation) {
-  body.orientation = orientation;
-  body.roll_axis = {};
-  const Axes axes = axes_of(species, body);
-  body.axis = axes.z;
-  body.roll_axis = axes.x;
+  const Axes turn = Axes::of(orientation);
+  body.axis = turn.to_world(species.shape->axes[0]);
+  body.roll_axis = turn.to_world(species.shape->axes[1]);
 }
 
-void set_axes(const Species& species, Body& body, Vec3 axis, Vec3 roll_axis) {
-  body.axis = axis;
-  body.roll_axis = roll_axis;
-  if (species.geometry) body.orientation = species.geometry->orientation(Axes::of(axis, roll_axis));
-}
-
-Vec3 end_offset(const Species& species, const Body& body, int end) {
-  if (!species.geometry) return body.axis * species.arm(end);
-  return axes_of(species, body).to_world(species.geometry->sites[end].position);
+Vec3 world_offset(const Species& species, const Body& body, Vec3 own) {
+  return species.has_frame() ? axes_of(body).to_world(own) : body.axis * own.z;
 }
 
 std::vector<Body> BodySource::bodies() const {

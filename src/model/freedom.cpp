@@ -1,17 +1,18 @@
 #include "model/freedom.hpp"
 
+#include "model/boundary.hpp"
+
 namespace rotorgas {
 namespace {
 
 std::optional<std::size_t> frozen_spin_axis(const Physics& physics, std::size_t s) {
   const bool redrawn = physics.thermostat && !physics.has_noise();
-  if (physics.species[s].shape != Shape::sphere || redrawn || physics.box.flat())
-    return std::nullopt;
+  if (physics.species[s].has_axis() || redrawn || physics.box.flat()) return std::nullopt;
   std::optional<std::size_t> axis;
-  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
-    if (!physics.has_wall(face) || !physics.walls[face].law.grips()) continue;
-    if (axis && *axis != face / 2) return std::nullopt;
-    axis = face / 2;
+  for (const Boundary& wall : boundaries(physics)) {
+    if (!wall.law.grips()) continue;
+    if (axis && *axis != wall.axis) return std::nullopt;
+    axis = wall.axis;
   }
   for (std::size_t other = 0; axis && other < physics.species.size(); ++other) {
     const bool meets = physics.species[other].count > (other == s ? 1 : 0);
@@ -23,10 +24,8 @@ std::optional<std::size_t> frozen_spin_axis(const Physics& physics, std::size_t 
 }  // namespace
 
 Freedom::Freedom(const Physics& physics) : dimensions(static_cast<int>(physics.box.dimensions)) {
-  bool free = (!physics.thermostat || physics.has_noise()) && physics.body_count() > 1;
-  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
-    if (physics.has_wall(face) && physics.walls[face].law.grips()) free = false;
-  }
+  const bool free = (!physics.thermostat || physics.has_noise()) && physics.body_count() > 1 &&
+                    !has_gripping_wall(physics);
   for (std::size_t axis = 0; axis < physics.box.dimensions; ++axis) {
     conserved[axis] = free && physics.box.periodic[axis];
     conserved_axes += conserved[axis] ? 1 : 0;
@@ -50,9 +49,8 @@ std::vector<Law> athermal_laws(const Physics& physics) {
       if (physics.species[b].count > (a == b ? 1 : 0)) laws.push_back(physics.law_between(a, b));
     }
   }
-  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
-    const Wall& wall = physics.walls[face];
-    if (physics.has_wall(face) && !wall.temperature) laws.push_back(wall.law);
+  for (const Boundary& wall : boundaries(physics)) {
+    if (!wall.temperature) laws.push_back(wall.law);
   }
   return laws;
 }
@@ -61,9 +59,8 @@ std::vector<double> bath_temperatures(const Physics& physics) {
   std::vector<double> temperatures;
   if (physics.thermostat && !physics.has_noise())
     temperatures.push_back(physics.thermostat->temperature);
-  for (std::size_t face = 0; face < physics.walls.size(); ++face) {
-    const auto& temperature = physics.walls[face].temperature;
-    if (physics.has_wall(face) && temperature) temperatures.push_back(*temperature);
+  for (const Boundary& wall : boundaries(physics)) {
+    if (wall.temperature) temperatures.push_back(*wall.temperature);
   }
   return temperatures;
 }

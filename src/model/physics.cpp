@@ -1,62 +1,44 @@
 #include "rotorgas/model/physics.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
-#include <numbers>
-#include <utility>
 
-#include "model/plane.hpp"
-#include "model/shapes/cluster.hpp"
+#include "model/boundary.hpp"
+#include "model/freedom.hpp"
+#include "numerics/elementary.hpp"
 
 namespace rotorgas {
 
-Species Species::sphere(std::string name, std::size_t count, double radius, double mass) {
-  return {std::move(name), Shape::sphere, count, {radius, 0}, {mass, 0}, 0, true};
+double Box::slide(double time) const {
+  return std::remainder(
+      elementary::product_remainder(shear_rate * size.y, time, size.x) + shear_offset, size.x);
 }
 
-Species Species::rotor(std::string name, std::size_t count, std::array<double, 2> end_radius,
-                       std::array<double, 2> end_mass, double bond_length, bool solid) {
-  return {std::move(name), Shape::rotor, count, end_radius, end_mass, bond_length, solid};
+Vec3 Box::nearest_image(Vec3 separation, double time) const {
+  for (const std::size_t k : {1, 0, 2}) {
+    if (!periodic[k] || 2 * std::abs(separation[k]) <= size[k]) continue;
+    const double boxes = elementary::nearest_integer(separation[k] / size[k]);
+    separation[k] -= size[k] * boxes;
+    if (k == 1 && sheared()) separation.x -= slide(time) * boxes;
+  }
+  return separation;
 }
 
-double Species::arm(int end) const {
-  if (geometry) return geometry->sites[end].position.z;
-  return bond_length * ((end == 0 ? end_mass[1] : -end_mass[0]) / mass());
+Vec3 Box::unwrapped(Vec3 position, const std::array<std::int64_t, 3>& image, double time) const {
+  for (std::size_t k = 0; k < 3; ++k) position[k] += static_cast<double>(image[k]) * size[k];
+  if (sheared()) {
+    position.x += static_cast<double>(image[1]) * (shear_offset + shear_rate * size.y * time);
+  }
+  return position;
 }
 
-double Species::inertia() const {
-  if (geometry) return geometry->moments.x;
-  if (!given_inertia.empty()) return given_inertia[0];
-  if (shape == Shape::capsule) return capsule_moments(*this).x;
-  return end_mass[0] * arm(0) * arm(0) + end_mass[1] * arm(1) * arm(1) + axial_inertia();
-}
-
-double Species::axial_inertia() const {
-  if (geometry) return geometry->moments.z;
-  if (!solid) return 0;
-  if (given_inertia.size() == (shape == Shape::sphere ? 1 : 2)) return given_inertia.back();
-  if (shape == Shape::capsule) return capsule_moments(*this).z;
-  return (flat ? 0.5 : 0.4) * (end_mass[0] * end_radius[0] * end_radius[0] +
-                               end_mass[1] * end_radius[1] * end_radius[1]);
-}
-
-double Species::reach() const {
-  if (geometry) return geometry->reach;
-  return std::max(arm(0) + end_radius[0], end_radius[1] - arm(1));
-}
-
-double Species::volume() const {
-  if (geometry) return geometry->volume;
-  if (flat) return flat_area(*this);
-  const auto ball = [](double r) { return 4 * std::numbers::pi / 3 * r * r * r; };
-  const auto [a, b] = end_radius;
-  const double d = bond_length;
-  if (shape == Shape::capsule) return ball(a) + std::numbers::pi * a * a * d;
-  if (d <= std::abs(a - b)) return ball(std::max(a, b));
-  const double depth = std::max(0.0, a + b - d);
-  const double lens = std::numbers::pi * depth * depth *
-                      (d * d + 2 * d * (a + b) - 3 * (a - b) * (a - b)) / (12 * d);
-  return ball(a) + ball(b) - lens;
+double Box::potential(Vec3 position) const {
+  double energy = 0;
+  for (std::size_t k = 0; k < 3; ++k) {
+    energy += gravity[k] * ((gravity[k] > 0 ? size[k] : 0) - position[k]);
+  }
+  return energy;
 }
 
 bool Law::grips() const {
@@ -75,6 +57,11 @@ std::size_t Physics::first_body(std::size_t species_index) const {
   std::size_t count = 0;
   for (std::size_t s = 0; s < species_index; ++s) count += species[s].count;
   return count;
+}
+
+double Physics::pairs(std::size_t a, std::size_t b) const {
+  const auto count = static_cast<double>(species[a].count);
+  return a == b ? count * (count - 1) / 2 : count * static_cast<double>(species[b].count);
 }
 
 double Physics::packing_fraction() const {
@@ -106,26 +93,19 @@ std::vector<Law> Physics::laws_met_by(std::size_t species_index) const {
     const std::size_t itself = other == species_index ? 1 : 0;
     if (species[other].count > itself) laws.push_back(law_between(species_index, other));
   }
-  for (std::size_t face = 0; face < walls.size(); ++face) {
-    if (has_wall(face)) laws.push_back(walls[face].law);
-  }
+  for (const Boundary& wall : boundaries(*this)) laws.push_back(wall.law);
   return laws;
 }
 
 int Physics::spin_freedom(std::size_t species_index) const {
   const bool gripped = std::ranges::any_of(laws_met_by(species_index), &Law::grips);
-  const Species& kind = species[species_index];
-  const int smooth = kind.geometry ? kind.geometry->smooth_freedom : kind.ends() == 2 ? 2 : 0;
+  const int smooth = species[species_index].shape->smooth_freedom;
   return std::min(gripped ? 3 : smooth, box.flat() ? 1 : 3);
 }
 
 std::optional<double> Physics::hottest_bath() const {
-  std::optional<double> hottest;
-  if (thermostat && !has_noise()) hottest = thermostat->temperature;
-  for (std::size_t face = 0; face < walls.size(); ++face) {
-    if (has_wall(face)) hottest = std::max(hottest, walls[face].temperature);
-  }
-  return hottest;
+  const std::vector<double> baths = bath_temperatures(*this);
+  return baths.empty() ? std::nullopt : std::optional(std::ranges::max(baths));
 }
 
 }  // namespace rotorgas

@@ -4,48 +4,33 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
-#include "model/shapes/cluster.hpp"
+#include "model/axes.hpp"
 #include "numerics/elementary.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
 
-void Species::flatten() {
-  if (flat) return;
-  flat = true;
-  if (!geometry) return;
-  geometry = std::make_shared<const Cluster>(geometry->given, solid, given_inertia, true);
-}
-
 void Physics::flatten() {
   box.dimensions = 2;
   box.size.z = 1;
   box.periodic[2] = true;
-  for (Species& kind : species) kind.flatten();
-}
-
-double flat_area(const Species& kind) {
-  const auto [a, b] = kind.end_radius;
-  const double length = kind.bond_length;
-  if (kind.shape != Shape::rotor) return std::numbers::pi * a * a + 2 * a * length;
-  return union_area(std::array{Site{{}, a}, Site{{length, 0, 0}, b}});
+  for (Species& kind : species) kind.shape = make_shape(kind.shape->design, true);
 }
 
 double side_of(const Box& box, double volume) {
   return box.flat() ? std::sqrt(volume) : elementary::cbrt(volume);
 }
 
-bool leaves_plane(const Species& kind, const Body& body) {
-  if (!kind.flat) return false;
+bool leaves_plane(const Box& box, const Species& kind, const Body& body) {
+  if (!box.flat()) return false;
   const auto tilts = [](Vec3 v) { return v.x != 0 || v.y != 0; };
   if (body.position.z != 0 || body.image[2] != 0 || body.velocity.z != 0 ||
       tilts(body.angular_velocity)) {
     return true;
   }
-  if (!kind.geometry) return kind.has_axis() && body.axis.z != 0;
-  const Axes axes = axes_of(kind, body);
+  if (!kind.has_frame()) return kind.has_axis() && body.axis.z != 0;
+  const Axes axes = axes_of(body);
   return axes.z.z != 0 || tilts(axes.x);
 }
 
@@ -54,7 +39,10 @@ void validate_dimensions(const Physics& physics) {
   if (box.dimensions != 2 && box.dimensions != 3) {
     throw InputError(fmt::format("box.dimensions must be 2 or 3, not {}", box.dimensions));
   }
-  const auto unlike = [&](const Species& kind) { return kind.flat != box.flat(); };
+  const auto unlike = [&](const Species& kind) {
+    const auto due = make_shape(kind.shape->design, box.flat());
+    return std::abs(due->volume - kind.volume()) > 0 || norm(due->moments - kind.moments()) > 0;
+  };
   if (std::ranges::any_of(physics.species, unlike) ||
       (box.flat() && (box.size.z != 1 || !box.periodic[2]))) {
     throw InputError(

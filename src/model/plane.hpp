@@ -12,12 +12,10 @@ inline constexpr const char* leaves_plane_note =
     "leaves the plane: z must be 0 in its position, velocity and axis, and it may turn and spin "
     "only about z";
 
-/// The area of a flat body that is no cluster.
-double flat_area(const Species& kind);
 /// The side of a cube of this volume, or in a plane of a square.
 double side_of(const Box& box, double volume);
-/// Whether a body of a flat species is out of its plane, or would move out of it.
-bool leaves_plane(const Species& kind, const Body& body);
+/// Whether a body of a flat gas is out of its plane, or would move out of it.
+bool leaves_plane(const Box& box, const Species& kind, const Body& body);
 /// Throws InputError unless the box, the walls and the species agree on the dimensions.
 void validate_dimensions(const Physics& physics);
 

@@ -6,10 +6,12 @@
 #include <cmath>
 #include <string>
 
-#include "model/drive.hpp"
+#include "model/boundary.hpp"
+#include "model/drives/drive.hpp"
 #include "model/plane.hpp"
 #include "model/rules.hpp"
-#include "model/shapes/cluster.hpp"
+#include "model/shapes/inertia.hpp"
+#include "model/shapes/kind.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
@@ -54,11 +56,9 @@ void validate_laws(const Physics& physics) {
     }
     validate_law(pair.law, fmt::format("impact.pair.{}", k));
   }
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    if (!physics.has_wall(face)) continue;
-    const std::string table = fmt::format("walls.{}", face_names[face]);
-    validate_law(physics.walls[face].law, table);
-    require_finite_amount(physics.walls[face].temperature.value_or(0), table + ".temperature");
+  for (const Boundary& wall : boundaries(physics)) {
+    validate_law(wall.law, "walls." + wall.name);
+    require_finite_amount(wall.temperature.value_or(0), "walls." + wall.name + ".temperature");
   }
   if (!physics.thermostat) return;
   require_finite_amount(physics.thermostat->temperature, "thermostat.temperature");
@@ -74,16 +74,17 @@ void validate_bodies(const Physics& physics) {
   if (physics.species.size() > 4096) throw InputError("the engine takes at most 4096 species");
   const auto positive = [](double value) { return value > 0 && std::isfinite(value); };
   for (const Species& kind : physics.species) {
-    if (const std::string fault = rules::impossible_shape(kind); !fault.empty()) {
-      throw InputError(fmt::format("species.{}.{} {}", kind.name,
-                                   kind.shape == Shape::capsule ? "length" : "spheres", fault));
+    if (const std::string fault = rules::impossible_shape(*kind.shape); !fault.empty()) {
+      throw InputError(fmt::format(
+          "species.{}.{} {}", kind.name,
+          shape_kind(kind.shape->design.kind).key_giving(ShapeKey::Gives::places), fault));
     }
   }
   const double diameter = physics.diameter();
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];
     if (kind.count == 0) continue;
-    if (const std::string fault = rules::impossible_inertia(kind); !fault.empty()) {
+    if (const std::string fault = kind.shape->inertia_fault(physics.box.flat()); !fault.empty()) {
       throw InputError(fmt::format("species.{}.inertia {}", kind.name, fault));
     }
     if (!positive(kind.mass()) || !positive(kind.inertia()) || !positive(diameter)) {
@@ -105,33 +106,11 @@ void validate_bodies(const Physics& physics) {
 
 }  // namespace
 
-std::string rules::impossible_shape(const Species& kind) {
+std::string rules::impossible_shape(const Shape& shape) {
   // Beyond this, the rounding of an axis moves a tip by more than a contact can resolve.
   constexpr double most_diameters = 1e4;
-  if (kind.shape == Shape::capsule && !(kind.bond_length >= 0)) return "must be 0 or more";
-  if (kind.shape == Shape::cluster) {
-    if (!kind.geometry) return "must be given to Species::cluster()";
-    const std::vector<Site>& spheres = kind.geometry->given;
-    if (spheres.empty() || spheres.size() > most_cluster_spheres) {
-      return fmt::format("must list 1 to {} spheres, not {}", most_cluster_spheres, spheres.size());
-    }
-    for (const Site& site : spheres) {
-      if (site.radius > 0 && site.mass > 0 &&
-          std::isfinite(site.radius + site.mass + norm(site.position)))
-        continue;
-      return "need finite positions, and positive radii and masses";
-    }
-    const auto lifted = [](const Site& site) { return site.position.z != 0; };
-    if (kind.flat && std::ranges::any_of(spheres, lifted)) {
-      return "must have z = 0 in a plane; give each position as [x, y]";
-    }
-    if (kind.inertia() == 0 && kind.given_inertia.empty()) {
-      return R"(are point masses at one place, which have no inertia; use ends = "solid", or a sphere)";
-    }
-  } else if (kind.shape != Shape::capsule) {
-    return {};
-  }
-  const double diameters = body_length(kind) / (2 * kind.smallest_radius());
+  if (!shape.fault.empty() || !shape.is_compound()) return shape.fault;
+  const double diameters = shape.length / (2 * shape.smallest_radius);
   if (diameters <= most_diameters + 1) return {};
   return fmt::format(
       "gives a body that is {:.3g} of its smallest diameters long, and the limit is {:g}; are all "
@@ -139,15 +118,15 @@ std::string rules::impossible_shape(const Species& kind) {
       diameters, most_diameters);
 }
 
-double rules::body_length(const Species& kind) {
-  if (kind.geometry) return kind.geometry->length;
-  const auto [first, second] = kind.end_radius;
-  return std::max({kind.bond_length + first + second, 2 * first, 2 * second});
+bool rules::inertia_exceeds_shape(const Shape& shape, bool flat) {
+  if (shape.design.inertia.empty()) return false;
+  return flat ? shape.moments.x > shape.mass * shape.reach * shape.reach * typed_slack
+              : shape.inertia_exceeds_surface();
 }
 
 std::optional<std::size_t> rules::too_short_axis(const Species& kind, const Box& box) {
   for (std::size_t k = 0; k < box.dimensions; ++k) {
-    if (box.periodic[k] && box.size[k] <= body_length(kind)) return k;
+    if (box.periodic[k] && box.size[k] <= kind.shape->length) return k;
   }
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
@@ -67,5 +68,16 @@ double log(double x);
 double exp(double x);
 /// The cube root of a number that is not negative.
 double cbrt(double x);
+
+/// `a` times `b`, less a whole number of `period`, with the digits that the product would lose.
+/// IEEE 754 defines fma and remainder exactly, so they give the same bits everywhere.
+inline double product_remainder(double a, double b, double period) {
+  const double product = a * b;
+  return std::remainder(product, period) + std::fma(a, b, -product);
+}
+
+/// The greatest power of two that is at most `value`. Its multiples are exact, so they make a grid
+/// of times that no rounding can shift.
+inline double power_of_two_below(double value) { return std::ldexp(1.0, std::ilogb(value)); }
 
 }  // namespace rotorgas::elementary

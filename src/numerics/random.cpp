@@ -1,6 +1,5 @@
 #include "numerics/random.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "numerics/elementary.hpp"

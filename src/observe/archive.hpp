@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <string>
 #include <vector>
 
@@ -31,6 +34,15 @@ class Archive {
     }
   }
 
+  /// Several values, stored as one list.
+  template <class T, class... More>
+  void values(const std::string& name, T& first, More&... more) {
+    std::vector<T> list{first, more...};
+    fixed(name, list);
+    auto next = list.begin();
+    for (T* one : {&first, &more...}) *one = *next++;
+  }
+
   /// A list that has its right size already.
   template <class T>
   void fixed(const std::string& name, std::vector<T>& values) {
@@ -48,6 +60,22 @@ class Archive {
     if (lacks(name)) return;
     if (restores()) values.resize(from_->at(path(name)).as<T>().size() / width * width);
     fixed(name, values);
+  }
+
+  /// A list of structs, each stored as a row of the `Word`s that it is made of.
+  template <class Word, class Record>
+  void records(const std::string& name, std::vector<Record>& list) {
+    using Row = std::array<Word, sizeof(Record) / sizeof(Word)>;
+    std::vector<Word> words;
+    for (const Record& record : list) {
+      std::ranges::copy(std::bit_cast<Row>(record), std::back_inserter(words));
+    }
+    Row row{};
+    rows(name, words, row.size());
+    for (std::size_t k = 0; k < words.size() && restores(); k += row.size()) {
+      std::copy_n(&words[k], row.size(), row.begin());
+      list.push_back(std::bit_cast<Record>(row));
+    }
   }
 
  private:

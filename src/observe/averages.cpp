@@ -37,13 +37,13 @@ Averages::Averages(const Config& run, const Blocks& pooled, double replicas)
   begin_at(0);
 }
 
-std::optional<Columns> Averages::columns(const TableKind& kind, std::size_t width) const {
+std::optional<TableColumns> Averages::columns(const TableKind& kind, std::size_t width) const {
   const auto found = blocks.tables.find(kind.name);
   if (found == blocks.tables.end()) return std::nullopt;
   if (width != 0 && found->second.width != width) {
     throw InputError("the stored array " + kind.sums_path() + " has the wrong size");
   }
-  return Columns{firsts_.at(kind.name), found->second.width, found->second.keys};
+  return TableColumns{firsts_.at(kind.name), found->second.width, found->second.keys};
 }
 
 std::vector<double> Averages::rows_of(const Blocks& other) const {

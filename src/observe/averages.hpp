@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "model/fate.hpp"
 #include "observe/blocks/blocks.hpp"
 #include "observe/estimate.hpp"
-#include "observe/pace.hpp"
 #include "observe/statistics/sum_error.hpp"
 
 namespace rotorgas {
@@ -41,7 +41,7 @@ Formula ratio_of(std::size_t numerator, std::size_t denominator, double factor =
 Formula ratio_or_zero(std::size_t numerator, std::size_t denominator, double factor = 1);
 
 /// Where a table's columns are among the Sums.
-struct Columns {
+struct TableColumns {
   std::size_t first = 0;
   std::size_t width = 0;
   std::vector<double> keys;
@@ -105,7 +105,7 @@ class Averages {
   Averages(const Config& run, const Blocks& pooled, double replicas);
 
   /// Nothing if the run lacks the table. Throws InputError unless it is `width` wide, if given.
-  std::optional<Columns> columns(const TableKind& kind, std::size_t width = 0) const;
+  std::optional<TableColumns> columns(const TableKind& kind, std::size_t width = 0) const;
   /// The column of the time.
   std::size_t time() const { return events_ + EventColumn::time; }
   /// `factor` times the rate at which a column grows.
@@ -127,6 +127,7 @@ class Averages {
   std::size_t first_block() const { return first_; }
   double start() const { return blocks.times[first_]; }
   double end() const { return blocks.times.back(); }
+  double duration() const { return end() - start(); }
   /// The flights of each body, in one run.
   double flights() const;
   double sum(std::size_t column) const { return totals_[column]; }

@@ -5,46 +5,42 @@
 namespace rotorgas {
 
 DriveWork::DriveWork(const RunContext& context)
-    : context_(context), rate_(context.physics.box.shear_rate) {}
+    : context_(context), drives_(drives_of(context.physics)) {}
 
-// In flight c_y stays and c_x changes at -rate c_y. So each body at a sample tells the integral
-// back to the one before as if it had met nothing, and each event corrects that for the time from
-// there to itself. Neither needs any order.
 void DriveWork::accept(std::span<const Impact> impacts) {
-  auto& sums = work_.local().sums;
-  FixedSums<1> shear(context_.highest_energy * 0x1p-20, std::span(sums).subspan(shear_column));
-  for (const Impact& impact : impacts) {
-    if (impact.work != 0) sums[impact.face].add(impact.work);
-    if (rate_ == 0) continue;
-    const double lapse = impact.time - began_;
-    double stress = impact.impulse.x * impact.separation.y;
-    for (std::size_t side = 0; side < (impact.kind == Impact::Kind::bodies ? 2 : 1); ++side) {
-      const Vec3 push = side == 0 ? impact.impulse : -impact.impulse;
-      const Vec3 mean =
-          impact.velocity[side] + push * (0.5 * context_.kinds[impact.species[side]].inverse_mass);
-      stress -= lapse * (push.x * mean.y + push.y * (mean.x + rate_ * lapse * mean.y));
+  for (const Drive& drive : drives_) {
+    if (!drive.column) continue;
+    const std::span<ExactSum> sum = std::span(work_.local().sums).subspan(*drive.column);
+    // A flow works in every event, and rounded terms are quicker to add.
+    FixedSums<1> rounded(context_.highest_energy * 0x1p-20, sum);
+    for (const Impact& impact : impacts) {
+      if (!drive.flow && impact.kind == Impact::Kind::bodies) continue;
+      const double work = drive.work(impact, impact.time - began_,
+                                     {context_.kinds[impact.species[0]].inverse_mass,
+                                      context_.kinds[impact.species[1]].inverse_mass});
+      drive.flow ? rounded.add({work}, std::abs(work)) : sum[0].add(work);
     }
-    shear.add({-rate_ * stress}, std::abs(rate_ * stress));
   }
 }
 
 void DriveWork::look(std::span<const Body> bodies) {
-  if (rate_ == 0) return;
-  auto& sums = moments_.local().sums;
-  for (const Body& body : bodies) {
-    const double momentum = context_.kinds[body.species].mass * body.velocity.y;
-    sums[0].add(momentum * body.velocity.x);
-    sums[1].add(momentum * body.velocity.y);
+  for (const Drive& drive : drives_) {
+    if (!drive.flow) continue;
+    auto& sums = moments_.local().sums;
+    for (const Body& body : bodies) {
+      const auto terms = drive.flight_terms(context_.kinds[body.species].mass, body.velocity);
+      for (std::size_t k = 0; k < terms.size(); ++k) sums[k].add(terms[k]);
+    }
   }
 }
 
 const std::vector<ExactSum>& DriveWork::sample(double time) {
-  Tally& moments = moments_.gather();
+  const std::vector<double> moments = moments_.take_sums();
   Tally& work = work_.gather();
-  const double strain = rate_ * (time - began_);
-  work.sums[shear_column].add(-strain *
-                              (moments.sums[0].value() + strain / 2 * moments.sums[1].value()));
-  moments.clear();
+  for (const Drive& drive : drives_) {
+    if (!drive.flow || !drive.column) continue;
+    work.sums[*drive.column].add(drive.work_in_flight({moments[0], moments[1]}, time - began_));
+  }
   began_ = time;
   return work.sums;
 }

@@ -7,7 +7,6 @@
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <optional>
 
 #include "numerics/elementary.hpp"
 
@@ -55,11 +54,31 @@ struct AxisGap {
   }
 };
 
-/// For an end, or else the centre. A body that is turned across a wall has less room, and so is
-/// rarer. The width is that of a uniform spread with the same variance.
+/// Joins kinds of points with nearly the same room, so that a gas of many species costs no more.
+std::vector<IdealPoints> joined(const std::vector<IdealPoints>& all) {
+  constexpr std::size_t most = 8;
+  if (all.size() <= most) return all;
+  const auto width = [](const IdealPoints& one) { return one.room.x + one.room.y + one.room.z; };
+  const auto [least, greatest] = std::ranges::minmax(all, {}, width);
+  const double span = width(greatest) - width(least);
+  std::vector<IdealPoints> groups(most);
+  for (const IdealPoints& points : all) {
+    const double place = span > 0 ? (width(points) - width(least)) / span * most : 0;
+    IdealPoints& group = groups[std::min(most - 1, static_cast<std::size_t>(place))];
+    group.count += points.count;
+    group.room += (points.room - group.room) * (points.count / group.count);
+  }
+  std::erase_if(groups, [](const IdealPoints& group) { return group.count == 0; });
+  return groups;
+}
+
+}  // namespace
+
+// A body that is turned across a wall has less room, and so is rarer. The width is that of a
+// uniform spread with the same variance.
 IdealPoints ideal_points(const Box& box, const Species& species, std::optional<int> end) {
   constexpr int steps = 48;
-  const std::vector<Site> sites = species.sites();
+  const std::vector<Site>& sites = species.sites();
   const Vec3 point = end ? sites.at(*end).position : Vec3{};
   const int turns = !species.is_top() ? 1 : box.flat() ? 2 : 16;
   IdealPoints points{static_cast<double>(species.count), box.size};
@@ -97,34 +116,6 @@ IdealPoints ideal_points(const Box& box, const Species& species, std::optional<i
     points.room[axis] = weights > 0 ? std::sqrt(squares / weights) : 1e-9 * size;
   }
   return points;
-}
-
-/// Joins kinds of points with nearly the same room, so that a gas of many species costs no more.
-std::vector<IdealPoints> joined(const std::vector<IdealPoints>& all) {
-  constexpr std::size_t most = 8;
-  if (all.size() <= most) return all;
-  const auto width = [](const IdealPoints& one) { return one.room.x + one.room.y + one.room.z; };
-  const auto [least, greatest] = std::ranges::minmax(all, {}, width);
-  const double span = width(greatest) - width(least);
-  std::vector<IdealPoints> groups(most);
-  for (const IdealPoints& points : all) {
-    const double place = span > 0 ? (width(points) - width(least)) / span * most : 0;
-    IdealPoints& group = groups[std::min(most - 1, static_cast<std::size_t>(place))];
-    group.count += points.count;
-    group.room += (points.room - group.room) * (points.count / group.count);
-  }
-  std::erase_if(groups, [](const IdealPoints& group) { return group.count == 0; });
-  return groups;
-}
-
-}  // namespace
-
-IdealPoints ideal_centres(const Box& box, const Species& species) {
-  return ideal_points(box, species, std::nullopt);
-}
-
-IdealPoints ideal_ends(const Box& box, const Species& species, int end) {
-  return ideal_points(box, species, end);
 }
 
 double ideal_share(const Box& box, const IdealPoints& a, const IdealPoints& b, double r) {

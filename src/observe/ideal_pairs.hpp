@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "rotorgas/model/physics.hpp"
@@ -12,10 +13,8 @@ struct IdealPoints {
   Vec3 room;  ///< the width on each axis of a uniform spread like theirs, about the box's middle
 };
 
-/// The centres of mass of a species.
-IdealPoints ideal_centres(const Box& box, const Species& species);
-/// One end of each of its bodies.
-IdealPoints ideal_ends(const Box& box, const Species& species, int end);
+/// One end of each body of a species, or else their centres of mass.
+IdealPoints ideal_points(const Box& box, const Species& species, std::optional<int> end = {});
 
 /// The chance that a point of `a` and one of `b` are nearer than `r`, which is at most half of any
 /// periodic axis.

@@ -2,30 +2,7 @@
 
 #include <algorithm>
 
-#include "model/drive.hpp"
-#include "model/freedom.hpp"
-
 namespace rotorgas {
-
-std::array<bool, 3> flowing_axes(const Physics& physics) {
-  const Freedom freedom(physics);
-  std::array<bool, 3> axes{};
-  bool turns_back = false;
-  for (std::size_t k = 0; k < physics.box.dimensions; ++k) {
-    axes[k] =
-        flows_along(physics, k) && !freedom.conserved[k] && (k != 0 || physics.box.shear_rate == 0);
-    turns_back |= axes[k] && !physics.box.periodic[k];
-  }
-  for (std::size_t k = 0; k < physics.box.dimensions; ++k) {
-    axes[k] = axes[k] || (turns_back && !physics.box.periodic[k]);
-  }
-  return axes;
-}
-
-bool has_mean_spin(const Physics& physics) {
-  return std::ranges::max(Freedom(physics).rotational) > 0 &&
-         (physics.box.shear_rate != 0 || std::ranges::count(flowing_axes(physics), true) > 0);
-}
 
 MeanField::MeanField(const Physics& physics, std::size_t bodies, std::array<bool, 3> parts)
     : parts_(parts) {

@@ -7,7 +7,6 @@
 // as the run goes on. A look is measured against the field of the looks before it.
 
 #include <array>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -15,11 +14,6 @@
 #include "rotorgas/model/body.hpp"
 
 namespace rotorgas {
-
-/// The axes along which walls or a slope make the gas flow, in a way that it finds for itself.
-std::array<bool, 3> flowing_axes(const Physics& physics);
-/// Whether shear or such a flow gives bodies a mean spin.
-bool has_mean_spin(const Physics& physics);
 
 /// The weighted mean of a vector, by place.
 class MeanField {

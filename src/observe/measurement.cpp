@@ -24,7 +24,7 @@ void ask_observables(Averages& averages, void (*ObservableKind::*step)(Averages&
 /// The error of a rate whose integral stays near one level.
 double swing_error(const Averages& averages, const Formula& formula) {
   const std::vector<double> effects = averages.effects(formula);
-  const double rate = averages.value(formula) / (averages.end() - averages.start());
+  const double rate = averages.value(formula) / averages.duration();
   std::vector<double> levels{0};
   for (std::size_t k = averages.first_block(); k < effects.size(); ++k) {
     const double length = averages.blocks.times[k + 1] - averages.blocks.times[k];

@@ -1,15 +1,45 @@
 #include "observe/observables.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
+#include "model/drives/drive.hpp"
 #include "observe/observable.hpp"
-#include "observe/own_motion.hpp"
 #include "observe/register.hpp"
 #include "observe/run_outputs.hpp"
 
 namespace rotorgas {
 namespace {
+
+/// A gas with its velocities taken against the imposed flow, as Impact has them too. This is
+/// all that observables see.
+class OwnMotion final : public BodySource {
+ public:
+  OwnMotion(const Physics& physics, const BodySource& gas)
+      : flow_(imposed_flow(physics)), gas_(gas) {}
+
+  std::size_t body_count() const override { return gas_.body_count(); }
+
+  void visit(const Visitor& visitor) const override {
+    if (!flow_) return gas_.visit(visitor);
+    gas_.visit([&](std::span<const Body> bodies) {
+      std::array<Body, 64> batch;
+      for (std::size_t first = 0; first < bodies.size(); first += batch.size()) {
+        const std::size_t count = std::min(batch.size(), bodies.size() - first);
+        for (std::size_t k = 0; k < count; ++k) {
+          batch[k] = bodies[first + k];
+          batch[k].velocity -= flow_(batch[k].position);
+        }
+        visitor({batch.data(), count});
+      }
+    });
+  }
+
+ private:
+  std::function<Vec3(Vec3)> flow_;
+  const BodySource& gas_;
+};
 
 void require_declared(const NamedArrays& arrays) {
   for (const auto& entry : arrays.arrays) declared_output(entry.first);
@@ -83,7 +113,7 @@ struct Observables::Parts {
 
 Observables::Observables(const Config& config, const BodySource& start)
     : parts_(std::make_unique<Parts>(config)) {
-  parts_->context.survey(OwnMotion(config.physics.box, start));
+  parts_->context.survey(OwnMotion(config.physics, start));
   parts_->make_all();
 }
 
@@ -118,7 +148,7 @@ double Observables::next_stop() const {
 NamedArrays Observables::stop(const BodySource& gas, const Release& release_memory) {
   Parts& parts = *parts_;
   BlockSchedule& schedule = parts.context.blocks.schedule;
-  const OwnMotion own(parts.context.physics.box, gas);
+  const OwnMotion own(parts.context.physics, gas);
   Stop when{.gas = own, .release_memory = release_memory, .time = next_stop()};
   if (when.time >= schedule.next_look()) when.weight = schedule.take_look();
   when.ends_block = when.time >= schedule.next_edge() && when.time < schedule.next_look();
@@ -140,7 +170,7 @@ NamedArrays Observables::sample(double time, const BodySource& gas, bool last,
                                 const Release& release_memory) {
   Parts& parts = *parts_;
   BlockStore& blocks = parts.context.blocks;
-  const OwnMotion own(parts.context.physics.box, gas);
+  const OwnMotion own(parts.context.physics, gas);
   Stop when{
       .gas = own, .release_memory = release_memory, .time = time, .is_sample = true, .last = last};
   if (last) {

@@ -23,7 +23,7 @@ constexpr double clear_difference = 3;  // in errors of the later slope
 class PlateauSearch {
  public:
   PlateauSearch(const Averages& averages, const Moments& moments)
-      : averages_(averages), moments_(moments), span_(averages.end() - averages.start()) {}
+      : averages_(averages), moments_(moments), span_(averages.duration()) {}
 
   Plateau run() const {
     std::optional<double> fallback;

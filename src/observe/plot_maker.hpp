@@ -51,7 +51,6 @@ class PlotMaker {
   /// "NAME: WHAT", or the species' name alone.
   std::string label(std::size_t s, std::string_view what = {}) const;
 
-  const ArraySource& stored() const { return stored_; }
   const Numbers& times() const { return times_; }
   Numbers read(const std::string& path) const;
   /// The middles of the bins whose edges are at `path`.

@@ -6,7 +6,6 @@
 
 #include "arrays/stored_name.hpp"
 #include "observe/estimate.hpp"
-#include "observe/planar_note.hpp"
 
 namespace rotorgas {
 
@@ -38,8 +37,7 @@ std::vector<ObserveKey> gather_keys() {
     keys.insert(keys.end(), kind.options.begin(), kind.options.end());
   }
   std::ranges::stable_sort(keys, {}, &ObserveKey::name);
-  const auto same = [](const ObserveKey& a, const ObserveKey& b) { return a.name == b.name; };
-  keys.erase(std::unique(keys.begin(), keys.end(), same), keys.end());
+  keys.erase(std::ranges::unique(keys, {}, &ObserveKey::name).begin(), keys.end());
   return keys;
 }
 

@@ -16,7 +16,14 @@ inline constexpr std::string_view species_part = "{species}";
 /// The one series that belongs to no observable.
 inline constexpr const char* sample_times_path = "series/time";
 
+/// What is said of `initial.planar`.
+inline constexpr const char* planar_note =
+    "the bodies lie and move in one plane and never leave it, so theory for three dimensions is "
+    "left out; temperatures and pressures still count three";
+
 const std::vector<ObservableKind>& observable_kinds();
+/// Every key that an observable declares, once, in order of name.
+const std::vector<ObserveKey>& declared_observe_keys();
 /// Those of all observables, and events_table.
 const std::vector<const TableKind*>& declared_tables();
 

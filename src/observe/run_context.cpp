@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "arrays/stored_name.hpp"
-#include "model/drive.hpp"
-#include "observe/observe_key.hpp"
+#include "model/drives/drive.hpp"
+#include "observe/declaration.hpp"
 #include "observe/statistics/tally.hpp"
 
 namespace rotorgas {
@@ -170,11 +170,7 @@ void RunContext::follow(double now, const BodySource& gas) {
 }
 
 void RunContext::serialize(Archive& archive) {
-  std::vector<double> start{drift.x, drift.y, drift.z, lowest_energy, highest_energy};
-  archive.fixed("start", start);
-  drift = {start[0], start[1], start[2]};
-  lowest_energy = start[3];
-  highest_energy = start[4];
+  archive.values("start", drift.x, drift.y, drift.z, lowest_energy, highest_energy);
   if (!learns_flow()) return;
   archive.value("flow_time", learnt_at_);
   if (flow_) flow_->serialize(archive, "flow");

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "model/fate.hpp"
 #include "model/freedom.hpp"
 #include "observe/archive.hpp"
 #include "observe/blocks/block_sums.hpp"
 #include "observe/local_flow.hpp"
-#include "observe/pace.hpp"
 #include "rotorgas/model/config.hpp"
 
 namespace rotorgas {

@@ -40,6 +40,11 @@ bool has_course(const Averages& averages, const Average& average) {
                              [&](double effect) { return std::abs(effect) > 1e-11 * mean; });
 }
 
+bool is_searched(const Averages& averages, const Average& average) {
+  if (average.course == Course::plain && averages.results.size() > most_searched) return false;
+  return has_course(averages, average);
+}
+
 Estimate longer_run(const std::string& cause, double needed_time) {
   return withheld(cause + "; a longer run would give it", needed_time);
 }
@@ -102,12 +107,10 @@ class SpanSearch {
     const TransientFinder finder(blocks_.clocks, start_, flights_);
     averages_.begin_at(finder.first_late());
     for (auto& [path, average] : averages_.results) {
-      const bool plain = average.course == Course::plain;
-      if (plain && averages_.results.size() > most_searched) continue;
-      if (!has_course(averages_, average)) continue;
+      if (!is_searched(averages_, average)) continue;
       const auto [settled, prudent] = finder.find(averages_.effects(average.formula));
       if (settled <= latest_share * length_) {
-        start_ = std::max(start_, plain ? settled : prudent);
+        start_ = std::max(start_, average.course == Course::plain ? settled : prudent);
         continue;
       }
       const double needed = time_to_average(std::min(settled, 2 * length_));
@@ -122,8 +125,7 @@ class SpanSearch {
   void find_slow_series() {
     const double needed = blocks_.time_at(4 * length_);
     for (auto& [path, average] : averages_.results) {
-      if (average.course == Course::plain && averages_.results.size() > most_searched) continue;
-      if (!has_course(averages_, average)) continue;
+      if (!is_searched(averages_, average)) continue;
       const double slow = averages_.error(average.formula).slow;
       if (slow <= 0.5) continue;
       withhold(averages_, average, longer_run("it changes too slowly for this run", needed));
@@ -197,8 +199,7 @@ void note_drifts(Averages& averages) {
   const std::vector<double>& clocks = averages.blocks.clocks;
   const TransientFinder finder(clocks, clocks.front(), averages.flights());
   for (auto& [path, average] : averages.results) {
-    if (average.course == Course::plain && averages.results.size() > most_searched) continue;
-    if (keeps_changing(average) || !has_course(averages, average)) continue;
+    if (keeps_changing(average) || !is_searched(averages, average)) continue;
     if (finder.drifts(averages.effects(average.formula)) ||
         averages.error(average.formula).slow > 0.95) {
       average.verdict.warnings.push_back(drift_warning());

@@ -23,6 +23,11 @@ constexpr std::array<WithheldFigure, 3> withheld_figures{
      {"withheld/lower_bound", &Estimate::lower_bound, "What it is at least; or NaN"},
      {"withheld/last", &Estimate::last, "Its value at the end of the run; or NaN"}}};
 
+void put_lines(NamedArrays& arrays, const char* path, const std::vector<std::string>& lines,
+               const std::string& meaning) {
+  arrays.arrays[path] = {joined_lines(lines), {}, meaning + ", one on each line"};
+}
+
 void put_warnings(const Estimates& estimates, NamedArrays& arrays) {
   std::vector<std::string> paths, kinds, texts;
   std::vector<std::int64_t> biases, replicas;
@@ -36,12 +41,9 @@ void put_warnings(const Estimates& estimates, NamedArrays& arrays) {
     }
   }
   if (paths.empty()) return;
-  arrays.arrays["warnings/result"] = {
-      joined_lines(paths), {}, "The result of each warning, one on each line"};
-  arrays.arrays["warnings/kind"] = {
-      joined_lines(kinds), {}, "The kind of each warning, one on each line"};
-  arrays.arrays["warnings/text"] = {
-      joined_lines(texts), {}, "The text of each warning, one on each line"};
+  put_lines(arrays, "warnings/result", paths, "The result of each warning");
+  put_lines(arrays, "warnings/kind", kinds, "The kind of each warning");
+  put_lines(arrays, "warnings/text", texts, "The text of each warning");
   arrays.put("warnings/bias", biases, {}, "1 if the mean may be off, 0 if only its error");
   arrays.put("warnings/replicas", replicas, {}, "How many replicas it speaks of; 0 in a run");
 }
@@ -74,10 +76,8 @@ void put_reasons(const Estimates& estimates, NamedArrays& arrays) {
     }
   }
   if (paths.empty()) return;
-  arrays.arrays["withheld/result"] = {
-      joined_lines(paths), {}, "Each result without a value, one on each line"};
-  arrays.arrays["withheld/reason"] = {
-      joined_lines(reasons), {}, "Why it has none, one on each line"};
+  put_lines(arrays, "withheld/result", paths, "Each result without a value");
+  put_lines(arrays, "withheld/reason", reasons, "Why it has none");
   for (std::size_t k = 0; k < figures.size(); ++k) {
     arrays.put(withheld_figures[k].path, figures[k], {}, withheld_figures[k].description);
   }

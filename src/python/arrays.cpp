@@ -1,14 +1,13 @@
-#include "python/arrays.hpp"
-
-#include <pybind11/stl.h>
+// Arrays cross by Python's buffer protocol alone. pybind11's own NumPy support reads NumPy's
+// structures, and before pybind11 2.12 it silently misreads those of NumPy 2.
 
 #include <cstring>
 #include <utility>
 
+#include "python/binding.hpp"
+
 namespace rotorgas::python {
 namespace {
-
-namespace py = pybind11;
 
 /// An Array as read-only bytes, for NumPy to hold on to.
 py::buffer_info bytes_of(const Array& array) {

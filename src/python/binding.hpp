@@ -11,18 +11,17 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "python/arrays.hpp"
+#include "config/limits.hpp"
+#include "input/text.hpp"
 #include "python/host.hpp"
-#include "python/threads.hpp"
-#include "rotorgas/ensemble/sweep.hpp"
-#include "rotorgas/run/run.hpp"
+#include "rotorgas/arrays/named_arrays.hpp"
+#include "rotorgas/observe/estimate.hpp"
 
 namespace rotorgas::python {
 
@@ -36,16 +35,7 @@ struct ConfigSource {
   std::optional<std::string> text;
   std::vector<std::string> overrides;
 
-  Config config() const {
-    return text ? parse_config(*text, file, overrides) : load_config(file, overrides);
-  }
-  Config config_to_resume(const Path& output) const {
-    return text ? parse_config_to_resume(*text, file, overrides, output)
-                : load_config_to_resume(file, overrides, output);
-  }
-  Sweep sweep() const {
-    return text ? Sweep::parse(*text, file, overrides) : Sweep::load(file, overrides);
-  }
+  std::string contents() const { return text ? *text : read_bytes(file, limits::config_bytes); }
 };
 
 /// What passes between work on one thread and the Python that watches it on another.
@@ -94,6 +84,12 @@ auto with_threads(Result (*function)(Arguments...)) {
 /// A message of the library's, with the names that Python's arguments have.
 py::str in_python_terms(std::string message);
 
+/// A text, or a read-only NumPy array that owns its values.
+py::object to_python(Array array);
+/// A copy of an array of doubles or 64-bit integers, which must be in C order.
+Array from_python(const py::buffer& array);
+
+void bind_arrays(py::module_& module);
 void bind_jobs(py::module_& module);
 void bind_results(py::module_& module);
 void bind_simulation(py::module_& module);

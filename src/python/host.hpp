@@ -1,9 +1,10 @@
 #pragma once
 
-// Living in Python's process: its lock, its exit and its signals.
+// Living in Python's process: its lock, its threads, its exit and its signals.
 
 #include <Python.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -20,6 +21,13 @@ class GilReleased {
  private:
   PyThreadState* state_;
 };
+
+/// Does `work` on so many threads, or for 0 on all that the process may use. Throws InputError if
+/// a limit allows fewer than were asked for.
+void on_threads(int threads, const std::function<void()>& work);
+
+/// A forked child would wait for workers that it does not have. They start again on demand.
+void end_workers();
 
 /// Whether the interpreter is gone, and the process only waits for the work of daemon threads.
 bool python_has_ended();

@@ -18,7 +18,9 @@ namespace {
 
 /// Says whether the run is finished.
 bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resume, bool force) {
-  const Config config = resume ? source.config_to_resume(output) : source.config();
+  const std::string text = source.contents();
+  const Config config = resume ? parse_config_to_resume(text, source.file, source.overrides, output)
+                               : parse_config(text, source.file, source.overrides);
   for (const std::string& warning : config.warnings) job.warn(warning);
   job.goal = config.time;
   std::optional<std::int64_t> earlier_impacts;
@@ -46,7 +48,7 @@ bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resu
 /// Says whether the runs were merged into ensemble.h5.
 bool run_many(Job& job, const ConfigSource& source, const Path& folder,
               std::pair<std::size_t, std::size_t> shard, bool force) {
-  const Sweep sweep = source.sweep();
+  const Sweep sweep = Sweep::parse(source.contents(), source.file, source.overrides);
   for (const std::string& warning : sweep.warnings()) job.warn(warning);
   const EnsembleOptions options{.shard = {shard.first, shard.second},
                                 .replace = force,
@@ -72,8 +74,7 @@ ConfigCheck checked(Job& job, const ConfigSource& source) {
   const InterruptibleStart interruptible([&] { return job.stopping(); });
   const CheckOptions options{.overrides = source.overrides,
                              .warn = [&](const std::string& warning) { job.warn(warning); }};
-  return source.text ? check_config_text(*source.text, source.file, options)
-                     : check_config_file(source.file, options);
+  return check_config_text(source.contents(), source.file, options);
 }
 
 /// The text that the command prints, and the cost.

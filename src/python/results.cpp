@@ -146,12 +146,9 @@ void bind_results(py::module_& module) {
   module.def("copy_run", copy_run, WithoutGil());
   module.def("page_html",
              [](const Path& source) { return computed(0, [&] { return page_html(source); }); });
-  module.def(
-      "write_page",
-      [](const Path& source, const Path& file, bool force) {
-        on_threads(0, [&] { write_page(source, file, force); });
-      },
-      WithoutGil());
+  module.def("write_page", [](const Path& source, const Path& file, bool force) {
+    computed(0, [&] { return write_page(source, file, force); });
+  });
 }
 
 }  // namespace rotorgas::python

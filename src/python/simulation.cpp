@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "config/reading.hpp"
-#include "input/text.hpp"
+#include "cost/resources.hpp"
+#include "cost/run_size.hpp"
 #include "python/binding.hpp"
-#include "rotorgas/config/cost.hpp"
 #include "rotorgas/engine/engine.hpp"
 #include "rotorgas/start/start.hpp"
 #include "start/interruption.hpp"
@@ -65,12 +65,6 @@ struct Gas {
   std::deque<Impact> impacts;  ///< not yet handed over
   bool in_order = true;
 
-  /// Does `work` without the GIL.
-  void compute(const std::function<void()>& work) const {
-    const GilReleased released;
-    on_threads(threads, work);
-  }
-
   /// Goes toward `time` for a moment, so that Python can see to signals. Says whether it is there.
   bool advance(double time, bool keep_impacts, std::size_t enough_impacts) {
     using Clock = std::chrono::steady_clock;
@@ -83,57 +77,50 @@ struct Gas {
       impacts.insert(impacts.end(), batch.begin(), batch.end());
     };
     const auto pause = [&] { return impacts.size() >= enough_impacts || Clock::now() >= due; };
-    bool arrived = false;
-    compute(
-        [&] { arrived = engine.advance_to(time, keep_impacts ? keep : ImpactObserver{}, pause); });
-    return arrived;
-  }
-
-  py::bytearray take_impacts(std::size_t most);
-  void set_velocities(std::size_t species, const std::optional<py::buffer>& velocity,
-                      const std::optional<py::buffer>& spin);
-};
-
-py::bytearray Gas::take_impacts(std::size_t most) {
-  if (!std::exchange(in_order, true)) {
-    std::ranges::sort(impacts, [](const Impact& a, const Impact& b) {
-      return std::tie(a.time, a.depth, a.body[0]) < std::tie(b.time, b.depth, b.body[0]);
+    return computed(threads, [&] {
+      return engine.advance_to(time, keep_impacts ? keep : ImpactObserver{}, pause);
     });
   }
-  const auto count = static_cast<std::ptrdiff_t>(std::min(most, impacts.size()));
-  const std::vector<Impact> batch(impacts.begin(), impacts.begin() + count);
-  impacts.erase(impacts.begin(), impacts.begin() + count);
-  return {reinterpret_cast<const char*>(batch.data()), batch.size() * sizeof(Impact)};
-}
 
-void Gas::set_velocities(std::size_t species, const std::optional<py::buffer>& velocity,
-                         const std::optional<py::buffer>& spin) {
-  const std::size_t count = config.physics.species.at(species).count;
-  const std::size_t first = config.physics.first_body(species);
-  std::vector<Body> bodies;
-  compute([&] { bodies = engine.bodies(); });
-  for (const auto& [rows, field] :
-       {std::pair{&velocity, &Body::velocity}, std::pair{&spin, &Body::angular_velocity}}) {
-    if (!rows->has_value()) continue;
-    const Array array = from_python(rows->value());
-    const std::vector<double>& given = array.as<double>();
-    if (given.size() != 3 * count) {
-      throw InputError("each body of the species needs three numbers");
+  py::bytearray take_impacts(std::size_t most) {
+    if (!std::exchange(in_order, true)) {
+      std::ranges::sort(impacts, [](const Impact& a, const Impact& b) {
+        return std::tie(a.time, a.depth, a.body[0]) < std::tie(b.time, b.depth, b.body[0]);
+      });
     }
-    const double* row = given.data();
-    for (std::size_t k = 0; k < count; ++k, row += 3) {
-      bodies[first + k].*field = {row[0], row[1], row[2]};
-    }
+    const auto count = static_cast<std::ptrdiff_t>(std::min(most, impacts.size()));
+    const std::vector<Impact> batch(impacts.begin(), impacts.begin() + count);
+    impacts.erase(impacts.begin(), impacts.begin() + count);
+    return {reinterpret_cast<const char*>(batch.data()), batch.size() * sizeof(Impact)};
   }
-  compute([&] { engine.set_velocities(bodies); });
-}
+
+  void set_velocities(std::size_t species, const std::optional<py::buffer>& velocity,
+                      const std::optional<py::buffer>& spin) {
+    const std::size_t count = config.physics.species.at(species).count;
+    const std::size_t first = config.physics.first_body(species);
+    std::vector<Body> bodies = computed(threads, [&] { return engine.bodies(); });
+    for (const auto& [rows, field] :
+         {std::pair{&velocity, &Body::velocity}, std::pair{&spin, &Body::angular_velocity}}) {
+      if (!rows->has_value()) continue;
+      const Array array = from_python(rows->value());
+      const std::vector<double>& given = array.as<double>();
+      if (given.size() != 3 * count) {
+        throw InputError("each body of the species needs three numbers");
+      }
+      const double* row = given.data();
+      for (std::size_t k = 0; k < count; ++k, row += 3) {
+        bodies[first + k].*field = {row[0], row[1], row[2]};
+      }
+    }
+    const GilReleased released;
+    on_threads(threads, [&] { engine.set_velocities(bodies); });
+  }
+};
 
 Config config_of_gas(const ConfigSource& source, Use use) {
-  const std::string text =
-      source.text ? *source.text : read_bytes(source.file, limits::config_bytes);
   Diagnostics diagnostics(source.file.string());
-  return read_config(read_document(text, source.overrides, diagnostics), source.file.parent_path(),
-                     use, diagnostics, Ending::optional);
+  return read_config(read_document(source.contents(), source.overrides, diagnostics),
+                     source.file.parent_path(), use, diagnostics, Ending::optional);
 }
 
 std::unique_ptr<Gas> start_gas(Job& job, const ConfigSource& source, int threads) {
@@ -141,8 +128,8 @@ std::unique_ptr<Gas> start_gas(Job& job, const ConfigSource& source, int threads
     Config config = config_of_gas(source, Use::run);
     const auto note = [&](const std::string& warning) { job.warn(warning); };
     std::ranges::for_each(config.warnings, note);
-    const auto memory = static_cast<double>(Engine::memory_estimate(config.physics));
-    require_resources({.memory = memory}, ".");
+    const auto bodies = static_cast<double>(config.physics.body_count());
+    require_resources({.memory = simulation_bytes(bodies)}, ".");
     const InterruptibleStart interruptible([&] { return job.stopping(); });
     Engine engine(config.physics, initial_bodies(config, note), config.tuning);
     return std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
@@ -185,22 +172,20 @@ void bind_simulation(py::module_& module) {
            })
       .def("state_hash",
            [](const Gas& gas) {
-             std::uint64_t hash = 0;
-             gas.compute([&] { hash = gas.engine.state_hash(); });
-             return hash;
+             return computed(gas.threads, [&] { return gas.engine.state_hash(); });
            })
       .def("frame",
            [](const Gas& gas) {
-             NamedArrays frame;
-             gas.compute([&] {
-               frame = storage::capture_frame(gas.config.physics, gas.engine.time(), gas.engine);
-             });
-             return arrays_dict(std::move(frame));
+             return arrays_dict(computed(gas.threads, [&] {
+               return storage::capture_frame(gas.config.physics, gas.engine.time(), gas.engine);
+             }));
            })
       .def("save", [](const Gas& gas) {
-        NamedArrays saved;
-        gas.compute([&] { gas.engine.save(saved); });
-        return arrays_dict(std::move(saved));
+        return arrays_dict(computed(gas.threads, [&] {
+          NamedArrays saved;
+          gas.engine.save(saved);
+          return saved;
+        }));
       });
   module.attr("impact_fields") = impact_fields();
   module.def("start_gas", start_gas);

@@ -1,8 +1,6 @@
 // A worker of TBB's that cannot start would abort the user's whole session. So workers are started
 // right after a trial has shown room for them, before anything else can take it, and then are kept.
 
-#include "python/threads.hpp"
-
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
@@ -17,7 +15,8 @@
 #include <optional>
 #include <thread>
 
-#include "rotorgas/config/cost.hpp"
+#include "cost/resources.hpp"
+#include "python/host.hpp"
 #include "run/thread_room.hpp"
 
 namespace rotorgas::python {

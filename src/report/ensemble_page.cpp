@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/theory_lines.hpp"
+#include "analysis/summary.hpp"
 #include "ensemble/stages.hpp"
 #include "observe/register.hpp"
 #include "report/page_json.hpp"
@@ -117,7 +117,7 @@ PageJson ensemble_page(const std::filesystem::path& ensemble) {
     if (point.replicas > 0 && curve_bytes < 0.45 * most_data_bytes) {
       constexpr std::size_t most_points = 400;
       const HeldArrays held(point.arrays);
-      entry["plots"] = plots_json(measured_plots(point.config, held, point.estimates, most_points));
+      entry["plots"] = plots_json(point.config, held, point.estimates, most_points);
       entry["histograms"] =
           histograms_json(physics, energy_histograms(point.config, held, point.estimates));
       curve_bytes += size_in_page(entry);

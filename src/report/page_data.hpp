@@ -1,9 +1,7 @@
 #pragma once
 
-// The parts of a page's data, as plain values. page.cpp turns them into JSON for the scripts.
+// The parts of a page's data, as plain values. They become JSON for the scripts.
 
-#include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,11 +10,6 @@
 #include "rotorgas/storage/stored_run.hpp"
 
 namespace rotorgas {
-
-/// Every series and curve that `stored` holds, each in at most `most_points`. It may be the
-/// average of an ensemble's replicas.
-std::vector<Plot> measured_plots(const Config& config, const ArraySource& stored,
-                                 const Estimates& estimates, std::size_t most_points);
 
 /// One species' distribution of one energy.
 struct EnergyHistogram {

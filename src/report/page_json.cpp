@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace rotorgas {
 
@@ -18,30 +17,6 @@ std::string data_text(const PageJson& data) {
     }
   }
   return text;
-}
-
-PageJson plots_json(const std::vector<Plot>& plots) {
-  PageJson list = PageJson::array();
-  for (const Plot& plot : plots) {
-    PageJson curves = PageJson::array();
-    for (const PlotCurve& curve : plot.curves) {
-      curves.push_back({{"label", curve.label},
-                        {"x", curve.x},
-                        {"y", curve.y},
-                        {"error", curve.error},
-                        {"colour", curve.colour},
-                        {"style", curve.style}});
-    }
-    list.push_back({{"title", plot.title},
-                    {"xLabel", plot.x_label},
-                    {"yLabel", plot.y_label},
-                    {"logX", plot.log_x},
-                    {"logY", plot.log_y},
-                    {"stamp", plot.stamp},
-                    {"remarks", plot.remarks},
-                    {"curves", std::move(curves)}});
-  }
-  return list;
 }
 
 PageJson histograms_json(const Physics& physics, const std::vector<EnergyHistogram>& histograms) {

@@ -22,7 +22,10 @@ inline double size_in_page(const PageJson& data) {
   return static_cast<double>(data_text(data).size());
 }
 
-PageJson plots_json(const std::vector<Plot>& plots);
+/// Every series and curve that `stored` holds, each in at most `most_points`. It may be the
+/// average of an ensemble's replicas.
+PageJson plots_json(const Config& config, const ArraySource& stored, const Estimates& estimates,
+                    std::size_t most_points);
 PageJson histograms_json(const Physics& physics, const std::vector<EnergyHistogram>& histograms);
 /// One row of the table of results.
 PageJson result_json(const std::string& path, const Estimate& estimate);

@@ -12,9 +12,10 @@
 #include <string>
 #include <utility>
 
-#include "model/drive.hpp"
+#include "model/boundary.hpp"
+#include "model/drives/drive.hpp"
 #include "report/page_data.hpp"
-#include "rotorgas/config/cost.hpp"
+#include "rotorgas/cost/cost.hpp"
 #include "rotorgas/start/start.hpp"
 
 namespace rotorgas {
@@ -65,7 +66,9 @@ class FramePacker {
   ClipFrame pack(double time, std::vector<Body> bodies) const {
     if (bodies.size() != physics_.body_count())
       throw InputError("the run's frames contradict its config");
-    for (Body& body : bodies) body.velocity -= physics_.box.flow(body.position);
+    if (const auto flow = imposed_flow(physics_)) {
+      for (Body& body : bodies) body.velocity -= flow(body.position);
+    }
     ClipFrame frame{time};
     for (const Body& body : bodies) {
       frame.mean_energy += energy_in(EnergyMode::total, physics_.species[body.species], body) /
@@ -135,7 +138,7 @@ double smooth_step(Config config, const std::vector<Body>& bodies) {
   for (const Body& body : bodies) {
     const Species& kind = config.physics.species[body.species];
     squares += 2 * energy_in(EnergyMode::total, kind, body) / kind.mass() /
-               (4 * kind.reach() * kind.end_radius[0]);
+               (4 * kind.reach() * kind.largest_radius());
   }
   const auto count = static_cast<double>(bodies.size());
   squares += count * std::pow(2 * drive_speed(config.physics) / config.physics.diameter(), 2);

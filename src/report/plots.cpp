@@ -3,18 +3,38 @@
 #include <utility>
 
 #include "observe/register.hpp"
-#include "report/page_data.hpp"
+#include "report/page_json.hpp"
 
 namespace rotorgas {
 
-std::vector<Plot> measured_plots(const Config& config, const ArraySource& stored,
-                                 const Estimates& estimates, std::size_t most_points) {
+PageJson plots_json(const Config& config, const ArraySource& stored, const Estimates& estimates,
+                    std::size_t most_points) {
   PlotMaker maker(config, stored, estimates, equilibrium_temperature(config, estimates),
                   most_points);
   for (const ObservableKind& kind : observable_kinds()) {
     if (kind.plot != nullptr && kind.is_on(config.observe)) kind.plot(maker);
   }
-  return std::move(maker).finish();
+  PageJson list = PageJson::array();
+  for (const Plot& plot : std::move(maker).finish()) {
+    PageJson curves = PageJson::array();
+    for (const PlotCurve& curve : plot.curves) {
+      curves.push_back({{"label", curve.label},
+                        {"x", curve.x},
+                        {"y", curve.y},
+                        {"error", curve.error},
+                        {"colour", curve.colour},
+                        {"style", curve.style}});
+    }
+    list.push_back({{"title", plot.title},
+                    {"xLabel", plot.x_label},
+                    {"yLabel", plot.y_label},
+                    {"logX", plot.log_x},
+                    {"logY", plot.log_y},
+                    {"stamp", plot.stamp},
+                    {"remarks", plot.remarks},
+                    {"curves", std::move(curves)}});
+  }
+  return list;
 }
 
 std::vector<EnergyHistogram> energy_histograms(const Config& config, const ArraySource& stored,
@@ -22,6 +42,7 @@ std::vector<EnergyHistogram> energy_histograms(const Config& config, const Array
   const Physics& physics = config.physics;
   const auto temperature = equilibrium_temperature(config, estimates);
   const PlotMaker source(config, stored, estimates, temperature, 0);
+  const Freedom freedom(physics);
   std::vector<EnergyHistogram> histograms;
   for (const std::size_t s : source.species()) {
     for (std::size_t m = 0; m < energy_mode_names.size(); ++m) {
@@ -33,7 +54,8 @@ std::vector<EnergyHistogram> energy_histograms(const Config& config, const Array
                                 source.pooled(path + "counts")};
       const std::vector<double>& edges = histogram.edges;
       if (edges.size() < 2 || edges.size() != histogram.pooled.size() + 1) continue;
-      const auto law = temperature ? energy_law(physics, s, mode, *temperature) : std::nullopt;
+      const auto law =
+          temperature ? energy_law(physics, freedom, s, mode, *temperature) : std::nullopt;
       for (std::size_t k = 0; law && k + 1 < edges.size(); ++k) {
         histogram.theory.push_back(law->cdf(edges[k + 1]) - law->cdf(edges[k]));
       }

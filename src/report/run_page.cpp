@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "model/shapes/cluster.hpp"
+#include "model/boundary.hpp"
 #include "report/page_json.hpp"
 
 namespace rotorgas {
@@ -22,10 +22,10 @@ PageJson playback_json(const Physics& physics, const Playback& playback) {
                        {"shown", playback.shown[s]},
                        {"count", kind.count},
                        {"turns", kind.has_axis()},
-                       {"capsule", kind.shape == Shape::capsule && kind.ends() == 2},
+                       {"capsule", kind.shape->swept && kind.ends() == 2},
                        {"reach", kind.reach()},
                        {"sites", std::move(sites)},
-                       {"bonds", bonds_of(kind)}});
+                       {"bonds", kind.shape->bonds}});
   }
   PageJson clips = PageJson::array();
   for (const Clip& clip : playback.clips) {
@@ -38,9 +38,11 @@ PageJson playback_json(const Physics& physics, const Playback& playback) {
     }
     clips.push_back({{"name", clip.name}, {"smooth", clip.smooth}, {"frames", std::move(frames)}});
   }
+  // The page draws every side of the box, and a periodic one stands still.
+  std::array<Wall, face_names.size()> sides;
+  for (const Boundary& wall : boundaries(physics)) sides[wall.index] = wall;
   PageJson walls = PageJson::array();
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    const Wall wall = physics.has_wall(face) ? physics.walls[face] : Wall{};
+  for (const Wall& wall : sides) {
     walls.push_back({{"amplitude", wall.amplitude},
                      {"frequency", wall.frequency},
                      {"phase", wall.phase},
@@ -96,7 +98,7 @@ PageJson run_page(const std::filesystem::path& file) {
          {"warning", estimate_remark(fit.temperature)}});
   }
   constexpr std::size_t most_points = 1200;
-  page.json["plots"] = plots_json(measured_plots(config, run, summary.estimates, most_points));
+  page.json["plots"] = plots_json(config, run, summary.estimates, most_points);
   if (const std::size_t samples = run.shape("series/time").at(0); samples > most_points) {
     page.note(fmt::format("Thinned: series show {} of {} samples. Results use them all.",
                           most_points, samples));

@@ -6,7 +6,6 @@
 
 #include "config/role.hpp"
 #include "config/run_length.hpp"
-#include "config/time_unit.hpp"
 #include "migrate/defaults.hpp"
 #include "migrate/stored_files.hpp"
 #include "run/timetable.hpp"

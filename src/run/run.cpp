@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "config/run_length.hpp"
+#include "cost/resources.hpp"
+#include "cost/run_size.hpp"
 #include "migrate/stored_files.hpp"
-#include "rotorgas/config/cost.hpp"
 #include "rotorgas/config/validate.hpp"
 #include "rotorgas/model/remedies.hpp"
 #include "run/resume.hpp"
@@ -17,12 +17,8 @@
 namespace rotorgas {
 namespace {
 
-bool has_checkpoint(const std::filesystem::path& output) {
-  return storage::is_present(storage::state_file(storage::parts_folder(output)));
-}
-
 void refuse_existing(const std::filesystem::path& output) {
-  if (has_checkpoint(output)) {
+  if (storage::has_checkpoint(output)) {
     throw Advised<InputError>({output.string() + " has an unfinished run: ", Remedy::resume,
                                " carries it on, and ", Remedy::replace, " starts again"});
   }
@@ -74,8 +70,7 @@ RunStatus start_or_resume(const Config& config, const std::filesystem::path& out
   if (policy.checks_resources)
     check_resources(continued, target,
                     reached > 0 ? std::min(reached / expected_time(continued), 1.0) : 0, options);
-  Runner runner(continued, target, std::move(earlier), options, policy);
-  return runner.run();
+  return Runner(continued, target, std::move(earlier), options, policy).run();
 }
 
 }  // namespace
@@ -84,7 +79,7 @@ RunStatus run_with_policy(const Config& config, const std::filesystem::path& out
                           const RunOptions& options, const RunPolicy& policy) {
   const auto target = storage::final_target(output);
   const bool resumes = options.if_exists == IfExists::resume &&
-                       (storage::is_present(target) || has_checkpoint(target));
+                       (storage::is_present(target) || storage::has_checkpoint(target));
   if (policy.checks_resources && !resumes) check_resources(config, target, 0, options);
   const storage::OutputLock lock(storage::prepare_output(target));
   if (!lock.enforced() && options.warn) options.warn(storage::no_locks_warning);
@@ -111,7 +106,7 @@ RunStatus run(const Config& config, const std::filesystem::path& output,
   try {
     return run_with_policy(config, output, options, {});
   } catch (const storage::WriteFailure& failure) {
-    if (!has_checkpoint(storage::final_target(output))) throw;
+    if (!storage::has_checkpoint(storage::final_target(output))) throw;
     throw Advised<RunError>({failure.what(), "\nThe last checkpoint is safe, and ", Remedy::resume,
                              " carries on from it",
                              failure.disk_full ? " once there is room." : "."});
@@ -125,7 +120,7 @@ void copy_run(const std::filesystem::path& source, const std::filesystem::path& 
   const auto target = storage::prepare_output(copy);
   const storage::OutputLock lock(target);
   if (lock.inherited()) storage::remove_temporaries(target);
-  if (has_checkpoint(target)) {
+  if (storage::has_checkpoint(target)) {
     throw InputError(copy.string() + " is the output of an unfinished run; name another file");
   }
   if (!replace && storage::is_present(target)) {

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <functional>
-#include <utility>
 
 #include "rotorgas/run/run.hpp"
 #include "storage/file_store.hpp"
@@ -12,16 +11,6 @@ namespace rotorgas {
 /// How a run fits in with others. The default is a run that has the machine to itself.
 struct RunPolicy {
   using Executor = std::function<void(const std::function<void()>&)>;
-
-  /// For one of an ensemble's runs, which all share `files`.
-  static RunPolicy for_replica(storage::FileStore files, Executor execute) {
-    return {.checks_resources = false,
-            .has_spare_core = false,
-            .stores_warnings = false,
-            .syncs_short_run = false,
-            .files = std::move(files),
-            .execute = std::move(execute)};
-  }
 
   /// Whether the run makes sure of its memory and disk. An ensemble does so once, for all.
   bool checks_resources = true;

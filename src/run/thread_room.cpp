@@ -7,8 +7,6 @@
 #include <tbb/global_control.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -38,16 +36,10 @@ class ThreadTrial {
         &attributes_,
         tbb::global_control::active_value(tbb::global_control::thread_stack_size) + more);
   }
-  ThreadTrial(const ThreadTrial&) = delete;
-  ThreadTrial& operator=(const ThreadTrial&) = delete;
 
   ~ThreadTrial() {
     for (void* const heap : heaps_) munmap(heap, thread_heap_bytes);
-    {
-      const std::scoped_lock lock(mutex_);
-      over_ = true;
-    }
-    ended_.notify_all();
+    closed_.unlock();
     for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
     // The system counts a thread for a moment after it is joined.
     for (const long task : tasks_) {
@@ -76,9 +68,8 @@ class ThreadTrial {
   /// Allocates nothing, since a real heap would never be given back.
   static void* idle(void* trial) {
     auto& self = *static_cast<ThreadTrial*>(trial);
-    std::unique_lock lock(self.mutex_);
+    const std::scoped_lock lock(self.gate_);
     self.tasks_.push_back(syscall(SYS_gettid));
-    self.ended_.wait(lock, [&] { return self.over_; });
     return nullptr;
   }
 
@@ -86,10 +77,9 @@ class ThreadTrial {
   pthread_attr_t attributes_{};
   std::vector<pthread_t> threads_;
   std::vector<void*> heaps_;
-  std::mutex mutex_;  ///< for the members below
-  std::condition_variable ended_;
-  std::vector<long> tasks_;
-  bool over_ = false;
+  std::mutex gate_;  ///< the threads wait here until the trial ends
+  std::unique_lock<std::mutex> closed_{gate_};
+  std::vector<long> tasks_;  ///< each thread adds its own, while it holds the gate
 };
 
 }  // namespace

@@ -21,10 +21,10 @@ constexpr std::size_t most_lanes = 2 * block_size;
 #include "spatial/proxy_lanes.inl"
 
 std::size_t sift_runs(const Filter& shared, const SweptSpheres& columns, const ProbeRuns& lists,
-                      const Blocks& out) {
+                      const SlotBlocks& out) {
   const Filter filter = shared;
   const SweptSpheres spheres = columns;
-  const Blocks sifted = out;
+  const SlotBlocks sifted = out;
   const auto lanes = hn::Iota(Integers(), 0);
   const EntryRun* next = lists.runs;
   std::size_t kept = 0;
@@ -113,10 +113,10 @@ HWY_INLINE std::uint32_t meet_block(const Filter& filter, const Probe& probe, co
 }
 
 template <Space space>
-std::size_t find_ends_in(const Filter& shared, const Proxy* ends, const Blocks& lists,
+std::size_t find_ends_in(const Filter& shared, const Proxy* ends, const SlotBlocks& lists,
                          const FilterHits& out) {
   const Filter filter = shared;
-  const Blocks blocks = lists;
+  const SlotBlocks blocks = lists;
   const FilterHits hits = out;
   constexpr std::size_t stretch = 128;
   BlockHits found[stretch];
@@ -153,7 +153,7 @@ std::size_t find_ends_in(const Filter& shared, const Proxy* ends, const Blocks& 
   return kept;
 }
 
-std::size_t find_ends(const Filter& filter, const Proxy* ends, const Blocks& blocks,
+std::size_t find_ends(const Filter& filter, const Proxy* ends, const SlotBlocks& blocks,
                       const FilterHits& hits) {
   if (filter.narrow) return find_ends_in<Space::narrow>(filter, ends, blocks, hits);
   if (filter.lean.slope != 0) return find_ends_in<Space::leaning>(filter, ends, blocks, hits);
@@ -171,11 +171,11 @@ HWY_EXPORT(sift_runs);
 HWY_EXPORT(find_ends);
 
 std::size_t sift_bodies(const Filter& filter, const SweptSpheres& spheres, const ProbeRuns& lists,
-                        const Blocks& sifted) {
+                        const SlotBlocks& sifted) {
   return HWY_DYNAMIC_DISPATCH(sift_runs)(filter, spheres, lists, sifted);
 }
 
-std::size_t meet_ends(const Filter& filter, const Proxy* ends, const Blocks& blocks,
+std::size_t meet_ends(const Filter& filter, const Proxy* ends, const SlotBlocks& blocks,
                       const FilterHits& hits) {
   return HWY_DYNAMIC_DISPATCH(find_ends)(filter, ends, blocks, hits);
 }

@@ -10,8 +10,8 @@
 
 namespace rotorgas {
 
-/// The spheres that bodies are made of. Those of one body are neighbours in the lists. A capsule is
-/// one entry, the sphere that holds it, so only overlap() tells whether two entries touch.
+/// The parts that bodies are made of. Those of one body are neighbours in the lists. Each is
+/// entered as the sphere that holds it, so only overlap() tells whether two entries touch.
 struct Ends {
   /// A capsule's segment runs from -`half` to `half` about its centre. A sphere's has no length.
   struct Rod {
@@ -30,14 +30,9 @@ struct Ends {
   /// Calls `each(centre, radius, rod)` for the entries of a body.
   template <class Each>
   static void for_each_of(const Species& species, const Body& body, Each&& each) {
-    if (species.shape == Shape::capsule) {
-      each(body.position, species.reach(),
-           Rod{end_offset(species, body, 0), species.end_radius[0]});
-      return;
-    }
-    for (int end = 0; end < species.ends(); ++end) {
-      const double radius = species.site(end).radius;
-      each(end_position(species, body, end), radius, Rod{{}, radius});
+    for (const auto& [centre, radius, half_length] : species.shape->parts) {
+      each(body.position + world_offset(species, body, centre), half_length + radius,
+           Rod{half_length > 0 ? body.axis * half_length : Vec3{}, radius});
     }
   }
 

@@ -35,7 +35,7 @@ inline constexpr std::size_t block_size = 8;
 
 /// The lists of several probes, end to end. Each is padded to whole blocks with an entry that
 /// stands for the probe itself. One loop over all blocks has no branch to mispredict.
-struct Blocks {
+struct SlotBlocks {
   std::uint32_t* entries;
   std::uint8_t* probes;  ///< for each block
   std::size_t count;
@@ -67,7 +67,7 @@ struct Filter {
 };
 
 /// Finds which of the proxies that `blocks` lists meet their probe's body, and returns their count.
-std::size_t meet_bodies(const Filter& filter, const Proxy* proxies, const Blocks& blocks,
+std::size_t meet_bodies(const Filter& filter, const Proxy* proxies, const SlotBlocks& blocks,
                         const FilterHits& hits);
 
 /// Consecutive entries.
@@ -93,11 +93,11 @@ struct SweptSpheres {
 /// Lists in blocks for meet_ends() the entries whose swept spheres overlap their probe's, and
 /// returns the count of blocks.
 std::size_t sift_bodies(const Filter& filter, const SweptSpheres& spheres, const ProbeRuns& lists,
-                        const Blocks& sifted);
+                        const SlotBlocks& sifted);
 
 /// Finds which ends meet, for the entries that `blocks` lists. Those of entry i are at 2i and 2i
 /// + 1.
-std::size_t meet_ends(const Filter& filter, const Proxy* ends, const Blocks& blocks,
+std::size_t meet_ends(const Filter& filter, const Proxy* ends, const SlotBlocks& blocks,
                       const FilterHits& hits);
 
 /// Two owners whose proxies meet.
@@ -130,5 +130,18 @@ std::uint32_t sweep_group_size();
 /// count. The filter's probes are not read.
 std::size_t sweep_group(const Filter& filter, const Swept& swept, EntryRun group,
                         std::span<const EntryRun> runs, SweptPair* pairs);
+
+/// Four proxies that together hold a body, axis by axis.
+struct alignas(16) Quartet {
+  std::array<std::array<std::uint32_t, 4>, 3> place;
+  std::array<std::array<float, 4>, 3> travel;
+  std::array<float, 4> radius;
+};
+
+/// For each of `others`, sets bit 4i + j if sphere i of `own` meets its sphere j, between two times
+/// on the proxies' scale. Each pair of spheres is tried at its own nearest image. `step` is as in
+/// Filter.
+void meet_quartets(const Quartet& own, std::span<const Quartet* const> others,
+                   const std::array<float, 3>& step, float from, float until, std::uint16_t* met);
 
 }  // namespace rotorgas

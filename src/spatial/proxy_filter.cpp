@@ -19,10 +19,10 @@ constexpr std::size_t most_lanes = block_size;
 #include "spatial/proxy_lanes.inl"
 
 template <Space space>
-std::size_t find_bodies_in(const Filter& shared, const Proxy* proxies, const Blocks& lists,
+std::size_t find_bodies_in(const Filter& shared, const Proxy* proxies, const SlotBlocks& lists,
                            const FilterHits& out) {
   const Filter filter = shared;
-  const Blocks blocks = lists;
+  const SlotBlocks blocks = lists;
   const FilterHits hits = out;
   // Judging and keeping are separate loops, since the processor overlaps short chains of
   // instructions far better than long ones.
@@ -53,7 +53,7 @@ std::size_t find_bodies_in(const Filter& shared, const Proxy* proxies, const Blo
   return kept;
 }
 
-std::size_t find_bodies(const Filter& filter, const Proxy* proxies, const Blocks& blocks,
+std::size_t find_bodies(const Filter& filter, const Proxy* proxies, const SlotBlocks& blocks,
                         const FilterHits& hits) {
   if (filter.narrow) return find_bodies_in<Space::narrow>(filter, proxies, blocks, hits);
   if (filter.lean.slope != 0) return find_bodies_in<Space::leaning>(filter, proxies, blocks, hits);
@@ -69,7 +69,7 @@ namespace rotorgas {
 
 HWY_EXPORT(find_bodies);
 
-std::size_t meet_bodies(const Filter& filter, const Proxy* proxies, const Blocks& blocks,
+std::size_t meet_bodies(const Filter& filter, const Proxy* proxies, const SlotBlocks& blocks,
                         const FilterHits& hits) {
   return HWY_DYNAMIC_DISPATCH(find_bodies)(filter, proxies, blocks, hits);
 }

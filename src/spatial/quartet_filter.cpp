@@ -1,6 +1,6 @@
 // All sixteen pairs of two quartets' spheres at once, with no branch.
 
-#include "spatial/quartet_filter.hpp"
+#include "spatial/proxy.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "spatial/quartet_filter.cpp"

@@ -1,7 +1,6 @@
 #include "spatial/segments.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace rotorgas {
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <span>
+#include <tuple>
 
 #include "model/axes.hpp"
 #include "numerics/random.hpp"
@@ -56,7 +57,7 @@ struct TiedEnds {
 
   void add(const Species& kind, const Body& body, std::uint32_t number) {
     ends.add(kind, body, number);
-    if (kind.has_axis()) bonds.push_back(kind.bond_length);
+    if (kind.has_axis()) bonds.push_back(kind.shape->hull.length);
     bonds.push_back(0);
   }
 
@@ -171,8 +172,7 @@ struct RigidBodies {
   double scale = 1;  ///< of all bodies
 
   void add(const Species& kind, const Body& body, std::uint32_t number) {
-    Pose pose{&kind, number, ends.size(), 0, body.position, axes_of(kind, body)};
-    for (const Site& site : kind.sites()) pose.arm = std::max(pose.arm, norm(site.position));
+    Pose pose{&kind, number, ends.size(), 0, body.position, axes_of(body), kind.shape->longest_arm};
     ends.add(kind, body, static_cast<std::uint32_t>(size()));
     pose.stop_end = ends.size();
     ends.rods.resize(ends.size());
@@ -180,14 +180,11 @@ struct RigidBodies {
   }
 
   void place_ends(const Pose& pose) {
-    // The two caps of a capsule share one entry.
-    const bool capsule = pose.first_end + pose.kind->ends() > pose.stop_end;
     for (std::size_t e = pose.first_end; e < pose.stop_end; ++e) {
-      const Site site = pose.kind->site(static_cast<int>(e - pose.first_end));
-      const Vec3 offset = pose.axes.to_world(site.position * scale);
-      ends.centres[e] = capsule ? pose.position : pose.position + offset;
-      ends.radii[e] = (site.radius + (capsule ? pose.arm : 0)) * scale;
-      ends.rods[e] = {capsule ? offset : Vec3{}, site.radius * scale};
+      const auto& [centre, radius, half_length] = pose.kind->shape->parts[e - pose.first_end];
+      ends.centres[e] = pose.position + pose.axes.to_world(centre * scale);
+      ends.radii[e] = (radius + half_length) * scale;
+      ends.rods[e] = {pose.axes.z * (half_length * scale), radius * scale};
     }
   }
 
@@ -205,8 +202,7 @@ struct RigidBodies {
   Pair pair(std::uint32_t own, std::uint32_t other, Vec3 by) const { return {own, other, by}; }
 
   void for_each_sphere(std::size_t m, auto&& each) const {
-    for (int end = 0; end < poses[m].kind->ends(); ++end) {
-      const Site site = poses[m].kind->site(end);
+    for (const Site& site : poses[m].kind->sites()) {
       each(poses[m].axes.to_world(site.position * scale), site.radius * scale);
     }
   }
@@ -247,8 +243,10 @@ struct RigidBodies {
 
   void write_back(std::size_t m, std::vector<Body>& bodies) const {
     const Pose& pose = poses[m];
-    bodies[pose.body].position = into_box(physics.box, pose.position);
-    if (pose.kind->has_axis()) set_axes(*pose.kind, bodies[pose.body], pose.axes.z, pose.axes.x);
+    Body& body = bodies[pose.body];
+    body.position = into_box(physics.box, pose.position);
+    if (pose.kind->has_axis())
+      std::tie(body.axis, body.roll_axis) = std::pair(pose.axes.z, pose.axes.x);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/boundary.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "spatial/end_hash.hpp"
 #include "start/placement.hpp"
@@ -12,21 +13,12 @@
 namespace rotorgas {
 namespace {
 
-/// How far a sphere or a rod reaches into a wall, in its own radii.
-double depth_in_walls(const Box& box, Vec3 centre, const Ends::Rod& rod) {
-  double room = HUGE_VAL;
-  for (std::size_t k = 0; k < 3; ++k) {
-    if (box.periodic[k]) continue;
-    room = std::min(room, std::min(centre[k], box.size[k] - centre[k]) - std::abs(rod.half[k]));
-  }
-  return 1 - room / rod.radius;
-}
-
 /// The deepest overlap with a body or a wall, in radii of the smaller sphere.
 double deepest_in_radii(const Physics& physics, const std::vector<Body>& bodies) {
   Ends ends;
   for (const Body& body : bodies) ends.add(physics.species[body.species], body, body.id);
   const EndHash hash(physics.box, ends, 0);
+  const std::vector<Boundary> walls = boundaries(physics);
   double deepest = 0;
   for (std::size_t e = 0; e < ends.size(); ++e) {
     const Ends::Rod own = ends.rod(e);
@@ -36,7 +28,10 @@ double deepest_in_radii(const Physics& physics, const std::vector<Body>& bodies)
       deepest =
           std::max(deepest, Ends::overlap(own, other, apart) / std::min(own.radius, other.radius));
     });
-    deepest = std::max(deepest, depth_in_walls(physics.box, ends.centres[e], own));
+    for (const Boundary& wall : walls) {
+      const double room = wall.distance(ends.centres[e]) - std::abs(dot(own.half, wall.normal));
+      deepest = std::max(deepest, 1 - room / own.radius);
+    }
   }
   return deepest;
 }

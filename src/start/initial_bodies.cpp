@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "model/drive.hpp"
+#include "model/boundary.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/start/start.hpp"
 #include "start/lattice.hpp"
@@ -78,7 +78,5 @@ std::vector<Body> initial_bodies(const Config& config, const StartNote& note) {
   if (start.thermal()) draw_velocities(config, bodies);
   return bodies;
 }
-
-std::vector<Body> initial_bodies(const Config& config) { return initial_bodies(config, {}); }
 
 }  // namespace rotorgas

@@ -13,6 +13,7 @@
 #include <optional>
 #include <utility>
 
+#include "model/axes.hpp"
 #include "model/plane.hpp"
 
 namespace rotorgas {
@@ -47,8 +48,6 @@ UnitCell unit_cell(Lattice lattice) {
   }
 }
 
-Vec3 times_each(Vec3 a, Vec3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
-
 /// The room that a site must have: two equal spheres, a bond apart.
 struct SiteRoom {
   double diameter = 0;
@@ -60,9 +59,9 @@ SiteRoom site_room(const Physics& physics) {
   SiteRoom room;
   for (const Species& kind : physics.species) {
     if (kind.count == 0) continue;
-    const BodyHull hull = hull_of(kind);
+    const Shape::Hull& hull = kind.shape->hull;
     room = {std::max(room.diameter, 2 * hull.radius), std::max(room.bond, hull.length),
-            room.solid || (hull.length > 0 && kind.shape != Shape::rotor)};
+            room.solid || (hull.length > 0 && kind.shape->is_compound())};
   }
   return room;
 }
@@ -74,7 +73,7 @@ class LatticePattern {
       : physics_(physics), cell_(unit_cell(lattice)), room_(site_room(physics)) {
     const std::size_t up = cell_.dimensions - 1;
     const double bond = room_.bond / room_.diameter;
-    Vec3 lean = times_each(cell_.basis.back(), cell_.size) *
+    Vec3 lean = each_times(cell_.basis.back(), cell_.size) *
                 (leaning && !room_.solid ? std::min(bond, 1.0) : 0);
     lean[up] = 0;
     Vec3 rise;
@@ -116,7 +115,7 @@ class LatticePattern {
       plan.origin[k] = (box[k] - span * plan.cell_size[k]) / 2;
       plan.fits = plan.fits && (physics_.box.periodic[k] || clears(spacing));
     }
-    for (const Vec3 site : cell_.basis) plan.basis.push_back(times_each(site, plan.cell_size));
+    for (const Vec3 site : cell_.basis) plan.basis.push_back(each_times(site, plan.cell_size));
     plan.fits = plan.fits && clears(nearest_ends(plan));
     plan.unstrained_size = box_for(plan.cells, box.x * box.y * box.z);
     plan.densest = physics_.packing_fraction();
@@ -267,33 +266,11 @@ LatticePlan plan_lattice(Lattice lattice, const Physics& physics) {
   return upright.fits && !better ? upright : leaning;
 }
 
-BodyHull hull_of(const Species& kind) {
-  if (kind.shape != Shape::cluster) {
-    return {kind.largest_radius(), kind.bond_length, (kind.arm(0) + kind.arm(1)) / 2};
-  }
-  const auto off_axis = [](const Site& site) {
-    return norm({site.position.x, site.position.y, 0});
-  };
-  double radius = 0;
-  for (const Site& site : kind.sites()) radius = std::max(radius, off_axis(site) + site.radius);
-  double top = -HUGE_VAL;
-  double bottom = HUGE_VAL;
-  for (const Site& site : kind.sites()) {
-    const double room = radius - site.radius;
-    const double spare = std::sqrt(std::max(room * room - off_axis(site) * off_axis(site), 0.0));
-    top = std::max(top, site.position.z - spare);
-    bottom = std::min(bottom, site.position.z + spare);
-  }
-  return {radius, std::max(top - bottom, 0.0), (top + bottom) / 2};
-}
-
 bool fills_sites_alike(const Physics& physics) {
   const SiteRoom room = site_room(physics);
   return std::ranges::all_of(physics.species, [&](const Species& kind) {
-    if (kind.count == 0) return true;
-    if (kind.shape == Shape::sphere) return room.bond == 0 && 2 * kind.reach() == room.diameter;
-    return kind.shape == Shape::rotor && kind.bond_length == room.bond &&
-           2 * std::ranges::min(kind.end_radius) == room.diameter;
+    return kind.count == 0 || (!kind.shape->is_compound() && kind.shape->hull.length == room.bond &&
+                               2 * kind.smallest_radius() == room.diameter);
   });
 }
 

@@ -38,13 +38,4 @@ bool fills_sites_alike(const Physics& physics);
 /// Bodies on the sites, with vacancies spread evenly and species mixed at random.
 std::vector<Body> lattice_bodies(const LatticePlan& plan, const Physics& physics);
 
-/// A capsule along a body's axis that holds it.
-struct BodyHull {
-  double radius;
-  double length;
-  double middle;  ///< from the centre of mass
-};
-
-BodyHull hull_of(const Species& kind);
-
 }  // namespace rotorgas

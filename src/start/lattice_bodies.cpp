@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <utility>
 
 #include "numerics/random.hpp"
 #include "start/lattice.hpp"
+#include "start/placement.hpp"
 
 namespace rotorgas {
 namespace {
@@ -52,15 +52,8 @@ void settle_on_site(const Species& kind, const Box& box, Body& body) {
     body.axis = Body{}.axis;
     return;
   }
-  if (kind.shape == Shape::cluster) {
-    set_axes(kind, body, body.axis, box.flat() ? Vec3{0, 0, 1} : perpendicular(body.axis));
-  }
-  body.position -= body.axis * hull_of(kind).middle;
-  for (std::size_t k = 0; k < 3; ++k) {
-    double& x = body.position[k];
-    if (box.periodic[k]) x -= box.size[k] * std::floor(x / box.size[k]);
-    x = std::clamp(x, 0.0, box.size[k] * (1 - 0x1p-52));
-  }
+  if (kind.has_frame()) body.roll_axis = box.flat() ? Vec3{0, 0, 1} : perpendicular(body.axis);
+  body.position = into_box(box, body.position - body.axis * kind.shape->hull.middle);
 }
 
 }  // namespace

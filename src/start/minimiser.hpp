@@ -11,6 +11,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/boundary.hpp"
 #include "spatial/segments.hpp"
 #include "spatial/shares.hpp"
 #include "start/coordinates.hpp"
@@ -270,20 +271,18 @@ class Minimiser {
     return sums;
   }
 
+  /// Two walls that face each other press together, and share a narrow gap's margin.
   void press_walls(Chunk& chunk) {
-    const Box& box = coordinates_.physics.box;
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (box.periodic[k]) continue;
+    for (std::size_t w = 0; w < walls_.size(); w += 2) {
+      const Boundary& low = walls_[w];
+      const Boundary& high = walls_[w + 1];
       for (const std::size_t m : chunk.awake) {
         coordinates_.for_each_sphere(m, [&](Vec3 lever, double radius) {
-          const double place = coordinates_.position(m)[k] + lever[k];
-          const double margin = std::min(margin_ * radius, (box.size[k] - 2 * radius) / 2);
-          const double size = spring(m, place - radius, margin, radius, chunk.sums) -
-                              spring(m, box.size[k] - place - radius, margin, radius, chunk.sums);
-          if (size == 0) return;
-          Vec3 push;
-          push[k] = size;
-          movers_[m].force += Coordinates::load(lever, push);
+          const Vec3 place = coordinates_.position(m) + lever;
+          const double margin = std::min(margin_ * radius, (low.depth - 2 * radius) / 2);
+          const double size = spring(m, low.distance(place) - radius, margin, radius, chunk.sums) -
+                              spring(m, high.distance(place) - radius, margin, radius, chunk.sums);
+          if (size != 0) movers_[m].force += Coordinates::load(lever, low.normal * size);
         });
       }
     }
@@ -337,6 +336,7 @@ class Minimiser {
   }
 
   Coordinates coordinates_;
+  std::vector<Boundary> walls_ = boundaries(coordinates_.physics);
   std::vector<Mover<typename Coordinates::Motion>> movers_;
   std::vector<Chunk> chunks_;
   double margin_ = 0;          ///< how far the springs reach beyond contact, in radii

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "model/shapes/cluster.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "start/minimiser.hpp"
 #include "start/placement.hpp"
@@ -14,7 +13,7 @@ namespace {
 
 bool suits_tied_ends(const Physics& physics) {
   return !physics.box.sheared() && std::ranges::all_of(physics.species, [](const Species& kind) {
-    return kind.count == 0 || !kind.has_axis() || kind.shape == Shape::rotor;
+    return kind.count == 0 || !kind.shape->is_compound();
   });
 }
 
@@ -65,22 +64,11 @@ bool work_denser(auto& minimiser, const Physics& physics, bool random) {
   return false;
 }
 
-/// `kind` with its spheres drawn in to a share of their distances from its centre.
-Species drawn_in(Species kind, double share) {
-  kind.bond_length *= share;
-  if (!kind.geometry) return kind;
-  Cluster cluster = *kind.geometry;
-  for (Site& site : cluster.sites) site.position = site.position * share;
-  kind.geometry = std::make_shared<const Cluster>(std::move(cluster));
-  return kind;
-}
-
 /// Whether two bodies that lie across each other may find no room to slip apart.
 bool is_narrow(const Physics& physics) {
   double widest = 0;
   for (const Species& kind : physics.species) {
-    if (kind.count == 0 || !kind.has_axis()) continue;
-    for (const Site& site : kind.sites()) widest = std::max(widest, 2 * site.radius);
+    if (kind.count > 0 && kind.has_axis()) widest = std::max(widest, 2 * kind.largest_radius());
   }
   const Box& box = physics.box;
   return box.flat() || std::min({box.size.x, box.size.y, box.size.z}) < 2 * widest;
@@ -94,7 +82,8 @@ void grow_bonds(const Physics& physics, std::vector<Body>& bodies) {
   Physics shorter = physics;
   for (int stage = 1; stage < stages; ++stage) {
     for (std::size_t s = 0; s < physics.species.size(); ++s) {
-      shorter.species[s] = drawn_in(physics.species[s], static_cast<double>(stage) / stages);
+      shorter.species[s].shape = physics.species[s].shape->drawn_in(
+          static_cast<double>(stage) / stages, physics.box.flat());
     }
     minimise(shorter, bodies, [](auto& minimiser) {
       minimiser.run(0.05, 0.8);

@@ -2,6 +2,7 @@
 #include <array>
 #include <numeric>
 
+#include "model/boundary.hpp"
 #include "numerics/random.hpp"
 #include "spatial/end_hash.hpp"
 #include "spatial/shares.hpp"
@@ -15,36 +16,34 @@ namespace {
 /// The least gap at the start, in radii: far more than round-off, far less than anything physical.
 constexpr double starting_gap = 1e-6;
 
-/// The lowest and the highest place along axis `k` at which a body is clear of the walls.
-std::array<double, 2> room_along(const Box& box, std::size_t k, const Species& kind,
-                                 const Body& body) {
-  double low = 0;
-  double high = box.size[k];
-  for (int end = 0; end < kind.ends() && !box.periodic[k]; ++end) {
-    const double offset = end_offset(kind, body, end)[k];
-    const double radius = kind.site(end).radius * (1 + starting_gap);
-    low = std::max(low, radius - offset);
-    high = std::min(high, box.size[k] - radius - offset);
-  }
-  return {low, high};
-}
-
 /// Returns whether the body is clear of the walls, which can fail in a narrow slit.
-bool draw_place(const Physics& physics, Random& random, Body& body) {
+bool draw_place(const Physics& physics, std::span<const Boundary> walls, Random& random,
+                Body& body) {
   const Species& kind = physics.species[body.species];
   const Box& box = physics.box;
   bool clear = false;
   for (int tries = 0; tries < 64 && !clear; ++tries) {
     if (kind.has_axis()) body.axis = random.direction(box.flat());
-    if (kind.shape == Shape::cluster) {
-      set_axes(kind, body, body.axis,
-               box.flat() ? Vec3{0, 0, 1} : normalized(cross(body.axis, random.direction())));
+    if (kind.has_frame()) {
+      body.roll_axis =
+          box.flat() ? Vec3{0, 0, 1} : normalized(cross(body.axis, random.direction()));
+    }
+    // The corners of the room that the walls leave its centre.
+    Vec3 low;
+    Vec3 high = box.size;
+    for (int end = 0; end < kind.ends() && !walls.empty(); ++end) {
+      const Vec3 offset = end_offset(kind, body, end);
+      const double radius = kind.site(end).radius * (1 + starting_gap);
+      for (const Boundary& wall : walls) {
+        const double limit = wall.place + wall.inward * radius - offset[wall.axis];
+        if (wall.inward > 0) low[wall.axis] = std::max(low[wall.axis], limit);
+        if (wall.inward < 0) high[wall.axis] = std::min(high[wall.axis], limit);
+      }
     }
     clear = true;
     for (std::size_t k = 0; k < box.dimensions; ++k) {
-      const auto [low, high] = room_along(box, k, kind, body);
-      clear = clear && low < high;
-      body.position[k] = low + random.uniform() * (high - low);
+      clear = clear && low[k] < high[k];
+      body.position[k] = low[k] + random.uniform() * (high[k] - low[k]);
     }
   }
   return clear;
@@ -71,6 +70,7 @@ bool touches(const Species& kind, const Body& body, const Ends& ends, const EndH
 
 std::vector<Body> scatter_bodies(const Physics& physics) {
   std::vector<Body> bodies(physics.body_count());
+  const std::vector<Boundary> walls = boundaries(physics);
   std::size_t first = 0;
   for (std::uint32_t s = 0; s < physics.species.size(); ++s) {
     const std::size_t count = physics.species[s].count;
@@ -79,7 +79,7 @@ std::vector<Body> scatter_bodies(const Physics& physics) {
         bodies[i].id = i;
         bodies[i].species = s;
         Random random(physics, Purpose::placement, i);
-        draw_place(physics, random, bodies[i]);
+        draw_place(physics, walls, random, bodies[i]);
       }
     });
     first += count;
@@ -118,15 +118,13 @@ std::vector<std::uint32_t> spatial_order(const Physics& physics, const std::vect
 // Random sequential addition, in rounds so that it runs in parallel. In each, every waiting body
 // looks for a place clear of the placed ones. Where two chose the same, the larger one stays.
 bool redraw_overlapping(const Physics& physics, std::vector<Body>& bodies) {
-  std::vector<double> volumes;
-  volumes.reserve(physics.species.size());
-  for (const Species& kind : physics.species) volumes.push_back(kind.volume());
-  const auto rank = [&](std::uint32_t i) { return std::pair(-volumes[bodies[i].species], i); };
   const auto kind = [&](std::uint32_t i) -> const Species& {
     return physics.species[bodies[i].species];
   };
+  const auto rank = [&](std::uint32_t i) { return std::pair(-kind(i).volume(), i); };
 
   std::vector<std::uint32_t> waiting = spatial_order(physics, bodies);
+  const std::vector<Boundary> walls = boundaries(physics);
   Ends placed;
   for (std::uint64_t round = 0; round < 24 && !waiting.empty(); ++round) {
     InterruptibleStart::check();
@@ -140,7 +138,7 @@ bool redraw_overlapping(const Physics& physics, std::vector<Body>& bodies) {
     for_each_waiting([&](std::size_t w, std::uint32_t i) {
       Random random(physics, Purpose::placement, i, round);  // round 0 repeats the first draw
       for (int tries = 0; tries < 32 && clear[w] == 0; ++tries) {
-        if (!draw_place(physics, random, bodies[i])) break;
+        if (!draw_place(physics, walls, random, bodies[i])) break;
         clear[w] = !touches(kind(i), bodies[i], placed, placed_hash, [](auto) { return true; });
       }
     });

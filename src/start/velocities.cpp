@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <span>
 
 #include "model/axes.hpp"
+#include "model/drives/drive.hpp"
 #include "model/freedom.hpp"
 #include "numerics/random.hpp"
 #include "spatial/shares.hpp"
@@ -109,13 +109,11 @@ void draw_spins(const Config& config, std::size_t s, std::span<Body> bodies) {
     const Vec3 draw = Random(physics, Purpose::initial_spin, body.id).normal_vector();
     const Vec3 along = body.axis * dot(draw, body.axis);
     body.angular_velocity = (draw - along) * across_scale + along * axial_scale;
-    if (kind.flat) {
+    if (physics.box.flat()) {
       body.angular_velocity = {0, 0, draw.z * across_scale};
     } else if (kind.is_top()) {
-      body.angular_velocity =
-          axes_of(kind, body)
-              .to_world({draw.x * across_scale, draw.y / std::sqrt(kind.moments().y),
-                         draw.z * axial_scale});
+      body.angular_velocity = axes_of(body).to_world(
+          {draw.x * across_scale, draw.y / std::sqrt(kind.moments().y), draw.z * axial_scale});
     }
     if (config.initial.equal_speeds) {
       body.angular_velocity = body.angular_velocity / std::sqrt(rotational_energy(kind, body));
@@ -159,10 +157,11 @@ void draw_velocities(const Config& config, std::vector<Body>& bodies) {
     draw_spins(config, s, motion.bodies);
   }
   balance(motions);
+  const auto flow = imposed_flow(physics);
   for (const Motion& motion : motions) {
     for_each_body(motion.bodies, [&](Body& body) {
       body.velocity = (body.velocity - motion.drawn_mean) * motion.scale + motion.mean;
-      if (physics.box.shear_rate != 0) body.velocity += physics.box.flow(body.position);
+      if (flow) body.velocity += flow(body.position);
     });
   }
 }

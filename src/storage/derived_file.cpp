@@ -4,9 +4,7 @@
 #include <libdeflate.h>
 
 #include <cerrno>
-#include <optional>
 #include <sstream>
-#include <string>
 
 #include "rotorgas/model/remedies.hpp"
 #include "storage/disk.hpp"

@@ -28,8 +28,6 @@ class DerivedFile {
  public:
   /// Throws InputError if it may not replace what is there.
   DerivedFile(const std::filesystem::path& file, bool replace);
-  DerivedFile(const DerivedFile&) = delete;
-  DerivedFile& operator=(const DerivedFile&) = delete;
   ~DerivedFile();
 
   /// These throw RunError, with the cause.

@@ -197,6 +197,11 @@ Bytes read_bytes(const std::filesystem::path& file, std::size_t most) {
   return bytes;
 }
 
+std::string read_text(const std::filesystem::path& file, std::size_t most) {
+  const Bytes bytes = read_bytes(file, most);
+  return {bytes.begin(), bytes.end()};
+}
+
 void write_bytes(const std::filesystem::path& file, ByteSpan bytes) {
   Descriptor opened(file, O_WRONLY | O_CREAT | O_TRUNC);
   if (opened.number < 0) cannot_write(file, errno);

@@ -72,6 +72,9 @@ void make_folder(const std::filesystem::path& folder);
 /// A file's contents, or their first `most` bytes.
 Bytes read_bytes(const std::filesystem::path& file,
                  std::size_t most = std::numeric_limits<std::size_t>::max());
+/// The same as text.
+std::string read_text(const std::filesystem::path& file,
+                      std::size_t most = std::numeric_limits<std::size_t>::max());
 void write_bytes(const std::filesystem::path& file, ByteSpan bytes);
 /// Makes an empty `file`, unless the name is taken. Of several callers at once, one succeeds.
 bool claim_name(const std::filesystem::path& file);

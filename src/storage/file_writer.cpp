@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <iterator>
 #include <stdexcept>
-#include <utility>
 
 #include "storage/disk.hpp"
 #include "storage/file_template.hpp"
@@ -145,8 +143,9 @@ void FileWriter::add(const std::string& path, const Array& array, const std::str
   }
 }
 
-void FileWriter::add(const NamedArrays& arrays, const std::string& prefix) {
-  for (const auto& [path, array] : arrays.arrays) add(prefix.empty() ? path : prefix + path, array);
+void FileWriter::add(const NamedArrays& arrays, const std::string& prefix,
+                     const std::string& description) {
+  for (const auto& [path, array] : arrays.arrays) add(prefix + path, array, description);
 }
 
 void FileWriter::add_rows(const std::string& path, Column& column, ByteSpan rows) {

@@ -29,7 +29,8 @@ class FileWriter final : public ArraySource {
 
   /// Adds an array, or more rows to the one at `path`. `description` serves if it has none.
   void add(const std::string& path, const Array& array, const std::string& description = {});
-  void add(const NamedArrays& arrays, const std::string& prefix = {});
+  void add(const NamedArrays& arrays, const std::string& prefix = {},
+           const std::string& description = {});
   /// Adds the first `rows` rows of an array in `source`, as stored chunks where those line up.
   /// Returns false, part of the way, if `stop` says so.
   bool add_from(const FileReader& source, const std::string& path, std::size_t rows,

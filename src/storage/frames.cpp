@@ -1,11 +1,10 @@
 #include "storage/frames.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "arrays/stored_name.hpp"
-#include "model/drive.hpp"
-#include "model/shapes/cluster.hpp"
+#include "model/axes.hpp"
+#include "model/drives/drive.hpp"
 
 namespace rotorgas::storage {
 namespace {
@@ -73,7 +72,7 @@ Array end_vectors(const Physics& physics, const NamedArrays& frame, bool velocit
     const Vectors axes(frame, folder + "axis");
     const Vectors spins(frame, folder + "angular_velocity");
     const Vectors rolls(frame, folder + "roll_axis");
-    const std::vector<Site> sites = species.sites();
+    const std::vector<Site>& sites = species.sites();
     for (std::size_t body = 0; body < species.count; ++body) {
       Axes own = Axes::of(axes[body], rolls[body]);
       if (velocities) {
@@ -153,7 +152,7 @@ NamedArrays capture_frame(const Physics& physics, double time, const BodySource&
       target.vectors[f] =
           add_row<double>(frame, folder + field.name, species.count, field.description);
     }
-    if (species.shape == Shape::cluster) {
+    if (species.has_frame()) {
       target.orientations =
           add_row<double>(frame, folder + "orientation", species.count,
                           "Quaternion w, x, y, z, from the species' frame to the world", 4);
@@ -166,7 +165,8 @@ NamedArrays capture_frame(const Physics& physics, double time, const BodySource&
       const std::size_t place = 3 * (body.id - target.first_body);
       std::ranges::copy(body.image, target.images + place);
       if (target.orientations != nullptr) {
-        std::ranges::copy(body.orientation, target.orientations + place / 3 * 4);
+        std::ranges::copy(orientation_of(physics.species[body.species], body),
+                          target.orientations + place / 3 * 4);
       }
       if (target.paths != nullptr) {
         const Vec3 path = physics.box.unwrapped(body.position, body.image, time);
@@ -219,9 +219,8 @@ void add_h5md_topology(const Physics& physics, FileWriter& file) {
   std::vector<std::int64_t> bonds;
   std::int64_t end = 0;
   for (const Species& species : all) {
-    const auto own_bonds = bonds_of(species);
     for (std::size_t k = 0; k < species.count; ++k, end += species.ends()) {
-      for (const auto [first, second] : own_bonds)
+      for (const auto [first, second] : species.shape->bonds)
         bonds.insert(bonds.end(), {end + first, end + second});
     }
   }
@@ -284,12 +283,6 @@ std::vector<Body> load_frame(const ArraySource& file, const std::vector<std::str
       const Vectors vectors(row, field.name);
       for (std::size_t k = first; k < bodies.size(); ++k)
         bodies[k].*field.member = vectors[k - first];
-    }
-    if (!file.contains(folder + "orientation")) continue;
-    const NamedArrays row{{{"orientation", file.read_rows(folder + "orientation", frame, 1)}}};
-    const auto& parts = row.get<double>("orientation", 4 * (bodies.size() - first));
-    for (std::size_t k = first; k < bodies.size(); ++k) {
-      std::copy_n(&parts[4 * (k - first)], 4, bodies[k].orientation.begin());
     }
   }
   return bodies;

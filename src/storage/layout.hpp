@@ -35,7 +35,6 @@ struct Layout {
   std::size_t chunk_count() const;
   /// The index of the first value of a chunk, counting chunks row by row.
   Extents chunk_origin(std::size_t index) const;
-  bool operator==(const Layout&) const = default;
 };
 
 /// The type and shape of `array`, without chunks.

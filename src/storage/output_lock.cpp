@@ -4,9 +4,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <utility>
 
-#include "storage/descriptor.hpp"
 #include "storage/disk.hpp"
 
 namespace rotorgas::storage {
@@ -44,7 +42,7 @@ OutputLock::OutputLock(const std::filesystem::path& output, IfBusy if_busy)
   // Each of a thousand shards may take the file away once.
   constexpr int most_tries = 10000;
   for (int tries = 0; tries < most_tries; ++tries) {
-    Descriptor opened(file_, O_RDWR | O_CREAT);
+    const Descriptor& opened = opened_.emplace(file_, O_RDWR | O_CREAT);
     if (opened.number < 0 && is_passing(errno)) continue;
     if (opened.number < 0) cannot_write(output, errno);
     const int code = take_locks(opened.number, if_busy == IfBusy::wait);
@@ -59,20 +57,16 @@ OutputLock::OutputLock(const std::filesystem::path& output, IfBusy if_busy)
       if (is_passing(errno) || errno == ENOENT) continue;
       cannot_write(file_, errno);
     }
-    if (file_identity(file_) == locked.st_ino) {
-      descriptor_ = std::exchange(opened.number, -1);
-      return;
-    }
+    if (file_identity(file_) == locked.st_ino) return;
   }
   cannot_write(file_, ESTALE);
 }
 
 OutputLock::~OutputLock() {
   // Ours is empty, so one with anything in it is a user's file that has this name.
-  if (struct stat status{}; ::fstat(descriptor_, &status) == 0 && status.st_size == 0) {
+  if (struct stat status{}; ::fstat(opened_->number, &status) == 0 && status.st_size == 0) {
     ::unlink(file_.c_str());
   }
-  ::close(descriptor_);
 }
 
 }  // namespace rotorgas::storage

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+
+#include "storage/descriptor.hpp"
 
 namespace rotorgas::storage {
 
@@ -16,8 +19,6 @@ class OutputLock {
 
   /// Throws OutputBusy if it is held and `if_busy` says to refuse.
   explicit OutputLock(const std::filesystem::path& output, IfBusy if_busy = IfBusy::refuse);
-  OutputLock(const OutputLock&) = delete;
-  OutputLock& operator=(const OutputLock&) = delete;
   ~OutputLock();
 
   /// False on a file system that says it has no locks.
@@ -28,7 +29,7 @@ class OutputLock {
  private:
   std::filesystem::path file_;
   bool inherited_;
-  int descriptor_ = -1;
+  std::optional<Descriptor> opened_;
   bool enforced_ = true;
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -47,7 +46,7 @@ std::unique_ptr<ArrayFile> open_file_or_parts(const std::filesystem::path& path,
   }
   const auto folder = parts_folder(path);
   const bool has_file = is_present(path);
-  if (is_present(state_file(folder)) &&
+  if (has_checkpoint(path) &&
       (!has_file || read_chain(FileReader(state_file(folder))).extends_a_file())) {
     return std::make_unique<RunParts>(folder, read_chain);
   }
@@ -81,6 +80,10 @@ std::filesystem::path state_file(const std::filesystem::path& folder) {
 
 std::filesystem::path segment_file(const std::filesystem::path& folder, std::int64_t number) {
   return folder / fmt::format("segment-{:06}.h5", number);
+}
+
+bool has_checkpoint(const std::filesystem::path& output) {
+  return is_present(state_file(parts_folder(output)));
 }
 
 void remove_parts(const std::filesystem::path& output) {

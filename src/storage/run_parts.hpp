@@ -26,6 +26,8 @@ inline const std::string checkpoint_group = "checkpoint/";
 std::filesystem::path parts_folder(const std::filesystem::path& output);
 std::filesystem::path state_file(const std::filesystem::path& folder);
 std::filesystem::path segment_file(const std::filesystem::path& folder, std::int64_t number);
+/// Whether `output` has parts that hold a checkpoint.
+bool has_checkpoint(const std::filesystem::path& output);
 /// Removes the parts of `output` in one step, if it has any.
 void remove_parts(const std::filesystem::path& output);
 

@@ -11,12 +11,7 @@ namespace rotorgas::storage {
 namespace {
 
 const std::string frame_times_path = "bodies/time";
-
-void add_state(const NamedArrays& state, FileWriter& file) {
-  for (const auto& [path, array] : state.arrays) {
-    file.add(checkpoint_group + path, array, "State from which the program carries on the run");
-  }
-}
+const std::string state_description = "State from which the program carries on the run";
 
 }  // namespace
 
@@ -28,7 +23,7 @@ RunWriter::RunWriter(std::filesystem::path output, Physics physics, std::string 
       files_(std::move(files)),
       file_(files_.create(temporary_for(output_))),
       found_output_(file_identity(output_)),
-      found_parts_(is_present(state_file(parts_folder(output_)))) {}
+      found_parts_(has_checkpoint(output_)) {}
 
 void RunWriter::carry_on(const ArrayFile& earlier, SegmentChain chain) {
   owns_parts_ = earlier.header().content == "state";
@@ -141,17 +136,16 @@ void RunWriter::checkpoint(const NamedArrays& state, const Progress& progress) {
     segments_.append(*file_, header("segment"), folder);
     file_ = files_.create(temporary_for(output_));
   }
-  const auto writer = files_.create(temporary_for(state_file(folder)));
-  FileWriter& file = *writer;
-  add_state(state, file);
-  file.add(progress.totals);
-  add_parameters(file, progress, false);
-  segments_.store(file);
+  const auto file = files_.create(temporary_for(state_file(folder)));
+  file->add(state, checkpoint_group, state_description);
+  file->add(progress.totals);
+  add_parameters(*file, progress, false);
+  segments_.store(*file);
   // A forced second writer may have put a new folder in the place of ours.
   if (!segments_.numbers.empty() && !is_present(segment_file(folder, segments_.numbers.front()))) {
     overtaken(output_);
   }
-  file.seal(header("state"), state_file(folder));
+  file->seal(header("state"), state_file(folder));
 }
 
 bool RunWriter::last_checkpoint(const NamedArrays& state, const std::function<Progress()>& progress,
@@ -163,7 +157,7 @@ bool RunWriter::last_checkpoint(const NamedArrays& state, const std::function<Pr
     };
     if (!segments_.walk(parts_folder(output_), join)) return false;
   }
-  add_state(state, *file_);
+  file_->add(state, checkpoint_group, state_description);
   store_row_counts(rows_, *file_);
   return true;
 }

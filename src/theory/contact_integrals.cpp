@@ -28,10 +28,15 @@ struct Pose {
   double across = 0;    ///< and across n
 };
 
+/// Of the end that is not `end`; 0 for a sphere.
+double other_radius(const Species& species, int end) {
+  return species.ends() == 1 ? 0 : species.site(1 - end).radius;
+}
+
 /// The poses whose `along` is at least `least`.
 std::vector<Pose> poses_of(const Species& species, int end, double least, int steps) {
   if (species.ends() == 1) return {{1, 1 / species.mass()}};
-  const double bond = species.bond_length;
+  const double bond = species.shape->hull.length;
   const double arm = std::abs(species.arm(end));
   const double low = std::clamp(least / bond, -1.0, 1.0);
   std::vector<Pose> poses;
@@ -47,9 +52,9 @@ std::vector<Pose> poses_of(const Species& species, int end, double least, int st
 
 /// The poses in which the other end clears a ball of `radius` that `end` touches.
 std::vector<Pose> poses_beside(const Species& species, int end, double radius, int steps) {
-  const double distance = species.end_radius[end] + radius;
-  const double clear = species.end_radius[1 - end] + radius;
-  const double bond = species.bond_length;
+  const double distance = species.site(end).radius + radius;
+  const double clear = other_radius(species, end) + radius;
+  const double bond = species.shape->hull.length;
   const double least = (clear * clear - distance * distance - bond * bond) / (2 * distance);
   return poses_of(species, end, least, steps);
 }
@@ -68,10 +73,10 @@ PairIntegrals pair_integrals(const Species& a, const Species& b, int steps) {
   PairIntegrals sums;
   for (int i = 0; i < a.ends(); ++i) {
     for (int j = 0; j < b.ends(); ++j) {
-      const double distance = a.end_radius[i] + b.end_radius[j];
-      const double clear = a.end_radius[1 - i] + b.end_radius[1 - j];
-      const std::vector<Pose> poses_of_b = poses_beside(b, j, a.end_radius[i], steps);
-      for (const Pose& p : poses_beside(a, i, b.end_radius[j], steps)) {
+      const double distance = a.site(i).radius + b.site(j).radius;
+      const double clear = other_radius(a, i) + other_radius(b, j);
+      const std::vector<Pose> poses_of_b = poses_beside(b, j, a.site(i).radius, steps);
+      for (const Pose& p : poses_beside(a, i, b.site(j).radius, steps)) {
         for (const Pose& q : poses_of_b) {
           const double exposed = two_rods ? free_share(p, q, distance, clear) : 1;
           const double area = 4 * pi * distance * distance * p.weight * q.weight * exposed;
@@ -87,8 +92,8 @@ PairIntegrals pair_integrals(const Species& a, const Species& b, int steps) {
 WallIntegrals wall_integrals(const Species& species) {
   WallIntegrals sums;
   for (int end = 0; end < species.ends(); ++end) {
-    const double radius = species.end_radius[end];
-    for (const Pose& pose : poses_of(species, end, species.end_radius[1 - end] - radius, 1024)) {
+    const double radius = species.site(end).radius;
+    for (const Pose& pose : poses_of(species, end, other_radius(species, end) - radius, 1024)) {
       sums.clearance += pose.weight * (radius + pose.offset);
       sums.rate += pose.weight * std::sqrt(pose.mobility / (2 * pi));
     }

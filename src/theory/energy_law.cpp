@@ -28,12 +28,6 @@ bool has_equilibrium(const Physics& physics) {
   return std::ranges::all_of(athermal_laws(physics), &Law::elastic);
 }
 
-std::optional<EnergyLaw> energy_law(const Physics& physics, std::size_t species, EnergyMode mode,
-                                    double temperature) {
-  if (!has_equilibrium(physics)) return std::nullopt;
-  return energy_law(physics, Freedom(physics), species, mode, temperature);
-}
-
 std::optional<EnergyLaw> energy_law(const Physics& physics, const Freedom& freedom,
                                     std::size_t species, EnergyMode mode, double temperature) {
   const Species& kind = physics.species[species];

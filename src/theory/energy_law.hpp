@@ -12,12 +12,8 @@ namespace rotorgas {
 /// Whether the gas settles into thermal equilibrium: every law keeps energy, and the baths agree.
 bool has_equilibrium(const Physics& physics);
 
-/// The law of one body's energy at `temperature`; nothing if the gas has no equilibrium, or the
-/// mode no freedom.
-std::optional<EnergyLaw> energy_law(const Physics& physics, std::size_t species, EnergyMode mode,
-                                    double temperature);
-
-/// The same for a gas that has_equilibrium(), which is quicker for one of many species.
+/// The law of one body's energy at `temperature`, in a gas that has_equilibrium(); nothing if the
+/// mode has no freedom.
 std::optional<EnergyLaw> energy_law(const Physics& physics, const Freedom& freedom,
                                     std::size_t species, EnergyMode mode, double temperature);
 

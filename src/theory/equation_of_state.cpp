@@ -20,11 +20,18 @@ double equal_volume_diameter(const Species& species) {
   return std::cbrt(6 / std::numbers::pi * species.volume());
 }
 
-bool same_shape(const Species& a, const Species& b) {
-  return a.shape == b.shape && a.end_radius == b.end_radius && a.bond_length == b.bond_length;
+/// Whether two species have one size and shape, whatever their masses.
+bool same_outline(const Species& a, const Species& b) {
+  return a.shape->orientation == b.shape->orientation && a.shape->swept == b.shape->swept &&
+         a.shape->hull.length == b.shape->hull.length &&
+         std::ranges::equal(a.sites(), b.sites(), {}, &Site::radius, &Site::radius);
 }
 
 }  // namespace
+
+double bond_in_diameters(const Species& kind) {
+  return kind.shape->hull.length / (2 * kind.site(0).radius);
+}
 
 double hard_sphere_compressibility(double y) {
   static constexpr std::array<std::pair<int, double>, 11> terms{{{1, 4},
@@ -65,7 +72,8 @@ Fluid::Fluid(const Physics& physics)
     const Species& species = physics.species[s];
     if (species.count == 0) continue;
     present_.push_back(s);
-    spheres_ = spheres_ && species.shape == Shape::sphere;
+    spheres_ = spheres_ && !species.has_axis();
+    alike_ = alike_ && same_outline(species, physics.species[present_[0]]);
     longest = std::max(longest, 2 * species.reach());
     surface_moment_ +=
         std::numbers::pi / 6 * density(s) * std::pow(equal_volume_diameter(species), 2);
@@ -75,7 +83,7 @@ Fluid::Fluid(const Physics& physics)
            std::min({size.x, size.y, size.z}) >= 3 * longest;
   bulk_ = large_ && std::ranges::count(physics.box.periodic, false) == 0;
   const auto has_no_integrals = [&](std::size_t s) {
-    return physics.species[s].has_axis() && physics.species[s].shape != Shape::rotor;
+    return physics.species[s].shape->is_compound();
   };
   if (std::ranges::any_of(present_, has_no_integrals)) {
     if (bulk_) capsule_state_ = capsule_state();
@@ -93,7 +101,7 @@ Fluid::Fluid(const Physics& physics)
     }
   }
   state_ = equation_of_state();
-  if (state_) contact_scale_ = (state_->value - 1) / contact_virial();
+  if (state_) contact_scale_ = (state_->value - 1) / virial_term(/*crowded=*/true);
 }
 
 double Fluid::density(std::size_t species) const {
@@ -111,13 +119,14 @@ double Fluid::contact_value(std::size_t a, std::size_t b) const {
   return (1 + 3 * x + 2 * x * x) / (1 - packing_);
 }
 
-double Fluid::contact_virial() const {
+double Fluid::virial_term(bool crowded) const {
   const auto bodies = static_cast<double>(physics_.body_count());
   double sum = 0;
   for (const std::size_t a : present_) {
     const double share = static_cast<double>(physics_.species[a].count) / bodies;
     for (const std::size_t b : present_) {
-      sum += share * density(b) * integrals(a, b).second_virial * contact_value(a, b);
+      sum +=
+          share * density(b) * integrals(a, b).second_virial * (crowded ? contact_value(a, b) : 1);
     }
   }
   return sum;
@@ -127,12 +136,10 @@ Fluid::Result Fluid::equation_of_state() const {
   const double y = packing_;
   if (y > freezing_packing) return std::nullopt;
   const Species& first = physics_.species[present_[0]];
-  const bool alike = std::ranges::all_of(
-      present_, [&](std::size_t s) { return same_shape(physics_.species[s], first); });
-  if (spheres_ && alike) return {{hard_sphere_compressibility(y), "Kolafa-Labik-Malijevsky"}};
-  if (spheres_) return {{1 + contact_virial(), "BMCSL"}};
-  const double bond = first.bond_length / (2 * first.end_radius[0]);
-  if (alike && first.end_radius[0] == first.end_radius[1] && bond <= 1 + 1e-9 &&
+  if (spheres_ && alike_) return {{hard_sphere_compressibility(y), "Kolafa-Labik-Malijevsky"}};
+  if (spheres_) return {{1 + virial_term(/*crowded=*/true), "BMCSL"}};
+  const double bond = bond_in_diameters(first);
+  if (alike_ && first.smallest_radius() == first.largest_radius() && bond <= 1 + 1e-9 &&
       y <= densest_rotor_fit * (1 + 1e-9)) {
     // The fit's B2 is up to 1% off, which a thin gas resolves, so there the exact one takes over.
     const double exact = integrals(present_[0], present_[0]).second_virial / first.volume();
@@ -143,23 +150,14 @@ Fluid::Result Fluid::equation_of_state() const {
   if (y > densest_scaled_particle * (1 + 1e-9)) return std::nullopt;
 
   // Scaled-particle theory, with the shape factor that gives the exact second virial coefficient.
-  const auto bodies = static_cast<double>(physics_.body_count());
-  double second_term = 0;
-  for (const std::size_t a : present_) {
-    const double share = static_cast<double>(physics_.species[a].count) / bodies;
-    for (const std::size_t b : present_) {
-      second_term += share * density(b) * integrals(a, b).second_virial;
-    }
-  }
-  const double x = (second_term - y) / (3 * (1 - y));
+  const double x = (virial_term(/*crowded=*/false) - y) / (3 * (1 - y));
   return {{(1 + 3 * x + 3 * x * x) / (1 - y), "scaled particles with exact B2"}};
 }
 
 Fluid::Result Fluid::capsule_state() const {
   const Species& first = physics_.species[present_[0]];
-  const auto alike = [&](std::size_t s) { return same_shape(physics_.species[s], first); };
-  if (first.shape != Shape::capsule || !std::ranges::all_of(present_, alike)) return std::nullopt;
-  const double length = first.bond_length / (2 * first.end_radius[0]);
+  if (!first.shape->swept || !alike_) return std::nullopt;
+  const double length = bond_in_diameters(first);
   const double alpha = (1 + length) * (2 + length) / (2 + 3 * length);
   const double y = packing_;
   // Its B2 is exact, so it serves longer rods too while the gas is thin.

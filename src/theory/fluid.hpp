@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/boundary.hpp"
 #include "theory/contact_integrals.hpp"
 
 namespace rotorgas {
@@ -37,6 +38,9 @@ double hard_disc_compressibility(double y);
 /// Z of rotors with equal ends that are `bond` diameters apart, by Tildesley and Streett's fit.
 double rotor_compressibility(double y, double bond);
 
+/// The distance between a body's two ends, in diameters of the first.
+double bond_in_diameters(const Species& kind);
+
 /// c_p - c_v for each body of a bulk fluid, in units of Boltzmann's constant. For hard bodies it is
 /// Z^2 / (Z + y dZ/dy). Nothing unless an equation of state covers the fluid, or it is nearly
 /// ideal.
@@ -53,7 +57,7 @@ class Fluid {
   Result compressibility() const;
   /// How often each body of species a is hit by any of species b.
   Result impact_rate(std::size_t a, std::size_t b, double temperature) const;
-  Result wall_pressure(std::size_t face, double temperature) const;
+  Result wall_pressure(const Boundary& wall, double temperature) const;
   /// How often each body of a species hits any wall.
   Result wall_impact_rate(std::size_t species, double temperature) const;
   Result diffusion(double temperature) const;
@@ -78,8 +82,8 @@ class Fluid {
   Result capsule_state() const;
   /// The enhancement of contacts in a mixture of spheres of the bodies' volumes.
   double contact_value(std::size_t a, std::size_t b) const;
-  /// The second virial term of Z, with each pair's part raised by its contact_value().
-  double contact_virial() const;
+  /// The second virial term of Z. If `crowded`, each pair's part is raised by its contact_value().
+  double virial_term(bool crowded) const;
   double bulk_rate(std::size_t a, std::size_t b, double temperature) const;
   /// Z, if the gas is thin enough that its bodies meet the walls independently.
   std::optional<double> thin_compressibility() const;
@@ -94,6 +98,7 @@ class Fluid {
   double packing_ = 0;
   double surface_moment_ = 0;  ///< zeta_2: pi/6 times the squared diameters in a unit of volume
   bool spheres_ = true;
+  bool alike_ = true;   ///< all bodies have one size and shape
   bool large_ = false;  ///< enough bodies and room for the theory of an infinite gas
   bool bulk_ = false;   ///< and no wall
   bool equilibrium_ = false;
@@ -101,5 +106,15 @@ class Fluid {
   Result capsule_state_;  ///< which stands alone: no other theory here takes capsules or clusters
   double contact_scale_ = 1;  ///< makes the contact values agree with it
 };
+
+/// S(k) of a bulk fluid in equilibrium, whose bodies are equal spheres or, for long waves only,
+/// equal rotors. At k = 0 it is 1/(d(yZ)/dy).
+Fluid::Result structure_factor(const Physics& physics, const Fluid& fluid, double wavenumber);
+
+/// The mean nematic order that `count` independent axes show by chance.
+double chance_nematic_order(double count);
+
+/// The kurtosis a2 of a thin gas of smooth spheres that cools freely, or is heated by white noise.
+double sonine_kurtosis(double restitution, bool heated);
 
 }  // namespace rotorgas

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "theory/fluid.hpp"
-#include "theory/structure.hpp"
 
 namespace rotorgas {
 namespace {
@@ -48,10 +47,10 @@ std::optional<double> Fluid::thin_compressibility() const {
   return state_->value;
 }
 
-Fluid::Result Fluid::wall_pressure(std::size_t face, double temperature) const {
+Fluid::Result Fluid::wall_pressure(const Boundary& wall, double temperature) const {
   const auto z = thin_compressibility();
   if (!z) return std::nullopt;
-  const double size = physics_.box.size[face / 2];
+  const double size = wall.depth;
   double contact_density = 0;
   for (const std::size_t s : present_) {
     contact_density +=
@@ -63,13 +62,12 @@ Fluid::Result Fluid::wall_pressure(std::size_t face, double temperature) const {
 Fluid::Result Fluid::wall_impact_rate(std::size_t species, double temperature) const {
   const auto z = thin_compressibility();
   if (!z) return std::nullopt;
-  const WallIntegrals wall = wall_integrals(physics_.species[species]);
+  const WallIntegrals body = wall_integrals(physics_.species[species]);
   double area_per_volume = 0;
-  for (std::size_t k = 0; k < 3; ++k) {
-    if (!physics_.box.periodic[k])
-      area_per_volume += 2 / (physics_.box.size[k] - 2 * wall.clearance);
+  for (const Boundary& wall : boundaries(physics_)) {
+    area_per_volume += 1 / (wall.depth - 2 * body.clearance);
   }
-  return {{*z * wall.rate * std::sqrt(temperature) * area_per_volume, "dilute gas"}};
+  return {{*z * body.rate * std::sqrt(temperature) * area_per_volume, "dilute gas"}};
 }
 
 std::optional<Law> Fluid::sphere_law() const {

@@ -32,19 +32,16 @@ Fluid::Result Fluid::plane_compressibility() const {
   const Box& box = physics_.box;
   if (!equilibrium_ || physics_.body_count() < fewest_flat_bodies) return std::nullopt;
   const Species& first = physics_.species[present_[0]];
-  const bool alike = std::ranges::all_of(present_, [&](std::size_t s) {
-    const Species& kind = physics_.species[s];
-    return (kind.shape == Shape::sphere || kind.shape == Shape::rotor) &&
-           kind.end_radius == first.end_radius && kind.bond_length == first.bond_length;
-  });
-  if (!alike || !box.periodic[0] || !box.periodic[1] ||
+  if (!alike_ || first.shape->is_compound() || !box.periodic[0] || !box.periodic[1] ||
       std::min(box.size.x, box.size.y) < 6 * first.reach()) {
     return std::nullopt;
   }
   const double y = packing_;
   if (spheres_ && y <= densest_disc_fit) return {{hard_disc_compressibility(y), "Kolafa-Rottner"}};
-  const auto [a, b] = first.end_radius;
-  if (a != b || first.bond_length != a + b || y > densest_dimer_series) return std::nullopt;
+  if (first.smallest_radius() != first.largest_radius() || bond_in_diameters(first) != 1 ||
+      y > densest_dimer_series) {
+    return std::nullopt;
+  }
   return {{1 + y * (2.420 + 4.390 * y), "virial series"}};
 }
 

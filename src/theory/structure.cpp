@@ -1,6 +1,6 @@
 // The formulas here are recalled, but for the chance order, which is derived in its comment.
 
-#include "theory/structure.hpp"
+#include "theory/fluid.hpp"
 
 #include <cmath>
 
@@ -39,10 +39,10 @@ Fluid::Result structure_factor(const Physics& physics, const Fluid& fluid, doubl
   };
   const double length = 2 * body->reach();
   if (physics.box.flat()) {
-    if (body->shape != Shape::sphere || wavenumber * length > 0.5) return std::nullopt;
+    if (body->has_axis() || wavenumber * length > 0.5) return std::nullopt;
     return {{1 / slope(hard_disc_compressibility), "equation of state at k = 0"}};
   }
-  if (body->shape == Shape::sphere) {
+  if (!body->has_axis()) {
     // The two theories differ at k = 0. That difference must not reach the peak, where 1/S is
     // small.
     const double k = wavenumber * length;
@@ -51,7 +51,7 @@ Fluid::Result structure_factor(const Physics& physics, const Fluid& fluid, doubl
     return {{1 / (own + mend + percus_yevick_rise(y, k)), "equation of state and Percus-Yevick"}};
   }
   if (z->source != "Tildesley-Streett" || wavenumber * length > 0.7) return std::nullopt;
-  const double bond = body->bond_length / (2 * body->end_radius[0]);
+  const double bond = bond_in_diameters(*body);
   return {{1 / slope([bond](double at) { return rotor_compressibility(at, bond); }),
            "equation of state at k = 0"}};
 }

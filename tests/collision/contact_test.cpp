@@ -12,14 +12,16 @@ namespace {
 
 const Box open_box{{6, 6, 6}, {}};
 
+Face face_of(std::size_t index) { return {boundaries({open_box})[index], {}, 0}; }
+
 struct Mover {
   Mover(const Species& species, const Body& body) : shape(species) {
-    launch(species, open_box, body, {motion, rotation, extras, image});
+    launch(species, shape, open_box, body, {motion, rotation, extras, image});
   }
   Flight flight() const { return {motion, rotation}; }
   WholeFlight whole() const { return {shape, motion, rotation, extras.roll_axis}; }
   Vec3 end(std::uint32_t which, double time) const {
-    return motion.at(time) + rotation.axis_at(time - motion.birth) * shape.arm[which];
+    return motion.at(time) + rotation.axis_at(time - motion.birth) * shape.arm_of(which);
   }
 
   BodyShape shape;
@@ -71,7 +73,7 @@ double gap_of_rods(const Mover& a, const Mover& b, double time) {
     const double third = (high - low) / 3;
     distance(low + third) < distance(high - third) ? high -= third : low += third;
   }
-  return distance(low) - a.shape.radius[0] - b.shape.radius[0];
+  return distance(low) - a.shape.radius_of(0) - b.shape.radius_of(0);
 }
 
 TEST(Contact, OfTwoCapsulesIsTheFirstZeroOfTheirGapInAnyCompany) {
@@ -117,8 +119,8 @@ TEST(Contact, OfTwoEndsIsTheFirstZeroOfTheirGap) {
     const std::uint32_t ends = trial % 4;
     const double time = contact(a, b, ends, 3);
     const auto gap = [&](double t) {
-      return norm(a.end(ends % 2, t) - b.end(ends / 2, t)) - a.shape.radius[ends % 2] -
-             b.shape.radius[ends / 2];
+      return norm(a.end(ends % 2, t) - b.end(ends / 2, t)) - a.shape.radius_of(ends % 2) -
+             b.shape.radius_of(ends / 2);
     };
     expect_first_zero(gap, std::max(a.motion.birth, b.motion.birth), time, 3);
     if (time == never) continue;
@@ -136,10 +138,10 @@ TEST(Contact, WithAWallIsTheFirstZeroOfEitherEndsHeight) {
   for (std::size_t trial = 0; trial < 600; ++trial) {
     const Mover a = random_mover(random, 3);
     const std::size_t face = trial % 6;
-    const double time = wall_contact(a.shape, a.flight(), {open_box, {}, face, 0}, 8).time;
+    const double time = wall_contact(a.shape, a.flight(), face_of(face), 8).time;
     const auto height = [&](std::uint32_t end, double t) {
       return (face % 2 == 0 ? a.end(end, t)[face / 2] : 6 - a.end(end, t)[face / 2]) -
-             a.shape.radius[end];
+             a.shape.radius_of(end);
     };
     expect_first_zero([&](double t) { return std::min(height(0, t), height(1, t)); },
                       a.motion.birth, time, 8);
@@ -157,7 +159,7 @@ TEST(Contact, RotorsThatRestOrSpinOnEachOtherOrOnAWallNeverHit) {
         rotor, {.position = {3, 3, 1.5}, .angular_velocity = {0, 0, spin}, .axis = {1, 0, 0}});
     for (std::uint32_t ends = 0; ends < 4; ++ends)
       EXPECT_EQ(contact(lower, upper, ends, 20), never);
-    EXPECT_EQ(wall_contact(lower.shape, lower.flight(), {open_box, {}, 4, 0}, 20).time, never);
+    EXPECT_EQ(wall_contact(lower.shape, lower.flight(), face_of(4), 20).time, never);
   }
 }
 

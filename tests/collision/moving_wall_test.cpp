@@ -49,9 +49,9 @@ TEST(MovingWalls, TheFirstContactIsFoundAndNeverFilteredOut) {
   for (std::uint64_t seed = 0; seed < 600; ++seed) {
     const ShakenRotor scene(seed);
     const EpochFrame frame(scene.physics, ShakenRotor::origin);
-    for (const std::size_t face : {4, 5}) {
-      const double time =
-          wall_contact(scene.shape, {scene.motion, scene.rotation}, frame.face(face), 6).time;
+    for (const Face& wall : frame.faces()) {
+      const std::size_t face = wall.index;
+      const double time = wall_contact(scene.shape, {scene.motion, scene.rotation}, wall, 6).time;
       for (int k = 0; k < 200; ++k) {
         ASSERT_GT(scene.gap(face, 0.5 + (std::min(time, 6.0) - 0.5) * k / 200), 0) << seed;
       }
@@ -59,8 +59,9 @@ TEST(MovingWalls, TheFirstContactIsFoundAndNeverFilteredOut) {
       ++contacts;
       EXPECT_NEAR(scene.gap(face, time), 0, 1e-11) << seed;
       // The ends of this stretch may both be far from the wall, which the apex reaches.
-      const auto [low, high] = frame.sweep(scene.motion, 0.5, 2 * time - 0.5);
-      EXPECT_LE(face == 4 ? low.z : 6 - high.z, scene.shape.reach + 1e-11) << seed;
+      const auto sweep = frame.sweep(scene.motion, 0.5, 2 * time - 0.5);
+      EXPECT_LE(face == 4 ? sweep[0].z : 6 - sweep[1].z, scene.shape.reach + 1e-11) << seed;
+      EXPECT_TRUE(wall.is_near(sweep, scene.shape.reach + 1e-11)) << seed;
     }
   }
   EXPECT_GT(contacts, 400);

@@ -268,10 +268,10 @@ TEST(Impact, InTheGasEqualsTheGeneralKernel) {
       const Species kind = random.bits() % 3 == 0 ? Species::sphere("s", 1, size(), size())
                                                   : Species::rotor("r", 1, {size(), size()},
                                                                    {size(), size()}, size(), solid);
-      const Vec3 axis = kind.shape == Shape::rotor ? random.direction() : Body{}.axis;
+      const Vec3 axis = kind.has_axis() ? random.direction() : Body{}.axis;
       const Vec3 spin = random.normal_vector();
       bodies[k] = {.velocity = random.normal_vector(),
-                   .angular_velocity = kind.solid ? spin : cross(spin, axis),
+                   .angular_velocity = kind.shape->design.solid ? spin : cross(spin, axis),
                    .axis = axis,
                    .id = k,
                    .species = k};
@@ -286,7 +286,7 @@ TEST(Impact, InTheGasEqualsTheGeneralKernel) {
     std::array<RigidBody, 2> rigid;
     for (std::size_t k = 0; k < 2; ++k) {
       const Species& kind = physics.species[k];
-      bodies[k].position = point + normal * ((k == 0 ? 1 : -1) * kind.end_radius[ends[k]]) -
+      bodies[k].position = point + normal * ((k == 0 ? 1 : -1) * kind.site(ends[k]).radius) -
                            bodies[k].axis * kind.arm(ends[k]);
       rules.start(bodies[k], gas[k].state());
       rigid[k] = as_rigid_body(kind, bodies[k]);

@@ -4,7 +4,6 @@
 
 #include "config/role.hpp"
 #include "config/sample.hpp"
-#include "rotorgas/config/cost.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/start/start.hpp"
 
@@ -42,10 +41,9 @@ rate = 0.3
 TEST(Config, FillsInTheDefaults) {
   const Config config = sample_with({});
   const Species& rotor = config.physics.species[0];
-  EXPECT_THAT(rotor.end_radius, ElementsAre(0.5, 0.5));
-  EXPECT_EQ(rotor.mass(), 1);
-  EXPECT_EQ(rotor.bond_length, 1);
-  EXPECT_TRUE(rotor.solid);
+  EXPECT_THAT(rotor.sites(),
+              ElementsAre(Site{{0, 0, 0.5}, 0.5, 0.5}, Site{{0, 0, -0.5}, 0.5, 0.5}));
+  EXPECT_TRUE(rotor.shape->design.solid);
   EXPECT_EQ(config.physics.law, Law{});
   EXPECT_TRUE(config.physics.has_wall(0));
   EXPECT_FALSE(sample_with({}, "[thermostat]\n").physics.thermostat);
@@ -187,9 +185,6 @@ TEST(Config, RefusesWhatCannotRun) {
               AllOf(HasSubstr("run.time"), HasSubstr("box.size")));
   EXPECT_THAT(refusal([] { parse_config("[box]\nsize = [1, 2\n[run]\ntime = 1"); }),
               HasSubstr("line 2"));
-  EXPECT_THAT(refusal([] { require_resources({.memory = 1e18}, "."); }), HasSubstr("memory"));
-  EXPECT_THAT(refusal([] { require_resources({.disk = 1e20}, "not/yet/made"); }),
-              HasSubstr("disk"));
 }
 
 TEST(Config, NamesBodiesThatOverlapOrLieInAWall) {
@@ -215,20 +210,6 @@ position = [2, 2, 4.6]
       parse_config(text, "", {"body.1.position=[-6.5,2,2]", "body.2.position.2=4.5"});
   EXPECT_EQ(config.initial.bodies[1].position.x, 3.5);
   EXPECT_EQ(config.initial.bodies[1].image[0], -2);
-}
-
-TEST(Config, DefaultOutputIsASmallShareOfALongRun) {
-  for (const int count : {100, 4000, 100000, 1000000}) {
-    const auto lasting = [&](double time) {
-      return sample_with({"species.sphere.count=0", "species.rotor.count=" + std::to_string(count),
-                          "box.packing_fraction=0.3", "run.time=" + std::to_string(time)});
-    };
-    const double minute = 60 * 0.5e6 / estimate_cost(lasting(1)).impacts;
-    const Cost cost = estimate_cost(lasting(minute));
-    EXPECT_LT(count * (0.15e-6 * cost.samples + 1.5e-6 * (cost.frames - 1)), 0.055 * 60) << count;
-    EXPECT_GE(cost.samples, count <= 4000 ? 1000 : 10);
-  }
-  EXPECT_EQ(estimate_cost(sample_with({"run.time=0.01"})).samples, 201);
 }
 
 }  // namespace

@@ -96,7 +96,7 @@ TEST(Engine, ReportsEachSurvivingImpactOnceHoweverItIsCut) {
       Books books;
       engine.advance_to(3, books.observer());
       EXPECT_EQ(books.events, engine.counts().impacts);
-      EXPECT_EQ(engine.core().tiling.size(), count);
+      EXPECT_EQ(core_of(engine).tiling.size(), count);
       results.emplace_back(engine.state_hash(), books.virial.words());
     });
   }
@@ -126,9 +126,11 @@ TEST(Engine, UnitsThatArePowersOfTwoChangeNoBit) {
   Gas tiny = gas;
   tiny.physics.box.size = gas.physics.box.size * length;
   for (Species& species : tiny.physics.species) {
-    for (double& radius : species.end_radius) radius *= length;
-    for (double& end_mass : species.end_mass) end_mass *= mass;
-    species.bond_length *= length;
+    Design design = species.shape->design;
+    for (auto& [key, numbers] : design.values) {
+      for (double& number : numbers) number *= key.ends_with("mass") ? mass : length;
+    }
+    species.shape = make_shape(design);
   }
   for (Body& body : tiny.bodies) {
     body.position = body.position * length;
@@ -238,7 +240,9 @@ TEST(Engine, RefusesWhatItCannotRun) {
   gas.bodies[1].axis = {};
   refusal(gas, "body 1");
   gas = good;
-  gas.physics.species[0].solid = false;
+  Design points = gas.physics.species[0].shape->design;
+  points.solid = false;
+  gas.physics.species[0].shape = make_shape(points);
   gas.physics.law.kind = LawKind::rough;
   refusal(gas, "point ends");
 }

@@ -36,7 +36,7 @@ Engine run_somehow(const Gas& gas, Random& random, SolverStats& stats) {
     for (std::size_t stop = 1; stop <= stops; ++stop) {
       const double time = gas.time * (static_cast<double>(stop) / static_cast<double>(stops));
       while (!engine.advance_to(time, {}, [&] { return below(random, 20) == 0; })) {
-        stats += engine.core().stats;
+        stats += core_of(engine).stats;
         NamedArrays saved;
         engine.save(saved);
         engine = Engine(gas.physics, saved, tuning);
@@ -48,7 +48,7 @@ Engine run_somehow(const Gas& gas, Random& random, SolverStats& stats) {
     }
   });
   hwy::SetSupportedTargetsForTest(0);
-  stats += engine.core().stats;
+  stats += core_of(engine).stats;
   return engine;
 }
 
@@ -179,8 +179,8 @@ TEST(Equivalence, LargeDrivenGasesInManyTilesAndInOne) {
     for (const int tiles : {4, 8, 32}) {
       Engine engine(gas.physics, gas.bodies, {.tiles = tiles});
       tbb::task_arena(4).execute([&] { engine.advance_to(3); });
-      EXPECT_GT(engine.core().tiling.size(), 1);
-      EXPECT_GT(engine.core().stats.undone, 50);
+      EXPECT_GT(core_of(engine).tiling.size(), 1);
+      EXPECT_GT(core_of(engine).stats.undone, 50);
       EXPECT_EQ(engine.bodies(), whole.bodies());
     }
   }
@@ -233,8 +233,8 @@ TEST(Equivalence, TilesFollowASediment) {
   whole.advance_to(0.3);
   engine.advance_to(0.3);
   EXPECT_EQ(engine.bodies(), whole.bodies());
-  const Broadphase& broadphase = engine.core().broadphase;
-  for (const Tile& tile : engine.core().tiling.tiles()) {
+  const Broadphase& broadphase = core_of(engine).broadphase;
+  for (const Tile& tile : core_of(engine).tiling.tiles()) {
     std::size_t held = 0;
     for (std::uint32_t body = 0; body < gas.bodies.size(); ++body) {
       held += tile.own.holds(broadphase.home_slice(body)) ? 1 : 0;
@@ -251,7 +251,7 @@ TEST(Equivalence, SixtyFourTilesAndRunningAhead) {
   for (const int tiles : {1, 64}) {
     Engine engine(gas.physics, gas.bodies, {.window = 0.25, .tiles = tiles, .cell = 2.25});
     tbb::task_arena(8).execute([&] { engine.advance_to(0.5); });
-    EXPECT_EQ(engine.core().tiling.size(), tiles);
+    EXPECT_EQ(core_of(engine).tiling.size(), tiles);
     EXPECT_EQ(engine.bodies(), reference.bodies());
   }
 }
@@ -277,11 +277,11 @@ TEST(Equivalence, AutomaticTilesOnSeveralThreads) {
     whole.advance_to(1);
     for (const int threads : {2, 8}) {
       Engine engine(gas.physics, gas.bodies);
-      engine.core().workers.governor.reset();
+      core_of(engine).workers.governor.reset();
       tbb::task_arena(threads).execute([&] { engine.advance_to(1); });
-      EXPECT_EQ(engine.core().workers.threads(),
+      EXPECT_EQ(core_of(engine).workers.threads(),
                 std::min<std::size_t>(threads, gas.bodies.size() / 1000));
-      EXPECT_GT(engine.core().tiling.size(), 1);
+      EXPECT_GT(core_of(engine).tiling.size(), 1);
       EXPECT_EQ(engine.counts(), whole.counts());
       EXPECT_EQ(engine.bodies(), whole.bodies());
     }
@@ -298,7 +298,7 @@ TEST(Equivalence, AcrossManyEpochs) {
     Random random(1, 2, Purpose::test, 0);
     SolverStats stats;
     Engine engine = run_somehow(gas, random, stats);
-    EXPECT_GT(engine.core().epoch.origin, 2000);
+    EXPECT_GT(core_of(engine).epoch.origin, 2000);
     EXPECT_EQ(engine.bodies(), reference.bodies());
   }
 }

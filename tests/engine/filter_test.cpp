@@ -43,14 +43,14 @@ FilterVerdict filter_graze(std::uint64_t seed, double gap, bool driven = false) 
     const BodyShape shape(
         one_of(random, {Species::sphere("ball", 1), Species::rotor("rotor", 1),
                         Species::rotor("pear", 1, {0.6, 0.35}, {1.2, 0.3}, 0.7)}));
-    const std::uint32_t end = shape.rotor ? one_of(random, {0U, 1U}) : 0;
+    const std::uint32_t end = shape.turns ? one_of(random, {0U, 1U}) : 0;
     pair_of_ends += end << k;
     Rotation rotation{random.direction(), {}, 0, 0};
     rotation.set_momentum(shape, random.normal_vector() * (spin / shape.inverse_inertia));
     const Vec3 velocity =
         cross(normal, random.normal_vector()) * speed + box.flow(place) - epoch.falling(time);
-    const Vec3 centre = place + normal * ((k == 0 ? 1 : -1) * (shape.radius[end] + gap / 2)) -
-                        rotation.axis_at(time - 4) * shape.arm[end];
+    const Vec3 centre = place + normal * ((k == 0 ? 1 : -1) * (shape.radius_of(end) + gap / 2)) -
+                        rotation.axis_at(time - 4) * shape.arm_of(end);
     const double layer = driven ? one_of(random, {0.0, 1.0, -2.0}) : 0;
     const Motion motion = epoch.slid(
         {4, centre - velocity * (time - 4) + Vec3{0, layer * side, 0}, velocity, k, 0}, layer);
@@ -69,7 +69,7 @@ FilterVerdict filter_graze(std::uint64_t seed, double gap, bool driven = false) 
                       seed % 2 == 0 ? frame.upright : Lean{}};
   std::array<std::uint32_t, block_size> entries{1};
   std::array<std::uint8_t, 16> numbers{};
-  const Blocks blocks{entries.data(), numbers.data(), 1};
+  const SlotBlocks blocks{entries.data(), numbers.data(), 1};
   std::array<std::uint32_t, 3 * block_size> owners{};
   std::array<std::uint32_t, 3 * block_size> masks{};
   const FilterHits hits{owners.data(), masks.data()};
@@ -83,7 +83,7 @@ FilterVerdict filter_graze(std::uint64_t seed, double gap, bool driven = false) 
   const EntryRun run{1, 2};
   const std::uint32_t stop = 1;
   std::array<std::uint32_t, 3 * block_size> kept{};
-  Blocks sifted{kept.data(), numbers.data(), 0};
+  SlotBlocks sifted{kept.data(), numbers.data(), 0};
   sifted.count = sift_bodies(filter, spheres, {&run, &stop, 1}, sifted);
   const std::array ends{probes[0].ends[0], probes[0].ends[1], probes[1].ends[0], probes[1].ends[1]};
   return {bodies,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/gases.hpp"
-#include "model/shapes/cluster.hpp"
 
 namespace rotorgas::testing {
 
@@ -14,10 +13,10 @@ inline Gas flattened(Gas gas, std::uint64_t seed) {
   box.gravity = box.sheared() ? Vec3{} : Vec3{box.gravity.x, box.gravity.y + box.gravity.z, 0};
   for (Wall& wall : physics.walls) wall.velocity.z = 0;
   for (Species& kind : physics.species) {
-    if (kind.shape != Shape::cluster) continue;
-    std::vector<Site> discs = kind.geometry->given;
+    if (!kind.has_frame()) continue;
+    std::vector<Site> discs = kind.shape->given;
     for (Site& disc : discs) disc.position = {disc.position.z, disc.position.x, 0};
-    kind = Species::cluster(kind.name, kind.count, discs, kind.solid);
+    kind = Species::cluster(kind.name, kind.count, discs, kind.shape->design.solid);
     for (std::size_t k = 0; k < 2; ++k) box.size[k] = std::max(box.size[k], 2.1 * kind.reach());
   }
   physics.flatten();

@@ -50,8 +50,8 @@ inline double overlap(const Physics& physics, const Body& a, const Body& b, doub
   double deepest = -1e300;
   const Species& kind_a = physics.species[a.species];
   const Species& kind_b = physics.species[b.species];
-  const bool rod_a = kind_a.shape == Shape::capsule;
-  const bool rod_b = kind_b.shape == Shape::capsule;
+  const bool rod_a = kind_a.shape->swept;
+  const bool rod_b = kind_b.shape->swept;
   const Vec3 half_a = rod_a ? end_offset(kind_a, a, 0) : Vec3{};
   const Vec3 half_b = rod_b ? end_offset(kind_b, b, 0) : Vec3{};
   for (int i = 0; i < (rod_a ? 1 : kind_a.ends()); ++i) {
@@ -119,23 +119,23 @@ inline double energy(const Physics& physics, std::span<const Body> bodies) {
 
 /// Drops in as many of each species' bodies as fit, at temperature 1, and corrects the counts.
 inline std::vector<Body> scatter(Physics& physics, Random& random) {
+  const bool flat = physics.box.flat();
   std::vector<Body> bodies;
   for (std::uint32_t s = 0; s < physics.species.size(); ++s) {
     Species& kind = physics.species[s];
     std::size_t placed = 0;
     for (std::size_t tries = 0; placed < kind.count && tries < 40 * kind.count; ++tries) {
-      Body body{.velocity = random.normal_vector(kind.flat) / std::sqrt(kind.mass()),
+      Body body{.velocity = random.normal_vector(flat) / std::sqrt(kind.mass()),
                 .angular_velocity = random.normal_vector() / std::sqrt(kind.inertia()),
-                .axis = random.direction(kind.flat),
+                .axis = random.direction(flat),
                 .id = static_cast<std::uint32_t>(bodies.size()),
                 .species = s};
       for (std::size_t k = 0; k < physics.box.dimensions; ++k) {
         body.position[k] = random.uniform() * physics.box.size[k];
       }
-      if (kind.flat) body.angular_velocity.x = body.angular_velocity.y = 0;
-      if (kind.shape == Shape::cluster) {
-        set_axes(kind, body, body.axis,
-                 kind.flat ? Vec3{0, 0, 1} : normalized(cross(body.axis, random.direction())));
+      if (flat) body.angular_velocity.x = body.angular_velocity.y = 0;
+      if (kind.has_frame()) {
+        body.roll_axis = flat ? Vec3{0, 0, 1} : normalized(cross(body.axis, random.direction()));
       }
       if (overlap(physics, body, bodies) >= 0) continue;
       bodies.push_back(body);

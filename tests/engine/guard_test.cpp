@@ -29,7 +29,8 @@ std::int64_t guarded_impacts(Engine& engine, double time) {
 }
 
 double automatic_duration(const Gas& gas) {
-  return Engine(gas.physics, gas.bodies).core().epoch.contact_duration;
+  Engine engine(gas.physics, gas.bodies);
+  return core_of(engine).epoch.contact_duration;
 }
 
 TEST(CollapseGuard, AShortCradleNeedsNoneUnlessADurationIsGiven) {
@@ -52,7 +53,7 @@ TEST(CollapseGuard, ABlowThroughALongRowIsNoJam) {
   Engine engine(gas.physics, gas.bodies);
   engine.advance_to(1);
   EXPECT_LT(engine.counts().impacts, 64 * 1000);
-  EXPECT_LT(engine.core().windows, 2000);
+  EXPECT_LT(core_of(engine).windows, 2000);
 }
 
 TEST(CollapseGuard, ItsDurationIgnoresADriftAndOneOddMass) {
@@ -80,7 +81,7 @@ TEST(CollapseGuard, ACollapseKeepsToTheReferenceThroughTilesAndRestarts) {
     int alarmed = 0;
     for (int stride = 1; stride <= 20; ++stride) {
       engine.advance_to(0.25 * stride);
-      const Population& population = engine.core().population;
+      const Population& population = core_of(engine).population;
       for (std::size_t i = 0; i < population.size; ++i)
         alarmed += population.extras[i].alarm > 1000 ? 1 : 0;
       NamedArrays saved;

@@ -15,7 +15,7 @@ namespace {
 Engine sorted_engine() {
   const Gas gas = mixture(30, 0.01, true);
   Engine engine(gas.physics, gas.bodies);
-  Engine::Core& core = engine.core();
+  EngineCore& core = core_of(engine);
   core.broadphase.build({Grid(gas.physics.box, 1.5, 10000), 1, 0, 0.1}, false, core.workers);
   return engine;
 }
@@ -37,7 +37,7 @@ std::set<Cell> slices_in(const Region& region) {
 
 TEST(Ownership, TilesFillSpaceAndOnlyNeighboursShareARegion) {
   Engine engine = sorted_engine();
-  Engine::Core& core = engine.core();
+  EngineCore& core = core_of(engine);
   for (const Cuts cuts : {Cuts{4, 1, 1}, Cuts{1, 1, 4}, Cuts{4, 4, 1}, Cuts{2, 4, 4}}) {
     core.tiling.lay_out(core.broadphase, cuts);
     const auto may_run_together = [&](std::size_t a, std::size_t b) {
@@ -73,7 +73,7 @@ class OwnershipDeathTest : public ::testing::Test {
   }
 
   Engine engine = sorted_engine();
-  Engine::Core& core = engine.core();
+  EngineCore& core = core_of(engine);
 };
 
 TEST_F(OwnershipDeathTest, ARegionWidenedByOneCell) {

@@ -114,9 +114,8 @@ class ReferenceEngine {
     for (std::uint32_t i = 0; i < entries_.size(); ++i) {
       const Entry& a = entries_[i];
       consider({a.extras.next_kick, 0, i, kick_partner, 0, {}}, a, a);
-      for (std::uint32_t face = 0; face < 6; ++face) {
-        if (box.periodic[face / 2]) continue;
-        const Face& wall = rules_.frame().face(face);
+      for (std::uint32_t face = 0; face < rules_.frame().faces().size(); ++face) {
+        const Face& wall = rules_.frame().faces()[face];
         const Touch touch = shape(a).top ? top_wall_contact(whole(a), wall, horizon)
                                          : wall_contact(shape(a), a.flight(), wall, horizon);
         consider({touch.time, 0, i, wall_partner + face, touch.end, {}}, a, a);
@@ -142,7 +141,7 @@ class ReferenceEngine {
                  double horizon) const {
     if (meet_as_pieces(shape(a), shape(b)))
       return piece_contact(whole(a), whole(b), ends, shift, horizon);
-    if (!shape(a).rotor && !shape(b).rotor) {
+    if (!shape(a).turns && !shape(b).turns) {
       return sphere_contact(shape(a), a.flight(), shape(b), b.flight(), shift);
     }
     const EndPair pair =

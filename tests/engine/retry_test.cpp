@@ -9,7 +9,7 @@ namespace rotorgas::testing {
 namespace {
 
 std::int64_t windows_abandoned(Engine& engine, WindowFailure::Kind kind) {
-  return engine.core().abandoned[static_cast<std::size_t>(kind)];
+  return core_of(engine).abandoned[static_cast<std::size_t>(kind)];
 }
 
 TEST(Retry, FullHistoryAndFullGuestListsChangeNoBit) {
@@ -19,14 +19,14 @@ TEST(Retry, FullHistoryAndFullGuestListsChangeNoBit) {
   gas.time = 0.1;
   Engine calm(gas.physics, gas.bodies, {.window = 0.005, .tiles = 1, .cell = 2.5});
   calm.advance_to(gas.time);
-  ASSERT_EQ(calm.core().abandoned, decltype(calm.core().abandoned){});
+  ASSERT_EQ(core_of(calm).abandoned, decltype(core_of(calm).abandoned){});
 
   for (const int tiles : {1, 8}) {
     Engine engine(gas.physics, gas.bodies, {.window = gas.time, .tiles = tiles, .cell = 1.1});
     engine.advance_to(gas.time);
     EXPECT_GT(windows_abandoned(engine, WindowFailure::Kind::guest_lists_full), 0) << tiles;
     EXPECT_GT(windows_abandoned(engine, WindowFailure::Kind::history_full), 0) << tiles;
-    EXPECT_GT(engine.core().windows, 1);
+    EXPECT_GT(core_of(engine).windows, 1);
     EXPECT_EQ(engine.counts(), calm.counts());
     EXPECT_EQ(engine.bodies(), calm.bodies());
   }

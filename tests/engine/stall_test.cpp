@@ -19,7 +19,7 @@ Gas gas_of(std::vector<Species> species, Vec3 size, bool periodic) {
 SolverStats effort(const Gas& gas, double time, const Tuning& tuning = {}) {
   Engine engine(gas.physics, gas.bodies, tuning);
   engine.advance_to(time);
-  return engine.core().stats;
+  return core_of(engine).stats;
 }
 
 void expect_stop(Engine& engine, double time, const std::string& words) {
@@ -37,7 +37,7 @@ TEST(Stalls, ChatterCostsWhatOtherEventsDo) {
     while (engine.counts().wall_impacts < 30000 && engine.time() < 200) {
       engine.advance_to(engine.time() + 2);
     }
-    const SolverStats& stats = engine.core().stats;
+    const SolverStats& stats = core_of(engine).stats;
     ASSERT_GT(stats.events.wall_impacts, 10 * stats.events.impacts);
     EXPECT_LT(stats.steps_back, 10 * stats.events.wall_impacts) << tiles;
     EXPECT_LT(stats.exact_tests, 10 * stats.events.wall_impacts) << tiles;
@@ -97,7 +97,7 @@ TEST(Stalls, BodiesNearlyAsLongAsTheBoxAreNoCliff) {
     ReferenceEngine reference(gas.physics, gas.bodies);
     reference.advance_to(3);
     EXPECT_EQ(engine.bodies(), reference.bodies()) << kind.name;
-    const SolverStats& stats = engine.core().stats;
+    const SolverStats& stats = core_of(engine).stats;
     EXPECT_GT(stats.events.impacts, 50) << kind.name;
     EXPECT_LT(stats.exact_tests, 12 * stats.searches) << kind.name;
   }
@@ -136,7 +136,7 @@ TEST(Stalls, AWindowThatIsCalledOffChangesNoBit) {
   unbroken.advance_to(1);
   for (const int tiles : {1, 4}) {
     Engine engine(gas.physics, gas.bodies, {.tiles = tiles});
-    engine.core().interruption.period = {};
+    core_of(engine).interruption.period = {};
     int asked = 0;
     engine.set_interrupt([&] { return ++asked == 5; });
     ASSERT_FALSE(engine.advance_to(1));

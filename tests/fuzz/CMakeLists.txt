@@ -1,4 +1,4 @@
-# Built by scripts/fuzz. Any other build only declares them, so that the linter can read them.
+# Built by scripts/check fuzz. Any other build only declares them, so that the linter can read them.
 foreach(reader config table snapshot impact)
   add_executable(fuzz_${reader} EXCLUDE_FROM_ALL ${reader}_fuzzer.cpp)
   rotorgas_options(fuzz_${reader})

@@ -23,9 +23,10 @@ inline void require_sound_bodies(std::string_view config, std::string_view bytes
     for (const Body& body : given.bodies) ++physics.species.at(body.species).count;
     check_box(Section(&root, "", {}, diagnostics), physics, false);
     diagnostics.raise();
-    const auto bodies = checked_bodies(std::move(given), physics, diagnostics, fit);
+    Config taken{physics, {.fit = fit}};
+    take_checked_bodies(std::move(given), diagnostics, taken);
     diagnostics.raise();
-    for (const Body& body : bodies) {
+    for (const Body& body : taken.initial.bodies) {
       const Species& kind = physics.species.at(body.species);
       const double energy = translational_energy(kind, body) + rotational_energy(kind, body);
       const double x = body.position.x;

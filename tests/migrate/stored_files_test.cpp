@@ -50,6 +50,18 @@ TEST(Format1, ItsBlocksAddUpToItsSeries) {
   }
 }
 
+TEST(Format1, OneReplicaOfRawSamplesMarksTheWholePoint) {
+  const StoredRun run(stored_by("0.1", "everything.h5md"));
+  const Blocks old = read_blocks(parse_stored_config(run.config_text()), run, run.format());
+  Blocks added = old;
+  added.sampled = {};
+  for (auto [pooled, other] : {std::pair(old, added), std::pair(added, old)}) {
+    pooled.add(other);
+    EXPECT_TRUE(pooled.sampled.is_raw);
+    EXPECT_EQ(pooled.sampled.until, old.sampled.until);
+  }
+}
+
 TEST(Format1, OnlyTheStatedFormatHasBlocksMade) {
   const StoredRun run(stored_by("0.2", "everything.h5md"));
   EXPECT_THROW(read_blocks(parse_stored_config(run.config_text()), run, 2), InputError);

@@ -9,7 +9,7 @@ namespace {
 
 struct Flyer {
   Flyer(const Species& species, const Box& box, const Body& body) {
-    launch(species, box, body, state());
+    launch(species, BodyShape(species), box, body, state());
   }
   BodyState state() { return {motion, rotation, extras, image}; }
 

@@ -1,107 +1,117 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cmath>
-#include <numbers>
 
-#include "model/flight/top_flight.hpp"
+#include "model/axes.hpp"
 #include "model/shapes/cluster.hpp"
+#include "model/shapes/inertia.hpp"
 #include "numerics/random.hpp"
+#include "rotorgas/model/errors.hpp"
+#include "rotorgas/model/validate.hpp"
 
 namespace rotorgas {
 namespace {
 
-/// Euler's equations and the axes' own, by small Runge-Kutta steps.
-TopPose integrated_top(Vec3 inverse_moments, TopPose pose, double time, int steps) {
-  const auto rate = [&](const TopPose& at) {
-    const Vec3 spin = each_times(inverse_moments, at.momentum);
-    const Vec3 world = at.axes.to_world(spin);
-    return TopPose{{cross(world, at.axes.x), cross(world, at.axes.y), cross(world, at.axes.z)},
-                   cross(at.momentum, spin)};
-  };
-  const auto plus = [](const TopPose& a, const TopPose& b, double h) {
-    return TopPose{{a.axes.x + b.axes.x * h, a.axes.y + b.axes.y * h, a.axes.z + b.axes.z * h},
-                   a.momentum + b.momentum * h};
-  };
-  const double h = time / steps;
-  for (int step = 0; step < steps; ++step) {
-    const TopPose first = rate(pose);
-    const TopPose second = rate(plus(pose, first, h / 2));
-    const TopPose third = rate(plus(pose, second, h / 2));
-    const TopPose fourth = rate(plus(pose, third, h));
-    pose = plus(plus(plus(plus(pose, first, h / 6), second, h / 3), third, h / 3), fourth, h / 6);
-  }
-  return pose;
-}
-
-/// Asymmetric, symmetric, spherical and nearly so, each spinning near and far from every axis.
-template <class Each>
-void for_each_top(Each&& each) {
-  Random random(3, 0, Purpose::test, 0);
-  for (const Vec3 moments : {Vec3{3, 2, 1}, Vec3{2, 2, 1}, Vec3{2, 1, 1}, Vec3{1, 1, 1},
-                             Vec3{2, 2 - 1e-15, 1}, Vec3{2, 1 + 1e-9, 1}, Vec3{1.05, 1, 0.05}}) {
-    const Vec3 inverse{1 / moments.x, 1 / moments.y, 1 / moments.z};
-    for (const double small : {1.0, 1e-3, 1e-9, 1e-25, 0.0}) {
-      for (const Vec3 sizes : {Vec3{1, small, small}, Vec3{small, 1, small}, Vec3{small, small, 1},
-                               Vec3{small, 1, 1}, Vec3{1, 1, small}}) {
-        const Quaternion turn{random.normal(), random.normal(), random.normal(), random.normal()};
-        const Vec3 spin = each_times(random.normal_vector(), sizes);
-        each(inverse, TopPose{Axes::of(turn), each_times(moments, spin)});
+/// A design of every kind there is, with random sizes.
+std::vector<Design> random_designs(Random& random, bool flat) {
+  std::vector<Design> designs;
+  for (const ShapeKind& kind : shape_kinds()) {
+    Design& design = designs.emplace_back(Design{kind.name});
+    for (const ShapeKey& key : kind.keys) {
+      std::vector<double> numbers = key.fallback;
+      for (double& number : numbers) number *= 0.5 + random.uniform();
+      for (int k = 0; k < 4 && key.form == ShapeKey::Form::spheres; ++k) {
+        const Vec3 place = random.direction(flat) * random.uniform();
+        numbers.insert(numbers.end(), {place.x, place.y, place.z, 0.2 + random.uniform() / 2, 1});
       }
+      design.values[key.name] = numbers;
+    }
+  }
+  return designs;
+}
+
+/// How far a point is from a stretch of the z axis.
+double from_stretch(Vec3 point, double half_length) {
+  return norm({point.x, point.y, std::max(std::abs(point.z) - half_length, 0.0)});
+}
+
+TEST(Shapes, EachAnswerIsThatOfItsParts) {
+  Random random(6, 0, Purpose::test, 0);
+  for (const bool flat : {false, true, false, true}) {
+    for (const Design& design : random_designs(random, flat)) {
+      SCOPED_TRACE(design.kind);
+      const auto shape = make_shape(design, flat);
+      ASSERT_EQ(shape->fault, "");
+      Vec3 moment;
+      double mass = 0;
+      for (const Site& site : shape->sites) {
+        moment += site.position * site.mass;
+        mass += site.mass;
+      }
+      EXPECT_NEAR(mass, shape->mass, 1e-14);
+      EXPECT_LT(norm(moment), 1e-14);
+      EXPECT_EQ(shape->bonds.size() + 1, shape->sites.size());
+
+      constexpr int darts = 40000;
+      const double side = 2.2 * shape->reach;
+      double share = 0;
+      double furthest = 0;
+      for (int dart = 0; dart < darts; ++dart) {
+        // A flat body lies in its own plane x = 0.
+        const Vec3 point = Vec3{flat ? 0 : random.uniform() - 0.5, random.uniform() - 0.5,
+                                random.uniform() - 0.5} *
+                           side;
+        const auto holds = [&](const Shape::Part& part) {
+          return from_stretch(point - part.centre, part.half_length) < part.radius;
+        };
+        if (std::ranges::none_of(shape->parts, holds)) continue;
+        share += 1.0 / darts;
+        furthest = std::max(furthest, norm(point));
+        const auto [radius, length, middle] = shape->hull;
+        ASSERT_LE(from_stretch(point - Vec3{0, 0, middle}, length / 2), radius);
+      }
+      EXPECT_NEAR(shape->volume / std::pow(side, flat ? 2 : 3), share,
+                  4 * std::sqrt(share * (1 - share) / darts));
+      EXPECT_THAT(furthest / shape->reach, testing::AllOf(testing::Gt(0.9), testing::Le(1)));
     }
   }
 }
 
-TEST(Top, MatchesAKnownSolution) {
-  // I = (1, 2, 3) and w = (1, 1, 1), with the axes in the order z, -y, x.
-  const Vec3 inverse{1.0 / 3, 0.5, 1};
-  const Vec3 spin = each_times(inverse, TopFlight(inverse, {{}, {3, -2, 1}}).at(10).momentum);
-  EXPECT_NEAR(spin.z, -0.60347042309, 1e-11);
-  EXPECT_NEAR(-spin.y, -1.27899313855, 1e-11);
-  EXPECT_NEAR(spin.x, 0.88772678822, 1e-11);
+TEST(Shapes, AQuaternionTurnsTheSpheresAsTheyWereGiven) {
+  Random random(7, 0, Purpose::test, 0);
+  for (const Design& design : random_designs(random, false)) {
+    const Species kind{"", 1, make_shape(design)};
+    const Quaternion turn =
+        Axes::of(Quaternion{random.normal(), random.normal(), random.normal(), 1}).quaternion();
+    Body body;
+    set_orientation(kind, body, turn);
+    for (std::size_t k = 0; k < 4; ++k) EXPECT_NEAR(orientation_of(kind, body)[k], turn[k], 1e-14);
+    const std::vector<Site>& given = kind.shape->given;
+    const Vec3 across = end_offset(kind, body, kind.ends() - 1) - end_offset(kind, body, 0);
+    EXPECT_LT(norm(across - Axes::of(turn).to_world(given.back().position - given[0].position)),
+              1e-14);
+  }
 }
 
-TEST(Top, FollowsEulersEquations) {
-  for_each_top([](Vec3 inverse, const TopPose& start) {
-    const TopPose expected = integrated_top(inverse, start, 4, 2000);
-    const TopPose found = TopFlight(inverse, start).at(4);
-    EXPECT_LT(norm(found.axes.x - expected.axes.x) + norm(found.axes.y - expected.axes.y) +
-                  norm(found.axes.z - expected.axes.z) + norm(found.momentum - expected.momentum),
-              1e-8);
-  });
+TEST(Shapes, ADesignThatNoShapeHasIsRefused) {
+  EXPECT_THROW(make_shape({"cube"}), InputError);
+  EXPECT_THROW(make_shape({"sphere", {{"length", {1}}}}), InputError);
+  EXPECT_THROW(make_shape({"rotor", {{"end_radius", {1}}}}), InputError);
+  EXPECT_THROW(make_shape({"cluster", {{"spheres", {0, 0, 0, 1}}}}), InputError);
 }
 
-TEST(Top, KeepsItsEnergyAndMomentumOverAHundredThousandTurns) {
-  for_each_top([](Vec3 inverse, const TopPose& start) {
-    const auto energy = [&](const TopPose& at) {
-      return dot(at.momentum, each_times(inverse, at.momentum));
-    };
-    const double period = 2 * std::numbers::pi / norm(each_times(inverse, start.momentum));
-    TopPose pose = start;
-    for (int leg = 0; leg < 200; ++leg) {
-      pose = TopFlight(inverse, pose).at(500.3 * period);
-      const Vec3 axis = normalized(pose.axes.z);
-      pose.axes = Axes::of(axis, normalized(pose.axes.x - axis * dot(axis, pose.axes.x)));
-    }
-    EXPECT_NEAR(energy(pose) / energy(start), 1, 1e-12);
-    EXPECT_LT(norm(pose.axes.to_world(pose.momentum) - start.axes.to_world(start.momentum)),
-              1e-12 * norm(start.momentum));
-  });
-}
-
-TEST(Top, NoPointAcceleratesBeyondItsBound) {
-  Random random(4, 0, Purpose::test, 0);
-  for_each_top([&](Vec3 inverse, const TopPose& start) {
-    const TopFlight flight(inverse, start);
-    for (int trial = 0; trial < 200; ++trial) {
-      Vec3 offset = random.direction();
-      if (trial % 2 == 0) offset[trial % 3] = 100;
-      const Vec3 momentum = flight.at(300 * random.uniform()).momentum;
-      const Vec3 spin = each_times(inverse, momentum);
-      const Vec3 change = each_times(inverse, cross(momentum, spin));
-      EXPECT_LE(norm(cross(spin, cross(spin, offset)) + cross(change, offset)),
-                flight.pulls().at(offset) + 1e-12 * dot(spin, spin));
-    }
-  });
+TEST(Shapes, ThoseOfSpaceAndOfThePlaneDoNotMix) {
+  for (const Species& kind :
+       {Species::sphere("a", 1, 0.75), Species::rotor("a", 1), Species::capsule("a", 1),
+        Species::cluster("a", 1, {{}, {{1, 0, 0}}, {{0, 1, 0}}})}) {
+    Physics plane{{{9, 9, 9}}};
+    plane.flatten();
+    plane.species = {kind};
+    EXPECT_THROW(validate(plane), InputError);
+    plane.flatten();
+    EXPECT_NO_THROW(validate(plane));
+    EXPECT_THROW(validate({{{9, 9, 9}}, plane.species}), InputError);
+  }
 }
 
 TEST(Cluster, TwoSpheresAreARotor) {
@@ -150,7 +160,7 @@ TEST(Cluster, FreedomDoesNotDependOnUnitsOrFrame) {
       for (const Vec3 place : {Vec3{0, 0, -1}, Vec3{bend, 0, 0.1}, Vec3{0, 0, 1}}) {
         spheres.push_back({turn.to_world(place * unit), unit / 2, unit * unit});
       }
-      return Species::cluster("", 1, spheres, false).geometry->smooth_freedom;
+      return Species::cluster("", 1, spheres, false).shape->smooth_freedom;
     };
     EXPECT_EQ(freedom(0), 2);
     EXPECT_EQ(freedom(1e-7), 3);

@@ -39,7 +39,7 @@ BodyList ideal_gas(const Physics& physics, std::uint64_t seed) {
         const double margin = physics.box.periodic[axis] ? 0 : 0.5;
         body.position[axis] = margin + random.uniform() * (physics.box.size[axis] - 2 * margin);
       }
-      if (species.shape == Shape::rotor) {
+      if (species.has_axis()) {
         body.axis = random.direction();
         body.angular_velocity =
             cross(body.axis, random.normal_vector()) / std::sqrt(species.inertia());
@@ -300,7 +300,7 @@ TEST(Observables, AnIdealGasOfUnlikeBodiesHasNoStructureBetweenWalls) {
           for (std::size_t axis = 0; axis < 3; ++axis) {
             const double place = body.position[axis] = random.uniform() * box.size[axis];
             const double margin =
-                species.end_radius[0] + std::abs(body.axis[axis]) * species.arm(0);
+                species.site(0).radius + std::abs(body.axis[axis]) * species.arm(0);
             inside &= box.periodic[axis] || std::min(place, box.size[axis] - place) > margin;
           }
         }

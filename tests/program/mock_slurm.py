@@ -1,7 +1,7 @@
 """As much of Slurm as an ensemble's script meets. Run as a program, this is sbatch, squeue or
 scontrol, whose output follows that of Slurm 22.05. The class Slurm is the scheduler.
 
-scripts/check-slurm tries the real one."""
+scripts/check slurm tries the real one."""
 
 import json
 import os

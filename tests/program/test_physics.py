@@ -1,14 +1,8 @@
 """Short seeded versions of the comparisons that scripts/validate makes."""
 
-import sys
-
 import pytest
-from conftest import ROOT
-
-sys.path.insert(0, str(ROOT / "scripts"))
-
-from validation import CHECKS  # noqa: E402
-from validation.lab import Lab  # noqa: E402
+from validation import CHECKS
+from validation.lab import Lab
 
 
 @pytest.mark.parametrize("name", CHECKS)

@@ -1,4 +1,4 @@
-"""Arrays cross between NumPy and the library whole. scripts/check-numpy runs this under NumPy 1
+"""Arrays cross between NumPy and the library whole. scripts/check numpy runs this under NumPy 1
 and 2, with one build."""
 
 import pickle

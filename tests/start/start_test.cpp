@@ -66,14 +66,20 @@ TEST(Start, FitsSlitsTubesAndTinyBoxes) {
   }
 }
 
+/// What a config would refuse in spheres and rotors that are given by hand.
+std::size_t faults_as_given(const std::vector<Body>& bodies, Config config) {
+  GivenBodies given;
+  for (const Body& body : bodies) given.bodies.push_back({body});
+  Diagnostics diagnostics("start");
+  take_checked_bodies(std::move(given), diagnostics, config);
+  return diagnostics.count();
+}
+
 TEST(Start, PlacesAFewLargeSpheresAmongManySmallOnes) {
   const Config config =
       sample_with({"species.rotor={shape='sphere',radius=5,count=30}", "species.sphere.count=29970",
                    "box.packing_fraction=0.2", "box.boundary=periodic"});
-  std::vector<Body> bodies = initial_bodies(config);
-  Diagnostics diagnostics("start");
-  checked_bodies({.bodies = std::move(bodies)}, config.physics, diagnostics);
-  EXPECT_EQ(diagnostics.count(), 0U);
+  EXPECT_EQ(faults_as_given(initial_bodies(config), config), 0U);
 }
 
 TEST(Start, OfVeryManyHasNoOverlapIsMixedAndIsTheSameOnAnyThreads) {
@@ -91,9 +97,7 @@ TEST(Start, OfVeryManyHasNoOverlapIsMixedAndIsTheSameOnAnyThreads) {
     };
     const std::vector<Body> bodies = on(3);
     EXPECT_TRUE(bodies == on(1));
-    Diagnostics diagnostics("start");
-    checked_bodies({.bodies = bodies}, config.physics, diagnostics);
-    EXPECT_EQ(diagnostics.count(), 0U);
+    EXPECT_EQ(faults_as_given(bodies, config), 0U);
     const auto rotors_low = std::ranges::count_if(bodies, [&](const Body& body) {
       return config.physics.species[body.species].has_axis() &&
              body.position.y < config.physics.box.size.y / 2;

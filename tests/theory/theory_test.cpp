@@ -39,6 +39,7 @@ TEST(EquationOfState, NearlyEqualSpheresGiveCarnahanStarling) {
   EXPECT_NEAR(z.value, (1 + y + y * y - y * y * y) / std::pow(1 - y, 3), 1e-9);
 }
 
+// `reference_values rates`, and `virial parts=2`, give these within their errors.
 TEST(ContactIntegrals, MatchTabulatedValues) {
   struct Row {
     double bond;
@@ -73,8 +74,8 @@ TEST(ContactIntegrals, GiveTheExcludedVolumeOfUnequalRotors) {
     bool overlap = false;
     for (const int i : {0, 1}) {
       for (const int j : {0, 1}) {
-        overlap |=
-            norm(apart + first * a.arm(i) - second * b.arm(j)) < a.end_radius[i] + b.end_radius[j];
+        overlap |= norm(apart + first * a.arm(i) - second * b.arm(j)) <
+                   a.site(i).radius + b.site(j).radius;
       }
     }
     overlaps += overlap ? 1 : 0;
@@ -109,7 +110,7 @@ TEST(Fluid, IsSilentOutsideItsRange) {
   Physics changed = spheres;
   changed.box.periodic[2] = false;
   EXPECT_FALSE(Fluid(changed).compressibility());
-  EXPECT_FALSE(Fluid(changed).wall_pressure(4, 1));
+  EXPECT_FALSE(Fluid(changed).wall_pressure(boundaries(changed)[0], 1));
   changed = spheres;
   changed.law.restitution = 0.99;
   EXPECT_FALSE(Fluid(changed).compressibility());
@@ -133,14 +134,14 @@ TEST(EnergyLaw, HasTheClosedForms) {
 TEST(EnergyLaw, CountsTheDegreesOfFreedom) {
   Physics physics{.box = {{9, 9, 9}}, .species = {rotors(1, true, 3)}};
   const auto law = [&](EnergyMode mode) {
-    return energy_law(physics, 0, mode, 1).value_or(EnergyLaw{0, 0, 0});
+    return energy_law(physics, Freedom(physics), 0, mode, 1).value_or(EnergyLaw{0, 0, 0});
   };
   EXPECT_EQ(law(EnergyMode::total).terms, 5);
   EXPECT_EQ(law(EnergyMode::total).all_terms, 15);
   physics.box.periodic = {true, true, true};
   EXPECT_EQ(law(EnergyMode::translational).all_terms, 12);
   EXPECT_NEAR(law(EnergyMode::translational).temperature, 2.0 / 3, 1e-15);
-  EXPECT_FALSE(energy_law(physics, 0, EnergyMode::total, 1));
+  EXPECT_FALSE(energy_law(physics, Freedom(physics), 0, EnergyMode::total, 1));
   physics.law.kind = LawKind::rough;
   physics.thermostat = Thermostat{};
   EXPECT_EQ(law(EnergyMode::total).terms, 6);

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rotorgas/config/cost.hpp"
+#include "rotorgas/cost/cost.hpp"
 #include "rotorgas/ensemble/sweep.hpp"
 
 namespace rotorgas {

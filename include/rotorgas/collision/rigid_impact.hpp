@@ -4,7 +4,6 @@
 // number. Both functions throw InputError, and change nothing, if a body is impossible, if the
 // bodies are not approaching, or if the law needs inertia that a body lacks.
 
-#include <cmath>
 #include <optional>
 #include <string>
 

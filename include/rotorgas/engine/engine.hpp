@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 
 #include "rotorgas/arrays/named_arrays.hpp"
@@ -21,6 +20,8 @@ struct EventCounts {
 
   bool operator==(const EventCounts&) const = default;
 };
+
+struct EngineCore;
 
 /// Exact event-driven dynamics, in parallel on the calling thread's TBB arena. The trajectory is a
 /// function of the physics and the starting state alone: threads, tuning, the times at which it is
@@ -66,15 +67,10 @@ class Engine final : public BodySource {
   /// While `low`, windows are shorter and hold less history. That costs speed, and changes no bit.
   void set_low_memory(bool low);
 
-  /// About the most memory that simulating and saving `physics` takes, in bytes.
-  static std::size_t memory_estimate(const Physics& physics);
-
-  /// The private state, for the project's own tests and benchmarks.
-  struct Core;
-  Core& core() { return *core_; }
-
  private:
-  std::unique_ptr<Core> core_;
+  friend EngineCore& core_of(Engine& engine);
+
+  std::unique_ptr<EngineCore> core_;
 };
 
 }  // namespace rotorgas

@@ -22,12 +22,10 @@ struct Body {
   Vec3 angular_velocity;
   /// Not for spheres. The unit vector from end 1 to end 0, or a top's axis of least inertia.
   Vec3 axis{0, 0, 1};
-  /// A unit vector across it. If zero, the engine picks one, or takes a cluster's `orientation`.
+  /// A unit vector across it. The two are the body's orientation. If zero, the engine picks one.
   Vec3 roll_axis;
   std::uint32_t id = 0;
   std::uint32_t species = 0;
-  /// Clusters: from the species' frame to the world. It says the same as the two axes.
-  Quaternion orientation{1, 0, 0, 0};
 
   bool operator==(const Body&) const = default;
 };
@@ -35,14 +33,17 @@ struct Body {
 double translational_energy(const Species& species, const Body& body);
 double rotational_energy(const Species& species, const Body& body);
 
-/// Sets a cluster's orientation and both its axes from a quaternion of any length.
+/// The rotation from the species' frame to the world, which a body's two axes stand for.
+Quaternion orientation_of(const Species& species, const Body& body);
+/// Sets both axes from such a rotation, of any length but 0.
 void set_orientation(const Species& species, Body& body, Quaternion orientation);
-/// Sets a body's axes, and a cluster's orientation with them. They are unit vectors at right
-/// angles.
-void set_axes(const Species& species, Body& body, Vec3 axis, Vec3 roll_axis);
 
+/// From the centre of mass to a point that is at `own` in the body's own frame.
+Vec3 world_offset(const Species& species, const Body& body, Vec3 own);
 /// From the centre of mass to the centre of one end.
-Vec3 end_offset(const Species& species, const Body& body, int end);
+inline Vec3 end_offset(const Species& species, const Body& body, int end) {
+  return world_offset(species, body, species.site(end).position);
+}
 
 /// The centre of one end. It may lie outside a periodic box.
 inline Vec3 end_position(const Species& species, const Body& body, int end) {

@@ -26,7 +26,9 @@ struct InitialConfig {
   bool equal_speeds = false;
   std::optional<std::filesystem::path> from;  ///< an earlier run, or a table
   std::uint64_t from_digest = 0;              ///< of the bodies that `from` held
-  std::vector<Body> bodies;        ///< given by hand or read from `from`, species by species
+  std::vector<Body> bodies;  ///< given by hand or read from `from`, species by species
+  /// How those were written, if any is turned by a quaternion. A resolved config repeats them.
+  std::vector<Quaternion> orientations;
   bool redraw_velocities = false;  ///< given bodies keep only their places
   Lattice lattice = Lattice::none;
   bool fit = false;  ///< given bodies may overlap, and are pushed apart at the start

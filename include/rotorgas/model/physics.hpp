@@ -3,12 +3,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
+#include "rotorgas/model/species.hpp"
 #include "rotorgas/numerics/vec3.hpp"
 
 namespace rotorgas {
@@ -43,82 +42,6 @@ struct Box {
   Vec3 unwrapped(Vec3 position, const std::array<std::int64_t, 3>& image, double time) const;
   /// The potential energy of a unit mass, which is 0 at the lowest corner.
   double potential(Vec3 position) const;
-};
-
-enum class Shape { sphere, rotor, cluster, capsule };
-
-/// One sphere of a body, which is also called an end.
-struct Site {
-  Vec3 position;
-  double radius = 0.5;
-  double mass = 1;
-
-  bool operator==(const Site&) const = default;
-};
-
-struct Cluster;
-
-/// One kind of body. A rotor is two spherical ends on a massless rod, and a sphere has one end. A
-/// cluster has any number. A capsule's ends are its caps, and the rod between them collides too.
-/// Code that is to serve every shape asks for ends() and site(), rather than the fields.
-struct Species {
-  std::string name;
-  Shape shape = Shape::sphere;
-  std::size_t count = 0;
-  std::array<double, 2> end_radius{0.5, 0};
-  std::array<double, 2> end_mass{1, 0};
-  double bond_length = 0;  ///< between the centres of the ends
-  bool solid = true;       ///< each end is a uniform ball rather than a point mass
-  /// Replaces the moments of inertia that the shape gives, unless it is empty. One number is a
-  /// sphere's moment or that across an axis, two are across and along, and nine a tensor by rows.
-  std::vector<double> given_inertia{};
-  /// A cluster's spheres and all that follows from them. Only Species::cluster() makes one.
-  std::shared_ptr<const Cluster> geometry{};
-  bool flat = false;  ///< in a plane, where each end is a disc and volume() is an area
-
-  static Species sphere(std::string name, std::size_t count, double radius = 0.5, double mass = 1);
-  static Species rotor(std::string name, std::size_t count,
-                       std::array<double, 2> end_radius = {0.5, 0.5},
-                       std::array<double, 2> end_mass = {0.5, 0.5}, double bond_length = 1,
-                       bool solid = true);
-  /// `length` is between the centres of the caps.
-  static Species capsule(std::string name, std::size_t count, double radius = 0.5,
-                         double length = 1, double mass = 1);
-  /// `spheres` are in any frame, which is then the species' frame. `inertia` is empty, or a tensor
-  /// in that frame and about the centre of mass, by rows.
-  static Species cluster(std::string name, std::size_t count, std::vector<Site> spheres,
-                         bool solid = true, std::vector<double> inertia = {});
-
-  int ends() const { return shape == Shape::sphere ? 1 : shape == Shape::rotor ? 2 : count_ends(); }
-  /// One end, in the body's own frame: from the centre of mass, with z along Body::axis and x along
-  /// Body::roll_axis. These are principal axes.
-  Site site(int end) const;
-  std::vector<Site> sites() const;
-  /// Of its ends.
-  double smallest_radius() const;
-  double largest_radius() const;
-  /// Whether a body has an orientation, in Body::axis and Body::roll_axis.
-  bool has_axis() const { return shape != Shape::sphere; }
-  /// Whether it is a cluster whose axis alone does not settle its ends' places and its inertia.
-  bool is_top() const;
-  /// The principal moments of inertia, in the body's own frame.
-  Vec3 moments() const;
-  double mass() const { return end_mass[0] + end_mass[1]; }
-  /// Where an end sits along the axis, from the centre of mass: positive for end 0.
-  double arm(int end) const;
-  /// The moment of inertia across the axis; for a top, the larger of the two.
-  double inertia() const;
-  /// The moment of inertia about the axis; 0 for point ends.
-  double axial_inertia() const;
-  /// The radius of the smallest sphere about the centre of mass that holds the body.
-  double reach() const;
-  /// The volume of the union of the ends, or of a capsule.
-  double volume() const;
-  /// Makes its ends discs. Those of a cluster must have z = 0.
-  void flatten();
-
- private:
-  int count_ends() const;
 };
 
 enum class LawKind { smooth, sticky, rough };
@@ -173,8 +96,7 @@ struct Thermostat {
   double rate = 0.1;  ///< kicks per body and unit time
   ThermostatKind kind = ThermostatKind::andersen;
   double strength = 0;  ///< noise: the rate at which kicks alone would raise the translational kT
-  bool automatic_rate =
-      false;  ///< `rate` was not the user's choice, and so is no part of the model
+  bool automatic_rate = false;  ///< `rate` was not the user's choice, and is no part of the model
 };
 
 /// Everything but the starting state that decides a trajectory.
@@ -192,6 +114,8 @@ struct Physics {
   std::size_t body_count() const;
   /// The number of the first body of a species.
   std::size_t first_body(std::size_t species_index) const;
+  /// How many pairs of bodies there are of two species, or within one.
+  double pairs(std::size_t a, std::size_t b) const;
   double packing_fraction() const;
   /// The smallest diameter of an end: the unit of overlaps and tolerances.
   double diameter() const;
@@ -209,7 +133,7 @@ struct Physics {
   bool has_moving_wall() const;
   /// Whether moving walls, shear, noise or gravity along a periodic axis keep feeding the gas.
   bool driven() const;
-  /// Makes the box a plane, and the ends of all species so far discs.
+  /// Makes the box a plane, and gives all species so far the shapes that they have in one.
   void flatten();
 };
 

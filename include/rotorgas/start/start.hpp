@@ -9,10 +9,8 @@
 namespace rotorgas {
 
 /// The bodies at time 0, ready for the engine. Throws InputError if they cannot be packed.
-std::vector<Body> initial_bodies(const Config& config);
-
-/// The same, and tells `note` how far it pushed any bodies that overlapped.
+/// `note` is told how far any bodies that overlapped were pushed.
 std::vector<Body> initial_bodies(const Config& config,
-                                 const std::function<void(const std::string&)>& note);
+                                 const std::function<void(const std::string&)>& note = {});
 
 }  // namespace rotorgas

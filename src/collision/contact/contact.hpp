@@ -38,7 +38,7 @@ inline constexpr double far_apart = 1024;
 /// One body's part of the least closing speed that is more than rounding.
 inline double speed_resolution(const BodyShape& shape, Flight flight) {
   const Vec3 v = flight.motion.velocity;
-  const double arm_speed = shape.rotor ? shape.longest_arm * flight.rotation.angular_rate() : 0;
+  const double arm_speed = shape.turns ? shape.longest_arm * flight.rotation.angular_rate() : 0;
   return speed_rounding * (std::abs(v.x) + std::abs(v.y) + std::abs(v.z) + arm_speed);
 }
 
@@ -51,7 +51,7 @@ inline double speed_resolution(const BodyShape& shape, Flight flight) {
   const Vec3 w = a.motion.velocity - b.motion.velocity;
   const double closing = -dot(d, w);
   if (closing <= 0) return never;
-  const double distance = shape_a.radius[0] + shape_b.radius[0];
+  const double distance = shape_a.radius_of(0) + shape_b.radius_of(0);
   const double excess = dot(d, d) - distance * distance;
   if (excess <= 0) [[unlikely]] {
     const double resolution = speed_resolution(shape_a, a) + speed_resolution(shape_b, b);
@@ -70,8 +70,8 @@ struct alignas(16) EndPair {
   /// `which` is a's end plus twice b's, and b is moved by `offset`.
   EndPair(const BodyShape& shape_a, Flight a, const BodyShape& shape_b, Flight b,
           std::uint32_t which, Vec3 offset, double until, std::size_t number)
-      : arm{shape_a.arm[which % 2], shape_b.arm[which / 2]},
-        distance(shape_a.radius[which % 2] + shape_b.radius[which / 2]),
+      : arm{shape_a.arm_of(which % 2), shape_b.arm_of(which / 2)},
+        distance(shape_a.radius_of(which % 2) + shape_b.radius_of(which / 2)),
         horizon(until),
         shift(offset),
         ends(which),

@@ -123,3 +123,41 @@ struct Path {
   HWY_INLINE Lanes3 place() const { return start * cosine + quarter * sine; }
   HWY_INLINE Lanes3 velocity() const { return quarter * (cosine * rate) - start * (sine * rate); }
 };
+
+/// Runs a Search for each vector of `pairs`, `stretch` of them at a time, for at most `most_steps`.
+/// They take each part of a step in turn: one alone is a single long chain of instructions.
+template <class Search, std::size_t stretch, class Pair>
+HWY_INLINE void search_batches(std::span<const Pair> pairs, std::size_t most_steps, double* times) {
+  Search searches[stretch];
+  Search* active[stretch];
+  for (std::size_t first = 0; first < pairs.size(); first += stretch * lane_count) {
+    const std::size_t count =
+        std::min(stretch, (pairs.size() - first + lane_count - 1) / lane_count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Pair* lanes[lane_count];
+      for (std::size_t k = 0; k < lane_count; ++k) {
+        lanes[k] = &pairs[std::min(first + i * lane_count + k, pairs.size() - 1)];
+      }
+      searches[i].load(lanes);
+      active[i] = &searches[i];
+    }
+    if constexpr (requires { searches[0].bracket(); }) {
+      for (std::size_t i = 0; i < count; ++i) searches[i].bracket();
+    }
+    for (std::size_t steps = 0, left = count; left > 0 && steps < most_steps; ++steps) {
+      for (std::size_t i = 0; i < left; ++i) {
+        active[i]->a.turn(active[i]->lapse);
+        active[i]->b.turn(active[i]->lapse);
+      }
+      for (std::size_t i = 0; i < left; ++i) active[i]->measure();
+      for (std::size_t i = 0; i < left; ++i) active[i]->step(steps);
+      for (std::size_t i = 0, before = std::exchange(left, 0); i < before; ++i) {
+        active[left] = active[i];
+        left += hn::AllFalse(Doubles(), active[i]->searching) ? 0 : 1;
+      }
+    }
+    for (std::size_t i = 0, at = first; i < count; ++i, at += lane_count) {
+      searches[i].finish(pairs.subspan(at, std::min(lane_count, pairs.size() - at)), times + at);
+    }
+  }
+}

@@ -22,7 +22,7 @@ class PiecePath {
         body_(body),
         age_(start - body.motion.birth),
         offset_(body.shape.top ? body.shape.sites[end].position
-                               : Vec3{0, 0, body.shape.rotor ? body.shape.arm_of(end) : 0}) {
+                               : Vec3{0, 0, body.shape.turns ? body.shape.arm_of(end) : 0}) {
     length = body.shape.top ? norm(offset_) : std::abs(offset_.z);
   }
 

@@ -3,7 +3,6 @@
 // where their lane stopped. As in rotor_contact.cpp, lanes never mix and use only IEEE arithmetic.
 
 #include <cstddef>
-#include <utility>
 
 #include "collision/contact/piece.hpp"
 
@@ -11,6 +10,7 @@
 #define HWY_TARGET_INCLUDE "collision/contact/rod_contact.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace rotorgas::HWY_NAMESPACE {
@@ -145,7 +145,7 @@ struct RodSearch {
   }
 
   /// As Sticks::time_apart().
-  HWY_INLINE void step() {
+  HWY_INLINE void step(std::size_t /*steps*/) {
     const auto terms = [&](const Lanes3& place, const Lanes3& velocity) {
       return Lanes3{dot(normal, place), dot(normal, velocity) + dot(turning, place),
                     all(-2) * dot(turning, velocity)};
@@ -171,13 +171,13 @@ struct RodSearch {
     searching = hn::And(searching, hn::And(lapse <= exit, lapse + start < horizon));
   }
 
-  HWY_INLINE void finish(const RodPair* pairs, std::size_t count, double* times) const {
+  HWY_INLINE void finish(std::span<const RodPair> pairs, double* times) const {
     hn::StoreU(hn::IfThenElse(touched, start + lapse, all(never)), Doubles(), times);
     const Truth unfinished = hn::Or(searching, left_over);
     if (hn::AllFalse(Doubles(), unfinished)) return;
     double lapses[lane_count];
     hn::StoreU(hn::IfThenElse(unfinished, lapse, all(never)), Doubles(), lapses);
-    for (std::size_t k = 0; k < count; ++k) {
+    for (std::size_t k = 0; k < pairs.size(); ++k) {
       if (lapses[k] == never) continue;
       const RodPair& pair = pairs[k];
       const Vec3 no_roll;
@@ -191,36 +191,7 @@ struct RodSearch {
 }  // namespace
 
 void search_rods(std::span<const RodPair> pairs, double* times) {
-  constexpr std::size_t stretch = lane_count > 4 ? 4 : 8;
-  RodSearch searches[stretch];
-  RodSearch* active[stretch];
-  for (std::size_t first = 0; first < pairs.size(); first += stretch * lane_count) {
-    const std::size_t count =
-        std::min(stretch, (pairs.size() - first + lane_count - 1) / lane_count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const RodPair* lanes[lane_count];
-      for (std::size_t k = 0; k < lane_count; ++k) {
-        lanes[k] = &pairs[std::min(first + i * lane_count + k, pairs.size() - 1)];
-      }
-      searches[i].load(lanes);
-      active[i] = &searches[i];
-    }
-    for (std::size_t steps = 0, left = count; left > 0 && steps < hasty_steps; ++steps) {
-      for (std::size_t i = 0; i < left; ++i) {
-        active[i]->a.turn(active[i]->lapse);
-        active[i]->b.turn(active[i]->lapse);
-      }
-      for (std::size_t i = 0; i < left; ++i) active[i]->measure();
-      for (std::size_t i = 0; i < left; ++i) active[i]->step();
-      for (std::size_t i = 0, before = std::exchange(left, 0); i < before; ++i) {
-        active[left] = active[i];
-        left += hn::AllFalse(Doubles(), active[i]->searching) ? 0 : 1;
-      }
-    }
-    for (std::size_t i = 0, at = first; i < count; ++i, at += lane_count) {
-      searches[i].finish(&pairs[at], std::min(lane_count, pairs.size() - at), times + at);
-    }
-  }
+  search_batches<RodSearch, (lane_count > 4 ? 4 : 8)>(pairs, hasty_steps, times);
 }
 
 }  // namespace rotorgas::HWY_NAMESPACE

@@ -9,7 +9,6 @@
 // the vector width nor the company that a search keeps can change its bits.
 
 #include <cstddef>
-#include <utility>
 
 #include "collision/contact/contact.hpp"
 
@@ -17,6 +16,7 @@
 #define HWY_TARGET_INCLUDE "collision/contact/rotor_contact.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <utility>
 
 HWY_BEFORE_NAMESPACE();
 namespace rotorgas::HWY_NAMESPACE {
@@ -33,6 +33,8 @@ HWY_INLINE Lanes least_of_four(Tag tag, hn::Vec<Tag> values) {
   }
   return hn::MinOfLanes(tag, values);
 }
+
+constexpr std::size_t steps_before_lingering = 24;
 
 /// A safe step for ends that linger at one distance, where the parabola allows only tiny ones. It
 /// takes half their squared separation to second order, and bounds the third derivative.
@@ -117,7 +119,7 @@ struct Search {
   }
 
   /// Gap, rate and pull are all multiplied by the separation, which saves a division.
-  HWY_INLINE void step(bool lingering) {
+  HWY_INLINE void step(std::size_t steps) {
     const Lanes zero = all(0);
     const auto closing = opening < resolution;
     const Lanes gap = separation - distance;
@@ -130,7 +132,7 @@ struct Search {
                    hn::IfThenElse(closing, reach - opening, bend);
     const Lanes doubt = (pull * distance + speed_squared) * (length * length);
     const auto converged = hn::And(closing, doubt <= distance * distance * all(gap_tolerance));
-    if (HWY_UNLIKELY(lingering)) {
+    if (HWY_UNLIKELY(steps >= steps_before_lingering)) {
       const Lanes3 pulled = b.place() * (b.rate * b.rate) - a.place() * (a.rate * a.rate);
       const Lanes longer = lingering_step(a, b, separation, clearance * all(0.5), opening,
                                           speed_squared + dot(place(), pulled));
@@ -145,43 +147,16 @@ struct Search {
     searching = hn::AndNot(converged, hn::And(searching, lapse <= exit));
     if (grouped) searching = hn::And(searching, time <= least_of_four(Doubles(), contact));
   }
+
+  HWY_INLINE void finish(std::span<const EndPair>, double* times) const {
+    hn::StoreU(contact, Doubles(), times);
+  }
 };
 
 }  // namespace
 
-// Many searches take each part of a step in turn: one alone is a single long chain of instructions.
 void search_pairs(std::span<const EndPair> pairs, double* times) {
-  constexpr std::size_t stretch = lane_count > 4 ? 6 : 12;
-  Search searches[stretch];
-  Search* active[stretch];
-  for (std::size_t first = 0; first < pairs.size(); first += stretch * lane_count) {
-    const std::size_t count =
-        std::min(stretch, (pairs.size() - first + lane_count - 1) / lane_count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const EndPair* lanes[lane_count];
-      for (std::size_t k = 0; k < lane_count; ++k) {
-        lanes[k] = &pairs[std::min(first + i * lane_count + k, pairs.size() - 1)];
-      }
-      searches[i].load(lanes);
-      active[i] = &searches[i];
-    }
-    for (std::size_t i = 0; i < count; ++i) searches[i].bracket();
-    for (std::size_t steps = 0, left = count; left > 0; ++steps) {
-      for (std::size_t i = 0; i < left; ++i) {
-        active[i]->a.turn(active[i]->lapse);
-        active[i]->b.turn(active[i]->lapse);
-      }
-      for (std::size_t i = 0; i < left; ++i) active[i]->measure();
-      for (std::size_t i = 0; i < left; ++i) active[i]->step(steps >= 24);
-      for (std::size_t i = 0, before = std::exchange(left, 0); i < before; ++i) {
-        active[left] = active[i];
-        left += hn::AllFalse(Doubles(), active[i]->searching) ? 0 : 1;
-      }
-    }
-    for (std::size_t i = 0; i < count; ++i) {
-      hn::StoreU(searches[i].contact, Doubles(), times + first + i * lane_count);
-    }
-  }
+  search_batches<Search, (lane_count > 4 ? 6 : 12)>(pairs, SIZE_MAX, times);
 }
 
 }  // namespace rotorgas::HWY_NAMESPACE

@@ -3,9 +3,7 @@
 // The geometry of two moving segments at one instant. A sphere's centre is a segment of no length.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <cstddef>
 
 #include "collision/contact/contact.hpp"
 

@@ -13,8 +13,8 @@ Touch wall_contact(const BodyShape& shape, Flight flight, const Face& wall, doub
   const double height = wall.height_of(motion.position[k]);
   const double drift = inward * motion.velocity[k];
   const double resolution = speed_resolution(shape, flight);
-  const Orbit orbit = shape.rotor ? flight.rotation.orbit(flight.rotation.axis) : Orbit{};
-  const double rate = shape.rotor ? flight.rotation.angular_rate() : 0;
+  const Orbit orbit = shape.turns ? flight.rotation.orbit(flight.rotation.axis) : Orbit{};
+  const double rate = shape.turns ? flight.rotation.angular_rate() : 0;
 
   Touch first;
   for (std::uint32_t end = 0; end < shape.end_count(); ++end) {

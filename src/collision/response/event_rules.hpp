@@ -21,8 +21,28 @@ struct Outcome {
   bool parted = false;  ///< the two ends are sure not to meet again before the horizon
 };
 
-/// What events do to flights. Each function depends on its arguments, the physics and the
-/// epoch's origin alone.
+/// The law between two species, with what the hot path asks of it worked out.
+struct PairRule {
+  explicit PairRule(const Law& source) : law(source), grips(law.grips()), elastic(law.elastic()) {}
+
+  Law law;
+  bool grips;
+  bool elastic;
+};
+
+class EventRules;
+
+// Each kind of event has a file of its own. Its function ends the flights, and starts new ones.
+Outcome apply_pair(const EventRules& rules, const EventKey& key, const BodyState& a,
+                   const BodyState& b, double contact_duration, double horizon);
+Outcome apply_wall(const EventRules& rules, const EventKey& key, const BodyState& state,
+                   double contact_duration);
+Outcome apply_kick(const EventRules& rules, double time, const BodyState& state);
+/// Draws the time of a body's next kick.
+void schedule_kick(const EventRules& rules, const BodyState& state);
+
+/// The constants of a gas that its events need. What an event does depends on its flights, the
+/// physics and the epoch's origin alone.
 class EventRules {
  public:
   explicit EventRules(Physics physics);
@@ -36,22 +56,17 @@ class EventRules {
   double drive_speed() const { return drive_speed_; }
   const BodyShape& shape(std::uint32_t species) const { return shapes_[species]; }
   int spin_freedom(std::uint32_t species) const { return spin_freedom_[species]; }
+  const PairRule& pair_rule(std::uint32_t a, std::uint32_t b) const {
+    return pair_rules_[a * shapes_.size() + b];
+  }
+  /// The wall that an event is with.
+  const Face& face_of(const EventKey& key) const {
+    return frame_.faces()[key.second - wall_partner];
+  }
+  double gravity() const { return gravity_; }
   double diameter() const { return diameter_; }
   /// The median of the bodies' masses.
   double usual_mass() const { return usual_mass_; }
-  /// Whether no sphere of any body is much wider than diameter().
-  bool has_like_radii() const { return has_like_radii_; }
-  /// Whether any body has axes that turn; and whether any is a cluster or a capsule.
-  bool has_rotors() const { return has_rotors_; }
-  bool has_compound() const { return has_compound_; }
-  /// Whether an event can change a Rotation or a BodyExtras. If not, nothing reads or writes them.
-  bool uses_spin_or_extras() const { return uses_spin_or_extras_; }
-  /// Whether an event can change a body's spin.
-  bool changes_spin() const { return changes_spin_; }
-  /// Whether some law in use loses or gains energy.
-  bool inelastic() const { return inelastic_; }
-  /// Whether some law in use can create energy.
-  bool heats() const { return heats_; }
 
   /// A body's energy of rotation, without any spin that no law in use can change.
   double spin_energy(Flight flight) const {
@@ -84,49 +99,30 @@ class EventRules {
   /// `contact_duration` is the collapse guard's.
   Outcome apply(const EventKey& key, const BodyState& a, const BodyState* b,
                 double contact_duration, double horizon = never) const {
-    if (b == nullptr) return apply_alone(key, a, contact_duration);
-    return apply_pair(key, a, *b, contact_duration, horizon);
+    if (b != nullptr) return apply_pair(*this, key, a, *b, contact_duration, horizon);
+    return key.second == kick_partner ? apply_kick(*this, key.time, a)
+                                      : apply_wall(*this, key, a, contact_duration);
   }
 
+  bool has_like_radii = true;  ///< no sphere of any body is much wider than diameter()
+  bool has_rotors = false;     ///< some body has axes that turn
+  bool has_compound = false;   ///< some body is a cluster or a capsule
+  /// Whether an event can change a Rotation or a BodyExtras. If not, nothing reads or writes them.
+  bool uses_spin_or_extras = false;
+  bool changes_spin = false;  ///< an event can change a body's spin
+  bool inelastic = false;     ///< some law in use loses or gains energy
+  bool heats = false;         ///< some law in use can create energy
+
  private:
-  /// A law, with what the hot path asks of it worked out.
-  struct Rule {
-    explicit Rule(const Law& source) : law(source), grips(law.grips()), elastic(law.elastic()) {}
-
-    Law law;
-    bool grips;
-    bool elastic;
-  };
-
-  // Each takes velocities in the frame that its law is stated in, which apply() moves them to and
-  // back from. `rounding` is what that adds to their resolution.
-  Outcome apply_alone(const EventKey& key, const BodyState& a, double contact_duration) const;
-  Outcome apply_pair(const EventKey& key, const BodyState& a, const BodyState& b,
-                     double contact_duration, double horizon) const;
-  Outcome collide(const EventKey& key, const BodyState& a, const BodyState& b, Vec3 separation,
-                  double rounding, double contact_duration, double horizon) const;
-  Outcome bounce(const EventKey& key, const BodyState& state, double rounding,
-                 double contact_duration) const;
-  Outcome kick(const BodyState& state) const;
-  void schedule_kick(const BodyState& state) const;
-
   Physics physics_;
   std::vector<BodyShape> shapes_;
   std::vector<int> spin_freedom_;
-  std::vector<Rule> pair_rules_;  ///< a square table by species
-  std::vector<Rule> wall_rules_;
+  std::vector<PairRule> pair_rules_;  ///< a square table by species
   double diameter_;
   double usual_mass_;
   double gravity_;  ///< its size
   double drive_speed_;
   EpochFrame frame_;
-  bool has_like_radii_ = true;
-  bool has_rotors_ = false;
-  bool has_compound_ = false;
-  bool uses_spin_or_extras_ = false;
-  bool changes_spin_ = false;
-  bool inelastic_ = false;
-  bool heats_ = false;
 };
 
 }  // namespace rotorgas

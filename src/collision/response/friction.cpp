@@ -101,12 +101,12 @@ double contact_speed(std::span<const Side> sides, Vec3 normal) {
 }
 
 Vec3 thermal_grip(double temperature, Random& random, const Side& side, Vec3 normal,
-                  double parting_speed) {
+                  double parting_speed, bool flat) {
   const ContactState<3> contact = describe({&side, 1}, normal);
   // A Gaussian of covariance kT K, conditioned on its normal part by a push along the normal.
   const Eigen::LLT<Eigen::Matrix3d> factor(contact.mobility);
   const Eigen::Vector3d drawn =
-      factor.matrixL() * to_eigen(random.normal_vector(side.shape.flat) * std::sqrt(temperature));
+      factor.matrixL() * to_eigen(random.normal_vector(flat) * std::sqrt(temperature));
   const Eigen::Vector3d& n = contact.normal;
   const double push =
       (parting_speed - ordered_dot(n, drawn)) / ordered_dot(n, contact.mobility * n);

@@ -35,6 +35,6 @@ double contact_speed(std::span<const Side> sides, Vec3 normal);
 /// Like grip(), at a rough wall of the given temperature, which redraws the sliding velocity as
 /// well.
 Vec3 thermal_grip(double temperature, Random& random, const Side& side, Vec3 normal,
-                  double parting_speed);
+                  double parting_speed, bool flat);
 
 }  // namespace rotorgas

@@ -107,7 +107,7 @@ Guard::Verdict Guard::judge(const Law& law, Vec3 normal, double weight, double s
 double Guard::regained_speed(double pull) const {
   double gained_pull = 0;
   for (const Side& side : sides_) {
-    if (!side.shape.rotor) continue;
+    if (!side.shape.turns) continue;
     const Rotation& rotation = side.state.rotation;
     pull += side.shape.top ? top_pull(side)
                            : most_pull(side) * norm(rotation.orbit(rotation.axis).start);

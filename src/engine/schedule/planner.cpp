@@ -122,7 +122,7 @@ void Planner::take_sample() {
     samples_.push_back({shape.reach * stretch, std::max(speed, latent)});
     mean_reach_ += weight * samples_.back().reach;
     mean_speed_ += weight * samples_.back().speed;
-    rotor_share_ += shape.rotor ? weight : 0;
+    rotor_share_ += shape.turns ? weight : 0;
     spin_rate_ += weight * flight.rotation.angular_rate();
   }
 }
@@ -241,7 +241,7 @@ void Planner::choose(std::size_t threads) {
     if (pairs > 1 && cells_[k] % pairs * 8 < cells_[k]) grid.round_cells(k, pairs);
   }
   plan_.grid = grid;
-  plan_.end_proxies = rules_.has_rotors() && !rules_.has_compound() &&
+  plan_.end_proxies = rules_.has_rotors && !rules_.has_compound &&
                       tuning_.end_proxies.value_or(turn(plan_.window) < blurring_turn);
   double shortest = never;
   for (std::size_t k = 0; k < 3; ++k) shortest = std::min(shortest, grid.period(k));

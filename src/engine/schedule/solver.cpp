@@ -49,7 +49,7 @@ void Solver::enter(const Tile& tile, std::size_t bodies) {
   now_ = floor_ = furthest_ = frame_.begin;
   // Running ahead applies events that a waiting search may undo, the more often the fewer bodies
   // there are. It is off under a law that heats: a runaway must be timed by true events alone.
-  run_ahead_ = rules_.heats() ? 0 : std::min(bodies / 64, queries_.size() - 2);
+  run_ahead_ = rules_.heats ? 0 : std::min(bodies / 64, queries_.size() - 2);
   gained_ = fastest_ = 0;
   queue_.reset(frame_.begin, frame_.end, bodies);
 }
@@ -211,8 +211,8 @@ void Solver::share_pair(Probe& first, Probe& second, const Event& event) const {
   first.skip = event.body[1];
   if (!event.outcome.parted || frame_.narrow || std::isinf(first.body.radius + second.body.radius))
     return;
-  const bool first_turns = rules_.shape(event.species[0]).rotor;
-  const bool second_turns = rules_.shape(event.species[1]).rotor;
+  const bool first_turns = rules_.shape(event.species[0]).turns;
+  const bool second_turns = rules_.shape(event.species[1]).turns;
   if ((first_turns || second_turns) && !broadphase_.follows_ends()) return;
   second.skip = event.body[0];
   const std::uint32_t own = second_turns ? 0b0101U << (event.key.ends / 2) : 0b1111U;

@@ -54,7 +54,7 @@ class alignas(128) Solver {
     prefetch(&population_.motions[body]);
     prefetch(&broadphase_.homes[body]);
     prefetch(&history_.latest[body]);
-    if (!rules_.uses_spin_or_extras()) return;
+    if (!rules_.uses_spin_or_extras) return;
     prefetch(&population_.rotations[body]);
     prefetch(&population_.extras[body]);
   }
@@ -99,7 +99,7 @@ class alignas(128) Solver {
     return {probes,
             {frame_.step[0], frame_.step[1], frame_.step[2]},
             frame_.narrow,
-            rules_.has_like_radii() ? frame_.upright : Lean{}};
+            rules_.has_like_radii ? frame_.upright : Lean{}};
   }
   void search();
   /// Fails the window if it is called off or tangled.

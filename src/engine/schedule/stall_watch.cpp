@@ -21,8 +21,8 @@ StallWatch::StallWatch(const EventRules& rules)
 
 double StallWatch::haste(const Epoch& epoch) const {
   const double flight = hasty_flight * epoch.length;
-  return rules_.inelastic() && rules_.physics().contact_duration.value_or(never) < flight ? flight
-                                                                                          : 0;
+  return rules_.inelastic && rules_.physics().contact_duration.value_or(never) < flight ? flight
+                                                                                        : 0;
 }
 
 void StallWatch::note(const Epoch& epoch, double now, std::int64_t impacts, std::int64_t hasty) {

@@ -11,7 +11,7 @@
 #include <mutex>
 
 #include "engine/core.hpp"
-#include "model/drive.hpp"
+#include "model/drives/drive.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
@@ -30,7 +30,8 @@ constexpr double low_memory_share = 0.3;
 constexpr double history_share = 0.85;
 
 /// Fills `impact` in place, since copying what was just written in small pieces is slow.
-void describe(const Event& event, const SpinEnergies& spin, double origin, Impact& impact) {
+void describe(const Event& event, const SpinEnergies& spin, const EventRules& rules, double origin,
+              Impact& impact) {
   const EventKey& key = event.key;
   const Outcome& outcome = event.outcome;
   const bool pair = key.has_two_bodies();
@@ -44,7 +45,7 @@ void describe(const Event& event, const SpinEnergies& spin, double origin, Impac
   impact.species = {event.species[0], event.species[1]};
   impact.depth = key.depth;
   impact.kind = pair ? Impact::Kind::bodies : wall ? Impact::Kind::wall : Impact::Kind::kick;
-  impact.face = static_cast<std::uint8_t>(wall ? key.second - wall_partner : 0);
+  impact.face = static_cast<std::uint8_t>(wall ? rules.face_of(key).index : 0);
   impact.from_bath = outcome.from_bath;
   impact.guarded = outcome.guarded;
   impact.velocity[0] = event.before[0].velocity;
@@ -54,13 +55,13 @@ void describe(const Event& event, const SpinEnergies& spin, double origin, Impac
 }
 
 /// Takes the velocities of `impact` against the imposed flow, and adds a moving wall's work.
-void describe_drives(const Event& event, const EpochFrame& frame, Impact& impact) {
+void describe_drives(const Event& event, const EventRules& rules, Impact& impact) {
   const double time = event.key.time;
   for (std::size_t side = 0; side < (event.key.has_two_bodies() ? 2 : 1); ++side) {
-    impact.velocity[side] -= frame.rest_velocity(event.before[side], time);
+    impact.velocity[side] -= rules.frame().rest_velocity(event.before[side], time);
   }
   const bool wall = impact.kind == Impact::Kind::wall;
-  impact.work = wall ? dot(impact.impulse, frame.wall_velocity(impact.face, time)) : 0;
+  impact.work = wall ? dot(impact.impulse, rules.face_of(event.key).velocity(time)) : 0;
 }
 
 RunError runaway_error(double time) {
@@ -89,7 +90,7 @@ double crushing_impulse_squared(const Physics& physics, const Epoch& epoch) {
 
 }  // namespace
 
-Engine::Core::Core(const Physics& physics, const Tuning& tuning)
+EngineCore::EngineCore(const Physics& physics, const Tuning& tuning)
     : rules(physics),
       population(physics.body_count()),
       history(rules, population),
@@ -105,7 +106,7 @@ Engine::Core::Core(const Physics& physics, const Tuning& tuning)
   history.reset(capacity_);
 }
 
-void Engine::Core::begin_epoch(double origin, bool carry) {
+void EngineCore::begin_epoch(double origin, bool carry) {
   EpochSurvey all;
   std::mutex merging;
   workers.split(population.size, [&](std::size_t begin, std::size_t end) {
@@ -123,7 +124,7 @@ void Engine::Core::begin_epoch(double origin, bool carry) {
   gained = {};
 }
 
-bool Engine::Core::step(double limit, const ImpactObserver& observer) {
+bool EngineCore::step(double limit, const ImpactObserver& observer) {
   const WindowPlan& plan = planner.plan(workers, now);
   history.keep_spin_energies(observer != nullptr);
   const auto after = [&](double length) {
@@ -187,18 +188,18 @@ bool Engine::Core::step(double limit, const ImpactObserver& observer) {
   return true;
 }
 
-void Engine::Core::release_history() {
+void EngineCore::release_history() {
   history.release();
   keep_pages_ = false;
 }
 
-Solver& Engine::Core::solver() {
+Solver& EngineCore::solver() {
   std::unique_ptr<Solver>& own = solvers_[solvers_.size() > 1 ? thread_index() : 0];
   if (!own) own = std::make_unique<Solver>(context);
   return *own;
 }
 
-WindowFailure Engine::Core::attempt(const WindowPlan& plan, double end, bool one_tile) {
+WindowFailure EngineCore::attempt(const WindowPlan& plan, double end, bool one_tile) {
   const WindowFrame frame(plan.grid, rules.diameter(), now, end, &rules.frame(), plan.narrow);
   // A body that has wandered into another thread's part of space drags cache lines between them.
   if (population.size > 1000 && windows >= arranged_at_ + (workers.threads() > 1 ? 6 : 32)) {
@@ -221,7 +222,7 @@ WindowFailure Engine::Core::attempt(const WindowPlan& plan, double end, bool one
   context.contact_duration = epoch.contact_duration;
   context.crushing = crushing_impulse_squared(rules.physics(), epoch);
   context.haste = stalls_.haste(epoch);
-  if (rules.heats()) {
+  if (rules.heats) {
     const double bath = rules.physics().hottest_bath().value_or(0);
     const double usual = std::max({starting_energy, 3 * bath * static_cast<double>(population.size),
                                    driven_energy(rules.physics())});
@@ -247,7 +248,7 @@ WindowFailure Engine::Core::attempt(const WindowPlan& plan, double end, bool one
   }
 
   // No tile sees all the gains, so only one tile can tell whether they pass the limit, and when.
-  if (rules.heats() && tiling.size() > 1) {
+  if (rules.heats && tiling.size() > 1) {
     double gains = 0;
     for (const auto& each : solvers_) gains += each ? each->gains : 0;
     if (gains > context.energy_to_spare) return {WindowFailure::Kind::runaway, now};
@@ -255,7 +256,7 @@ WindowFailure Engine::Core::attempt(const WindowPlan& plan, double end, bool one
   return {};
 }
 
-void Engine::Core::abandon() {
+void EngineCore::abandon() {
   for (const auto& each : solvers_) {
     if (!each) continue;
     each->log.for_each(0, [&](const Event& event) {
@@ -267,7 +268,7 @@ void Engine::Core::abandon() {
   keep_pages_ = false;
 }
 
-void Engine::Core::commit(const ImpactObserver& observer) {
+void EngineCore::commit(const ImpactObserver& observer) {
   SolverStats spent;
   double recorded = 1;
   for (const auto& each : solvers_) {
@@ -287,7 +288,7 @@ void Engine::Core::commit(const ImpactObserver& observer) {
   ++windows;
   stalls_.note(epoch, now, spent.events.impacts + spent.events.wall_impacts, spent.hasty);
   planner.learn(broadphase, spent);
-  if (!observer && !rules.heats()) return;
+  if (!observer && !rules.heats) return;
 
   // Each solver's events are one share or, if it has many, several.
   constexpr std::size_t share = 4096;
@@ -303,7 +304,7 @@ void Engine::Core::commit(const ImpactObserver& observer) {
     std::size_t count = 0;
     const auto flush = [&] {
       if (observer && count > 0) observer({batch.data(), count});
-      if (rules.heats()) {
+      if (rules.heats) {
         const std::scoped_lock lock(merging);
         for (std::size_t i = 0; i < count; ++i) gained.add(batch[i].energy_change);
       }
@@ -313,8 +314,8 @@ void Engine::Core::commit(const ImpactObserver& observer) {
     owner->log.for_each(
         first,
         [&](const Event& event) {
-          describe(event, history.spin_energies(event), epoch.origin, batch[count]);
-          if (!rules.frame().plain()) describe_drives(event, rules.frame(), batch[count]);
+          describe(event, history.spin_energies(event), rules, epoch.origin, batch[count]);
+          if (!rules.frame().plain()) describe_drives(event, rules, batch[count]);
           ++count;
           if (count == batch.size()) flush();
         },
@@ -323,7 +324,7 @@ void Engine::Core::commit(const ImpactObserver& observer) {
   });
 }
 
-void Engine::Core::arrange_by_place() {
+void EngineCore::arrange_by_place() {
   const Buffer<std::uint32_t>& order = history.latest;  // free between windows
   workers.split(population.size, [&](std::size_t begin, std::size_t end) {
     for (std::size_t slot = begin; slot < end; ++slot)

@@ -8,7 +8,7 @@
 
 namespace rotorgas {
 
-/// Builds the Blocks that the filters read.
+/// Builds the SlotBlocks that the filters read.
 class CandidateList {
  public:
   /// The most entries that may be written at end() without calling reserve().
@@ -50,7 +50,7 @@ class CandidateList {
       std::memset(marks, probe, blocks);
   }
 
-  Blocks blocks() { return {entries_.data(), probes_.data(), size_ / block_size}; }
+  SlotBlocks blocks() { return {entries_.data(), probes_.data(), size_ / block_size}; }
 
  private:
   std::vector<std::uint32_t> entries_;

@@ -12,7 +12,7 @@ namespace rotorgas {
 void Envelope::publish(std::uint32_t body, double since) {
   const FlightSegment last = history_.last_segment(body);
   const BodyShape& shape = rules_.shape(last.motion->species);
-  const bool with_axis = broadphase_.follows_ends() && shape.rotor;
+  const bool with_axis = broadphase_.follows_ends() && shape.turns;
 
   // Walking back along the velocities leaves out the jumps across periodic boundaries.
   corners_.clear();

@@ -193,15 +193,14 @@ void Narrowphase::test_images(const Query& query, std::uint32_t other, const Fli
   const BodyShape& shape = rules_.shape(segment.motion->species);
   const Vec3 size = rules_.box().size;
   const Vec3 shift{boxes.x * size.x, boxes.y * size.y, boxes.z * size.z};
-  if (!query.shape->rotor && !shape.rotor) {
+  if (!query.shape->turns && !shape.turns) {
     const double time =
         sphere_contact(*query.shape, query.segment.flight(), shape, segment.flight(), shift);
     if (time < horizon) offer_pair(time, query, {other, segment, boxes}, 0);
     return;
   }
-  if (rules_.has_compound())
-    return test_sites(query, {other, segment, boxes}, ends, shift, horizon);
-  ends &= (query.shape->rotor ? 0b1111U : 0b0101U) & (shape.rotor ? 0b1111U : 0b0011U);
+  if (rules_.has_compound) return test_sites(query, {other, segment, boxes}, ends, shift, horizon);
+  ends &= (query.shape->turns ? 0b1111U : 0b0101U) & (shape.turns ? 0b1111U : 0b0011U);
   for (; ends != 0; ends &= ends - 1) {
     end_pairs_.emplace_back(*query.shape, query.segment.flight(), shape, segment.flight(),
                             std::countr_zero(ends), shift, horizon, pending_.size());
@@ -230,22 +229,16 @@ void Narrowphase::test_walls_and_bath(const Query& query) {
       contact.start = {query.segment.start, none};
     });
   };
-  const Box& box = rules_.box();
-  const auto [low, high] = rules_.frame().sweep(motion, query.from, query.horizon);
-  const double reach = query.shape->reach * 1.001;
-  const auto test_wall = [&](std::uint32_t face) {
-    const Face& wall = rules_.frame().face(face);
-    const Touch touch =
-        query.shape->top
-            ? top_wall_contact(whole_flight(query.body, query.segment), wall, query.horizon)
-            : wall_contact(*query.shape, query.segment.flight(), wall, query.horizon);
-    offer(touch.time, wall_partner + face, touch.end);
-  };
-#pragma GCC unroll 3
-  for (std::uint32_t k = 0; k < 3; ++k) {
-    if (box.periodic[k]) continue;
-    if (low[k] < reach) test_wall(2 * k);
-    if (high[k] > box.size[k] - reach) test_wall(2 * k + 1);
+  if (const std::vector<Face>& faces = rules_.frame().faces(); !faces.empty()) {
+    const auto sweep = rules_.frame().sweep(motion, query.from, query.horizon);
+    for (std::uint32_t k = 0; k < faces.size(); ++k) {
+      if (!faces[k].is_near(sweep, query.shape->reach * 1.001)) continue;
+      const Touch touch =
+          query.shape->top
+              ? top_wall_contact(whole_flight(query.body, query.segment), faces[k], query.horizon)
+              : wall_contact(*query.shape, query.segment.flight(), faces[k], query.horizon);
+      offer(touch.time, wall_partner + k, touch.end);
+    }
   }
   if (rules_.physics().thermostat) {
     offer(history_.extras_of(query.body, query.segment).next_kick, kick_partner, 0);

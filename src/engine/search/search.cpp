@@ -143,7 +143,7 @@ void Solver::search() {
   if (broadphase_.follows_ends()) {
     slots_.clear();
     slots_.reserve(runs_.size() + batch_size_ * block_size);
-    Blocks sifted = slots_.blocks();
+    SlotBlocks sifted = slots_.blocks();
     sifted.count = sift_bodies(filter, broadphase_.spheres(), runs_.runs(), sifted);
     count = meet_ends(filter, broadphase_.ends.data(), sifted, hits);
   } else {
@@ -156,7 +156,7 @@ void Solver::search() {
 
 void Solver::test(const FilterHits& hits, std::size_t count) {
   assert(std::all_of(hits.owners, hits.owners + count, [&](auto body) { return owns(body); }));
-  if (rules_.has_compound()) count = narrowphase_.sift_outlines(queries_.data(), hits, count);
+  if (rules_.has_compound) count = narrowphase_.sift_outlines(queries_.data(), hits, count);
   narrowphase_.test_pairs(queries_.data(), {probes_.data(), batch_size_}, hits, count,
                           sees_the_past_ && queries_[0].first);
   if (!narrowphase_.surrounded()) return;

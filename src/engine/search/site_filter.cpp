@@ -31,7 +31,7 @@ std::uint32_t real_pairs(const SiteGroup& own, const SiteGroup& other) {
 
 SiteFilter::SiteFilter(const EventRules& rules, std::size_t bodies)
     : inverse_unit_(1 / rules.diameter()) {
-  if (!rules.has_compound()) return;
+  if (!rules.has_compound) return;
   sweeps_.resize(std::min(std::bit_ceil(bodies), most_sweeps));
   outlines_.resize(sweeps_.size());
   slot_mask_ = sweeps_.size() - 1;
@@ -79,7 +79,7 @@ void SiteFilter::make_sweep(Sweep& sweep, const WholeFlight& body, double middle
     follow(0, axes.x, axes.y * spin.z - axes.z * spin.y, flight.pulls().of_axes.x);
     follow(1, axes.y, axes.z * spin.x - axes.x * spin.z, flight.pulls().of_axes.y);
     follow(2, axes.z, axes.x * spin.y - axes.y * spin.x, flight.pulls().of_axes.z);
-  } else if (body.shape.rotor) {
+  } else if (body.shape.turns) {
     const Rotation& rotation = body.rotation;
     const Vec3 axis = rotation.axis_at(age);
     follow(2, axis, cross(rotation.momentum, axis) * body.shape.inverse_inertia,

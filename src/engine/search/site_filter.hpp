@@ -13,7 +13,7 @@
 #include "collision/contact/piece.hpp"
 #include "collision/response/event_rules.hpp"
 #include "engine/search/window_frame.hpp"
-#include "spatial/quartet_filter.hpp"
+#include "spatial/proxy.hpp"
 
 namespace rotorgas {
 

@@ -15,15 +15,15 @@ struct TreeLeaf {
 /// Spheres whose union holds a body.
 std::vector<TreeLeaf> leaves_of(const Species& species, double unit) {
   std::vector<TreeLeaf> leaves;
-  if (species.shape != Shape::capsule || species.ends() == 1) {
+  if (species.shape->parts[0].half_length == 0) {
     for (const Site& site : species.sites()) {
       leaves.push_back(
           {site.position / unit, site.radius / unit, static_cast<std::int32_t>(leaves.size())});
     }
     return leaves;
   }
-  const double length = species.bond_length / unit;
-  const double radius = species.end_radius[0] / unit;
+  const double length = species.shape->hull.length / unit;
+  const double radius = species.shape->hull.radius / unit;
   int count = 4;
   while (count < 256 && length > 2.5 * radius * (count - 1)) count *= 2;
   const double spacing = length / (count - 1);

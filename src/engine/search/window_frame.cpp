@@ -88,15 +88,15 @@ void WindowFrame::follow_ends(std::span<const EndsToFollow> jobs) const {
       const double half_time = jobs[i].from + (end - jobs[i].from) / 2;
       const Vec3 axis = rotation.axis;
       const Vec3 pole = rotation.momentum * rotation.inverse_momentum;
-      const double turn = shape.rotor ? rotation.angular_rate() * (end - begin) : never;
+      const double turn = shape.turns ? rotation.angular_rate() * (end - begin) : never;
       const Floats wave =
           rough_cosine(phase_at(*jobs[i].motion, rotation, half_time) - Floats{0.25F});
       // Each part is written whole, as it will be read.
       const std::array parts{
           floats(axis.x, axis.y, axis.z, (half_time - middle) * inverse_length_),
           floats(pole.x, pole.y, pole.z, std::min<double>(turn, TurningRotor::most_turn)),
-          floats(shape.arm[0] * inverse_unit_, shape.arm[1] * inverse_unit_,
-                 shape.radius[0] * inverse_unit_, shape.radius[1] * inverse_unit_),
+          floats(shape.arm_of(0) * inverse_unit_, shape.arm_of(1) * inverse_unit_,
+                 shape.radius_of(0) * inverse_unit_, shape.radius_of(1) * inverse_unit_),
           wave};
       std::memcpy(&rotors[i], parts.data(), sizeof parts);
       rotors[i].probe = jobs[i].probe;
@@ -121,13 +121,13 @@ void WindowFrame::envelop_ends(const BodyShape& shape, std::span<const Corner> c
                                Probe& probe) const {
   const auto body = ProxyHalves::load(probe.body);
   probe.swept_radius = swept_radius(body);
-  if (!shape.rotor || !(body.radius() < shortest_period_ / 2)) {
+  if (!shape.turns || !(body.radius() < shortest_period_ / 2)) {
     for (Proxy& each : probe.ends) body.store(each);
     return;
   }
   const Floats rod = (corners.front().axis + corners.back().axis) * 0.5F;
   const Floats turning = corners.front().axis - corners.back().axis;
-  const std::array arms{in_units(shape.arm[0]), in_units(shape.arm[1])};
+  const std::array arms{in_units(shape.arm_of(0)), in_units(shape.arm_of(1))};
   std::array<float, 2> furthest{};
   for (const Corner& corner : corners.subspan(1, corners.size() - 2)) {
     const Floats centre = narrowed(corner.centre * inverse_unit_);
@@ -139,7 +139,7 @@ void WindowFrame::envelop_ends(const BodyShape& shape, std::span<const Corner> c
   }
   for (std::size_t k = 0; k < 2; ++k) {
     const float slack = std::sqrt(furthest[k]) + (sag + rough_error) * std::abs(arms[k]);
-    end_proxy(body, rod * arms[k], turning * arms[k], in_units(shape.radius[k]) + slack)
+    end_proxy(body, rod * arms[k], turning * arms[k], in_units(shape.radius_of(k)) + slack)
         .store(probe.ends[k]);
   }
 }

@@ -7,7 +7,7 @@ namespace rotorgas {
 void History::reset(std::size_t capacity) {
   capacity_ = std::min<std::size_t>(capacity, none - 1);
   events_.ensure_size(capacity_);
-  if (rules_.uses_spin_or_extras()) {
+  if (rules_.uses_spin_or_extras) {
     rotations_.ensure_size(capacity_);
     extras_.ensure_size(capacity_);
   }
@@ -16,7 +16,7 @@ void History::reset(std::size_t capacity) {
 }
 
 void History::keep_spin_energies(bool observed) {
-  keeps_spin_energies_ = observed && rules_.changes_spin();
+  keeps_spin_energies_ = observed && rules_.changes_spin;
   if (keeps_spin_energies_) spin_energies_.ensure_size(capacity_);
 }
 
@@ -46,7 +46,7 @@ void History::apply(std::uint32_t event, const EventKey& key, std::array<std::ui
     latest[body] = event;
     record.before[side] = population_.motions[body];
     record.species[side] = static_cast<std::uint16_t>(population_.motions[body].species);
-    if (!rules_.uses_spin_or_extras()) continue;
+    if (!rules_.uses_spin_or_extras) continue;
     rotations_[event][side] = population_.rotations[body];
     extras_[event][side] = population_.extras[body];
   }
@@ -71,7 +71,7 @@ void History::step_back(std::uint32_t body) {
   population_.motions[body] = record.before[side];
   Vec3 reached = record.before[side].at(record.key.time);
   wrap(rules_.box(), reached, population_.images[body], -1);
-  if (!rules_.uses_spin_or_extras()) return;
+  if (!rules_.uses_spin_or_extras) return;
   population_.rotations[body] = rotations_[event][side];
   population_.extras[body] = extras_[event][side];
 }

@@ -79,7 +79,7 @@ class History {
     const Event& event = events_[segment.start];
     const std::size_t side = event.side_of(body);
     const Rotation* rotation =
-        rules_.uses_spin_or_extras() ? &rotations_[segment.start][side] : segment.rotation;
+        rules_.uses_spin_or_extras ? &rotations_[segment.start][side] : segment.rotation;
     return {&event.before[side], rotation, event.previous[side], segment.start};
   }
   const BodyExtras& extras_of(std::uint32_t body, const FlightSegment& segment) const {
@@ -119,7 +119,7 @@ class History {
         prefetch(reinterpret_cast<const char*>(&record) + k);
     };
     lines(events_[event]);
-    if (!rules_.uses_spin_or_extras()) return;
+    if (!rules_.uses_spin_or_extras) return;
     lines(rotations_[event]);
     lines(extras_[event]);
     if (keeps_spin_energies_) lines(spin_energies_[event]);

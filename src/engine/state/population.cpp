@@ -82,7 +82,7 @@ void Population::start(const EventRules& rules, std::span<const Body> bodies, Wo
     if (!std::isfinite(norm(body.position))) {
       throw InputError(fmt::format("body {} has a position that is not finite", id));
     }
-    if (leaves_plane(rules.physics().species[species], body)) {
+    if (leaves_plane(rules.box(), rules.physics().species[species], body)) {
       throw InputError(fmt::format("body {} {}", id, leaves_plane_note));
     }
     rules.start(body, state(id));

@@ -13,7 +13,7 @@
 namespace rotorgas {
 
 void Engine::set_velocities(std::span<const Body> bodies) {
-  Core& core = *core_;
+  EngineCore& core = *core_;
   std::vector<Body> present = this->bodies();
   if (bodies.size() != present.size()) {
     throw InputError(
@@ -27,7 +27,7 @@ void Engine::set_velocities(std::span<const Body> bodies) {
     body.velocity = given.velocity;
     body.angular_velocity = given.angular_velocity;
     const Species& species = core.rules.physics().species[body.species];
-    if (leaves_plane(species, body)) {
+    if (leaves_plane(core.rules.box(), species, body)) {
       throw InputError(fmt::format("body {} {}", body.id, leaves_plane_note));
     }
     if (!std::isfinite(translational_energy(species, body) + rotational_energy(species, body))) {

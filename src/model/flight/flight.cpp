@@ -1,10 +1,8 @@
 #include "model/flight/flight.hpp"
 
 #include <array>
-#include <cmath>
 
 #include "model/flight/turn_axes.hpp"
-#include "model/shapes/cluster.hpp"
 
 namespace rotorgas {
 namespace {
@@ -26,7 +24,7 @@ Turning start_body(const BodyShape& shape, const Box& box, const BodyState& stat
   body.position = state.motion.at(time);
   body.image = state.image;
   body.velocity = state.motion.velocity;
-  body.roll_axis = shape.rotor ? state.extras.roll_axis : Vec3{};
+  body.roll_axis = shape.turns ? state.extras.roll_axis : Vec3{};
   body.id = state.motion.id;
   body.species = state.motion.species;
   wrap(box, body.position, body.image);
@@ -35,37 +33,35 @@ Turning start_body(const BodyShape& shape, const Box& box, const BodyState& stat
 }
 
 void finish_body(const BodyShape& shape, const Rotation& rotation, Body& body) {
-  body.axis = shape.rotor ? rotation.axis : Vec3{0, 0, 1};
+  body.axis = shape.turns ? rotation.axis : Vec3{0, 0, 1};
   body.angular_velocity = over_inertia(shape, rotation.axis, rotation.momentum);
-  body.orientation = {1, 0, 0, 0};
-  if (shape.geometry == nullptr) return;
-  const Axes axes = Axes::of(body.axis, body.roll_axis);
-  body.orientation = shape.geometry->orientation(axes);
-  if (shape.top) body.angular_velocity = axes.to_world(body.angular_velocity);
+  if (!shape.top) return;
+  body.angular_velocity = Axes::of(body.axis, body.roll_axis).to_world(body.angular_velocity);
 }
 
 }  // namespace
 
 BodyShape::BodyShape(const Species& species)
-    : arm{species.arm(0), species.geometry ? 0 : species.arm(1)},
-      radius(species.end_radius),
+    : arms_{species.arm(0), species.arm(std::min(1, species.ends() - 1))},
+      radii_{species.site(0).radius, species.site(std::min(1, species.ends() - 1)).radius},
       reach(species.reach()),
-      longest_arm(std::max(arm[0], -arm[1])),
+      longest_arm(species.shape->longest_arm),
       inverse_mass(1 / species.mass()),
       inverse_inertia(species.inertia() > 0 ? 1 / species.inertia() : 0),
       axial_excess(species.axial_inertia() > 0 ? 1 / species.axial_inertia() - inverse_inertia : 0),
-      rotor(species.has_axis()),
+      turns(species.has_axis()),
       top(species.is_top()),
-      rod(species.shape == Shape::capsule && species.bond_length > 0),
-      flat(species.flat) {
-  if (!rotor) radius[1] = radius[0];
-  if (!species.geometry) return;
-  geometry = species.geometry.get();
-  sites = geometry->sites;
-  longest_arm = geometry->longest_arm;
-  if (!top) return;
-  for (std::size_t k = 0; k < 3; ++k) inverse_moments[k] = 1 / geometry->moments[k];
-  if (longest_arm > 0) levers = geometry->levers / longest_arm;
+      rod(species.shape->swept && species.ends() == 2),
+      sites(species.sites()),
+      owner_(species.shape) {
+  for (std::size_t k = 0; k < 3 && top; ++k) {
+    inverse_moments[k] = 1 / species.moments()[k];
+    for (const Site& site : sites) {
+      Vec3 across = site.position;
+      across[k] = 0;
+      if (longest_arm > 0) levers[k] = std::max(levers[k], norm(across) / longest_arm);
+    }
+  }
 }
 
 void wrap_across(const Box& box, Vec3& position, Image& image, int sign) {
@@ -94,23 +90,22 @@ void restart(const BodyShape& shape, const Box& box, const BodyState& state, dou
 
 void restart(const BodyShape& shape_a, const BodyState& a, const BodyShape& shape_b,
              const BodyState& b, const Box& box, double time) {
-  if (shape_a.rotor || shape_b.rotor) {
+  if (shape_a.turns || shape_b.turns) {
     turn_axes(turning_of(shape_a, a, time), turning_of(shape_b, b, time));
   }
   move_birth(box, a, time);
   move_birth(box, b, time);
 }
 
-void launch(const Species& species, const Box& box, const Body& body, const BodyState& state) {
+void launch(const Species& species, const BodyShape& shape, const Box& box, const Body& body,
+            const BodyState& state) {
   state.motion = {0, body.position, body.velocity, body.id, body.species};
   state.image = body.image;
   wrap(box, state.motion.position, state.image);
 
-  const Axes given =
-      species.geometry ? axes_of(species, body) : Axes{body.roll_axis, {}, body.axis};
-  const Vec3 axis = species.has_axis() ? normalized(given.z) : Vec3{0, 0, 1};
-  const Vec3 roll = given.x - axis * dot(given.x, axis);
-  const bool has_roll = norm(roll) > 1e-6 * norm(given.x);
+  const Vec3 axis = species.has_axis() ? normalized(body.axis) : Vec3{0, 0, 1};
+  const Vec3 roll = body.roll_axis - axis * dot(body.roll_axis, axis);
+  const bool has_roll = norm(roll) > 1e-6 * norm(body.roll_axis);
   state.extras = {has_roll ? normalized(roll) : perpendicular(axis), -never, never, 0, 0};
 
   const Vec3 along = axis * dot(body.angular_velocity, axis);
@@ -120,7 +115,7 @@ void launch(const Species& species, const Box& box, const Body& body, const Body
                        Axes::of(axis, state.extras.roll_axis).to_body(body.angular_velocity))
           : (body.angular_velocity - along) * species.inertia() + along * species.axial_inertia();
   state.rotation = {axis, {}, 0, 0};
-  state.rotation.set_momentum(BodyShape(species), momentum);
+  state.rotation.set_momentum(shape, momentum);
 }
 
 Body evaluate(const BodyShape& shape, const Box& box, const BodyState& state, double time) {

@@ -19,34 +19,35 @@ namespace rotorgas {
 inline constexpr double never = std::numeric_limits<double>::infinity();
 
 /// A species' constants, in the form that flights and impacts use.
-struct BodyShape {
+class BodyShape {
+ public:
   explicit BodyShape(const Species& species);
 
-  std::array<double, 2> arm;
-  std::array<double, 2> radius;
+  std::uint32_t end_count() const { return static_cast<std::uint32_t>(sites.size()); }
+  double arm_of(std::uint32_t end) const { return end < 2 ? arms_[end] : sites[end].position.z; }
+  /// Every search, filter and impulse takes a sphere's radius from here.
+  double radius_of(std::uint32_t end) const { return end < 2 ? radii_[end] : sites[end].radius; }
+
+ private:
+  // Of the first two sites, so that a rotor's need no further load. A lone one is there twice.
+  std::array<double, 2> arms_;
+  std::array<double, 2> radii_;
+
+ public:
   double reach;
   double longest_arm;
   double inverse_mass;
   double inverse_inertia;
-  double axial_excess;                ///< 1/I_axial - 1/I; 0 for spheres and point ends
-  bool rotor;                         ///< it has axes that turn: any shape but a sphere
-  bool top;                           ///< it flies as a TopFlight
-  bool rod;                           ///< the segment between its ends collides too
-  bool flat;                          ///< it stays in the plane z = 0
-  const Cluster* geometry = nullptr;  ///< which belongs to the Species
-  std::span<const Site> sites;        ///< a cluster's, which stand in for `arm` and `radius`
-  Vec3 inverse_moments;               ///< of a top
+  double axial_excess;          ///< 1/I_axial - 1/I; 0 for spheres and point ends
+  bool turns;                   ///< it has axes: any shape but a sphere
+  bool top;                     ///< it flies as a TopFlight
+  bool rod;                     ///< the segment between its ends collides too
+  std::span<const Site> sites;  ///< which `owner_` keeps alive
+  Vec3 inverse_moments;         ///< of a top
   Vec3 levers;  ///< how far its spheres lie from each of its axes, over `longest_arm`
 
-  std::uint32_t end_count() const {
-    return !sites.empty() ? static_cast<std::uint32_t>(sites.size()) : rotor ? 2 : 1;
-  }
-  double arm_of(std::uint32_t end) const {
-    return sites.empty() ? arm[end] : sites[end].position.z;
-  }
-  double radius_of(std::uint32_t end) const {
-    return sites.empty() ? radius[end] : sites[end].radius;
-  }
+ private:
+  std::shared_ptr<const Shape> owner_;
 };
 
 /// The straight flight of a centre of mass, in one cache line.
@@ -82,7 +83,7 @@ struct alignas(64) Rotation {
 
   void set_momentum(const BodyShape& shape, Vec3 value) {
     momentum = value;
-    if (!shape.rotor) return;
+    if (!shape.turns) return;
     if (shape.top) [[unlikely]] {
       const Vec3 speeds = each_times(shape.levers, each_times(shape.inverse_moments, value));
       half_turn_rate =
@@ -106,7 +107,7 @@ struct alignas(64) Rotation {
   Vec3 axis_at(double age) const { return orbit(axis).at(turn(age)); }
 };
 
-/// The part of a body's state that no contact time depends on.
+/// The rest of a body's state. Only a top's contacts depend on any of it, through its roll axis.
 struct BodyExtras {
   Vec3 roll_axis;  ///< at birth
   double last_impact;
@@ -117,7 +118,7 @@ struct BodyExtras {
 
 using Image = std::array<std::int64_t, 3>;
 
-/// All that a contact time depends on.
+/// All that a contact time depends on, but for a top's roll axis.
 struct Flight {
   const Motion& motion;
   const Rotation& rotation;
@@ -169,7 +170,8 @@ void restart(const BodyShape& shape_a, const BodyState& a, const BodyShape& shap
              const BodyState& b, const Box& box, double time);
 
 /// Sets `state` to a flight born at time 0.
-void launch(const Species& species, const Box& box, const Body& body, const BodyState& state);
+void launch(const Species& species, const BodyShape& shape, const Box& box, const Body& body,
+            const BodyState& state);
 
 /// The body at `time`.
 Body evaluate(const BodyShape& shape, const Box& box, const BodyState& state, double time);

@@ -15,7 +15,6 @@
 #include <vector>
 
 #include "numerics/elementary.hpp"
-#include "numerics/twin.hpp"
 
 namespace rotorgas {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "model/flight/top_flight.hpp"
-#include "numerics/twin.hpp"
+#include "numerics/elementary.hpp"
 
 namespace rotorgas {
 namespace {
@@ -78,11 +78,11 @@ elementary::SineCosine twist_by(double angle) {
 void turn_axes(const Turning& body) {
   if (body.shape.top) [[unlikely]]
     return turn_top(body);
-  if (body.shape.rotor) turn_symmetric(body, body);
+  if (body.shape.turns) turn_symmetric(body, body);
 }
 
 void turn_axes(const Turning& a, const Turning& b) {
-  if (a.shape.rotor && b.shape.rotor && !a.shape.top && !b.shape.top) return turn_symmetric(a, b);
+  if (a.shape.turns && b.shape.turns && !a.shape.top && !b.shape.top) return turn_symmetric(a, b);
   turn_axes(a);
   turn_axes(b);
 }

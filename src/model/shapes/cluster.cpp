@@ -1,41 +1,18 @@
 #include "model/shapes/cluster.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
+
+#include "model/shapes/inertia.hpp"
 
 namespace rotorgas {
 namespace {
 
 /// Differences below this share of a cluster's size, or of its inertia, are taken for rounding.
 constexpr double cluster_rounding = 1e-10;
-
-Vec3 tensor_times(const InertiaTensor& tensor, Vec3 v) {
-  return {dot(tensor[0], v), dot(tensor[1], v), dot(tensor[2], v)};
-}
-
-/// The eigenvectors of a symmetric tensor by falling eigenvalue, by Jacobi's rotations. They are
-/// orthonormal even if eigenvalues are equal.
-Axes principal_axes(const InertiaTensor& tensor) {
-  std::array<Vec3, 3> axes{Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};
-  const auto entry = [&](std::size_t i, std::size_t j) {
-    return dot(axes[i], tensor_times(tensor, axes[j]));
-  };
-  const double trace = tensor[0].x + tensor[1].y + tensor[2].z;
-  for (std::size_t step = 0; step < 36; ++step) {
-    const std::size_t i = step % 3;
-    const std::size_t j = (step + 1) % 3;
-    if (!(std::abs(entry(i, j)) > 0x1p-52 * trace)) continue;
-    const double cotangent = (entry(j, j) - entry(i, i)) / (2 * entry(i, j));
-    const double tangent =
-        std::copysign(1 / (std::abs(cotangent) + std::sqrt(cotangent * cotangent + 1)), cotangent);
-    const Vec3 first = normalized(axes[i] - axes[j] * tangent);
-    axes[j] = normalized(axes[j] + axes[i] * tangent);
-    axes[i] = first;
-  }
-  std::ranges::stable_sort(axes, {}, [&](Vec3 a) { return -dot(a, tensor_times(tensor, a)); });
-  return Axes::of(axes[2], normalized(axes[0] - axes[2] * dot(axes[0], axes[2])));
-}
 
 /// The moment about a unit vector. As a sum of squares it keeps its digits however small it is.
 /// Each sphere adds `own` times its m r^2.
@@ -48,7 +25,7 @@ double moment_about(std::span<const Site> sites, double own, Vec3 axis) {
   return moment;
 }
 
-/// Prim's spanning tree, by the gaps between surfaces.
+/// The fewest and shortest links that join all spheres: Prim's tree, by the gaps between surfaces.
 std::vector<std::array<int, 2>> shortest_links(std::span<const Site> sites) {
   std::vector<std::array<int, 2>> links;
   std::vector<std::pair<double, std::size_t>> nearest(sites.size(), {HUGE_VAL, 0});
@@ -69,44 +46,78 @@ std::vector<std::array<int, 2>> shortest_links(std::span<const Site> sites) {
   return links;
 }
 
+Shape::Hull hull_about_z(std::span<const Site> sites) {
+  const auto off_axis = [](const Site& site) {
+    return norm({site.position.x, site.position.y, 0});
+  };
+  double radius = 0;
+  for (const Site& site : sites) radius = std::max(radius, off_axis(site) + site.radius);
+  double top = -HUGE_VAL;
+  double bottom = HUGE_VAL;
+  for (const Site& site : sites) {
+    const double room = radius - site.radius;
+    const double spare = std::sqrt(std::max(room * room - off_axis(site) * off_axis(site), 0.0));
+    top = std::max(top, site.position.z - spare);
+    bottom = std::min(bottom, site.position.z + spare);
+  }
+  return {radius, std::max(top - bottom, 0.0), (top + bottom) / 2};
+}
+
+std::string spheres_fault(std::span<const Site> spheres, bool flat) {
+  if (spheres.empty() || spheres.size() > most_cluster_spheres) {
+    return fmt::format("must list 1 to {} spheres, not {}", most_cluster_spheres, spheres.size());
+  }
+  for (const auto& [position, radius, mass] : spheres) {
+    if (!(radius > 0 && mass > 0 && std::isfinite(radius + mass + norm(position)))) {
+      return "need finite positions, and positive radii and masses";
+    }
+    if (flat && position.z != 0) return "must have z = 0 in a plane; give each position as [x, y]";
+  }
+  return {};
+}
+
 }  // namespace
 
-double total_mass(std::span<const Site> sites) {
-  double mass = 0;
-  for (const Site& site : sites) mass += site.mass;
-  return mass;
-}
-
-InertiaTensor tensor_of_centres(std::span<const Site> sites, InertiaTensor own) {
-  for (const Site& site : sites) {
-    for (std::size_t k = 0; k < 3; ++k) {
-      own[k] -= site.position * (site.mass * site.position[k]);
-      own[k][k] += site.mass * dot(site.position, site.position);
+Cluster::Cluster(Design its_design, std::vector<Site> spheres, bool flat) {
+  design = std::move(its_design);
+  orientation = Orientation::frame;
+  fault = spheres_fault(spheres, flat);
+  given = fault.empty() ? std::move(spheres) : std::vector{Site{}};
+  find_own_frame(flat);
+  if (fault.empty() && moments.x == 0 && design.inertia.empty()) {
+    fault =
+        R"(are point masses at one place, which have no inertia; use ends = "solid", or a sphere)";
+  }
+  for (const Site& a : sites) {
+    for (const Site& b : sites) {
+      length = std::max(length, norm(a.position - b.position) + a.radius + b.radius);
     }
   }
-  return own;
+  volume = flat ? union_area(given) : union_volume(sites);
+  bonds = shortest_links(sites);
+  hull = hull_about_z(sites);
 }
 
-Cluster::Cluster(std::vector<Site> spheres, bool solid, std::span<const double> inertia, bool flat)
-    : given(std::move(spheres)), sites(given) {
-  // validate() refuses these.
-  if (given.empty() || given.size() > most_cluster_spheres) return;
+void Cluster::find_own_frame(bool flat) {
+  const std::vector<double>& inertia = design.inertia;
+  std::vector<Site> own = given;
   Vec3 centre;
   mass = total_mass(given);
-  for (Site& site : sites) site.position -= given[0].position;
-  for (const Site& site : sites) centre += site.position * (site.mass / mass);
+  for (Site& site : own) site.position -= given[0].position;
+  for (const Site& site : own) centre += site.position * (site.mass / mass);
   Vec3 furthest;
-  for (Site& site : sites) {
+  for (Site& site : own) {
     site.position -= centre;
     if (norm(site.position) > norm(furthest)) furthest = site.position;
     reach = std::max(reach, norm(site.position) + site.radius);
   }
 
   // What solid spheres add to it is the same in all directions.
-  InertiaTensor tensor = tensor_of_centres(sites);
-  principal = principal_axes(tensor);
+  InertiaTensor tensor = tensor_of_centres(own);
+  Axes principal = principal_axes(tensor);
+  double bend = 0;  // how far its spheres lie from its axis, over the longest arm
   const bool concentric = norm(furthest) <= cluster_rounding * reach;
-  for (const Site& site : sites) {
+  for (const Site& site : own) {
     if (!concentric)
       bend = std::max(bend, norm(cross(site.position, principal.z)) / norm(furthest));
   }
@@ -116,38 +127,32 @@ Cluster::Cluster(std::vector<Site> spheres, bool solid, std::span<const double> 
     principal = Axes::of(concentric ? Vec3{1, 0, 0} : principal.z, {0, 0, 1});
   } else if (inertia.size() == 9) {
     for (std::size_t k = 0; k < 9; ++k) tensor[k / 3][k % 3] = inertia[k];
-    const Vec3 own = principal.to_body(tensor_times(tensor, principal.x));
+    const Vec3 first = principal.to_body(tensor_times(tensor, principal.x));
     const Vec3 other = principal.to_body(tensor_times(tensor, principal.y));
-    top |= std::abs(own.x - other.y) + std::abs(own.y) + std::abs(own.z) + std::abs(other.z) >
-           cluster_rounding * own.x;
+    top |= std::abs(first.x - other.y) + std::abs(first.y) + std::abs(first.z) + std::abs(other.z) >
+           cluster_rounding * first.x;
     if (top) principal = principal_axes(tensor);
   }
   // As a rotor's does, the axis points from the last sphere towards the first.
-  if (dot(sites.front().position - sites.back().position, principal.z) < 0) {
+  if (dot(own.front().position - own.back().position, principal.z) < 0) {
     principal = Axes::of(Vec3{} - principal.z, principal.x);
   }
 
-  for (Site& site : sites) {
+  for (Site& site : own) {
     site.position = concentric ? Vec3{} : principal.to_body(site.position);
     if (!top) site.position.x = site.position.y = 0;
-    longest_arm = std::max(longest_arm, norm(site.position));
-    for (std::size_t k = 0; k < 3; ++k) {
-      Vec3 across = site.position;
-      across[k] = 0;
-      levers[k] = std::max(levers[k], norm(across));
-    }
   }
   for (std::size_t k = 0; k < 3; ++k) {
     Vec3 unit;
     unit[k] = 1;
     const Vec3 axis = principal.to_world(unit);
     moments[k] = inertia.size() == 9 ? dot(axis, tensor_times(tensor, axis))
-                                     : moment_about(sites, solid ? 0.4 : 0, unit);
+                                     : moment_about(own, design.solid ? 0.4 : 0, unit);
   }
   if (flat) {
     // Only the moment about z ever acts, and a top with three of that size simply turns about z.
     const double moment =
-        inertia.size() == 1 ? inertia[0] : moment_about(sites, solid ? 0.5 : 0, {1, 0, 0});
+        inertia.size() == 1 ? inertia[0] : moment_about(own, design.solid ? 0.5 : 0, {1, 0, 0});
     moments = {moment, moment, moment};
   }
   if (inertia.size() == 9 && std::abs(moments.z) <= 0x1p-48 * moments.x) moments.z = 0;
@@ -155,19 +160,73 @@ Cluster::Cluster(std::vector<Site> spheres, bool solid, std::span<const double> 
   moments.y = top ? std::min(moments.y, moments.x) : moments.x;
   if (top) moments.z = std::min(moments.z, moments.y);
   smooth_freedom = concentric ? 0 : top ? 3 : 2;
-
-  for (const Site& a : sites) {
-    for (const Site& b : sites) {
-      length = std::max(length, norm(a.position - b.position) + a.radius + b.radius);
-    }
+  axes = {principal.z, principal.x};
+  set_sites(std::move(own));
+  if (top && !flat && bend > 0 && bend < 1e-3 && inertia.empty()) {
+    doubt = fmt::format(
+        "lie off one line by only {:.2g} of their reach, so the body has three rotational "
+        "degrees of freedom, of which smooth impacts may share one very slowly",
+        bend);
   }
-  volume = flat ? union_area(given) : union_volume(sites);
-  bonds = shortest_links(sites);
 }
 
-Quaternion Cluster::orientation(const Axes& axes) const {
-  const auto image = [&](Vec3 unit) { return axes.to_world(principal.to_body(unit)); };
-  return Axes{image({1, 0, 0}), image({0, 1, 0}), image({0, 0, 1})}.quaternion();
+// Only what is sure: a start that finds no way to turn a cluster says so itself.
+bool Cluster::fits_between_walls(const Box& box) const {
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (!box.periodic[k] && box.size[k] <= 2 * largest_radius) return false;
+  }
+  return box.periodic != std::array{false, false, false} || length < norm(box.size);
+}
+
+std::string Cluster::inertia_fault(bool flat) const {
+  return flat || design.inertia.empty() ? Shape::inertia_fault(flat) : tensor_fault(*this);
+}
+
+bool Cluster::inertia_exceeds_surface() const {
+  return moments.x + moments.y + moments.z > 2 * mass * reach * reach * typed_slack;
+}
+
+std::shared_ptr<const Shape> Cluster::drawn_in(double share, bool /*flat*/) const {
+  auto smaller = std::make_shared<Cluster>(*this);
+  std::vector<Site> nearer = sites;
+  for (Site& site : nearer) site.position = site.position * share;
+  smaller->set_sites(std::move(nearer));
+  return smaller;
+}
+
+std::vector<double> sphere_values(std::span<const Site> spheres) {
+  std::vector<double> values;
+  for (const auto& [place, radius, mass] : spheres) {
+    values.insert(values.end(), {place.x, place.y, place.z, radius, mass});
+  }
+  return values;
+}
+
+std::vector<Site> spheres_of(std::span<const double> values) {
+  std::vector<Site> spheres;
+  for (; values.size() >= 5; values = values.subspan(5)) {
+    spheres.push_back({{values[0], values[1], values[2]}, values[3], values[4]});
+  }
+  return spheres;
+}
+
+ShapeKind cluster_shape() {
+  using enum ShapeKey::Gives;
+  return {.name = "cluster",
+          .keys = {{"ends", inertia, {}, ShapeKey::Form::ends},
+                   {"spheres", places, {}, ShapeKey::Form::spheres}},
+          .make = [](const Design& design, bool flat) -> std::shared_ptr<const Shape> {
+            return std::make_shared<Cluster>(design, spheres_of(design.values.at("spheres")), flat);
+          },
+          .values_of = [](std::span<const Site> spheres) -> decltype(Design::values) {
+            return {{"spheres", sphere_values(spheres)}};
+          }};
+}
+
+Species Species::cluster(std::string name, std::size_t count, const std::vector<Site>& spheres,
+                         bool solid, std::vector<double> inertia) {
+  const Design design{"cluster", {{"spheres", sphere_values(spheres)}}, solid, std::move(inertia)};
+  return {std::move(name), count, make_shape(design)};
 }
 
 }  // namespace rotorgas

@@ -3,12 +3,13 @@
 // and of n over the part of the unit sphere that no other covers. Other spheres cover caps, and by
 // Stokes' theorem A and N are sums over the arcs of those caps' rims that lie open.
 
+#include "model/shapes/inertia.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <utility>
 
-#include "model/shapes/cluster.hpp"
 #include "numerics/elementary.hpp"
 
 namespace rotorgas {

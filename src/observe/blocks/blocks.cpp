@@ -117,7 +117,7 @@ Blocks Blocks::arranged_like(const Blocks& other) const {
 }
 
 void Blocks::add(const Blocks& other) {
-  sampled = {std::max(sampled.until, other.sampled.until), sampled.is_raw && other.sampled.is_raw};
+  sampled = {std::max(sampled.until, other.sampled.until), sampled.is_raw || other.sampled.is_raw};
   for (const auto& [name, table] : other.tables) {
     const std::size_t rows = table.kind->timeless ? 1 : size();
     Table& own = tables[name];

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/fate.hpp"
 #include "numerics/digest.hpp"
 #include "numerics/elementary.hpp"
-#include "numerics/power_of_two.hpp"
-#include "observe/pace.hpp"
+#include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 namespace {
@@ -29,13 +29,13 @@ BlockSchedule::BlockSchedule(const Physics& physics, double temperature, double 
     : equilibration_(equilibration), key_(Digest().add(physics.seed).add(physics.stream).value()) {
   const Pace pace(physics, temperature);
   const double kicks = physics.thermostat ? physics.thermostat->rate : 0;
-  tick_ = power_of_two_below(0.7 / (pace.events() + kicks));
+  tick_ = elementary::power_of_two_below(0.7 / (pace.events() + kicks));
   if (physics.box.has_gravity()) {  // it may form a pile, however thin it starts
     const double fall = std::sqrt(physics.diameter() / norm(physics.box.gravity));
-    tick_ = std::min(tick_, power_of_two_below(fall / 2));
+    tick_ = std::min(tick_, elementary::power_of_two_below(fall / 2));
   }
   if (fate_of(physics) == Fate::cools && pace.cooling * tick_ > 1e-6) {
-    knee_ = power_of_two_below(3 / pace.cooling);
+    knee_ = elementary::power_of_two_below(3 / pace.cooling);
     tick_ = std::min(tick_, knee_ / 16);
   }
   // A look costs about as much as one event in ten bodies, and at least a few events. Each look at
@@ -64,7 +64,7 @@ double BlockSchedule::clock_since_origin(double time) const {
 double BlockSchedule::own_tick() const {
   if (!leads_in()) return tick_;
   const double length = std::max(clock_since_origin(equilibration_), 1e-300);
-  return length / std::max(1.0, 2 * power_of_two_below(length / tick_));
+  return length / std::max(1.0, 2 * elementary::power_of_two_below(length / tick_));
 }
 
 double BlockSchedule::time_at(double ticks) const {
@@ -143,7 +143,7 @@ std::vector<bool> BlockSchedule::close_block(double events) {
     for (std::size_t k = counts_.size() - 1; k-- > 1;) {
       const double count = counts_[k];
       const bool cuts_first = origin_ == 0 && count < length_ && finest_cut * count >= length_ &&
-                              count == power_of_two_below(count);
+                              count == elementary::power_of_two_below(count);
       if (cuts_first || std::fmod(count, length_) == 0) continue;
       joins[earlier + k] = true;
       counts_.erase(counts_.begin() + static_cast<std::ptrdiff_t>(k));
@@ -153,7 +153,7 @@ std::vector<bool> BlockSchedule::close_block(double events) {
     }
   }
   looks_ = static_cast<std::int64_t>(
-      power_of_two_below(std::clamp(events / events_per_look_, 1.0, length_)));
+      elementary::power_of_two_below(std::clamp(events / events_per_look_, 1.0, length_)));
   if (leads_in() && times_.back() >= equilibration_) begin_count();
   return joins;
 }
@@ -164,10 +164,8 @@ bool BlockSchedule::is_stage() const {
 }
 
 void BlockSchedule::serialize(Archive& archive) {
-  std::vector<double> state{tick_, knee_, origin_, length_};
-  archive.fixed("schedule", state);
-  std::vector<std::int64_t> looks{looks_, looked_, all_looks_};
-  archive.fixed("schedule_looks", looks);
+  archive.values("schedule", tick_, knee_, origin_, length_);
+  archive.values("schedule_looks", looks_, looked_, all_looks_);
   // Each edge's time and clock, and then the counts.
   std::vector<double> edges{static_cast<double>(times_.size())};
   for (const auto* part : {&times_, &clocks_, &counts_}) {
@@ -177,20 +175,13 @@ void BlockSchedule::serialize(Archive& archive) {
   if (!archive.restores()) return;
 
   const double size = edges.empty() ? 0 : edges[0];
-  if (!(size >= 1 && 2 * size + 2 <= static_cast<double>(edges.size()) && state[0] > 0)) {
+  if (!(size >= 1 && 2 * size + 2 <= static_cast<double>(edges.size()) && tick_ > 0)) {
     throw InputError("the stored schedule of the averages is damaged");
   }
   const auto count = static_cast<std::ptrdiff_t>(size);
   times_.assign(edges.begin() + 1, edges.begin() + 1 + count);
   clocks_.assign(edges.begin() + 1 + count, edges.begin() + 1 + 2 * count);
   counts_.assign(edges.begin() + 1 + 2 * count, edges.end());
-  tick_ = state[0];
-  knee_ = state[1];
-  origin_ = state[2];
-  length_ = state[3];
-  looks_ = looks[0];
-  looked_ = looks[1];
-  all_looks_ = looks[2];
 }
 
 }  // namespace rotorgas

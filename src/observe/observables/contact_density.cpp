@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "model/boundary.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
@@ -16,8 +17,10 @@ namespace rotorgas {
 namespace {
 
 /// The layer is fixed in space, so a wall that vibrates has none.
-bool stands(const Physics& physics, std::size_t face) {
-  return physics.has_wall(face) && physics.walls[face].amplitude == 0;
+std::vector<Boundary> standing_walls(const Physics& physics) {
+  std::vector<Boundary> walls = boundaries(physics);
+  std::erase_if(walls, [](const Wall& wall) { return wall.amplitude != 0; });
+  return walls;
 }
 
 std::vector<double> contacts_from_samples(const SampleGroups& groups) {
@@ -49,25 +52,17 @@ class ContactDensity final : public Observable {
       for (int end = 0; end < species.ends(); ++end) {
         const Vec3 centre = end_position(species, body, end);
         const double radius = species.site(end).radius;
-        for (std::size_t face = 0; face < sums.size(); ++face) {
-          if (!stands(physics_, face)) continue;
-          const double place = centre[face / 2];
-          const double gap = (face % 2 == 0 ? place : physics_.box.size[face / 2] - place) - radius;
-          const double u = gap / layer_;
-          if (u < 1) sums[face].add(9 + u * (30 * u - 36));
+        for (const Boundary& wall : walls_) {
+          const double u = (wall.distance(centre) - radius) / layer_;
+          if (u < 1) sums[wall.index].add(9 + u * (30 * u - 36));
         }
       }
     }
   }
 
   void stop(Stop& when, NamedArrays& rows) override {
-    Tally& tally = tally_.gather();
-    std::vector<double> densities;
-    for (std::size_t face = 0; face < tally.sums.size(); ++face) {
-      const double area = physics_.box.volume() / physics_.box.size[face / 2];
-      densities.push_back(tally.sums[face].value() / (area * layer_));
-    }
-    tally.clear();
+    std::vector<double> densities = tally_.take_sums();
+    for (const Boundary& wall : walls_) densities[wall.index] /= wall.area * layer_;
     if (when.is_sample) {
       rows.put("series/contact_density", densities, {1, densities.size()},
                "The density of ends that touch x_low, x_high, y_low, y_high, z_low, z_high");
@@ -78,28 +73,27 @@ class ContactDensity final : public Observable {
 
  private:
   const Physics& physics_;
+  std::vector<Boundary> walls_ = standing_walls(physics_);
   BlockSums& sums_;
   double layer_ = physics_.diameter() / 10;
   SharedTally tally_{face_names.size(), 0};
 };
 
 std::unique_ptr<Observable> make_contact_density(const RunContext& context) {
-  if (std::ranges::count(context.physics.box.periodic, false) == 0) return nullptr;
+  if (boundaries(context.physics).empty()) return nullptr;
   return construct<ContactDensity>(context);
 }
 
 void average_contact_density(Averages& averages) {
   const Physics& physics = averages.physics;
   const auto columns = averages.columns(contacts_table, face_names.size() + 1);
-  for (std::size_t face = 0; face < face_names.size() && columns; ++face) {
-    if (!stands(physics, face)) continue;
+  if (!columns) return;
+  for (const Boundary& wall : standing_walls(physics)) {
     // An end in the layer counts about three times, at a look that stands for a few flights.
-    const double layer =
-        physics.box.volume() / physics.box.size[face / 2] * physics.diameter() / 10;
-    const double between_looks =
-        (averages.end() - averages.start()) / std::max(averages.flights() / 6, 28.0);
-    averages.put("contact_density/" + std::string(face_names[face]),
-                 {.formula = ratio_of((*columns)(face), (*columns)(face_names.size())),
+    const double layer = wall.area * physics.diameter() / 10;
+    const double between_looks = averages.duration() / std::max(averages.flights() / 6, 28.0);
+    averages.put("contact_density/" + wall.name,
+                 {.formula = ratio_of((*columns)(wall.index), (*columns)(face_names.size())),
                   .looked_at = true,
                   .event = 3 / layer * between_looks});
   }

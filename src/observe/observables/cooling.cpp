@@ -23,7 +23,7 @@ constexpr WarningKind not_haff_warning{
 /// Under Haff's law sqrt(T0/T) grows at the constant rate 1/t0, in steps that are nearly
 /// independent.
 struct HaffFit {
-  Columns columns;
+  TableColumns columns;
   std::vector<std::size_t> keys{0};
 
   double root(const Sums& sums, std::size_t key) const {

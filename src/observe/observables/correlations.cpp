@@ -8,11 +8,11 @@
 #include <array>
 #include <cmath>
 #include <map>
-#include <tuple>
 #include <utility>
 
 #include "arrays/stored_name.hpp"
-#include "model/drive.hpp"
+#include "model/boundary.hpp"
+#include "model/drives/drive.hpp"
 #include "observe/observable.hpp"
 #include "observe/plateau.hpp"
 #include "observe/plot_maker.hpp"
@@ -53,9 +53,8 @@ double shortest_lag(const RunContext& context) {
     lag = std::min(lag, std::sqrt(species.inertia() / context.temperature) / 4);
   }
   double unit = 1;
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    const Wall& wall = physics.walls[face];
-    if (physics.has_wall(face) && wall.amplitude != 0) unit = 1 / (11 * wall.frequency);
+  for (const Boundary& wall : boundaries(physics)) {
+    if (wall.amplitude != 0) unit = 1 / (11 * wall.frequency);
   }
   return std::ldexp(unit, std::ilogb(std::max(lag, 0x1p-20 * tick) / unit));
 }
@@ -135,9 +134,7 @@ class Correlations final : public Observable {
 
   void serialize(Archive& archive) override {
     archive.value("correlation_step", step_);
-    std::vector<std::int64_t> plan{first_, next_, spacing_, burst_events_};
-    archive.fixed("correlation_plan", plan);
-    std::tie(first_, next_, spacing_, burst_events_) = std::tie(plan[0], plan[1], plan[2], plan[3]);
+    archive.values("correlation_plan", first_, next_, spacing_, burst_events_);
     if (spacing_ < 1 || !(step_ > 0)) throw InputError("the stored correlator is damaged");
     std::vector<std::int64_t> origins;
     for (const auto& kept : frames_) origins.push_back(kept.first);
@@ -224,7 +221,7 @@ class Correlations final : public Observable {
 
 /// The sums of one species, by lag.
 struct SpeciesLags {
-  const Columns& columns;
+  const TableColumns& columns;
   std::size_t species;
 
   std::size_t column(std::size_t sum, std::size_t lag) const {
@@ -243,7 +240,7 @@ struct SpeciesLags {
   }
 };
 
-std::optional<Columns> correlation_columns(const Averages& averages) {
+std::optional<TableColumns> correlation_columns(const Averages& averages) {
   return averages.columns(correlations_table,
                           averages.physics.species.size() * CorrelationColumn::count);
 }
@@ -310,7 +307,7 @@ void put_correlations(Averages& averages) {
   const auto most = std::ranges::max_element(physics.species, {}, &Species::count);
   const SpeciesLags common{*columns, static_cast<std::size_t>(most - physics.species.begin())};
   for (std::size_t k = 0; k < columns->keys.size(); ++k) {
-    const bool fits = columns->keys[k] <= averages.end() - averages.start();
+    const bool fits = columns->keys[k] <= averages.duration();
     if (!fits || averages.sum(common.column(CorrelationColumn::pairs, k)) == 0) continue;
     lags.push_back(k);
     times.push_back(columns->keys[k]);

@@ -1,10 +1,9 @@
 // The power of shear and of an endless slope, and the viscosity that shear measures.
 // energy_books.cpp has the power of walls, and stores the work of all drives.
 
-#include <algorithm>
 #include <utility>
 
-#include "model/drive.hpp"
+#include "model/drives/drive.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/drive_work.hpp"
 #include "observe/observable.hpp"
@@ -17,11 +16,6 @@ namespace {
 
 std::string drive_name(std::size_t column) {
   return std::string(column == shear_column ? "shear" : face_names[column]);
-}
-
-bool does_work(const Physics& physics, std::size_t column) {
-  if (column == shear_column) return physics.box.shear_rate != 0;
-  return physics.has_wall(column) && physics.walls[column].moves();
 }
 
 std::vector<double> fall_from_samples(const SampleGroups& groups) {
@@ -51,10 +45,8 @@ class Fall final : public Observable {
   }
 
   void stop(Stop& when, NamedArrays& /*rows*/) override {
-    Tally& tally = tally_.gather();
-    const double before = std::exchange(potential_, tally.sums[0].value());
+    const double before = std::exchange(potential_, tally_.take_sums()[0]);
     if (!when.is_first) sums_.add(std::array{potential_ - before});
-    tally.clear();
   }
 
   void serialize(Archive& archive) override { archive.value("fall_potential", potential_); }
@@ -90,11 +82,10 @@ void average_drives(Averages& averages) {
 void plot_work(PlotMaker& plots) {
   const Plot& plot = plots.begin("Work of the drives", "time", "work so far", 50);
   const std::vector<double> work = plots.read(work_path);
-  for (std::size_t column = 0; column < work_columns; ++column) {
-    if (!does_work(plots.physics, column) || work.size() != work_columns * plots.times().size())
-      continue;
-    PlotCurve curve{.label = drive_name(column), .x = plots.times(), .colour = plot.curves.size()};
-    for (std::size_t k = column; k < work.size(); k += work_columns) curve.y.push_back(work[k]);
+  for (const Drive& drive : drives_of(plots.physics)) {
+    if (!drive.column || work.size() != work_columns * plots.times().size()) continue;
+    PlotCurve curve{.label = drive.name, .x = plots.times(), .colour = plot.curves.size()};
+    for (auto k = *drive.column; k < work.size(); k += work_columns) curve.y.push_back(work[k]);
     plots.add(curve);
   }
 }

@@ -7,7 +7,6 @@
 #include <tbb/parallel_sort.h>
 
 #include <algorithm>
-#include <bit>
 #include <mutex>
 #include <tuple>
 
@@ -27,8 +26,6 @@ struct Meeting {
   std::uint32_t depth;
   std::array<std::uint16_t, 2> species;
 };
-
-using MeetingWords = std::array<std::int64_t, sizeof(Meeting) / sizeof(std::int64_t)>;
 
 bool has_only_spheres(const Physics& physics) {
   return std::ranges::none_of(
@@ -72,16 +69,7 @@ class Encounters final : public EventObservable {
     settle(false);
     archive.fixed("encounters", counts_);
     archive.fixed("encounter_partners", partners_);
-    std::vector<std::int64_t> words;
-    for (const Meeting& meeting : pending_) {
-      std::ranges::copy(std::bit_cast<MeetingWords>(meeting), std::back_inserter(words));
-    }
-    MeetingWords one{};
-    archive.rows("pending_encounters", words, one.size());
-    for (std::size_t k = 0; k < words.size() && archive.restores(); k += one.size()) {
-      std::copy_n(&words[k], one.size(), one.begin());
-      pending_.push_back(std::bit_cast<Meeting>(one));
-    }
+    archive.records<std::int64_t>("pending_encounters", pending_);
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "model/boundary.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/drive_work.hpp"
 #include "observe/observable.hpp"
@@ -16,10 +17,10 @@ namespace rotorgas {
 namespace {
 
 // The accounts: one for each face, then these.
-constexpr std::size_t thermostat_account = 6;
-constexpr std::size_t bath_accounts = 7;
-constexpr std::size_t dissipated_account = 7;
-constexpr std::size_t created_account = 8;
+constexpr std::size_t thermostat_account = face_names.size();
+constexpr std::size_t bath_accounts = thermostat_account + 1;
+constexpr std::size_t dissipated_account = bath_accounts;
+constexpr std::size_t created_account = dissipated_account + 1;
 
 std::string bath_name(std::size_t account) {
   return std::string(account == thermostat_account ? "thermostat" : face_names[account]);
@@ -154,11 +155,9 @@ void average_energy_flows(Averages& averages) {
   // The heat from a gas's only bath, if nothing is lost, is the change of its energy.
   const bool is_stored_up =
       bath_temperatures(physics).size() == 1 && !is_dissipative(physics) && !physics.driven();
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    if (!physics.has_wall(face)) continue;
-    const std::string name(face_names[face]);
-    if (physics.walls[face].temperature) put("heat_flow/" + name, face).swings = is_stored_up;
-    if (physics.walls[face].moves()) put("power/" + name, first_face_work + face);
+  for (const Boundary& wall : boundaries(physics)) {
+    if (wall.temperature) put("heat_flow/" + wall.name, wall.index).swings = is_stored_up;
+    if (wall.moves()) put("power/" + wall.name, first_face_work + wall.index);
   }
   if (physics.thermostat) put("heat_flow/thermostat", thermostat_account).swings = is_stored_up;
   if (!is_dissipative(physics)) return;

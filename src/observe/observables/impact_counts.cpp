@@ -103,12 +103,9 @@ class ImpactCounts final : public EventObservable {
     }
     if (!by_pair_) between_bodies /= 2;
     if (when.ends_block) {
-      std::vector<double> totals;
-      for (const std::int64_t count : {counts[guards], between_bodies, on_walls}) {
-        totals.push_back(static_cast<double>(count));
-      }
+      std::vector<std::int64_t> totals{counts[guards], between_bodies, on_walls};
       totals.insert(totals.end(), table.begin(), table.end());
-      sums_.add_growth(totals);
+      sums_.add_growth(std::vector<double>(totals.begin(), totals.end()));
     }
     if (!when.is_sample) return;
     if (by_pair_) {

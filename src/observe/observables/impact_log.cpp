@@ -86,16 +86,7 @@ class ImpactLog final : public EventObservable {
 
   void serialize(Archive& archive) override {
     sort();
-    std::vector<double> values;
-    for (const LoggedEvent& event : pending_) {
-      std::ranges::copy(std::bit_cast<EventFields>(event), std::back_inserter(values));
-    }
-    EventFields fields{};
-    archive.rows("pending_events", values, fields.size());
-    for (std::size_t k = 0; k < values.size() && archive.restores(); k += fields.size()) {
-      std::copy_n(&values[k], fields.size(), fields.begin());
-      pending_.push_back(std::bit_cast<LoggedEvent>(fields));
-    }
+    archive.records<double>("pending_events", pending_);
     archive.fixed("last_events", last_event_);
   }
 

@@ -14,7 +14,7 @@
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
-#include "theory/structure.hpp"
+#include "theory/fluid.hpp"
 
 namespace rotorgas {
 namespace {
@@ -61,15 +61,15 @@ class Kurtosis final : public Observable {
   }
 
   void stop(Stop& when, NamedArrays& rows) override {
-    Tally& moments = moments_.gather();
+    const std::vector<double> moments = moments_.take_sums();
     const double d = context_.freedom.dimensions;
     std::vector<double> temperatures;
     std::vector<double> kurtoses;
     std::vector<double> per_speed;  // turns a velocity into bins; 0 for a species at rest
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
       const auto count = static_cast<double>(context_.physics.species[s].count);
-      const double second = moments.sums[2 * s].value();
-      const double fourth = moments.sums[2 * s + 1].value();
+      const double second = moments[2 * s];
+      const double fourth = moments[2 * s + 1];
       const bool moves = fourth > 0;
       const double terms = context_.freedom.translational[s];
       temperatures.push_back(moves && terms > 0 ? second / per_energy_ / terms : 0);
@@ -81,7 +81,6 @@ class Kurtosis final : public Observable {
       const double scale = context_.kinds[s].mass * per_energy_ * d * count;
       per_speed.push_back(moves ? std::sqrt(scale / second) / component_bin_width : 0);
     }
-    moments.clear();
     if (!when.weight.looks()) return;
     moment_sums_.add(moment_row(context_.freedom, context_.fate, temperatures, kurtoses),
                      when.weight.clock);
@@ -182,10 +181,10 @@ void predict_kurtosis(const Predictions& theory) {
   const Freedom freedom(physics);
   // A fixed total energy clips the tail.
   const double clipped = bath_temperatures(physics).empty() ? 2 / (freedom.total + 2) : 0;
-  const bool thin_spheres =
-      physics.species.size() == 1 && physics.species[0].shape == Shape::sphere &&
-      physics.packing_fraction() <= dilute_packing && freedom.conserved_axes == 3 &&
-      !physics.box.sheared() && !physics.box.has_gravity() && !physics.law_between(0, 0).grips();
+  const bool thin_spheres = physics.species.size() == 1 && !physics.species[0].has_axis() &&
+                            physics.packing_fraction() <= dilute_packing &&
+                            freedom.conserved_axes == 3 && !physics.box.sheared() &&
+                            !physics.box.has_gravity() && !physics.law_between(0, 0).grips();
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     if (theory.in_equilibrium()) {
       theory.set(s, "kurtosis", Prediction{0 - clipped, clipped > 0 ? "fixed energy" : "Maxwell"});

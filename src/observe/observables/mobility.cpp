@@ -130,7 +130,7 @@ std::unique_ptr<Observable> make_mobility(const RunContext& context) {
   return wanted ? construct<Mobility>(context) : nullptr;
 }
 
-std::optional<Columns> mobility_columns(const Averages& averages) {
+std::optional<TableColumns> mobility_columns(const Averages& averages) {
   return averages.columns(mobility_table, MobilityColumn::count * averages.physics.species.size());
 }
 

@@ -9,7 +9,7 @@
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
-#include "theory/structure.hpp"
+#include "theory/fluid.hpp"
 
 namespace rotorgas {
 namespace {
@@ -69,7 +69,7 @@ class NematicOrder final : public Observable {
   }
 
   void stop(Stop& when, NamedArrays& rows) override {
-    Tally& tally = tally_.gather();
+    const std::vector<double> sums = tally_.take_sums();
     const double d = context_.freedom.dimensions;
     std::vector<double> orders(1 + context_.kinds.size(), 1);
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
@@ -77,14 +77,13 @@ class NematicOrder final : public Observable {
       if (species.count == 0 || !species.has_axis()) continue;
       AxisTensor mean{};
       for (std::size_t k = 0; k < parts; ++k) {
-        mean[k] = tally.sums[parts * s + k].value() / static_cast<double>(species.count);
+        mean[k] = sums[parts * s + k] / static_cast<double>(species.count);
       }
       orders[1 + s] = (d * largest_eigenvalue(mean) - 1) / (d - 1);
       if (!when.is_sample) continue;
       rows.put("series/" + context_.kinds[s].name + "/nematic_order", std::vector{orders[1 + s]},
                {}, "The largest eigenvalue of the order tensor of the species' axes");
     }
-    tally.clear();
     sums_.add(orders, when.weight.clock);
   }
 

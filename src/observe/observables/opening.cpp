@@ -30,15 +30,14 @@ class Opening final : public Observable {
   }
 
   void stop(Stop& when, NamedArrays& /*rows*/) override {
-    Tally& tally = tally_.gather();
+    const std::vector<double> sums = tally_.take_sums();
     const Freedom& freedom = context_.freedom;
     std::vector<double> row{1, 0};
-    for (std::size_t k = 0; k < tally.sums.size(); ++k) {
+    for (std::size_t k = 0; k < sums.size(); ++k) {
       const double terms = (k % 2 == 0 ? freedom.translational : freedom.rotational)[k / 2];
-      row[OpeningColumn::temperature] += tally.sums[k].value() / freedom.total;
-      row.push_back(terms > 0 ? tally.sums[k].value() / terms : 0);
+      row[OpeningColumn::temperature] += sums[k] / freedom.total;
+      row.push_back(terms > 0 ? sums[k] / terms : 0);
     }
-    tally.clear();
     const bool cools = context_.fate == Fate::cools;
     if (steps_ == 0 && !cools && !starts_apart(row)) {
       steps_ = -1;

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/drive.hpp"
+#include "model/boundary.hpp"
 #include "observe/observable.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/stored_series.hpp"
@@ -20,8 +20,7 @@ namespace {
 // A search costs as much as ten samples.
 constexpr std::int64_t samples_between_searches = 64;
 
-/// The ends of all bodies in one list: species by species, and a body's ends side by side. A
-/// capsule is one entry, as in Ends.
+/// The parts of all bodies in one list: species by species, and a body's side by side.
 class EndList {
  public:
   struct End {
@@ -33,15 +32,15 @@ class EndList {
   EndList(const Physics& physics, const BodySource& gas) : physics_(physics) {
     for (const Species& species : physics.species) {
       first_body_.push_back(first_body_.back() + species.count);
-      first_end_.push_back(first_end_.back() + species.count * entries(species));
-      if (species.shape == Shape::capsule) halves_.resize(first_end_.back());
+      first_end_.push_back(first_end_.back() + species.count * species.shape->parts.size());
+      if (species.shape->swept) halves_.resize(first_end_.back());
     }
     centres.resize(first_end_.back());
     gas.visit([&](std::span<const Body> bodies) {
       for (const Body& body : bodies) {
         const Species& species = physics.species[body.species];
-        std::size_t index =
-            first_end_[body.species] + (body.id - first_body_[body.species]) * entries(species);
+        std::size_t index = first_end_[body.species] +
+                            (body.id - first_body_[body.species]) * species.shape->parts.size();
         Ends::for_each_of(species, body, [&](Vec3 centre, double, const Ends::Rod& rod) {
           if (index < halves_.size()) halves_[index] = rod.half;
           centres[index++] = centre;
@@ -52,22 +51,17 @@ class EndList {
 
   End operator[](std::size_t index) const {
     const std::size_t s = std::ranges::upper_bound(first_end_, index) - first_end_.begin() - 1;
-    const Species& species = physics_.species[s];
+    const std::vector<Shape::Part>& parts = physics_.species[s].shape->parts;
     const std::size_t place = index - first_end_[s];
-    if (species.shape == Shape::capsule) {
-      return {first_body_[s] + place, species.reach(), {halves_[index], species.end_radius[0]}};
-    }
-    const double radius = species.site(static_cast<int>(place % species.ends())).radius;
-    return {first_body_[s] + place / species.ends(), radius, {{}, radius}};
+    const Shape::Part& part = parts[place % parts.size()];
+    return {first_body_[s] + place / parts.size(),
+            part.half_length + part.radius,
+            {index < halves_.size() ? halves_[index] : Vec3{}, part.radius}};
   }
 
   std::vector<Vec3> centres;
 
  private:
-  static std::size_t entries(const Species& species) {
-    return species.shape == Shape::capsule ? 1 : species.ends();
-  }
-
   const Physics& physics_;
   std::vector<Vec3> halves_;  ///< up to the last capsule
   std::vector<std::size_t> first_body_{0};
@@ -80,8 +74,7 @@ double overlap_of_positions(const Physics& physics, const Stop& when) {
   const std::size_t size = ends.centres.size();
   if (size == 0) return 0;
   const PointHash hash(physics.box, ends.centres, physics.diameter(), when.time);
-  const std::array walls{wall_places(physics, 0, when.time), wall_places(physics, 1, when.time),
-                         wall_places(physics, 2, when.time)};
+  const std::vector<Boundary> walls = boundaries(physics, when.time);
   SharedTally deepest(0, 0);
   for_each_share(size, share_count(size), [&](std::size_t begin, std::size_t stop) {
     double depth = 0;
@@ -96,11 +89,9 @@ double overlap_of_positions(const Physics& physics, const Stop& when) {
           depth = std::max(depth, Ends::overlap(end.rod, other.rod, separation));
         }
       });
-      for (std::size_t k = 0; k < 3; ++k) {
-        if (physics.box.periodic[k]) continue;
-        const double extent = end.rod.radius + std::abs(end.rod.half[k]);
-        depth =
-            std::max(depth, extent - std::min(centre[k] - walls[k][0], walls[k][1] - centre[k]));
+      for (const Boundary& wall : walls) {
+        const double extent = end.rod.radius + std::abs(dot(end.rod.half, wall.normal));
+        depth = std::max(depth, extent - wall.distance(centre));
       }
     }
     double& peak = deepest.local().peak;

@@ -43,7 +43,8 @@ std::pair<double, double> near_pairs(const Physics& physics) {
   for (const Species& kind : physics.species) {
     const auto count = static_cast<double>(kind.count);
     ends += count * kind.ends();
-    range += count / bodies * (2 * kind.reach() + 6 * kind.end_radius[0]);
+    const double radius = kind.has_frame() ? kind.largest_radius() : kind.site(0).radius;
+    range += count / bodies * (2 * kind.reach() + 6 * radius);
   }
   const double within = physics.box.flat() ? 3.1 * range * range : 4.2 * range * range * range;
   return {std::min(within / physics.box.volume(), 0.5),
@@ -126,7 +127,7 @@ class PairDistribution final : public Observable {
       diameters += static_cast<double>(species.count) * 2 * species.largest_radius();
     }
     const auto bodies = static_cast<double>(std::max<std::size_t>(1, physics_.body_count()));
-    const double range = std::min({longest + 3 * diameters / bodies, limit});
+    const double range = std::min(longest + 3 * diameters / bodies, limit);
     while (range > most_bins * width_) width_ *= 2;
     bins_ = std::max<std::size_t>(1, static_cast<std::size_t>(range / width_ + 1e-9));
   }
@@ -168,7 +169,7 @@ void put_pair_distribution(Averages& averages) {
   const std::size_t species = paired_species(physics, averages.config.observe);
   const auto found = averages.columns(pair_table, weight_column(species) + 1);
   if (!found || found->keys.empty()) return;
-  const Columns& columns = *found;
+  const TableColumns& columns = *found;
   std::vector<double> edges{0};
   edges.insert(edges.end(), columns.keys.begin(), columns.keys.end());
   averages.arrays.put("pair_distribution/edges", edges, {}, "The edges of the bins of distance");
@@ -193,8 +194,8 @@ void put_pair_distribution(Averages& averages) {
     const auto count = static_cast<double>(kind.count);
     ends += count * kind.ends();
     own_pairs += count * kind.ends() * (kind.ends() - 1) / 2;
-    all_centres.push_back(ideal_centres(box, kind));
-    for (int end = 0; end < kind.ends(); ++end) all_ends.push_back(ideal_ends(box, kind, end));
+    all_centres.push_back(ideal_points(box, kind));
+    for (int end = 0; end < kind.ends(); ++end) all_ends.push_back(ideal_points(box, kind, end));
   }
   averages.put_curve(
       "pair_distribution/centres",

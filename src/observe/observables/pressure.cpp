@@ -89,13 +89,12 @@ class Pressure final : public Observable {
   void stop(Stop& when, NamedArrays& rows) override {
     const std::vector<double> now = take_kinetic();
     if (when.is_first) earlier_ = now;
-    Tally& events = events_.gather();
-    Tally& kinetic_events = kinetic_events_.gather();
+    const std::vector<double> events = events_.take_sums();
     const double interval = when.time - std::exchange(began_, when.time);
     // The looks make up the time of a block, but for one that the run's end cuts short.
     const double looked = when.ends_block ? block_.back() + interval - looked_ : when.weight.time;
     looked_ = when.ends_block ? 0 : looked_ + looked;
-    const double trace_gap = kinetic_events.sums[0].value();  // of K's integral from K(t1)'s
+    const double trace_gap = kinetic_events_.take_sums()[0];  // of K's integral from K(t1)'s
     if (when.is_first || interval > 0)
       add_to_sample(now, events, trace_gap, interval, when.interval);
     for (std::size_t part = 0; part < tensor_parts.size(); ++part) {
@@ -103,14 +102,12 @@ class Pressure final : public Observable {
       double kinetic = interval * (takes_ends() ? 0.5 * (earlier_[part] + now[part]) : now[part]);
       // A third of the gap goes with each axis, which keeps the kinetic trace apart from the rest.
       if (i == j) kinetic += centre_share(i, trace_gap) + trace_gap / 3;
-      const double rest = events.sums[part].value() - (i == j ? trace_gap / 3 : 0);
+      const double rest = events[part] - (i == j ? trace_gap / 3 : 0);
       const double averaged = by_looks_ ? looked * now[part] : kinetic;
       block_[part] += averaged + rest;
       if (i == j) block_[PressureColumn::ideal] += averaged;
     }
     block_.back() += interval;
-    events.clear();
-    kinetic_events.clear();
     earlier_ = now;
     drift_ = context_.drift;
     trapezoid_ = 0;
@@ -146,8 +143,8 @@ class Pressure final : public Observable {
   }
 
   /// Takes in the last `interval` of the time since the sample before.
-  void add_to_sample(const std::vector<double>& now, const Tally& events, double trace_gap,
-                     double interval, double since_sample) {
+  void add_to_sample(const std::vector<double>& now, const std::vector<double>& events,
+                     double trace_gap, double interval, double since_sample) {
     const auto per_time = [&](double sum) { return interval > 0 ? sum / interval : 0; };
     const double share = interval > 0 ? interval / since_sample : 1;
     const double volume = context_.physics.box.volume();
@@ -157,7 +154,7 @@ class Pressure final : public Observable {
       double kinetic = takes_ends() ? 0.5 * (earlier_[part] + now[part]) : now[part];
       if (i == j) kinetic += centre_share(i, per_time(trace_gap));
       if (i == j) ideal += kinetic / volume;
-      const double mean = (kinetic + per_time(events.sums[part].value())) / volume;
+      const double mean = (kinetic + per_time(events[part])) / volume;
       sample_[part] = std::lerp(sample_[part], mean, share);
     }
     sample_[PressureColumn::ideal] = std::lerp(sample_[PressureColumn::ideal], ideal, share);
@@ -191,12 +188,10 @@ class Pressure final : public Observable {
   }
 
   std::vector<double> take_kinetic() {
-    Tally& tally = kinetic_.gather();
-    std::vector<double> sums;
+    std::vector<double> sums = kinetic_.take_sums();
     const Vec3 wandered = by_looks_ ? Vec3{} : context_.drift - drift_;
     const auto carried = outer(wandered * (context_.freedom.mass / 2), wandered);
-    for (const ExactSum& sum : tally.sums) sums.push_back(sum.value() - carried[sums.size()]);
-    tally.clear();
+    for (std::size_t part = 0; part < sums.size(); ++part) sums[part] -= carried[part];
     const double trace = sums[0] + sums[1] + sums[2];
     for (std::size_t axis = 0; axis < 3; ++axis) sums[axis] += centre_share(axis, trace);
     return sums;

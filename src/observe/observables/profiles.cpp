@@ -6,7 +6,8 @@
 #include <numeric>
 
 #include "arrays/stored_name.hpp"
-#include "model/drive.hpp"
+#include "model/boundary.hpp"
+#include "model/drives/drive.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/tables.hpp"
@@ -56,14 +57,14 @@ class Profiles final : public Observable {
   // A sheared gas has no frame of its own but that of its centre of mass.
   void stop(Stop& when, NamedArrays& /*rows*/) override {
     const Box& box = context_.physics.box;
+    const auto flow = imposed_flow(context_.physics);
     const double weight = when.weight.clock;
     const std::span<double> sums = sums_.at(when.time);
     sums[0] += weight;
     for (const Body& body : when.bodies()) {
       const double moving = context_.twice_thermal_energy(body);
       const double spinning = context_.twice_thermal_spin_energy(body);
-      const Vec3 velocity =
-          body.velocity + (box.shear_rate != 0 ? box.flow(body.position) - context_.drift : Vec3{});
+      const Vec3 velocity = body.velocity + (flow ? flow(body.position) - context_.drift : Vec3{});
       for (const Slabs& slabs : all_) {
         const auto count = static_cast<double>(slabs.count);
         const double place = (body.position[slabs.axis] - slabs.low) / slabs.length * count;
@@ -89,7 +90,8 @@ std::unique_ptr<Observable> make_profiles(const RunContext& context) {
                                                             : construct<Profiles>(context);
 }
 
-void put_profile(Averages& averages, const Columns& columns, const Slabs& slabs, std::size_t s) {
+void put_profile(Averages& averages, const TableColumns& columns, const Slabs& slabs,
+                 std::size_t s) {
   const Physics& physics = averages.physics;
   const Box& box = physics.box;
   const Species& species = physics.species[s];

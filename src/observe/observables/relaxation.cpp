@@ -32,7 +32,7 @@ constexpr double most_dense_excess = 0.03;
 
 /// The opening of one species, in one run or in the mean of several.
 struct Decay {
-  Columns columns;
+  TableColumns columns;
   std::size_t species = 0;
   double noise = 0;  ///< of the gap, as a share of the temperature; negative for a cold start
   std::vector<std::size_t> keys;

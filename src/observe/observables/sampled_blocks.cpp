@@ -4,7 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/drive.hpp"
+#include "model/boundary.hpp"
+#include "model/drives/drive.hpp"
 #include "observe/measurement.hpp"
 #include "observe/observable.hpp"
 #include "observe/register.hpp"
@@ -14,9 +15,8 @@ namespace {
 
 /// Whether the samples of so long a time crowd at a few phases of a wall.
 bool samples_keep_step(const Config& config, double time) {
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    const Wall& wall = config.physics.walls[face];
-    if (!config.physics.has_wall(face) || wall.amplitude == 0) continue;
+  for (const Boundary& wall : boundaries(config.physics)) {
+    if (wall.amplitude == 0) continue;
     for (const double harmonic : {1, 2, 3}) {
       const double slip = std::remainder(harmonic * wall.frequency * config.sample_interval, 1);
       if (std::abs(slip) * time < 2 * config.sample_interval) return true;

@@ -13,7 +13,7 @@
 #include "observe/predictions.hpp"
 #include "observe/tables.hpp"
 #include "spatial/shares.hpp"
-#include "theory/structure.hpp"
+#include "theory/fluid.hpp"
 
 namespace rotorgas {
 namespace {

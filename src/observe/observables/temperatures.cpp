@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/drive.hpp"
+#include "model/drives/drive.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
@@ -74,20 +74,19 @@ class Temperatures final : public Observable {
   }
 
   void stop(Stop& when, NamedArrays& rows) override {
-    Tally& tally = tally_.gather();
+    const std::vector<double> sums = tally_.take_sums();
     const Freedom& freedom = context_.freedom;
-    std::vector<double> values{1, 0, tally.sums.back().value()};
+    std::vector<double> values{1, 0, sums.back()};
     double thermal = 0;
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
-      const double moving = tally.sums[1 + 2 * s].value();
-      const double spinning = tally.sums[2 + 2 * s].value();
+      const double moving = sums[1 + 2 * s];
+      const double spinning = sums[2 + 2 * s];
       thermal += moving + spinning;
       values.push_back(freedom.translational[s] > 0 ? moving / freedom.translational[s] : 0);
       values.push_back(freedom.rotational[s] > 0 ? spinning / freedom.rotational[s] : 0);
     }
     values[TemperatureColumn::temperature] = freedom.total > 0 ? thermal / freedom.total : 0;
-    if (when.is_sample) put_rows(values, 0.5 * tally.sums[0].value(), rows);
-    tally.clear();
+    if (when.is_sample) put_rows(values, 0.5 * sums[0], rows);
     if (!when.weight.looks()) return;
     sums_.add(values, when.weight.time);
     when.temperatures = values;
@@ -134,7 +133,7 @@ void average_temperatures(Averages& averages) {
   const Physics& physics = averages.physics;
   const auto found = averages.columns(temperatures_table, temperature_columns(physics));
   if (!found) return;
-  const Columns& column = *found;
+  const TableColumns& column = *found;
   const Freedom freedom(physics);
   const auto put = [&](const std::string& path, std::size_t which, Heat heat, double terms) {
     averages.put(path, {.formula = ratio_of(column(which), column(TemperatureColumn::weight)),

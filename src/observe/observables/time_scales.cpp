@@ -8,10 +8,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/drive.hpp"
 #include "numerics/elementary.hpp"
 #include "observe/observable.hpp"
-#include "observe/register.hpp"
 #include "observe/span.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/boundary.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
@@ -29,26 +30,25 @@ const TableKind wall_loads_table{.name = "wall_pressure",
 class WallPressure final : public EventObservable {
  public:
   explicit WallPressure(const RunContext& context)
-      : box_(context.physics.box),
-        sums_(context.blocks.table(wall_loads_table, face_names.size())) {}
+      : sums_(context.blocks.table(wall_loads_table, face_names.size())) {
+    for (const Boundary& wall : boundaries(context.physics)) walls_[wall.index] = wall;
+  }
 
   void accept(std::span<const Impact> impacts) override {
     auto& sums = tally_.local().sums;
     for (const Impact& impact : impacts) {
       if (impact.kind != Impact::Kind::wall) continue;
-      const double along_axis = impact.impulse[impact.face / 2];
-      sums[impact.face].add(impact.face % 2 == 0 ? along_axis : -along_axis);
+      sums[impact.face].add(dot(impact.impulse, walls_[impact.face].normal));
     }
   }
 
   void stop(Stop& when, NamedArrays& rows) override {
-    Tally& tally = tally_.gather();
+    const std::vector<double> impulses = tally_.take_sums();
     std::vector<double> loads;
     for (std::size_t face = 0; face < face_names.size(); ++face) {
-      loads.push_back(tally.sums[face].value() / (box_.volume() / box_.size[face / 2]));
+      loads.push_back(walls_[face].area > 0 ? impulses[face] / walls_[face].area : 0);
       since_sample_[face] += loads[face];
     }
-    tally.clear();
     sums_.add(loads);
     if (!when.is_sample) return;
     for (double& load : since_sample_) load = when.interval > 0 ? load / when.interval : 0;
@@ -63,14 +63,14 @@ class WallPressure final : public EventObservable {
   }
 
  private:
-  Box box_;
+  std::array<Boundary, face_names.size()> walls_;  ///< by index
   BlockSums& sums_;
   SharedTally tally_{face_names.size(), 0};
   std::vector<double> since_sample_ = std::vector<double>(face_names.size());
 };
 
 std::unique_ptr<Observable> make_wall_pressure(const RunContext& context) {
-  if (std::ranges::count(context.physics.box.periodic, false) == 0) return nullptr;
+  if (boundaries(context.physics).empty()) return nullptr;
   return construct<WallPressure>(context);
 }
 
@@ -82,38 +82,35 @@ void average_wall_pressure(Averages& averages) {
   // The temperature of a gas without a scale says nothing of its late impacts.
   const double impulse =
       is_scale_free(averages.fate) ? 0 : 3 * std::sqrt(mass * mean_temperature(averages));
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    if (!physics.has_wall(face)) continue;
-    averages.put("wall_pressure/" + std::string(face_names[face]),
-                 {.formula = averages.rate_of((*columns)(face)),
+  for (const Boundary& wall : boundaries(physics)) {
+    averages.put("wall_pressure/" + wall.name,
+                 {.formula = averages.rate_of((*columns)(wall.index)),
                   .scale = Scale::load,
-                  .event = impulse * physics.box.size[face / 2] / physics.box.volume()});
+                  .event = impulse * wall.depth / physics.box.volume()});
   }
 }
 
 /// In a steady state a floor carries the gas's weight and the lid's push, unless something else
-/// drags on the gas along that axis.
-void predict_load(const Predictions& theory, std::size_t axis) {
+/// drags on the gas along its normal.
+void predict_load(const Predictions& theory, const Boundary& floor) {
   const Physics& physics = theory.physics;
-  const Box& box = physics.box;
-  if (box.gravity[axis] == 0 || (physics.thermostat && !physics.has_noise())) return;
-  for (std::size_t face = 0; face < face_names.size(); ++face) {
-    if (face / 2 != axis && physics.has_wall(face) && physics.walls[face].law.grips()) return;
+  const double weight = -Freedom(physics).mass * dot(physics.box.gravity, floor.normal);
+  if (!(weight > 0) || (physics.thermostat && !physics.has_noise())) return;
+  double lid = 0;
+  for (const Boundary& wall : boundaries(physics)) {
+    const double facing = dot(wall.normal, floor.normal);
+    if (facing == 0 && wall.law.grips()) return;
+    if (facing < 0) lid = theory.mean("wall_pressure/" + wall.name).value_or(0);
   }
-  const std::size_t floor = 2 * axis + (box.gravity[axis] > 0 ? 1 : 0);
-  const auto lid = theory.mean("wall_pressure/" + std::string(face_names[floor ^ 1U]));
-  const double weight = Freedom(physics).mass * std::abs(box.gravity[axis]);
-  theory.set(
-      "wall_pressure/" + std::string(face_names[floor]),
-      Prediction{weight * box.size[axis] / box.volume() + lid.value_or(0), "weight and lid"});
+  theory.set("wall_pressure/" + floor.name,
+             Prediction{weight * floor.depth / physics.box.volume() + lid, "weight and lid"});
 }
 
 void predict_wall_pressure(const Predictions& theory) {
-  for (std::size_t axis = 0; axis < 3; ++axis) predict_load(theory, axis);
-  for (std::size_t face = 0; face < face_names.size() && theory.in_equilibrium(); ++face) {
-    if (!theory.physics.has_wall(face)) continue;
-    theory.set("wall_pressure/" + std::string(face_names[face]),
-               theory.fluid.wall_pressure(face, theory.temperature));
+  for (const Boundary& wall : boundaries(theory.physics)) {
+    predict_load(theory, wall);
+    if (!theory.in_equilibrium()) continue;
+    theory.set("wall_pressure/" + wall.name, theory.fluid.wall_pressure(wall, theory.temperature));
   }
 }
 

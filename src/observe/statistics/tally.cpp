@@ -13,33 +13,22 @@ void Tally::clear() {
   peak = 0;
 }
 
-struct SharedTally::Copies {
-  std::size_t sums = 0;
-  std::size_t counts = 0;
-  tbb::enumerable_thread_specific<Tally> of_threads;
+struct SharedTally::Copies : tbb::enumerable_thread_specific<Tally> {
+  using enumerable_thread_specific::enumerable_thread_specific;
 };
 
 SharedTally::SharedTally(std::size_t sums, std::size_t counts)
-    : copies_(std::make_unique<Copies>()) {
-  copies_->sums = sums;
-  copies_->counts = counts;
-}
+    : copies_(std::make_unique<Copies>([=] {
+        return Tally{std::vector<ExactSum>(sums), std::vector<std::int64_t>(counts)};
+      })) {}
 
 SharedTally::~SharedTally() = default;
 
-Tally& SharedTally::local() {
-  bool existed = false;
-  Tally& tally = copies_->of_threads.local(existed);
-  if (!existed) {
-    tally.sums.resize(copies_->sums);
-    tally.counts.resize(copies_->counts);
-  }
-  return tally;
-}
+Tally& SharedTally::local() { return copies_->local(); }
 
 Tally& SharedTally::gather() {
   Tally& all = local();
-  for (Tally& other : copies_->of_threads) {
+  for (Tally& other : *copies_) {
     if (&other == &all) continue;
     for (std::size_t k = 0; k < all.sums.size(); ++k) all.sums[k] += other.sums[k];
     for (std::size_t k = 0; k < all.counts.size(); ++k) all.counts[k] += other.counts[k];
@@ -47,6 +36,14 @@ Tally& SharedTally::gather() {
     other.clear();
   }
   return all;
+}
+
+std::vector<double> SharedTally::take_sums() {
+  Tally& all = gather();
+  std::vector<double> values(all.sums.size());
+  std::ranges::transform(all.sums, values.begin(), &ExactSum::value);
+  all.clear();
+  return values;
 }
 
 void SharedTally::serialize(Archive& archive, const std::string& name) {

@@ -29,6 +29,8 @@ class SharedTally {
   Tally& local();
   /// Empties every copy into one, and gives that. No thread may be adding.
   Tally& gather();
+  /// The values of the gathered sums, after which the tally is empty.
+  std::vector<double> take_sums();
   void serialize(Archive& archive, const std::string& name);
 
  private:

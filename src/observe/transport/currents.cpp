@@ -8,9 +8,9 @@
 #include <map>
 
 #include "numerics/elementary.hpp"
-#include "numerics/power_of_two.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/stress.hpp"
+#include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 namespace {
@@ -67,8 +67,7 @@ void Currents::look(std::span<const Body> bodies) {
 }
 
 void Currents::begin() {
-  std::vector<double> sums(state_.size());
-  std::ranges::transform(waiting_->start.gather().sums, sums.begin(), &ExactSum::value);
+  const std::vector<double> sums = waiting_->start.take_sums();
   const double trace = sums[0] + sums[1] + sums[2];
   double twice_energy = trace;
   for (std::size_t k = spin; k < sums.size(); ++k) twice_energy += 2 * sums[k];
@@ -77,7 +76,7 @@ void Currents::begin() {
   if (!(twice_energy > 1e-24 * freedom.mass * dot(context_.drift, context_.drift))) return;
 
   temperature_ = twice_energy / freedom.total;
-  step_ = power_of_two_below(0.35 / Pace(context_.physics, temperature_).impacts);
+  step_ = elementary::power_of_two_below(0.35 / Pace(context_.physics, temperature_).impacts);
   for (const Species& kind : context_.physics.species) {
     if (kind.count == 0) continue;
     lever_ = std::max(lever_, kind.reach() * std::sqrt(kind.mass() / temperature_) / step_);

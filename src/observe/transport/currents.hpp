@@ -9,7 +9,6 @@
 // in, once as it is and once times the rest of that step. Those totals are integers, which the
 // order of the events cannot affect. The gas is never stopped to be looked at.
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <memory>

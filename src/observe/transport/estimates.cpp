@@ -25,10 +25,10 @@ constexpr double least_span_in_diffusion_times = 4;
 /// The sums of the fluctuations over a span.
 class Fluctuations {
  public:
-  Fluctuations(const Averages& averages, Columns columns)
+  Fluctuations(const Averages& averages, TableColumns columns)
       : averages_(averages), columns_(std::move(columns)) {
     for (std::size_t k = 0; k < columns_.keys.size(); ++k) {
-      const bool fits = 2 * columns_.keys[k] <= averages.end() - averages.start();
+      const bool fits = 2 * columns_.keys[k] <= averages.duration();
       if (fits && averages.sum(columns_(HelfandColumn::pairs, k)) > 0) keys_.push_back(k);
     }
   }
@@ -53,7 +53,7 @@ class Fluctuations {
 
   /// The time in which that falls to 1/e.
   Average fall_time(std::size_t species) const {
-    const double span = averages_.end() - averages_.start();
+    const double span = averages_.duration();
     const auto lag = [&](std::size_t k) { return columns_.keys[keys_[k]]; };
     // The exponent is kept where a correlation still has a meaning.
     const auto exponent = [&](std::size_t k) -> Formula {
@@ -113,7 +113,7 @@ class Fluctuations {
   }
 
   const Averages& averages_;
-  Columns columns_;
+  TableColumns columns_;
   std::vector<std::size_t> keys_;
 };
 
@@ -184,7 +184,7 @@ double mean_free_time_of(const Averages& averages) {
 /// Keeps a viscosity's fit clear of the time in which the fluid's structure relaxes.
 void allow_for_structure(const Averages& averages, std::size_t coefficient, Moments& moments) {
   const auto slow = slow_times(averages);
-  const double span = averages.end() - averages.start();
+  const double span = averages.duration();
   if (!slow) {
     // Nothing tells a dense fluid from a glass.
     if (averages.physics.packing_fraction() > 0.5) moments.least_span = 2 * span;

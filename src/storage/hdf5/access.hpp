@@ -20,8 +20,6 @@ namespace rotorgas::storage::hdf5 {
 class Turn {
  public:
   Turn();
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
   ~Turn();
 
  private:

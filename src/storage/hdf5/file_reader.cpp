@@ -18,8 +18,7 @@ constexpr hsize_t most_verified_bytes = 256 << 20;
 
 void require_signature(const std::filesystem::path& file) {
   constexpr std::string_view signature = "\211HDF\r\n\032\n";
-  const Bytes start = read_bytes(file, 64);
-  const std::string text(start.begin(), start.end());
+  const std::string text = read_text(file, 64);
   if (text.empty()) throw DamagedFile(file.string() + " is empty");
   if (text == std::string(64, '\0')) damaged(file, "it starts with zeros, as after a power cut");
   if (!signature.starts_with(text.substr(0, signature.size()))) {

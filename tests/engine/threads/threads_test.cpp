@@ -1,4 +1,4 @@
-// Short runs on several threads: a program of its own, so that scripts/sanitize-threads builds
+// Short runs on several threads: a program of its own, so that scripts/sanitize threads builds
 // little.
 
 #include <gtest/gtest.h>
@@ -27,10 +27,10 @@ TEST(Threads, TilesSideBySideGiveTheBitsOfOne) {
         engine.advance_to(1, [&](std::span<const Impact> impacts) { seen += std::ssize(impacts); });
         EXPECT_EQ(engine.state_hash(), whole.state_hash());
       });
-      EXPECT_EQ(engine.core().workers.threads(), 4U);
-      EXPECT_GT(engine.core().tiling.size(), 2U);
+      EXPECT_EQ(core_of(engine).workers.threads(), 4U);
+      EXPECT_GT(core_of(engine).tiling.size(), 2U);
       EXPECT_EQ(seen.load(), whole.counts().impacts + whole.counts().wall_impacts);
-      stats += engine.core().stats;
+      stats += core_of(engine).stats;
     }
   }
   EXPECT_GT(stats.undone, 50);

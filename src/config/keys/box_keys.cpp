@@ -1,0 +1,177 @@
+// The table [box].
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "config/reading.hpp"
+#include "config/values.hpp"
+#include "model/plane.hpp"
+#include "model/rules.hpp"
+#include "start/lattice.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// Whether each axis is periodic: one word for all, or one for each.
+struct Boundaries {
+  static std::optional<std::array<bool, 3>> read(const Section& table, const std::string& key,
+                                                 const Config& config) {
+    const auto chosen = table.choices(key, vector_size(config), {"wall", "periodic"});
+    if (!chosen) return std::nullopt;
+    std::array<bool, 3> periodic = config.physics.box.periodic;
+    for (std::size_t k = 0; k < chosen->size(); ++k) periodic[k] = (*chosen)[k] == 1;
+    return periodic;
+  }
+  static std::string text(std::array<bool, 3> periodic, const Config& config) {
+    std::vector<std::string> words(vector_size(config));
+    for (std::size_t k = 0; k < words.size(); ++k) {
+      words[k] = in_quotes(periodic[k] ? "periodic" : "wall");
+    }
+    return list_text(words);
+  }
+};
+
+const Keys<Config>& box_keys() {
+  static const Keys<Config> keys{
+      {"dimensions", &Box::dimensions, value::Integer{2, 3}, Role::physics},
+      {"size",
+       &Box::size,
+       value::Vector{positive_quantity, true},
+       Role::physics,
+       {.always_written = true}},
+      {"packing_fraction", nullptr, nullptr, Role::physics},  // settle_box() makes it a size
+      {"boundary", &Box::periodic, Boundaries{}, Role::physics, {.always_written = true}},
+      {"gravity", &Box::gravity, value::Vector{any_component}, Role::physics},
+      {"shear_rate", &Box::shear_rate, value::Number{any_component}, Role::physics},
+      {"shear_offset", &Box::shear_offset, value::Number{any_component}, Role::physics},
+  };
+  return keys;
+}
+
+bool is_laid_on_top(const Node& node) {
+  return node.place.on_top || std::ranges::any_of(node.children, is_laid_on_top);
+}
+
+/// Of the two ways to give a box, one from --set or [sweep] replaces the one in the file.
+Node without_replaced_size(Node box) {
+  const Node* size = box.find("size");
+  const Node* packing = box.find("packing_fraction");
+  if (size != nullptr && packing != nullptr && is_laid_on_top(*size) != is_laid_on_top(*packing)) {
+    box.erase(is_laid_on_top(*size) ? "packing_fraction" : "size");
+  }
+  return box;
+}
+
+/// The size of a box of the same volume that has the proportions of `other`.
+Vec3 in_proportion(const Box& box, Vec3 other) {
+  if (other.x == other.y && (box.flat() || other.y == other.z)) return box.size;
+  const Vec3 size = other * side_of(box, box.volume() / (other.x * other.y * other.z));
+  return {size.x, size.y, box.flat() ? 1 : size.z};
+}
+
+}  // namespace
+
+void choose_box_size(Node& root) {
+  if (Node* box = root.find("box")) *box = without_replaced_size(std::move(*box));
+}
+
+void read_dimensions(const Section& top, Config& config) {
+  // The faults of these keys are reported with the rest of their table.
+  Diagnostics unheard("");
+  const Node* box = top.find("box");
+  if (box == nullptr || box->kind != Node::Kind::table) return;
+  const Section table(box, "box", {}, unheard);
+  const Node* size = table.find("size");
+  const bool two_sides =
+      size != nullptr && size->kind == Node::Kind::list && size->children.size() == 2;
+  if (table.integer("dimensions", 2, 3).value_or(two_sides ? 2 : 3) == 2) config.physics.flatten();
+}
+
+void read_box(const Section& top, Config& config) {
+  box_keys().read(top.section("box", box_keys().names()), config, config);
+  if (config.physics.box.flat()) config.physics.flatten();
+}
+
+bool settle_box(const Section& top, Config& config, std::optional<Vec3> file_size) {
+  Physics& physics = config.physics;
+  const Section table = top.section("box", {});
+  const bool sized = physics.box.size.x != 0;
+  const auto packing = table.number("packing_fraction", {1e-30, 1});
+  if (table.has("size") && table.has("packing_fraction")) {
+    table.error("packing_fraction", "give either this or box.size, not both");
+    return false;
+  }
+  if (packing) {
+    physics.box.size = {1, 1, 1};
+    const double side = side_of(physics.box, physics.packing_fraction() / *packing);
+    physics.box.size = {side, side, physics.box.flat() ? 1 : side};
+    if (const Vec3 size = in_proportion(physics.box, file_size.value_or(Vec3{}));
+        size != physics.box.size) {
+      physics.box.size = size;
+      config.initial.sources["box.size"] = KeySource::both;
+    }
+    if (config.initial.lattice != Lattice::none && side > 0 &&
+        physics.body_count() <= limits::bodies) {
+      physics.box.size = lattice_box(config.initial.lattice, physics, *packing);
+    }
+    if (side > limits::magnitude) table.error("packing_fraction", "makes the box too large");
+  }
+  if (table.place("shear_offset").from_start && table.has("shear_offset")) {
+    // The file's tilt means nothing between walls, and is scaled with its bodies.
+    Box& box = physics.box;
+    if (config.initial.fit && file_size) box.shear_offset *= box.size.x / file_size->x;
+    if (!box.periodic[0] || !box.periodic[1]) box.shear_offset = 0;
+  }
+  if (!table.has("packing_fraction") && !nearest_word("packing_fraction", table.keys())) {
+    table.require("size", "give it, or box.packing_fraction");
+  }
+  return packing || sized;
+}
+
+void write_box(ResolvedTables& tables, const Config& config) {
+  ResolvedTable& table = tables.emplace_back(ResolvedTable{"box"});
+  table.comment = fmt::format("packing fraction {:.6g}", config.physics.packing_fraction());
+  box_keys().write(table, config, config);
+}
+
+void check_box(const Section& top, const Physics& physics, bool random_start) {
+  const Box& box = physics.box;
+  const Section table = top.section("box", {});
+  const char* key = table.has("size") ? "size" : "packing_fraction";
+  for (const Species& kind : physics.species) {
+    if (kind.count == 0) continue;
+    if (const auto axis = rules::too_short_axis(kind, box)) {
+      return table.error(
+          key, fmt::format("a body of species {} is {:g} long, and could touch its "
+                           "own image in a box that repeats every {:g} along {}",
+                           excerpt(kind.name), kind.shape->length, box.size[*axis], "xyz"[*axis]));
+    }
+    if (!kind.shape->fits_between_walls(box)) {
+      return table.error(key, fmt::format("a body of species {} has no room between the walls of "
+                                          "a box of {:g} by {:g}{}",
+                                          excerpt(kind.name), box.size.x, box.size.y,
+                                          box.flat() ? "" : fmt::format(" by {:g}", box.size.z)));
+    }
+  }
+  const double diameters =
+      std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z}) / physics.diameter();
+  if (diameters > limits::box_diameters) {
+    table.error(key, fmt::format("the box is {:.3g} diameters wide, and the limit is {:g}; are all "
+                                 "lengths in one unit?",
+                                 diameters, limits::box_diameters));
+  } else if (diameters > 2e6) {
+    table.warn(key, fmt::format("in a box {:.3g} diameters wide, round-off may let bodies overlap "
+                                "by more than 1e-9 diameters",
+                                diameters));
+  }
+  if (random_start && physics.packing_fraction() >
+                          (box.flat() ? limits::random_plane_packing : limits::random_packing)) {
+    table.error(key, fmt::format("the bodies cannot be placed at a packing fraction of {:.3g}: "
+                                 "random packings jam near {}, and sooner between walls; "
+                                 "initial.lattice starts from a crystal",
+                                 physics.packing_fraction(), box.flat() ? 0.84 : 0.64));
+  }
+}
+
+}  // namespace rotorgas

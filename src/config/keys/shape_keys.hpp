@@ -1,0 +1,23 @@
+#pragma once
+
+#include "config/key.hpp"
+
+namespace rotorgas {
+
+/// A table [species.NAME]: a shape, and the starting temperatures that it has of its own.
+struct SpeciesEntry {
+  Design design;
+  std::size_t count = 0;
+  bool has_shape = false;  ///< the table names one that there is
+  std::optional<double> temperature;
+  std::optional<double> rotational_temperature;
+};
+
+/// The keys of all shapes, each once, made from what they declare. Each shape's keep their order.
+std::vector<Key<SpeciesEntry>> shape_keys();
+Key<SpeciesEntry> kind_key();
+Key<SpeciesEntry> inertia_key();
+/// Reports the keys in `table` that belong to other shapes than that of `design`.
+void refuse_other_shapes(const Section& table, const Design& design);
+
+}  // namespace rotorgas

@@ -1,0 +1,77 @@
+// The table [thermostat].
+
+#include <functional>
+
+#include "config/reading.hpp"
+#include "config/values.hpp"
+#include "theory/impact_rate.hpp"
+
+namespace rotorgas {
+namespace {
+
+bool is_noise(const Thermostat& bath, const Config& /*config*/) {
+  return bath.kind == ThermostatKind::noise;
+}
+
+const Keys<Thermostat>& thermostat_keys() {
+  static const Keys<Thermostat> keys{
+      {"kind", &Thermostat::kind,
+       value::Choice<ThermostatKind>{{"andersen", ThermostatKind::andersen},
+                                     {"noise", ThermostatKind::noise}},
+       Role::physics},
+      {"strength",
+       &Thermostat::strength,
+       value::Number{duration_or_zero},
+       Role::physics,
+       {.applies = is_noise, .otherwise = R"(is for kind = "noise")"}},
+      {"temperature",
+       &Thermostat::temperature,
+       value::Number{positive_quantity},
+       Role::physics,
+       {.always_written = true,
+        .applies = std::not_fn(is_noise),
+        .otherwise = "white noise has a strength; the gas's losses then set its temperature"}},
+      {"rate",
+       &Thermostat::rate,
+       value::Number{duration_or_zero},
+       Role::physics,
+       {.always_written = true}},
+      {"automatic_rate", &Thermostat::automatic_rate, value::Flag{}, Role::free},
+  };
+  return keys;
+}
+
+}  // namespace
+
+void read_thermostat(const Section& top, Config& config) {
+  const Section table = top.section("thermostat", thermostat_keys().names());
+  Thermostat bath;
+  thermostat_keys().read(table, bath, config);
+  if (is_noise(bath, config)) {
+    table.require("strength", "give the rate at which the kicks alone would raise kT");
+    table.require("rate",
+                  "give the kicks per body and unit time, which should be several to an impact");
+    if (bath.strength == 0) return;
+  }
+  if (!table.has("rate")) bath.automatic_rate = true;
+  if (!table.empty() && bath.rate > 0) config.physics.thermostat = bath;
+}
+
+void choose_thermostat_rate(const Section& top, Use use, Config& config) {
+  constexpr double kicks_in_a_flight = 0.1;
+  std::optional<Thermostat>& bath = config.physics.thermostat;
+  const bool given = top.section("thermostat", {}).has("rate");
+  if (!bath || !bath->automatic_rate || (given && use == Use::stored)) return;
+  const double rate = kicks_in_a_flight * Pace(config.physics, bath->temperature).events();
+  if (!given) bath->rate = rate;
+  // A resolved config whose rate was edited has the user's rate.
+  bath->automatic_rate = bath->rate == rate;
+}
+
+void write_thermostat(ResolvedTables& tables, const Config& config) {
+  if (!config.physics.thermostat) return;
+  tables.push_back({"thermostat"});
+  thermostat_keys().write(tables.back(), *config.physics.thermostat, config);
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,1 @@
+rotorgas_module(cost COLD USES input observe)

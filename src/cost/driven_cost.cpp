@@ -1,0 +1,172 @@
+// A driven gas does not stay as it starts, so its events are counted along a crude history. The gas
+// is one kind of mean body in a uniform layer. Its weight and its temperature set the layer's
+// height, the drives heat it, and impacts cool it.
+
+#include "cost/run_size.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "model/boundary.hpp"
+#include "model/drives/drive.hpp"
+#include "model/freedom.hpp"
+
+namespace rotorgas {
+namespace {
+
+constexpr double pile_packing(bool flat) { return flat ? 0.84 : 0.64; }
+/// Z is 1 + this times x / (1 - x), at the share x of that packing.
+constexpr double free_volume_factor(bool flat) { return flat ? 2 : 3.3; }
+/// The kT of a pile that the collapse guard holds up, in units of m g times the diameter.
+constexpr double pile_temperature = 1.5e-4;
+
+/// The mean energy that an impact under `law` takes, in units of kT.
+double loss_of(const Law& law) {
+  if (law.kind == LawKind::sticky) return 0;
+  const double beta = law.grips() ? law.tangential_restitution : 1;
+  return 1 - law.restitution * law.restitution + (1 - beta * beta) / 2;
+}
+
+class Layer {
+ public:
+  /// Of the whole gas, in unit time.
+  struct Rates {
+    double events = 0;
+    double power = 0;
+  };
+
+  Layer(const Physics& physics, double thin_rate)
+      : physics_(physics),
+        freedom_(physics),
+        bodies_(static_cast<double>(physics.body_count())),
+        thin_rate_(thin_rate),
+        filled_(std::min(physics.packing_fraction() / pile_packing(physics.box.flat()), 0.99)) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (!physics.box.periodic[k]) drop_ += std::abs(physics.box.gravity[k]) * physics.box.size[k];
+    }
+    const auto commonest = static_cast<std::size_t>(
+        std::ranges::max_element(physics.species, {}, &Species::count) - physics.species.begin());
+    pair_loss_ = loss_of(physics.law_between(commonest, commonest));
+  }
+
+  double heat_capacity() const { return std::max(freedom_.total, 1.0) / 2; }
+  double mass() const { return freedom_.mass / bodies_; }
+
+  /// The layer's packing as a share of a pile's: its pressure holds up half its weight.
+  double share(double temperature) const {
+    const double q = mass() * drop_ * filled_ / (2 * temperature);
+    const double a = free_volume_factor(physics_.box.flat()) - 1;
+    const double x = 2 * q / (1 + q + std::sqrt((1 + q) * (1 + q) + 4 * a * q));
+    return std::clamp(x, filled_, 1 - 1e-6);
+  }
+
+  double energy(double temperature) const {
+    return heat_capacity() * temperature + freedom_.mass * drop_ * filled_ / share(temperature) / 2;
+  }
+
+  Rates rates(double temperature) const {
+    const Box& box = physics_.box;
+    const double x = share(temperature);
+    const double z = 1 + free_volume_factor(box.flat()) * x / (1 - x);
+    const double thin = (box.flat() ? 2 : 4) * pile_packing(box.flat()) * x;
+    const double contact = std::max((z - 1) / thin - (box.flat() ? 0.19 : 0.29), 1.0);
+    const double pairs = thin_rate_ * std::sqrt(temperature) * contact * x / filled_;
+    // Momentum is carried by flights, which shear cuts short, and across impacts.
+    const auto viscous = [&](double shear) {
+      const double own = 2 * pairs / bodies_;
+      const double carried = 1 + 0.8 * (z - 1) + 0.77 * (z - 1) * (z - 1);
+      return 1.25 * bodies_ * temperature * carried * shear * shear / (own + std::abs(shear));
+    };
+    Rates sum{pairs, -pair_loss_ * temperature * pairs};
+    if (box.shear_rate != 0) sum.power += viscous(box.shear_rate);
+    for (const Boundary& wall : walls_) {
+      const double size = wall.depth;
+      const double pressing = -dot(wall.normal, box.gravity);
+      const double force =
+          std::max(bodies_ * z * temperature / size + freedom_.mass * pressing / 2, 0.0);
+      const double hits = force / std::sqrt(2 * std::numbers::pi * mass() * temperature);
+      const double shaking = vibration_speed(wall);
+      sum.events += hits;
+      sum.power += hits * (2 * mass() * shaking * shaking +
+                           (wall.temperature ? 2 * (*wall.temperature - temperature)
+                                             : -loss_of(wall.law) * temperature));
+      const double slip = norm(wall.velocity - physics_.walls[wall.index ^ 1U].velocity);
+      if (wall.law.grips() && slip > 0) {
+        sum.power += std::min(viscous(slip / size) / 2, hits * mass() * slip * slip / 4);
+      }
+    }
+    if (const auto& bath = physics_.thermostat) {
+      sum.events += bodies_ * bath->rate;
+      sum.power += physics_.has_noise()
+                       ? 0.5 * freedom_.dimensions * bodies_ * bath->strength
+                       : heat_capacity() * bath->rate * (bath->temperature - temperature);
+    }
+    return sum;
+  }
+
+ private:
+  const Physics& physics_;
+  std::vector<Boundary> walls_ = boundaries(physics_);
+  Freedom freedom_;
+  double bodies_;
+  double thin_rate_;
+  double filled_;    ///< the box's packing, as a share of a pile's
+  double drop_ = 0;  ///< the potential from its lowest corner to its highest
+  double pair_loss_ = 0;
+};
+
+double energy_at_start(const Config& config) {
+  const Physics& physics = config.physics;
+  const Box& box = physics.box;
+  const InitialConfig& start = config.initial;
+  double energy = 0;
+  for (Body body : start.bodies) {
+    const Species& kind = physics.species[body.species];
+    body.velocity -= box.flow(body.position);
+    energy += kind.mass() * box.potential(body.position);
+    if (!start.thermal())
+      energy += translational_energy(kind, body) + rotational_energy(kind, body);
+  }
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const auto count = static_cast<double>(physics.species[s].count);
+    if (start.bodies.empty())
+      energy += count * physics.species[s].mass() * box.potential(box.size / 2);
+    if (!start.thermal()) continue;
+    energy += count *
+              (static_cast<double>(box.dimensions) * start.temperature[s] +
+               physics.spin_freedom(s) * start.rotational_temperature[s]) /
+              2;
+  }
+  return energy;
+}
+
+}  // namespace
+
+double driven_events(const Config& config, double thin_rate) {
+  const Physics& physics = config.physics;
+  const Layer layer(physics, thin_rate);
+  const double speed = drive_speed(physics);
+  const double coldest =
+      layer.mass() * std::max(pile_temperature * norm(physics.box.gravity) * physics.diameter(),
+                              1e-8 * speed * speed);
+  if (!(coldest > 0)) return 0;
+  constexpr int steps = 32;
+  double energy = energy_at_start(config);
+  double events = 0;
+  for (int step = 0; step < steps; ++step) {
+    // Steps grow as the run goes on, and each is implicit, so that it may be long.
+    const double lapse = config.time * (3.0 * step * (step + 1) + 1) / (steps * steps * steps);
+    double low = coldest;
+    double high = 1e12 * std::max(coldest, energy / layer.heat_capacity());
+    for (int halving = 0; halving < 16; ++halving) {
+      const double middle = std::sqrt(low) * std::sqrt(high);
+      (layer.energy(middle) > energy + lapse * layer.rates(middle).power ? high : low) = middle;
+    }
+    energy = layer.energy(low);
+    events += lapse * layer.rates(low).events;
+  }
+  return events;
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,28 @@
+#pragma once
+
+// How long a run will be, and the defaults that follow from what it costs.
+
+#include "rotorgas/model/config.hpp"
+
+namespace rotorgas {
+
+/// The least length, in flight times, that gives most estimates a value.
+inline constexpr double settling_flights = 150;
+
+/// The time between one body's events, as the gas starts.
+double flight_time(const Config& config);
+/// `time`, or about how long the run will take to meet its target.
+double expected_time(const Config& config);
+
+double default_snapshot_interval(const Config& config);
+double default_sample_interval(const Config& config, bool in_ensemble);
+
+/// About the most bytes that simulating `bodies` takes: flights, proxies, a window's history, and a
+/// copy of the state on its way to a file.
+constexpr double simulation_bytes(double bodies) { return 2'000'000 + 700 * bodies; }
+
+/// About how many events a run has under gravity or a drive. `thin_rate` is that of the impacts
+/// between bodies in a uniform gas at kT = 1, leaving out crowding.
+double driven_events(const Config& config, double thin_rate);
+
+}  // namespace rotorgas

@@ -1,0 +1,1 @@
+rotorgas_tests(arrays rotorgas_arrays)

@@ -1,0 +1,1 @@
+rotorgas_tests(cost rotorgas_config)

@@ -1,0 +1,1 @@
+rotorgas_tests(import rotorgas_config)
