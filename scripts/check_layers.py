@@ -1,6 +1,7 @@
 """Checks every #include of the library against what its module may use.
 
 A module may use those that its CMakeLists.txt names after USES, and whatever they may.
+No two headers may define one type: the linker would silently give both the functions of one.
 """
 
 import re
@@ -12,6 +13,7 @@ from pathlib import Path
 OPEN_TO_ALL = {"rotorgas/model/errors.hpp", "rotorgas/model/remedies.hpp"}
 FRONT_ENDS = {"cli", "python"}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+TYPE = re.compile(r"^(?:struct|class|enum class) (\w+)(?: final)?(?: :[^{;]*)? \{", re.MULTILINE)
 
 
 def usable_modules(root: Path) -> dict[str, set[str]]:
@@ -47,11 +49,15 @@ def objection(file: str, header: str, usable: dict[str, set[str]]) -> str | None
 
 def violations(root: Path) -> Iterator[str]:
     usable = usable_modules(root)
+    homes: dict[str, Path] = {}
     for folder in (root / "include", root / "src"):
         for path in sorted(folder.rglob("*.[ch]pp")):
             for header in INCLUDE.findall(path.read_text()):
                 if why := objection(path.relative_to(folder).as_posix(), header, usable):
                     yield f"{path.relative_to(root)} includes {header}: {why}"
+            for name in TYPE.findall(path.read_text()) if path.suffix == ".hpp" else ():
+                if homes.setdefault(name, path) != path:
+                    yield f"{path.relative_to(root)} defines {name}, as {homes[name].name} does"
 
 
 if __name__ == "__main__":

@@ -25,3 +25,11 @@ def test_a_crossing_is_found(tmp_path, file, header, why):
     (tmp_path / file).write_text(f"#include <vector>\n#include {header}\n")
     [found] = violations(tmp_path)
     assert found.startswith(file) and why in found
+
+
+def test_two_types_of_one_name_are_found(tmp_path):
+    shutil.copytree(ROOT / "src", tmp_path / "src", ignore=shutil.ignore_patterns("*pp"))
+    (tmp_path / "src/import/first.hpp").write_text("class Columns {\n};\nstruct Box;\n")
+    (tmp_path / "src/observe/second.hpp").write_text("struct Columns : Base {\n};\nstruct Box;\n")
+    [found] = violations(tmp_path)
+    assert found == "src/observe/second.hpp defines Columns, as first.hpp does"
