@@ -1,6 +1,7 @@
-"""What `cmake --install` leaves is enough for another project. scripts/check-install goes on to the
+"""What `cmake --install` leaves is enough for another project. scripts/check install goes on to the
 Debian package and to builds from a git URL."""
 
+import re
 import subprocess
 
 import pytest
@@ -46,6 +47,18 @@ def test_the_embedding_example_builds_against_an_installed_copy(prefix, rotorgas
     shares = [float(row.split()[2]) for row in rows]
     assert shares[0] == 0
     assert abs(shares[-1] - 0.4) < 0.04  # four standard deviations for 1,000 rotors
+    force, weight = map(float, re.findall(r"\d+\.\d+", call(built / "gas_in_code")))
+    # The two differ by the change of the gas's momentum, of about 14, over a time of 500.
+    assert abs(force - weight) < 4 * 14 / 500
+
+
+def test_the_headers_and_names_that_the_manual_shows_build_and_run(prefix, tmp_path):
+    project = ROOT / "tests/examples/manual"
+    table = (ROOT / "docs/cpp.md").read_text("utf-8").split("| Header")[1].split("\n\n")[0]
+    assert (set(re.findall(r"`(\w+/\w+\.hpp)`", table))
+            == set(re.findall(r"<rotorgas/(\S+)>", (project / "manual.cpp").read_text())))
+    ids = call(build(project, prefix, tmp_path / "build") / "manual", cwd=tmp_path).split()
+    assert ids == ["05751c96bb198958", "7884cdad662449fe"]  # as in release 0.2
 
 
 @pytest.mark.parametrize("version, serves",
