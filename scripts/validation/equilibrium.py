@@ -15,9 +15,9 @@ SHOWCASE = Path(__file__).resolve().parents[2] / "configs" / "mixture.toml"
 
 
 def exactness(lab: Lab) -> Iterator[Row]:
-    """4,000 rotors and spheres at packing 0.3, recomputed from the stored frames"""
+    """4,000 rotors and spheres at packing 0.3 between two walls, recomputed from the frames"""
     time = lab.pick(450.0, 10.0)
-    result = lab.run({**PERIODIC, **rods(2000), **spheres(2000), "box.packing_fraction": 0.3,
+    result = lab.run({**SLAB, **rods(2000), **spheres(2000), "box.packing_fraction": 0.3,
                       **span(time), "output.snapshot_interval": time / 10})
     energy = sum(part.sum(axis=1) for name in ("rotor", "sphere") for part in energies(lab, name))
     yield Bound("impacts", result["impacts"], lab.pick(1e7, 1e5), below=False)
