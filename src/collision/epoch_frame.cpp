@@ -42,7 +42,13 @@ EpochFrame::EpochFrame(const Physics& physics, double origin)
       slide_(sheared_ ? box_.slide(origin) : 0),
       slide_speed_(box_.shear_rate * box_.size.y),
       laps_(leaning_image(box_, {0, 1, 0}, origin)[0]) {
-  for (const Boundary& wall : boundaries(physics)) faces_.emplace_back(wall, box_.gravity, origin);
+  for (const Boundary& wall : boundaries(physics)) {
+    const double stroke = std::abs(wall.amplitude);
+    const std::size_t side = wall.inward > 0 ? 0 : 1;
+    room_[side][wall.axis] = side == 0 ? stroke : wall.depth - stroke;
+    bits_[side][wall.axis] = 1U << faces_.size();
+    faces_.emplace_back(wall, box_.gravity, origin);
+  }
 }
 
 void EpochFrame::to_world(Vec3& position, Vec3& velocity, Image& image, double time) const {

@@ -30,10 +30,6 @@ struct Face {
   bool still() const { return fall == 0 && amplitude == 0; }
   /// The height of a coordinate over where the wall would rest.
   double height_of(double coordinate) const { return inward > 0 ? coordinate : size - coordinate; }
-  /// Whether a centre that keeps between two corners comes within `reach` of it.
-  bool is_near(const std::array<Vec3, 2>& sweep, double reach) const {
-    return height_of(sweep[inward > 0 ? 0 : 1][axis]) < reach + std::abs(amplitude);
-  }
   /// The part of its motion that is vibration.
   Lift wave(double time) const;
   /// How far it has left its place of rest.
@@ -71,8 +67,8 @@ class EpochFrame {
     return box_.flow(motion.at(time)) - falling(time);
   }
 
-  /// The least and greatest coordinates of a centre between two times, in the world.
-  std::array<Vec3, 2> sweep(const Motion& motion, double from, double until) const;
+  /// A bit for each of faces() that a centre may come within `reach` of, between two times.
+  unsigned faces_near(const Motion& motion, double from, double until, double reach) const;
 
   /// How far along x the image one box up in y lies, and how fast it slides.
   double slide(double time) const { return slide_ + slide_speed_ * time; }
@@ -92,6 +88,9 @@ class EpochFrame {
  private:
   Box box_;
   std::vector<Face> faces_;
+  /// The corners of the room that no wall ever enters, and the bits of the faces that bound it.
+  std::array<Vec3, 2> room_{};
+  std::array<std::array<unsigned, 3>, 2> bits_{};
   bool plain_;
   bool sheared_;
   double slide_;
@@ -99,26 +98,25 @@ class EpochFrame {
   std::int64_t laps_;  ///< the whole boxes that `slide_` leaves out
 };
 
-inline std::array<Vec3, 2> EpochFrame::sweep(const Motion& motion, double from,
-                                             double until) const {
+inline unsigned EpochFrame::faces_near(const Motion& motion, double from, double until,
+                                       double reach) const {
   Vec3 first = motion.at(from);
   Vec3 last = motion.at(until);
   if (!plain_) {
     first += fallen(from);
     last += fallen(until);
   }
-  std::array<Vec3, 2> ends;
+  unsigned near = 0;
 #pragma GCC unroll 3
   for (std::size_t k = 0; k < 3; ++k) {
-    ends[0][k] = std::min(first[k], last[k]);
-    ends[1][k] = std::max(first[k], last[k]);
-    if (plain_) continue;
     // A parabola bulges against gravity, by at most this from its chord.
-    const double bulge = box_.gravity[k] * ((until - from) * (until - from) / 8);
-    ends[0][k] -= std::max(bulge, 0.0);
-    ends[1][k] += std::max(-bulge, 0.0);
+    const double bulge = plain_ ? 0 : box_.gravity[k] * ((until - from) * (until - from) / 8);
+    if (std::min(first[k], last[k]) - std::max(bulge, 0.0) < room_[0][k] + reach)
+      near |= bits_[0][k];
+    if (std::max(first[k], last[k]) - std::min(bulge, 0.0) > room_[1][k] - reach)
+      near |= bits_[1][k];
   }
-  return ends;
+  return near;
 }
 
 }  // namespace rotorgas

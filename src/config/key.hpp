@@ -2,7 +2,7 @@
 
 // The table of config keys. One entry gives a key's name, field, type and role, and from it follow
 // the allowed keys, the reading, the resolved text, comparisons and an ensemble's ids. Each section
-// has its entries in a file *_keys.cpp. docs/contributing/keys.md says how to add one.
+// has its entries in a file under keys/. docs/contributing/keys.md says how to add one.
 
 #include <functional>
 #include <initializer_list>

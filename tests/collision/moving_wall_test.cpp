@@ -59,9 +59,9 @@ TEST(MovingWalls, TheFirstContactIsFoundAndNeverFilteredOut) {
       ++contacts;
       EXPECT_NEAR(scene.gap(face, time), 0, 1e-11) << seed;
       // The ends of this stretch may both be far from the wall, which the apex reaches.
-      const auto sweep = frame.sweep(scene.motion, 0.5, 2 * time - 0.5);
-      EXPECT_LE(face == 4 ? sweep[0].z : 6 - sweep[1].z, scene.shape.reach + 1e-11) << seed;
-      EXPECT_TRUE(wall.is_near(sweep, scene.shape.reach + 1e-11)) << seed;
+      const double reach = scene.shape.reach + 1e-11;
+      EXPECT_NE(frame.faces_near(scene.motion, 0.5, 2 * time - 0.5, reach) & 1U << (face - 4), 0U)
+          << seed;
     }
   }
   EXPECT_GT(contacts, 400);

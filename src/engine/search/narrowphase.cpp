@@ -229,16 +229,16 @@ void Narrowphase::test_walls_and_bath(const Query& query) {
       contact.start = {query.segment.start, none};
     });
   };
-  if (const std::vector<Face>& faces = rules_.frame().faces(); !faces.empty()) {
-    const auto sweep = rules_.frame().sweep(motion, query.from, query.horizon);
-    for (std::uint32_t k = 0; k < faces.size(); ++k) {
-      if (!faces[k].is_near(sweep, query.shape->reach * 1.001)) continue;
-      const Touch touch =
-          query.shape->top
-              ? top_wall_contact(whole_flight(query.body, query.segment), faces[k], query.horizon)
-              : wall_contact(*query.shape, query.segment.flight(), faces[k], query.horizon);
-      offer(touch.time, wall_partner + k, touch.end);
-    }
+  const EpochFrame& frame = rules_.frame();
+  unsigned near = frame.faces_near(motion, query.from, query.horizon, query.shape->reach * 1.001);
+  for (; near != 0; near &= near - 1) {
+    const std::uint32_t k = std::countr_zero(near);
+    const Face& wall = frame.faces()[k];
+    const Touch touch =
+        query.shape->top
+            ? top_wall_contact(whole_flight(query.body, query.segment), wall, query.horizon)
+            : wall_contact(*query.shape, query.segment.flight(), wall, query.horizon);
+    offer(touch.time, wall_partner + k, touch.end);
   }
   if (rules_.physics().thermostat) {
     offer(history_.extras_of(query.body, query.segment).next_kick, kick_partner, 0);
