@@ -111,10 +111,10 @@ inline unsigned EpochFrame::faces_near(const Motion& motion, double from, double
   for (std::size_t k = 0; k < 3; ++k) {
     // A parabola bulges against gravity, by at most this from its chord.
     const double bulge = plain_ ? 0 : box_.gravity[k] * ((until - from) * (until - from) / 8);
-    if (std::min(first[k], last[k]) - std::max(bulge, 0.0) < room_[0][k] + reach)
-      near |= bits_[0][k];
-    if (std::max(first[k], last[k]) - std::min(bulge, 0.0) > room_[1][k] - reach)
-      near |= bits_[1][k];
+    const double low = room_[0][k] + reach + std::max(bulge, 0.0);
+    const double high = room_[1][k] - reach + std::min(bulge, 0.0);
+    if (first[k] < low || last[k] < low) near |= bits_[0][k];
+    if (first[k] > high || last[k] > high) near |= bits_[1][k];
   }
   return near;
 }
