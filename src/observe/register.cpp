@@ -37,7 +37,8 @@ std::vector<ObserveKey> gather_keys() {
     keys.insert(keys.end(), kind.options.begin(), kind.options.end());
   }
   std::ranges::stable_sort(keys, {}, &ObserveKey::name);
-  keys.erase(std::ranges::unique(keys, {}, &ObserveKey::name).begin(), keys.end());
+  const auto same = [](const ObserveKey& a, const ObserveKey& b) { return a.name == b.name; };
+  keys.erase(std::unique(keys.begin(), keys.end(), same), keys.end());
   return keys;
 }
 

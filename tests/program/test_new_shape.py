@@ -1,4 +1,4 @@
-"""Follows the contributors' guide: its shape takes one file and one line, and reaches everything."""
+"""Follows the contributors' guide: its shape takes a file and a line, and reaches everything."""
 
 import re
 import shlex

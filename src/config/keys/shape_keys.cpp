@@ -108,9 +108,9 @@ std::vector<Key<SpeciesEntry>> shape_keys() {
   std::vector<Key<SpeciesEntry>> keys;
   for (const ShapeKind& kind : shape_kinds()) {
     auto next = keys.end();
-    for (auto key = kind.keys.rbegin(); key != kind.keys.rend(); ++key) {
-      const auto known = std::ranges::find(keys, key->name, &Key<SpeciesEntry>::name);
-      next = known != keys.end() ? known : keys.insert(next, shape_key(*key));
+    for (std::size_t k = kind.keys.size(); k-- > 0;) {
+      const auto known = std::ranges::find(keys, kind.keys[k].name, &Key<SpeciesEntry>::name);
+      next = known != keys.end() ? known : keys.insert(next, shape_key(kind.keys[k]));
     }
   }
   return keys;

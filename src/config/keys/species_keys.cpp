@@ -40,13 +40,13 @@ bool check_shape(const Section& table, const Shape& shape, bool flat) {
   const std::string places = kind.key_giving(ShapeKey::Gives::places);
   if (const std::string fault = rules::impossible_shape(shape); !fault.empty()) {
     const ShapeKey* const key = kind.key(places);
-    if (key == nullptr || key->form != ShapeKey::Form::spheres) {
-      table.error(places, fault);
-    } else if (const Node* list = table.find(places); list == nullptr) {
+    const bool is_list = key != nullptr && key->form == ShapeKey::Form::spheres;
+    const Node* const list = table.find(places);
+    if (is_list && list == nullptr) {
       table.require(places,
                     "list them, as [{ position = [0, 0, 0], radius = 0.5, mass = 1 }, ...]");
-    } else if (list->kind == Node::Kind::list &&
-               5 * list->children.size() == shape.design.values.at(places).size()) {
+    } else if (!is_list || (list->kind == Node::Kind::list &&
+                            5 * list->children.size() == shape.design.values.at(places).size())) {
       table.error(places, fault);  // a list that could not be read has been reported already
     }
     return false;
