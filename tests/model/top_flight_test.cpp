@@ -53,10 +53,14 @@ void for_each_top(Each&& each) {
 TEST(Top, MatchesAKnownSolution) {
   // I = (1, 2, 3) and w = (1, 1, 1), with the axes in the order z, -y, x.
   const Vec3 inverse{1.0 / 3, 0.5, 1};
-  const Vec3 spin = each_times(inverse, TopFlight(inverse, {{}, {3, -2, 1}}).at(10).momentum);
-  EXPECT_NEAR(spin.z, -0.60347042309, 1e-11);
-  EXPECT_NEAR(-spin.y, -1.27899313855, 1e-11);
-  EXPECT_NEAR(spin.x, 0.88772678822, 1e-11);
+  const TopPose start{{}, {3, -2, 1}};
+  for (const TopPose& end :
+       {integrated_top(inverse, start, 10, 40000), TopFlight(inverse, start).at(10)}) {
+    const Vec3 spin = each_times(inverse, end.momentum);
+    EXPECT_NEAR(spin.z, -0.60347042309, 1e-11);
+    EXPECT_NEAR(-spin.y, -1.27899313855, 1e-11);
+    EXPECT_NEAR(spin.x, 0.88772678822, 1e-11);
+  }
 }
 
 TEST(Top, FollowsEulersEquations) {

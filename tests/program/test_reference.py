@@ -1,4 +1,4 @@
-"""The integrator in tests/reference makes the stored scenes again, and can make new ones."""
+"""tests/reference makes the stored scenes and impacts again, and can make new scenes."""
 
 import json
 import shutil
@@ -18,16 +18,30 @@ output.snapshot_interval = 2.0
 """
 
 
-def make_scenes(*arguments, status=0):
-    done = subprocess.run([ROOT / "tests/reference/make-scenes", *arguments], text=True,
+def make(what, *arguments, status=0):
+    done = subprocess.run([ROOT / f"tests/reference/make-{what}", *arguments], text=True,
                           capture_output=True, check=False)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
 
 
+def test_stored_impacts_are_made_again():
+    assert make("impacts").startswith("60 impacts, within")
+
+
+def test_a_wrong_impact_is_noticed_and_its_result_given(tmp_path):
+    case = json.loads((ROOT / "tests/cases/impacts.json").read_text())["cases"][45]
+    right = list(case["after"]["b"]["angular_velocity"])
+    case["after"]["b"]["angular_velocity"][1] += 1e-12
+    (tmp_path / "wrong.json").write_text(json.dumps({"cases": [case]}))
+    complaint = make("impacts", tmp_path / "wrong.json", status=1).splitlines()[0]
+    given = json.loads(complaint.partition("it should have")[2])
+    assert given["after"]["b"]["angular_velocity"] == pytest.approx(right, abs=1e-15)
+
+
 def test_stored_scenes_are_made_again():
     names = ["graze-hit", "graze-miss", "smooth-cradle", "smooth-tiny-box", "driven-shaken"]
-    assert make_scenes(*names).count("agrees with the stored state") == len(names)
+    assert make("scenes", *names).count("agrees with the stored state") == len(names)
 
 
 def test_a_wrong_end_state_is_noticed(tmp_path):
@@ -35,12 +49,12 @@ def test_a_wrong_end_state_is_noticed(tmp_path):
     ending = json.loads((SCENES / "graze-miss.json").read_text())
     ending["after"]["rotor"][0]["axis"][1] += 1e-6
     (tmp_path / "graze-miss.json").write_text(json.dumps(ending))
-    assert "DIFFERS" in make_scenes("--folder", tmp_path, status=1)
+    assert "DIFFERS" in make("scenes", "--folder", tmp_path, status=1)
 
 
 def test_the_simulator_agrees_with_a_new_scene(rotorgas):
     scene = rotorgas.write("new.toml", DRAFT)
-    make_scenes("--folder", rotorgas.folder, "--write")
+    make("scenes", "--folder", rotorgas.folder, "--write")
     ending = json.loads(scene.with_suffix(".json").read_text())
     assert ending["impacts"] > 0 and ending["wall_impacts"] > 0
     assert_ends_as_stored(rotorgas, scene)
@@ -52,5 +66,5 @@ def test_the_simulator_agrees_with_a_new_scene(rotorgas):
     (DRAFT.replace('"rough"', '"rough", contact_duration = 0.1'), "no collapse guard")])
 def test_a_scene_that_it_cannot_follow_is_refused(tmp_path, text, reason):
     (tmp_path / "new.toml").write_text(text)
-    assert reason in make_scenes("--folder", tmp_path, "--write", status=1)
+    assert reason in make("scenes", "--folder", tmp_path, "--write", status=1)
     assert not (tmp_path / "new.json").exists()

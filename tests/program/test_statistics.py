@@ -8,6 +8,7 @@ import h5py
 import numpy as np
 import pytest
 from conftest import ROOT
+from validation.references import sampled, sphere_z
 
 CASES = ROOT / "tests/cases/statistics"
 GAS = """
@@ -180,7 +181,12 @@ def test_the_pair_distribution_in_a_slit_reaches_along_it(rotorgas, shape):
 
 def test_the_dilute_rate_is_exact(rotorgas):
     rate = summary_of(rotorgas, CASES / "dilute-rate.toml", "run.time=1")["species"]["a"]
-    assert rate["impact_rate"]["theory"] == pytest.approx(0.03288, abs=2e-5)
+    packing, bond = 0.002, 0.2
+    density = packing / (math.pi / 6 * (1 + 1.5 * bond - 0.5 * bond**3))
+    crowding = (sphere_z(packing) - 1) / (4 * packing)
+    known = sampled("rates-0.2-point")["rotor"]
+    assert rate["impact_rate"]["theory"] / density / crowding == pytest.approx(
+        known.mean, abs=4 * known.error)
 
 
 def test_a_spin_that_nothing_changes_is_no_heat(rotorgas):
