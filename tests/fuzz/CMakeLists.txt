@@ -1,10 +1,26 @@
-# Built by scripts/check fuzz. Any other build only declares them, so that the linter can read them.
+# scripts/check fuzz builds these with libFuzzer. Any other build replays a few files through them,
+# so that they keep linking, and what they require of a reader stays true.
+set(config_inputs tests/cases/scenes/*.toml)
+set(table_inputs tests/cases/tables/*.csv)
+set(snapshot_inputs tests/cases/starts/*.dump)
+set(impact_inputs configs/*.json)
+
+add_library(fuzz_replay OBJECT replay.cpp)
+rotorgas_options(fuzz_replay)
 foreach(reader config table snapshot impact)
-  add_executable(fuzz_${reader} EXCLUDE_FROM_ALL ${reader}_fuzzer.cpp)
+  add_executable(fuzz_${reader} ${reader}_fuzzer.cpp)
   rotorgas_options(fuzz_${reader})
-  target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(fuzz_${reader} PRIVATE rotorgas_impact)
+  if(ROTORGAS_SANITIZE MATCHES fuzzer)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz_${reader} PRIVATE fuzz_replay)
+    file(GLOB inputs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${${reader}_inputs})
+    add_test(NAME fuzz.${reader} COMMAND fuzz_${reader} ${inputs})
+    set_tests_properties(fuzz.${reader} PROPERTIES LABELS quick)
+  endif()
 endforeach()
+target_link_libraries(fuzz_config PRIVATE rotorgas_ensemble)
 if(ROTORGAS_SANITIZE MATCHES fuzzer)
   # Compile the TOML parser from its headers, so that the fuzzer and the sanitizers see inside it.
   set_property(TARGET tomlplusplus::tomlplusplus PROPERTY INTERFACE_COMPILE_OPTIONS "")
