@@ -1,14 +1,24 @@
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
+#include "cli/progress.hpp"
 #include "rotorgas/analysis/check.hpp"
+#include "start/interruption.hpp"
 
 namespace rotorgas::cli {
 namespace {
 
 Status check(const Arguments& arguments) {
-  const CheckOptions options{.overrides = arguments.list("--set"), .warn = print_warning};
-  fmt::print("{}", check_text(check_config_file(arguments.text("CONFIG"), options)));
+  ProgressLine line(false);
+  const InterruptibleStart watched({}, [&](const std::string& state) { line.prepare(state); });
+  const auto warn = [&](const std::string& warning) {
+    line.clear();
+    print_warning(warning);
+  };
+  const CheckOptions options{.overrides = arguments.list("--set"), .warn = warn};
+  const ConfigCheck checked = check_config_file(arguments.text("CONFIG"), options);
+  line.clear();
+  fmt::print("{}", check_text(checked));
   return Status::done;
 }
 

@@ -57,8 +57,6 @@ void ProgressLine::update(double done, double impacts, const std::function<std::
   }
   if (now.when < due_) return;
   const double elapsed = seconds_since(*first_);
-  const double pause = terminal_ ? 0.2 : std::clamp(elapsed / 2, 2.0, 600.0);
-  due_ = now.when + std::chrono::milliseconds(std::lround(pause * 1e3));
 
   const double span = seconds_since(older_);
   std::string line = fmt::format("{:5.1f}%  {}  {} impacts/s", 100 * done, place(),
@@ -67,8 +65,21 @@ void ProgressLine::update(double done, double impacts, const std::function<std::
     line += fmt::format("  {} left", duration_text(span * (1 - done) / (done - older_.done)));
   }
   if (seconds_since(newer_) > std::max(5.0, elapsed / 10)) older_ = std::exchange(newer_, now);
-  if (terminal_) line = fmt::format("\r{}\033[K", line.substr(0, terminal_width() - 1));
-  std::fputs((terminal_ ? line : line + "\n").c_str(), stderr);
+  draw(line, first_->when);
+}
+
+void ProgressLine::prepare(const std::string& state) {
+  if (!quiet_ && Clock::now() >= due_) draw(state, made_);
+}
+
+void ProgressLine::draw(const std::string& line, Clock::time_point since) {
+  const Clock::time_point now = Clock::now();
+  const double elapsed = std::chrono::duration<double>(now - since).count();
+  const double pause = terminal_ ? 0.2 : std::clamp(elapsed / 2, 2.0, 600.0);
+  due_ = now + std::chrono::milliseconds(std::lround(pause * 1e3));
+  const std::string text =
+      terminal_ ? fmt::format("\r{}\033[K", line.substr(0, terminal_width() - 1)) : line + "\n";
+  std::fputs(text.c_str(), stderr);
   drawn_ = terminal_;
 }
 

@@ -22,6 +22,8 @@ class ProgressLine {
   /// Takes the share of the job that is `done`, and the `impacts` so far. Asks for `place`, the
   /// job's own words for where it is, only when a line is due.
   void update(double done, double impacts, const std::function<std::string()>& place);
+  /// Shows the `state` of work that comes before the job itself, once that has taken two seconds.
+  void prepare(const std::string& state);
   /// Makes way for other output.
   void clear();
 
@@ -34,6 +36,8 @@ class ProgressLine {
     double impacts;
   };
 
+  void draw(const std::string& line, Clock::time_point since);
+
   bool quiet_;
   bool terminal_;
   bool drawn_ = false;
@@ -41,7 +45,8 @@ class ProgressLine {
   // Rates are taken since `older_`, so that they follow a gas that cools or clusters.
   Mark older_{};
   Mark newer_{};
-  Clock::time_point due_;
+  Clock::time_point made_ = Clock::now();
+  Clock::time_point due_ = made_ + std::chrono::seconds(2);
 };
 
 }  // namespace rotorgas::cli

@@ -54,7 +54,11 @@ Status run_one(const Arguments& arguments) {
     return fmt::format("time {:.4g}{}{}", latest.time, latest.targets.empty() ? "" : "  ",
                        progress_text(latest.targets));
   };
-  options.warn = print_warning;
+  options.warn = [&](const std::string& warning) {
+    line.clear();
+    print_warning(warning);
+  };
+  options.placing = [&](const std::string& state) { line.prepare(state); };
   options.stop = [&] { return request.wanted(latest.time > first.time); };
   options.progress = [&](const RunProgress& now) {
     if (!request.has_work_to_save) {

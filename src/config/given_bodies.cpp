@@ -9,6 +9,7 @@
 #include "config/limits.hpp"
 #include "model/boundary.hpp"
 #include "model/plane.hpp"
+#include "overlap/body_search.hpp"
 #include "spatial/end_hash.hpp"
 
 namespace rotorgas {
@@ -71,33 +72,18 @@ class BodyChecker {
   }
 
   void check_overlaps() {
-    Ends ends;
-    for (std::uint32_t i = 0; i < given_.bodies.size(); ++i) {
-      ends.add(physics_.species[given_.bodies[i].species], given_.bodies[i], i);
-    }
-    const EndHash hash(physics_.box, ends, 0);
     // Bodies in a heap would take time in the square of their number, here and in a fit.
-    const std::size_t most_pairs = 40 * ends.size() + 100'000;
-    std::size_t pairs = 0;
-    std::vector<Overlap> overlaps;  // the deepest of each end
-    for (std::size_t e = 0; e < ends.size() && pairs <= most_pairs; ++e) {
-      Overlap deepest{ends.owners[e], 0, slack_};
-      hash.for_each_near(ends.centres[e], ends.radii[e], [&](std::uint32_t near, Vec3 apart) {
-        if (ends.owners[near] == deepest.body) return;
-        const double depth = Ends::overlap(ends.rod(e), ends.rod(near), apart);
-        pairs += depth > slack_ ? 1 : 0;
-        if (ends.owners[near] < deepest.body && depth > deepest.depth) {
-          deepest = {deepest.body, ends.owners[near], depth};
-        }
-      });
-      if (deepest.depth > slack_) overlaps.push_back(deepest);
+    Overlaps found{.most_pairs = 100'000};
+    for (const Body& body : given_.bodies) {
+      found.most_pairs += 40 * physics_.species[body.species].shape->parts.size();
     }
-    if (pairs > most_pairs) {
+    has_bulky_bodies(physics_) ? search_bodies(found) : search_ends(found);
+    if (found.pairs > found.most_pairs) {
       diagnostics_.error({}, "",
                          "the bodies lie in a heap, each in very many others; are their "
                          "places in the units of the box and the radii?");
-    } else if (!overlaps.empty() && !fit_) {
-      report(overlaps);
+    } else if (!found.deepest.empty() && !fit_) {
+      report(found.deepest);
     }
   }
 
@@ -107,6 +93,48 @@ class BodyChecker {
     std::uint32_t other;
     double depth;
   };
+
+  struct Overlaps {
+    std::size_t most_pairs;          ///< at which a search gives up
+    std::size_t pairs = 0;           ///< each counts from both sides
+    std::vector<Overlap> deepest{};  ///< of each end, or each body if some are bulky
+  };
+
+  void count(Overlaps& found, Overlap& deepest, std::uint32_t other, double depth) const {
+    found.pairs += depth > slack_ ? 1 : 0;
+    if (other < deepest.body && depth > deepest.depth) deepest = {deepest.body, other, depth};
+  }
+
+  void search_ends(Overlaps& found) const {
+    Ends ends;
+    for (std::uint32_t i = 0; i < given_.bodies.size(); ++i) {
+      ends.add(physics_.species[given_.bodies[i].species], given_.bodies[i], i);
+    }
+    const EndHash hash(physics_.box, ends, 0);
+    for (std::size_t e = 0; e < ends.size() && found.pairs <= found.most_pairs; ++e) {
+      Overlap deepest{ends.owners[e], 0, slack_};
+      hash.for_each_near(ends.centres[e], ends.radii[e], [&](std::uint32_t near, Vec3 apart) {
+        if (ends.owners[near] == deepest.body) return;
+        count(found, deepest, ends.owners[near], Ends::overlap(ends.rod(e), ends.rod(near), apart));
+      });
+      if (deepest.depth > slack_) found.deepest.push_back(deepest);
+    }
+  }
+
+  void search_bodies(Overlaps& found) const {
+    std::vector<BodyPose> poses(given_.bodies.size());
+    std::ranges::transform(given_.bodies, poses.begin(), BodyPose::of);
+    const std::vector<PartTree> trees = part_trees(physics_);
+    const BodySearch search(physics_.box, trees, poses);
+    std::vector<NearParts> near;
+    for (std::uint32_t i = 0; i < poses.size() && found.pairs <= found.most_pairs; ++i) {
+      Overlap deepest{i, 0, slack_};
+      const auto is_other = [i](std::uint32_t other) { return other != i; };
+      search.find_near(poses[i], 0, is_other, near);
+      for (const NearParts& parts : near) count(found, deepest, parts.body, -parts.gap);
+      if (deepest.depth > slack_) found.deepest.push_back(deepest);
+    }
+  }
 
   void report(const std::vector<Overlap>& overlaps) {
     const Overlap deepest = std::ranges::max(overlaps, {}, &Overlap::depth);

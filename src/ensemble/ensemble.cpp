@@ -156,11 +156,18 @@ class Scheduler {
       latest = now;
       if (std::chrono::steady_clock::now() >= account.due) add(account, now, replica.config.time);
     };
+    // A slow start has nothing to add, but must not leave the ensemble silent.
+    const auto placing = [&, began = std::chrono::steady_clock::now()](const std::string&) {
+      if (std::chrono::steady_clock::now() < began + std::chrono::seconds(1)) return;
+      const std::scoped_lock lock(mutex_);
+      publish();
+    };
     const RunStatus status =
         run_with_policy(replica.config, replica.file,
                         {.if_exists = fresh ? IfExists::replace : IfExists::resume,
                          .stop = [this] { return stopping(); },
-                         .progress = report},
+                         .progress = report,
+                         .placing = placing},
                         policy_);
     if (account.impacts) add(account, latest, replica.config.time);
     std::error_code none;

@@ -1,1 +1,1 @@
-rotorgas_module(observe USES arrays spatial theory LINKS TBB::tbb)
+rotorgas_module(observe USES arrays overlap spatial theory LINKS TBB::tbb)

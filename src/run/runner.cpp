@@ -49,7 +49,7 @@ Runner::Runner(const Config& config, const std::filesystem::path& output,
       queue_(policy.has_spare_core || is_large()) {
   try {
     policy_.execute([&] {
-      const InterruptibleStart interruptible(options_.stop);
+      const InterruptibleStart interruptible(options_.stop, options_.placing);
       earlier ? restore(*earlier) : start();
     });
   } catch (const StartInterrupted&) {

@@ -1,1 +1,1 @@
-rotorgas_module(start USES spatial LINKS TBB::tbb)
+rotorgas_module(start USES overlap spatial LINKS TBB::tbb)

@@ -1,8 +1,8 @@
 #pragma once
 
-// The two sets of coordinates that the minimiser can move. It asks the same of both, and TiedEnds
-// explains each question. Their constants and their order of arithmetic decide the bits of every
-// dense start, so the two cannot be made more alike without changing results.
+// Two sets of coordinates that the minimiser can move; BulkyBodies is the third. It asks the same
+// of all, and TiedEnds explains each question. Their constants and their order of arithmetic decide
+// the bits of every dense start, so they cannot be made more alike without changing results.
 
 #include <algorithm>
 #include <span>
@@ -31,10 +31,42 @@ struct Mover {
   }
 };
 
+/// Lists what is within `skin` radii of touching a mover, for coordinates that hold all their ends.
+template <class Coordinates>
+class EndNeighbours {
+ public:
+  EndNeighbours(const Coordinates& all, double skin)
+      : all_(all), skin_(skin), hash_(all.physics.box, all.ends, skin) {}
+
+  /// Adds the pairs of mover `m`, with its ends counted from `first_end`. Returns the smallest
+  /// radius of its own ends and their neighbours.
+  double list(std::size_t m, std::size_t first_end, auto& pairs) const {
+    const Ends& ends = all_.ends;
+    double finest = HUGE_VAL;
+    for (auto [e, stop] = all_.ends_of(m); e < stop; ++e) {
+      finest = std::min(finest, all_.rod(e).radius);
+      hash_.for_each_near(ends.centres[e], ends.radii[e], [&, e = e](auto other, Vec3 apart) {
+        if (ends.owners[other] == ends.owners[e]) return;
+        if (all_.are_clear(e, other, apart, skin_)) return;
+        finest = std::min(finest, all_.rod(other).radius);
+        const Vec3 shift = apart - (ends.centres[other] - ends.centres[e]);
+        pairs.push_back(all_.pair(e - first_end, other, shift));
+      });
+    }
+    return finest;
+  }
+
+ private:
+  const Coordinates& all_;
+  double skin_;
+  EndHash hash_;
+};
+
 /// For spheres and rotors in an upright box, where it needs less time and memory than RigidBodies.
 /// Each end is a mover, and those of a rotor are tied by its bond.
 struct TiedEnds {
   using Motion = Vec3;
+  using Neighbours = EndNeighbours<TiedEnds>;
   /// Two ends that are neighbours.
   struct Pair {
     std::uint32_t other;
@@ -63,6 +95,10 @@ struct TiedEnds {
 
   bool is_second(std::size_t e) const { return e > 0 && bonds[e - 1] > 0; }
   std::size_t size() const { return ends.size(); }
+  std::size_t end_count() const { return ends.size(); }
+  std::size_t next_end() const { return ends.size(); }  ///< the number that it will get
+  const Vec3& centre(std::size_t e) const { return ends.centres[e]; }
+  double reach(std::size_t e) const { return ends.radii[e]; }  ///< of the ball that holds it
   std::size_t mover_of(std::size_t e) const { return e; }
   std::pair<std::size_t, std::size_t> ends_of(std::size_t e) const { return {e, e + 1}; }
   const Vec3& position(std::size_t e) const { return ends.centres[e]; }
@@ -130,8 +166,8 @@ struct TiedEnds {
   }
 };
 
-/// For any shapes in any box. Each body is a mover, which turns as a whole.
-struct RigidBodies {
+/// How a mover that is a whole body moves. Its `arm` is that of its full size.
+struct RigidMoves {
   /// A translation, and a turn times the body's arm.
   struct Motion {
     Vec3 along;
@@ -145,6 +181,46 @@ struct RigidBodies {
       return dot(a.along, b.along) + dot(a.about, b.about);
     }
   };
+  static constexpr std::size_t cost = 4;
+  static constexpr double slack = 1 + 1e-9;  ///< so that round-off hides no spring
+  static constexpr bool may_rest = false;
+  static double mobility(double springs) { return 10 / std::max(14.0, springs); }
+  static Motion load(Vec3 lever, Vec3 push) { return {push, cross(lever, push)}; }
+  static double step_unit(std::size_t /*m*/, double finest) { return finest; }
+
+  static void divide_by_mass(Mover<Motion>& mover, double arm, double scale) {
+    const double turning = arm > 0 ? mover.mobility / (arm * scale) : 0;
+    mover.force = {mover.force.along * mover.mobility, mover.force.about * turning};
+  }
+
+  static void turn(Axes& axes, const Motion& velocity, double step, double arm, double scale) {
+    if (arm <= 0 || velocity.about == Vec3{}) return;
+    const Vec3 half = velocity.about * (step / (2 * arm * scale));
+    const Axes by = Axes::of(Quaternion{1, half.x, half.y, half.z});
+    const Vec3 axis = normalized(by.to_world(axes.z));
+    const Vec3 roll = by.to_world(axes.x);
+    axes = Axes::of(axis, normalized(roll - axis * dot(roll, axis)));
+  }
+
+  static Motion draw_motion(const Physics& physics, std::uint32_t body, std::uint64_t draw,
+                            double arm) {
+    Random random(physics, Purpose::placement, body, draw);
+    const Vec3 along = random.normal_vector(physics.box.flat());
+    const Vec3 about = arm > 0 ? random.normal_vector() : Vec3{};
+    return {along, physics.box.flat() ? Vec3{0, 0, about.z} : about};
+  }
+
+  static void set_pose(const Physics& physics, Body& body, Vec3 position, const Axes& axes) {
+    body.position = into_box(physics.box, position);
+    if (physics.species[body.species].has_axis()) {
+      std::tie(body.axis, body.roll_axis) = std::pair(axes.z, axes.x);
+    }
+  }
+};
+
+/// For any shapes in any box. Each body is a mover, which turns as a whole.
+struct RigidBodies : RigidMoves {
+  using Neighbours = EndNeighbours<RigidBodies>;
   struct Pair {
     std::uint32_t own;
     std::uint32_t other;
@@ -160,15 +236,12 @@ struct RigidBodies {
     double arm = 0;  ///< from the centre of mass to the furthest centre of a sphere
   };
   static constexpr std::size_t chunk = 256;
-  static constexpr std::size_t cost = 4;
-  static constexpr double slack = 1 + 1e-9;  ///< so that round-off hides no spring
-  static constexpr bool may_rest = false;
-  static double mobility(double springs) { return 10 / std::max(14.0, springs); }
-  static Motion load(Vec3 lever, Vec3 push) { return {push, cross(lever, push)}; }
+
+  explicit RigidBodies(const Physics& gas) : physics(gas) {}
 
   const Physics& physics;
-  Ends ends{};  ///< whose owners are movers
-  std::vector<Pose> poses{};
+  Ends ends;  ///< whose owners are movers
+  std::vector<Pose> poses;
   double scale = 1;  ///< of all bodies
 
   void add(const Species& kind, const Body& body, std::uint32_t number) {
@@ -194,11 +267,14 @@ struct RigidBodies {
   }
 
   std::size_t size() const { return poses.size(); }
+  std::size_t end_count() const { return ends.size(); }
+  std::size_t next_end() const { return ends.size(); }
+  const Vec3& centre(std::size_t e) const { return ends.centres[e]; }
+  double reach(std::size_t e) const { return ends.radii[e]; }
   std::size_t mover_of(std::size_t e) const { return ends.owners[e]; }
   auto ends_of(std::size_t m) const { return std::pair(poses[m].first_end, poses[m].stop_end); }
   const Vec3& position(std::size_t m) const { return poses[m].position; }
   const Ends::Rod& rod(std::size_t e) const { return ends.rods[e]; }
-  double step_unit(std::size_t /*m*/, double finest) const { return finest; }
   Pair pair(std::uint32_t own, std::uint32_t other, Vec3 by) const { return {own, other, by}; }
 
   void for_each_sphere(std::size_t m, auto&& each) const {
@@ -216,37 +292,22 @@ struct RigidBodies {
   }
 
   void accelerate(std::size_t m, std::span<Mover<Motion>> movers) const {
-    Mover<Motion>& mover = movers[m];
-    const double turning = poses[m].arm > 0 ? mover.mobility / (poses[m].arm * scale) : 0;
-    mover.force = {mover.force.along * mover.mobility, mover.force.about * turning};
+    divide_by_mass(movers[m], poses[m].arm, scale);
   }
 
   void advance(std::size_t m, const Motion& velocity, double step) {
     Pose& pose = poses[m];
     pose.position += velocity.along * step;
-    if (pose.arm > 0 && velocity.about != Vec3{}) {
-      const Vec3 half = velocity.about * (step / (2 * pose.arm * scale));
-      const Axes turn = Axes::of(Quaternion{1, half.x, half.y, half.z});
-      const Vec3 axis = normalized(turn.to_world(pose.axes.z));
-      const Vec3 roll = turn.to_world(pose.axes.x);
-      pose.axes = Axes::of(axis, normalized(roll - axis * dot(roll, axis)));
-    }
+    turn(pose.axes, velocity, step, pose.arm, scale);
     place_ends(pose);
   }
 
   Motion random_motion(std::size_t m, std::uint64_t draw) const {
-    Random random(physics, Purpose::placement, poses[m].body, draw);
-    const Vec3 along = random.normal_vector(physics.box.flat());
-    const Vec3 about = poses[m].arm > 0 ? random.normal_vector() : Vec3{};
-    return {along, physics.box.flat() ? Vec3{0, 0, about.z} : about};
+    return draw_motion(physics, poses[m].body, draw, poses[m].arm);
   }
 
   void write_back(std::size_t m, std::vector<Body>& bodies) const {
-    const Pose& pose = poses[m];
-    Body& body = bodies[pose.body];
-    body.position = into_box(physics.box, pose.position);
-    if (pose.kind->has_axis())
-      std::tie(body.axis, body.roll_axis) = std::pair(pose.axes.z, pose.axes.x);
+    set_pose(physics, bodies[poses[m].body], poses[m].position, poses[m].axes);
   }
 };
 

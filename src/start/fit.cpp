@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "model/boundary.hpp"
+#include "overlap/deepest.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "spatial/end_hash.hpp"
 #include "start/placement.hpp"
@@ -15,6 +16,11 @@ namespace {
 
 /// The deepest overlap with a body or a wall, in radii of the smaller sphere.
 double deepest_in_radii(const Physics& physics, const std::vector<Body>& bodies) {
+  if (has_bulky_bodies(physics)) {
+    std::vector<BodyPose> poses(bodies.size());
+    std::ranges::transform(bodies, poses.begin(), BodyPose::of);
+    return deepest_bulky_overlap(physics, poses).radii;
+  }
   Ends ends;
   for (const Body& body : bodies) ends.add(physics.species[body.species], body, body.id);
   const EndHash hash(physics.box, ends, 0);

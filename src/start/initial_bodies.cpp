@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "model/boundary.hpp"
+#include "overlap/part_tree.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/start/start.hpp"
 #include "start/lattice.hpp"
@@ -13,6 +14,10 @@ using StartNote = std::function<void(const std::string&)>;
 
 std::vector<Body> random_bodies(const Physics& physics) {
   std::vector<Body> bodies = scatter_bodies(physics);
+  if (has_bulky_bodies(physics)) {
+    place_bulky_bodies(physics, bodies);
+    return bodies;
+  }
   // Beyond this, free places are too rare to be found by chance.
   const bool thin = physics.packing_fraction() < 0.16;
   if (!thin && bodies.size() >= very_many) spread_evenly(physics, bodies);

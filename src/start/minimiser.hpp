@@ -25,7 +25,7 @@ class Minimiser {
   Minimiser(const Physics& physics, const std::vector<Body>& bodies) : coordinates_{physics} {
     for (const std::uint32_t i : spatial_order(physics, bodies)) {
       if (chunks_.empty() || coordinates_.size() - chunks_.back().begin >= Coordinates::chunk) {
-        chunks_.push_back({.begin = coordinates_.size(), .first_end = end_count()});
+        chunks_.push_back({.begin = coordinates_.size(), .first_end = coordinates_.next_end()});
       }
       coordinates_.add(physics.species[bodies[i].species], bodies[i], i);
       chunks_.back().end = coordinates_.size();
@@ -62,13 +62,14 @@ class Minimiser {
       }
       wants_energy_ = iteration % 100 == 0;
       const Sums sums = latest_ = add_forces();
+      tell(sums);
       if (sums.overlaps == 0) {
         if (fresh) return true;
         drift = HUGE_VAL;  // the lists may have missed some
         continue;
       }
       if (iteration == focused) {
-        if (Coordinates::may_rest) focus();
+        if constexpr (Coordinates::may_rest) focus();
         drift = HUGE_VAL;
       }
       if (wants_energy_) {
@@ -99,7 +100,7 @@ class Minimiser {
         drift = 0;
       }
       if (step % 20 == 0) shake(speed * (1 - 2.0 * step / (3 * steps)), ++draws_);
-      add_forces();
+      tell(add_forces());
       drift += move(0.5, 1, 0.5);
     }
     for (auto& mover : movers_) mover.velocity = {};
@@ -107,7 +108,7 @@ class Minimiser {
 
   /// How deeply the ends overlapped when run() gave up, in radii: a root mean square over springs.
   double mean_overlap() const { return std::sqrt(latest_.energy / latest_.springs) - margin_; }
-  std::size_t end_count() const { return coordinates_.ends.size(); }
+  std::size_t end_count() const { return coordinates_.end_count(); }
   Coordinates& coordinates() { return coordinates_; }
 
   void write_back(std::vector<Body>& bodies) {
@@ -186,23 +187,12 @@ class Minimiser {
 
   /// Lists all within `skin` radii of touching.
   void list_neighbours(double skin) {
-    const Ends& ends = coordinates_.ends;
-    const EndHash hash(coordinates_.physics.box, ends, skin);
+    const typename Coordinates::Neighbours neighbours(coordinates_, skin);
     for_each_chunk([&](Chunk& chunk) {
       chunk.pairs.clear();
       for (const std::size_t m : chunk.awake) {
         const std::size_t before = chunk.pairs.size();
-        double finest = HUGE_VAL;
-        for (auto [e, stop] = coordinates_.ends_of(m); e < stop; ++e) {
-          finest = std::min(finest, coordinates_.rod(e).radius);
-          hash.for_each_near(ends.centres[e], ends.radii[e], [&, e = e](auto other, Vec3 apart) {
-            if (ends.owners[other] == ends.owners[e]) return;
-            if (coordinates_.are_clear(e, other, apart, skin)) return;
-            finest = std::min(finest, coordinates_.rod(other).radius);
-            const Vec3 shift = apart - (ends.centres[other] - ends.centres[e]);
-            chunk.pairs.push_back(coordinates_.pair(e - chunk.first_end, other, shift));
-          });
-        }
+        const double finest = neighbours.list(m, chunk.first_end, chunk.pairs);
         auto& mover = movers_[m];
         mover.clear();
         mover.radius = coordinates_.step_unit(m, finest);
@@ -241,7 +231,7 @@ class Minimiser {
     if (push <= 0) return;
     // Rods whose axes cross have no normal, and slide off each other by their centres.
     if (rods && distance <= 1e-9 * smaller) distance = norm(between = apart);
-    const Vec3 lever = coordinates_.ends.centres[e] + at.first - coordinates_.position(m);
+    const Vec3 lever = coordinates_.centre(e) + at.first - coordinates_.position(m);
     if (distance > 0) movers_[m].force += Coordinates::load(lever, between * (-push / distance));
   }
 
@@ -249,7 +239,6 @@ class Minimiser {
   /// mispredict.
   Sums press_springs(const Chunk& chunk) {
     std::array<std::pair<Vec3, const Pair*>, 256> pressed;
-    const double* radii = coordinates_.ends.radii.data();
     const double margin = margin_;
     Sums sums;
     for (std::span rest(chunk.pairs); !rest.empty();) {
@@ -258,8 +247,9 @@ class Minimiser {
       for (const Pair& pair : rest.first(some)) {
         const std::size_t e = chunk.first_end + pair.own;
         const Vec3 apart = coordinates_.apart(e, pair);
-        const double range =
-            radii[e] + radii[pair.other] + margin * std::min(radii[e], radii[pair.other]);
+        const double own = coordinates_.reach(e);
+        const double other = coordinates_.reach(pair.other);
+        const double range = own + other + margin * std::min(own, other);
         pressed[count] = {apart, &pair};
         count += dot(apart, apart) < range * range * Coordinates::slack ? 1 : 0;
       }
@@ -288,9 +278,13 @@ class Minimiser {
     }
   }
 
+  /// Each side of a pair counts its overlap.
+  static void tell(const Sums& sums) {
+    InterruptibleStart::check(static_cast<std::size_t>(sums.overlaps + 1) / 2, "overlaps left");
+  }
+
   /// Must follow list_neighbours() or move(), which clear the forces to save a pass over memory.
   Sums add_forces() {
-    InterruptibleStart::check();
     for_each_chunk([&](Chunk& chunk) {
       chunk.sums = press_springs(chunk);
       press_walls(chunk);

@@ -3,14 +3,25 @@
 // The steps to a start. Each gives the same bits on any number of threads.
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
+#include "model/boundary.hpp"
+#include "numerics/random.hpp"
 #include "rotorgas/model/config.hpp"
 
 namespace rotorgas {
 
 /// Among this many bodies or ends, a few crowded places would set the cost of relaxing them all.
 inline constexpr std::size_t very_many = 50'000;
+
+/// The least gap at the start, in radii: far more than round-off, far less than anything physical.
+inline constexpr double starting_gap = 1e-6;
+
+/// Puts a body at a random place and in a random direction. Returns whether it is clear of the
+/// walls, which can fail in a narrow slit.
+bool draw_place(const Physics& physics, std::span<const Boundary> walls, Random& random,
+                Body& body);
 
 /// Bodies at random places and in random directions, clear of the walls where they easily can be.
 std::vector<Body> scatter_bodies(const Physics& physics);
@@ -20,6 +31,14 @@ void spread_evenly(const Physics& physics, std::vector<Body>& bodies);
 
 /// Draws again for bodies that overlap, which suits a thin gas. Returns whether none are left.
 bool redraw_overlapping(const Physics& physics, std::vector<Body>& bodies);
+
+/// The same for a gas with bulky bodies, at any density: whenever free places become rare, all
+/// bodies shrink. Returns the share of their size that they are left with. Some may still overlap,
+/// unless that is 1.
+double add_bulky_bodies(const Physics& physics, std::vector<Body>& bodies);
+
+/// Places scattered bodies, of which some are bulky. Throws InputError if they jam.
+void place_bulky_bodies(const Physics& physics, std::vector<Body>& bodies);
 
 /// Pushes overlapping bodies apart, at any density short of jamming. Throws InputError beyond it.
 void relax_overlaps(const Physics& physics, std::vector<Body>& bodies);

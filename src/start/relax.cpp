@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "rotorgas/model/errors.hpp"
+#include "start/bulky_bodies.hpp"
 #include "start/minimiser.hpp"
 #include "start/placement.hpp"
 
@@ -24,6 +25,7 @@ bool minimise(const Physics& physics, std::vector<Body>& bodies, auto&& work) {
     if (keep) minimiser.write_back(bodies);
     return keep;
   };
+  if (has_bulky_bodies(physics)) return with(Minimiser<BulkyBodies>(physics, bodies));
   return suits_tied_ends(physics) ? with(Minimiser<TiedEnds>(physics, bodies))
                                   : with(Minimiser<RigidBodies>(physics, bodies));
 }
@@ -38,7 +40,7 @@ bool untangle(Minimiser<RigidBodies>& minimiser) {
   minimiser.coordinates().resize(1);
   return true;
 }
-bool untangle(Minimiser<TiedEnds>&) { return false; }
+bool untangle(auto& /*minimiser*/) { return false; }
 
 /// Returns whether it got rid of every overlap, by ever stronger means.
 bool work_denser(auto& minimiser, const Physics& physics, bool random) {
@@ -98,6 +100,43 @@ bool regrow(const Physics& physics, std::vector<Body>& bodies) {
   return minimise(physics, bodies, [](auto& minimiser) { return minimiser.run(0.01, 0.9); });
 }
 
+/// The share by which bulky bodies may grow at a time. Straight ones with room around them slide
+/// off each other, however they overlap. Others lock if one sphere is carried through another.
+double growth_step(const Physics& physics) {
+  double step = 0.05;
+  for (const Species& kind : physics.species) {
+    if (kind.count == 0 || !(kind.is_top() || is_narrow(physics))) continue;
+    step = std::min(step, 0.8 * kind.smallest_radius() / kind.reach());
+  }
+  return std::max(step, 0.002);
+}
+
+/// Grows bodies from `scale` to their size, which packs long ones far denser than pushing them
+/// apart at that size does. Returns false if they jam well short of it.
+bool swell(Minimiser<BulkyBodies>& minimiser, double scale, double step) {
+  double stuck = 1;  // the scale since which overlaps are left
+  while ((scale *= 1 + step) < 1) {
+    minimiser.coordinates().resize(scale);
+    if (minimiser.run(0.2, 0.8)) {
+      stuck = 1;
+    } else if (stuck == 1) {
+      stuck = scale;
+    } else {
+      break;
+    }
+  }
+  minimiser.coordinates().resize(1);
+  return stuck > 0.96;
+}
+
+[[noreturn]] void refuse_jam(const Physics& physics) {
+  throw InputError(fmt::format(
+      "cannot place {} bodies without overlap at a packing fraction of {:.4g}: they jam. Random "
+      "packings jam near {}, and sooner for long bodies, in a small box or between close walls. "
+      "Lower box.packing_fraction or raise box.size, or start from a crystal with initial.lattice",
+      physics.body_count(), physics.packing_fraction(), physics.box.flat() ? 0.84 : 0.64));
+}
+
 }  // namespace
 
 Vec3 into_box(const Box& box, Vec3 position) {
@@ -125,11 +164,17 @@ void relax_overlaps(const Physics& physics, std::vector<Body>& bodies) {
   if (minimise(physics, bodies, work)) return;
   // Far from a jam, the trouble is a few bodies that are caught in each other.
   if (!is_narrow(physics) && physics.packing_fraction() < 0.4 && regrow(physics, bodies)) return;
-  throw InputError(fmt::format(
-      "cannot place {} bodies without overlap at a packing fraction of {:.4g}: they jam. Random "
-      "packings jam near {}, and sooner for long bodies, in a small box or between close walls. "
-      "Lower box.packing_fraction or raise box.size, or start from a crystal with initial.lattice",
-      bodies.size(), physics.packing_fraction(), physics.box.flat() ? 0.84 : 0.64));
+  refuse_jam(physics);
+}
+
+void place_bulky_bodies(const Physics& physics, std::vector<Body>& bodies) {
+  const double scale = add_bulky_bodies(physics, bodies);
+  if (scale == 1) return;
+  Minimiser<BulkyBodies> minimiser(physics, bodies);
+  if (!swell(minimiser, scale, growth_step(physics)) || !work_denser(minimiser, physics, false)) {
+    refuse_jam(physics);
+  }
+  minimiser.write_back(bodies);
 }
 
 }  // namespace rotorgas

@@ -13,10 +13,25 @@
 namespace rotorgas {
 namespace {
 
-/// The least gap at the start, in radii: far more than round-off, far less than anything physical.
-constexpr double starting_gap = 1e-6;
+/// Whether `body` touches an end in `hash` whose owner `counts`.
+template <class Counts>
+bool touches(const Species& kind, const Body& body, const Ends& ends, const EndHash& hash,
+             Counts&& counts) {
+  bool found = false;
+  Ends::for_each_of(kind, body, [&](Vec3 centre, double radius, const Ends::Rod& rod) {
+    if (found) return;
+    hash.for_each_near(centre, radius, [&](std::uint32_t near, Vec3 apart) {
+      const Ends::Rod other = ends.rod(near);
+      const bool spheres = rod.half == Vec3{} && other.half == Vec3{};
+      found = found || (counts(ends.owners[near]) &&
+                        (spheres || Ends::overlap(rod, other, apart) > -starting_gap * rod.radius));
+    });
+  });
+  return found;
+}
 
-/// Returns whether the body is clear of the walls, which can fail in a narrow slit.
+}  // namespace
+
 bool draw_place(const Physics& physics, std::span<const Boundary> walls, Random& random,
                 Body& body) {
   const Species& kind = physics.species[body.species];
@@ -48,25 +63,6 @@ bool draw_place(const Physics& physics, std::span<const Boundary> walls, Random&
   }
   return clear;
 }
-
-/// Whether `body` touches an end in `hash` whose owner `counts`.
-template <class Counts>
-bool touches(const Species& kind, const Body& body, const Ends& ends, const EndHash& hash,
-             Counts&& counts) {
-  bool found = false;
-  Ends::for_each_of(kind, body, [&](Vec3 centre, double radius, const Ends::Rod& rod) {
-    if (found) return;
-    hash.for_each_near(centre, radius, [&](std::uint32_t near, Vec3 apart) {
-      const Ends::Rod other = ends.rod(near);
-      const bool spheres = rod.half == Vec3{} && other.half == Vec3{};
-      found = found || (counts(ends.owners[near]) &&
-                        (spheres || Ends::overlap(rod, other, apart) > -starting_gap * rod.radius));
-    });
-  });
-  return found;
-}
-
-}  // namespace
 
 std::vector<Body> scatter_bodies(const Physics& physics) {
   std::vector<Body> bodies(physics.body_count());
@@ -127,7 +123,7 @@ bool redraw_overlapping(const Physics& physics, std::vector<Body>& bodies) {
   const std::vector<Boundary> walls = boundaries(physics);
   Ends placed;
   for (std::uint64_t round = 0; round < 24 && !waiting.empty(); ++round) {
-    InterruptibleStart::check();
+    InterruptibleStart::check(waiting.size(), "still to add");
     std::vector<std::uint8_t> clear(waiting.size());
     const auto for_each_waiting = [&](auto&& step) {
       for_each_share(waiting.size(), share_count(waiting.size()), [&](auto begin, auto end) {

@@ -35,6 +35,8 @@ struct RunOptions {
   std::function<void(const RunProgress&)> progress;
   /// Told of what a user should know but need not act on.
   std::function<void(const std::string&)> warn;
+  /// Told, in words and many times a second, how far the placing of the bodies has come.
+  std::function<void(const std::string&)> placing;
 };
 
 enum class RunStatus { finished, already_finished, stopped };

@@ -10,6 +10,7 @@
 #include "observe/observable.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/stored_series.hpp"
+#include "overlap/deepest.hpp"
 #include "spatial/end_hash.hpp"
 #include "spatial/point_hash.hpp"
 #include "spatial/shares.hpp"
@@ -70,6 +71,13 @@ class EndList {
 
 double overlap_of_positions(const Physics& physics, const Stop& when) {
   when.release_memory();
+  if (has_bulky_bodies(physics)) {
+    std::vector<BodyPose> poses(when.gas.body_count());
+    when.gas.visit([&](std::span<const Body> bodies) {
+      for (const Body& body : bodies) poses[body.id] = BodyPose::of(body);
+    });
+    return deepest_bulky_overlap(physics, poses, when.time).length / physics.diameter();
+  }
   const EndList ends(physics, when.gas);
   const std::size_t size = ends.centres.size();
   if (size == 0) return 0;

@@ -1,0 +1,1 @@
+rotorgas_module(overlap USES spatial LINKS TBB::tbb)

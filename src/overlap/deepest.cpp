@@ -1,0 +1,45 @@
+#include "overlap/deepest.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "model/boundary.hpp"
+#include "spatial/shares.hpp"
+
+namespace rotorgas {
+
+DeepestOverlap deepest_bulky_overlap(const Physics& physics, std::span<const BodyPose> poses,
+                                     double time) {
+  const std::vector<PartTree> trees = part_trees(physics);
+  const BodySearch search(physics.box, trees, poses, 1, time);
+  const std::vector<Boundary> walls = boundaries(physics, time);
+  DeepestOverlap all;
+  std::mutex turn;
+  for_each_share(poses.size(), share_count(16 * poses.size()), [&](auto begin, auto end) {
+    DeepestOverlap own;
+    const auto note = [&](double depth, double radius) {
+      own = {std::max(own.length, depth), std::max(own.radii, depth / radius)};
+    };
+    std::vector<NearParts> found;
+    for (std::size_t i = begin; i < end; ++i) {
+      const BodyPose& pose = poses[i];
+      const auto is_earlier = [i](std::uint32_t other) { return other < i; };
+      search.find_near(pose, 0, is_earlier, found);
+      for (const NearParts& near : found) note(-near.gap, near.radius);
+      const Species& kind = physics.species[pose.species];
+      for (const Boundary& wall : walls) {
+        if (wall.distance(pose.position) > kind.reach()) continue;
+        for (const Site& site : kind.sites()) {
+          note(site.radius - wall.distance(pose.position + pose.axes.to_world(site.position)),
+               site.radius);
+        }
+      }
+    }
+    const std::scoped_lock lock(turn);
+    all = {std::max(all.length, own.length), std::max(all.radii, own.radii)};
+  });
+  return all;
+}
+
+}  // namespace rotorgas

@@ -1,0 +1,1 @@
+rotorgas_tests(overlap rotorgas_overlap rotorgas_start rotorgas_config)
