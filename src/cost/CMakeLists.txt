@@ -1,1 +1,1 @@
-rotorgas_module(cost COLD USES input observe)
+rotorgas_module(cost COLD USES input observe overlap)

@@ -144,7 +144,11 @@ double seconds_per_sample(const Config& config) {
 }
 
 double seconds_per_frame(const Physics& physics) {
-  return 1.5e-6 * static_cast<double>(physics.body_count()) + 1e-4;
+  double bodies = 0;  // a large cluster counts as several
+  for (const Species& kind : physics.species) {
+    bodies += static_cast<double>(kind.count) * std::max(1.0, kind.ends() / 8.0);
+  }
+  return 1.5e-6 * bodies + 1e-4;
 }
 
 }  // namespace
@@ -189,7 +193,7 @@ Cost estimate_cost(const Config& config) {
 
   const auto bodies = static_cast<double>(physics.body_count());
   const auto kinds = static_cast<double>(physics.species.size());
-  cost.memory = simulation_bytes(bodies) + bodies * observing.memory_per_body;
+  cost.memory = simulation_bytes(physics) + bodies * observing.memory_per_body;
   cost.disk = 6.5e4 + 16000 * kinds + bodies * (170 + observing.disk_per_body) +
               cost.samples * (200 + observing.disk_per_sample);
   for (std::size_t s = 0; s < physics.species.size(); ++s) {

@@ -4,6 +4,7 @@
 
 #include "model/drives/drive.hpp"
 #include "observe/register.hpp"
+#include "overlap/body_search.hpp"
 #include "theory/impact_rate.hpp"
 
 namespace rotorgas {
@@ -20,6 +21,27 @@ double flight_time(const Config& config) {
     if (temperature == 0) temperature = 1;
   }
   return 1 / std::max(impacts, temperature > 0 ? Pace(physics, temperature).events() : 0);
+}
+
+double simulation_bytes(const Physics& physics) {
+  const std::vector<PartTree> trees =
+      has_bulky_bodies(physics) ? part_trees(physics) : std::vector<PartTree>{};
+  double bytes = 2'000'000;
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const Species& kind = physics.species[s];
+    double each = 700;
+    if (kind.has_frame()) {
+      // What the engine keeps of a cluster's spheres is bounded. A frame has a row for each one.
+      each += std::min(100.0 * kind.ends(), 2500.0) + 24.0 * kind.ends();
+    }
+    if (trees.empty()) {
+      each = std::max(each, 300.0 * kind.ends());  // a dense start lists each sphere's neighbours
+    } else {
+      each += BodySearch::bytes_per_body(trees[s]);
+    }
+    bytes += static_cast<double>(kind.count) * each;
+  }
+  return bytes;
 }
 
 double expected_time(const Config& config) {

@@ -17,9 +17,9 @@ double expected_time(const Config& config);
 double default_snapshot_interval(const Config& config);
 double default_sample_interval(const Config& config, bool in_ensemble);
 
-/// About the most bytes that simulating `bodies` takes: flights, proxies, a window's history, and a
-/// copy of the state on its way to a file.
-constexpr double simulation_bytes(double bodies) { return 2'000'000 + 700 * bodies; }
+/// About the most bytes that simulating a gas takes: the engine's state, a copy of it on its way to
+/// a file, and the search for overlaps.
+double simulation_bytes(const Physics& physics);
 
 /// About how many events a run has under gravity or a drive. `thin_rate` is that of the impacts
 /// between bodies in a uniform gas at kT = 1, leaving out crowding.

@@ -128,8 +128,7 @@ std::unique_ptr<Gas> start_gas(Job& job, const ConfigSource& source, int threads
     Config config = config_of_gas(source, Use::run);
     const auto note = [&](const std::string& warning) { job.warn(warning); };
     std::ranges::for_each(config.warnings, note);
-    const auto bodies = static_cast<double>(config.physics.body_count());
-    require_resources({.memory = simulation_bytes(bodies)}, ".");
+    require_resources({.memory = simulation_bytes(config.physics)}, ".");
     const InterruptibleStart interruptible([&] { return job.stopping(); });
     Engine engine(config.physics, initial_bodies(config, note), config.tuning);
     return std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});

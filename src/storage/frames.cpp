@@ -217,6 +217,7 @@ void add_h5md_topology(const Physics& physics, FileWriter& file) {
   add_per_end<double>(physics, file, "radius", "Radius of each sphere or rotor end",
                       [&](std::size_t species, int end) { return all[species].site(end).radius; });
   std::vector<std::int64_t> bonds;
+  bonds.reserve(2 * (end_count(physics) - physics.body_count()));
   std::int64_t end = 0;
   for (const Species& species : all) {
     for (std::size_t k = 0; k < species.count; ++k, end += species.ends()) {
