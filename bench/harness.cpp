@@ -44,11 +44,11 @@ MemoryPeak::MemoryPeak() {
 
 double MemoryPeak::bytes() const { return peak_bytes() - baseline_; }
 
-void advance(Engine& engine, std::int64_t windows, double seconds) {
+void advance(Engine& engine, std::int64_t steps, double seconds) {
   const double deadline = wall_clock() + seconds;
-  windows += core_of(engine).windows;
+  steps += core_of(engine).steps;
   engine.advance_to(1e30, {},
-                    [&] { return core_of(engine).windows >= windows && wall_clock() >= deadline; });
+                    [&] { return core_of(engine).steps >= steps && wall_clock() >= deadline; });
 }
 
 Engine settled(const Case& which, const Tuning& tuning) {

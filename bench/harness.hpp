@@ -33,8 +33,8 @@ class MemoryPeak {
   double baseline_ = 0;
 };
 
-/// Advances by at least `windows` and `seconds`.
-void advance(Engine& engine, std::int64_t windows, double seconds);
+/// Advances by at least `steps` and `seconds`.
+void advance(Engine& engine, std::int64_t steps, double seconds);
 
 /// A gas whose start is behind it, and that has clustered if it is going to.
 Engine settled(const Case& which, const Tuning& tuning);

@@ -12,7 +12,7 @@ namespace {
 struct Encounters {
   explicit Encounters(std::string_view kind)
       : config(gas(kind, 0.3, 1000)), engine(config.physics, initial_bodies(config)) {
-    const Population& bodies = core_of(engine).population;
+    const Population& bodies = core_of(engine).population();
     const auto shape = [&](std::size_t i) -> const BodyShape& {
       return core_of(engine).rules.shape(bodies.motions[i].species);
     };
@@ -37,7 +37,7 @@ struct Encounters {
 
 void sphere_contact_time(benchmark::State& state) {
   Encounters scene("spheres");
-  const Population& bodies = core_of(scene.engine).population;
+  const Population& bodies = core_of(scene.engine).population();
   const BodyShape& shape = core_of(scene.engine).rules.shape(0);
   while (state.KeepRunningBatch(std::ssize(scene.keys))) {
     for (const EventKey& key : scene.keys) {
@@ -58,17 +58,20 @@ void rotor_contact_time(benchmark::State& state) {
 }
 BENCHMARK(rotor_contact_time)->Name("kernel/contact/rotors");
 
-/// An impact, with saving the old flights and restoring them.
+/// An impact by itself, on copies of its flights.
 void impulse(benchmark::State& state, std::string_view kind) {
   Encounters scene(kind);
-  History& history = core_of(scene.engine).history;
-  history.reset(1);
+  const Population& bodies = core_of(scene.engine).population();
+  const EventRules& rules = core_of(scene.engine).rules;
+  const auto copy = [&](std::uint32_t id) {
+    return HeldState{bodies.motions[id], bodies.rotations[id], bodies.extras[id],
+                     bodies.images[id]};
+  };
   while (state.KeepRunningBatch(std::ssize(scene.keys))) {
     for (const EventKey& key : scene.keys) {
-      history.latest[key.first] = history.latest[key.second] = none;
-      history.apply(0, key, {key.first, key.second}, 0, 0.1);
-      history.step_back(key.first);
-      history.step_back(key.second);
+      HeldState a = copy(key.first);
+      HeldState b = copy(key.second);
+      benchmark::DoNotOptimize(apply_pair(rules, key, a.state(), b.state(), 0));
     }
   }
 }
@@ -76,15 +79,17 @@ BENCHMARK_CAPTURE(impulse, spheres, "spheres")->Name("kernel/impulse/spheres");
 BENCHMARK_CAPTURE(impulse, rotors, "rotors")->Name("kernel/impulse/rotors");
 BENCHMARK_CAPTURE(impulse, rough, "rough")->Name("kernel/impulse/rough");
 
-/// Sorting a body and searching around it, in a window too short for impacts.
-void broadphase(benchmark::State& state, std::string_view kind) {
+/// Handing a body to a domain, filing it and searching around it, with no time for impacts.
+void lay_out(benchmark::State& state, std::string_view kind) {
   const Config config = gas(kind, 0.3, 4000);
-  Engine engine(config.physics, initial_bodies(config), {.window = 0.05, .tiles = 1});
-  core_of(engine).workers.simulate_threads(1);
-  while (state.KeepRunningBatch(4000)) engine.advance_to(engine.time() + 1e-9);
+  Engine engine(config.physics, initial_bodies(config), {.tiles = 1});
+  while (state.KeepRunningBatch(4000)) {
+    engine.release_memory();
+    engine.advance_to(engine.time() + 1e-9);
+  }
 }
-BENCHMARK_CAPTURE(broadphase, spheres, "spheres")->Name("kernel/broadphase/spheres");
-BENCHMARK_CAPTURE(broadphase, rotors, "rotors")->Name("kernel/broadphase/rotors");
+BENCHMARK_CAPTURE(lay_out, spheres, "spheres")->Name("kernel/lay_out/spheres");
+BENCHMARK_CAPTURE(lay_out, rotors, "rotors")->Name("kernel/lay_out/rotors");
 
 }  // namespace
 }  // namespace rotorgas::bench

@@ -15,7 +15,7 @@ double measure(benchmark::State& state, Engine& engine) {
   const std::int64_t before = engine.counts().impacts;
   const double start = engine.time();
   const double began = wall_clock();
-  while (state.KeepRunning()) advance(engine, 3, seconds_to_run());
+  while (state.KeepRunning()) advance(engine, 100, seconds_to_run());
   const double seconds = wall_clock() - began;
   const auto impacts = static_cast<double>(engine.counts().impacts - before);
   state.counters["impacts_per_second"] = impacts / seconds;
@@ -28,10 +28,8 @@ Engine engine_alone(benchmark::State& state, const Case& which, const Tuning& tu
   Engine engine = settled(which, tuning);
   measure(state, engine);
   state.counters["bytes_per_body"] = memory.bytes() / static_cast<double>(which.bodies);
-  state.counters["window"] =
-      core_of(engine).broadphase.frame().end - core_of(engine).broadphase.frame().begin;
-  state.counters["cell"] = core_of(engine).broadphase.grid().cell_width(0);
-  state.counters["tiles"] = static_cast<double>(core_of(engine).tiling.size());
+  state.counters["skin"] = core_of(engine).plan.skin;
+  state.counters["domains"] = static_cast<double>(core_of(engine).domains.size());
   return engine;
 }
 
@@ -103,24 +101,15 @@ void add_engine(std::string_view group, const Case& which, int threads = 1) {
       [](benchmark::State& state, const Case& gas) { engine_alone(state, gas, {}); });
 }
 
-/// The automatic settings, with the window and the room in a cell scaled by hand.
+/// The automatic settings, with the skin scaled and the cover chosen by hand.
 void add_knobs(const Case& which) {
-  for (const double window : {0.5, 0.7, 1.0, 1.4, 2.0}) {
-    for (const double room : {0.7, 1.0, 1.5}) {
-      for (const bool other_proxies : {false, true}) {
-        if (other_proxies && (which.kind != "rotors" || room != 1)) continue;
-        const auto by_hand = [=](EngineCore& automatic) {
-          const WindowPlan& plan = automatic.planner.plan(automatic.workers, automatic.now);
-          const double body_width = 2 * automatic.rules.shape(0).reach;
-          return Tuning{
-              .window = plan.window * window,
-              .cell = body_width + (plan.grid.cell_width(0) - body_width) * window * room * 0.999,
-              .end_proxies = plan.end_proxies != other_proxies};
-        };
-        add_knob(which,
-                 fmt::format("window={},room={}{}", window, room, other_proxies ? ",proxies" : ""),
-                 by_hand);
-      }
+  for (const double skin : {0.5, 0.7, 1.0, 1.4, 2.0}) {
+    for (const int balls : {1, 2}) {
+      if (balls > 1 && which.kind != "rotors") continue;
+      add_knob(which, fmt::format("skin={},balls={}", skin, balls),
+               [=](const EngineCore& automatic) {
+                 return Tuning{.skin = automatic.plan.skin * skin, .balls = balls};
+               });
     }
   }
 }
@@ -145,7 +134,7 @@ void add_knobs(const Case& which) {
           [=](benchmark::State& state, const Case& gas) { projection(state, gas, many); });
     }
     for (const double packing : {0.01, 0.05, 0.3}) add_knobs({kind, packing, 4000});
-    for (const int tiles : {1, 8, 16, 32, 64, 128}) {
+    for (const int tiles : {1, 2, 8, 64}) {
       add_knob({kind, 0.3, 100000}, fmt::format("tiles={}", tiles),
                [=](const EngineCore&) { return Tuning{.tiles = tiles}; });
     }

@@ -57,7 +57,7 @@ void EpochFrame::to_world(Vec3& position, Vec3& velocity, Image& image, double t
   velocity += falling(time);
   if (sheared_) {
     Image crossed{};
-    wrap_across({box_.size, {false, true, false}}, position, crossed, 1);
+    wrap_across({box_.size, {false, true, false}}, position, crossed);
     position.x -= static_cast<double>(crossed[1]) * slide(time);
     velocity.x -= static_cast<double>(crossed[1]) * slide_speed_;
     image[0] -= crossed[1] * laps_;

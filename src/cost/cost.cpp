@@ -17,14 +17,14 @@
 namespace rotorgas {
 namespace {
 
-constexpr double seconds_per_sphere_impact = 1 / 1.5e6;
-constexpr double seconds_per_rotor_impact = 1 / 0.5e6;
+constexpr double seconds_per_sphere_impact = 1 / 2.2e6;
+constexpr double seconds_per_rotor_impact = 1 / 0.85e6;
 
 double seconds_per_impact(const Species& kind) {
   if (!kind.has_axis()) return seconds_per_sphere_impact;
   if (!kind.shape->is_compound()) return seconds_per_rotor_impact;
   const double size = std::max(kind.ends(), 3) / 3.0 + kind.reach() / kind.largest_radius() / 4;
-  return seconds_per_rotor_impact * (size + (kind.is_top() ? 2 : 0));
+  return seconds_per_rotor_impact * (size + (kind.is_top() ? 4 : 0));
 }
 
 /// How many events a run has, and the time that a core needs for them.

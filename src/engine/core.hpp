@@ -1,13 +1,12 @@
 #pragma once
 
-#include <array>
-#include <atomic>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "collision/epoch.hpp"
+#include "engine/schedule/domain.hpp"
 #include "engine/schedule/planner.hpp"
-#include "engine/schedule/solver.hpp"
 #include "engine/schedule/stall_watch.hpp"
 #include "rotorgas/engine/engine.hpp"
 
@@ -15,29 +14,27 @@ namespace rotorgas {
 
 /// All that an engine holds. Times are those of the current epoch, but for `time`.
 struct EngineCore {
+  /// visit() shows at most so many bodies at a time.
+  static constexpr std::size_t visit_batch = 128;
+
   EngineCore(const Physics& physics, const Tuning& tuning);
 
-  /// Solves and commits one window, which ends at `limit` or before. If the true history cannot go
-  /// on, commits what comes before that and throws RunError. Returns false if it was called off.
-  bool step(double limit, const ImpactObserver& observer);
+  /// Runs some steps, up to `limit` at most, and commits them. If the true history cannot go on,
+  /// commits what comes before that and throws RunError.
+  void advance(double limit, const ImpactObserver& observer);
   /// Surveys the gas and starts an epoch at `origin`, carrying the flights over from the last.
   void begin_epoch(double origin, bool carry);
 
-  /// Gives back the memory that only a window needs, which is a third of it all.
-  void release_history();
+  /// The flights by id. If domains hold them, those are given up.
+  Population& population();
+  /// Shows the state of every body, from several threads at a time.
+  void visit(const StateVisitor& visitor);
 
-  /// While the owner needs memory for something else, windows are short and hold less history.
-  bool low_memory = false;
-
+  std::size_t size;
   EventRules rules;
-  Population population;
-  History history;
-  Broadphase broadphase;
-  Interruption interruption;
-  WindowContext context;
-  Planner planner;
-  Tiling tiling;
   Workers workers;
+  Plan plan;
+  std::vector<std::unique_ptr<Domain>> domains;  ///< none while the population holds the flights
 
   Epoch epoch;
   double now = 0;
@@ -46,26 +43,29 @@ struct EngineCore {
   double starting_energy = 0;
   ExactSum gained;  ///< energy, in this epoch; kept only if a law can heat the gas
 
-  SolverStats stats;  ///< of all windows so far
-  std::int64_t windows = 0;
-  std::array<std::int64_t, WindowFailure::kind_count> abandoned{};  ///< windows, by kind of failure
+  Effort effort;  ///< of all steps so far
+  std::int64_t steps = 0;
+  std::int64_t plans = 0;
 
  private:
-  WindowFailure attempt(const WindowPlan& plan, double end, bool one_tile);
-  Solver& solver();
-  void abandon();
-  void commit(const ImpactObserver& observer);
-  void arrange_by_place();
+  std::size_t wanted_domains() const;
+  /// Makes a plan, and hands the flights to its domains.
+  void lay_out(double limit);
+  /// Runs a step in every domain, and moves `terms.final` on. Returns a fault that has proved true.
+  std::optional<Fault> step(StepTerms& terms);
+  /// The event before `final`, if any, that takes the energy past all reason.
+  std::optional<Fault> find_runaway(const StepTerms& terms, Stamp final);
+  /// Commits all that is final, and takes note of it.
+  void settle(const StepTerms& terms);
 
-  std::vector<std::unique_ptr<Solver>> solvers_;  ///< by thread, made on first use
-  std::size_t usual_capacity_;                    ///< of the history
-  std::size_t capacity_;
-  double filling_window_ = never;  ///< about the longest whose events fit the usual history
+  std::optional<Population> population_;
+  std::optional<int> given_domains_;
+  Planner planner_;
   StallWatch stalls_;
-  std::atomic<double> tile_seconds_ = 0;  ///< of processor time, in this window
-  bool keep_pages_ = false;
-  double caution_ = 1;                ///< shortens windows after one had to be abandoned
-  std::int64_t arranged_at_ = -1000;  ///< the window before which bodies were last put in order
+  Stamp final_;
+  double spare_energy_ = 0;  ///< domains may gain this before it is worth a look
+  std::size_t planned_domains_ = 1;
+  bool outdated_ = false;  ///< the plan is
 };
 
 /// For the engine's own tests and benchmarks.

@@ -18,9 +18,9 @@ namespace {
 const Physics& checked(const Physics& physics, const Tuning& tuning) {
   validate(physics);
   const auto positive = [](double value) { return value > 0 && std::isfinite(value); };
-  if (!positive(tuning.window.value_or(1)) || !positive(tuning.cell.value_or(1)) ||
-      tuning.tiles.value_or(1) < 1) {
-    throw InputError("the window, the cell width and the count of tiles must be positive");
+  if (!positive(tuning.window.value_or(1)) || !positive(tuning.skin.value_or(1)) ||
+      tuning.tiles.value_or(1) < 1 || tuning.balls.value_or(1) < 1) {
+    throw InputError("every setting of the tuning must be positive");
   }
   return physics;
 }
@@ -53,7 +53,7 @@ std::uint64_t digest(const Body& body) {
 
 Engine::Engine(const Physics& physics, std::span<const Body> bodies, const Tuning& tuning)
     : core_(std::make_unique<EngineCore>(checked(physics, tuning), tuning)) {
-  core_->population.start(core_->rules, bodies, core_->workers);
+  core_->population().start(core_->rules, bodies, core_->workers);
   core_->begin_epoch(0, false);
   core_->starting_energy = core_->epoch.energy;
 }
@@ -61,7 +61,7 @@ Engine::Engine(const Physics& physics, std::span<const Body> bodies, const Tunin
 Engine::Engine(const Physics& physics, const NamedArrays& saved, const Tuning& tuning)
     : core_(std::make_unique<EngineCore>(checked(physics, tuning), tuning)) {
   EngineCore& core = *core_;
-  core.population.restore(core.rules, saved, core.workers);
+  core.population().restore(core.rules, saved, core.workers);
   const auto slots = clock_of(core);
   const auto& clock = saved.get<double>("engine/clock", slots.size());
   for (std::size_t k = 0; k < slots.size(); ++k) *slots[k] = clock[k];
@@ -82,7 +82,7 @@ Engine::~Engine() = default;
 void Engine::save(NamedArrays& saved) const {
   EngineCore& core = *core_;
   core.workers.update_count();
-  core.population.save(saved, core.workers);
+  save_flights(saved, core.size, [&](const StateVisitor& visitor) { core.visit(visitor); });
   std::vector<double> clock;
   for (const double* slot : clock_of(core)) clock.push_back(*slot);
   saved.put("engine/clock", std::move(clock), {},
@@ -109,7 +109,7 @@ bool Engine::advance_to(double time, const ImpactObserver& observer,
       core.begin_epoch(core.epoch.origin + core.epoch.length, true);
       continue;
     }
-    if (!core.step(std::min(time - core.epoch.origin, core.epoch.length), observer)) return false;
+    core.advance(std::min(time - core.epoch.origin, core.epoch.length), observer);
     core.time = std::min(core.time, time);
     if (remains() && pause && pause()) return false;
   }
@@ -121,23 +121,20 @@ double Engine::time() const { return core_->time; }
 
 EventCounts Engine::counts() const { return core_->counts; }
 
-std::size_t Engine::body_count() const { return core_->population.size; }
+std::size_t Engine::body_count() const { return core_->size; }
 
 void Engine::visit(const Visitor& visitor) const {
   EngineCore& core = *core_;
   core.workers.update_count();
-  core.workers.split(core.population.size, [&](std::size_t begin, std::size_t end) {
-    std::array<Body, 128> batch;
-    for (std::size_t first = begin; first < end; first += batch.size()) {
-      const std::size_t count = std::min(batch.size(), end - first);
-      const auto state = [&](std::size_t k) { return core.population.state(first + k); };
-      for (std::size_t k = 0; k + 1 < count; k += 2) {
-        core.rules.bodies_at(state(k), state(k + 1), core.now,
-                             std::span(batch).subspan(k).first<2>());
-      }
-      if (count % 2 == 1) batch[count - 1] = core.rules.body_at(state(count - 1), core.now);
-      visitor({batch.data(), count});
+  core.visit([&](std::span<const BodyState> states) {
+    std::array<Body, EngineCore::visit_batch> batch;
+    const std::size_t count = states.size();
+    for (std::size_t k = 0; k + 1 < count; k += 2) {
+      core.rules.bodies_at(states[k], states[k + 1], core.now,
+                           std::span(batch).subspan(k).first<2>());
     }
+    if (count % 2 == 1) batch[count - 1] = core.rules.body_at(states.back(), core.now);
+    visitor({batch.data(), count});
   });
 }
 
@@ -151,12 +148,6 @@ std::uint64_t Engine::state_hash() const {
   return sum;
 }
 
-void Engine::set_interrupt(std::function<bool()> interrupt) {
-  core_->interruption.wanted = std::move(interrupt);
-}
-
-void Engine::release_history() { core_->release_history(); }
-
-void Engine::set_low_memory(bool low) { core_->low_memory = low; }
+void Engine::release_memory() { core_->population(); }
 
 }  // namespace rotorgas

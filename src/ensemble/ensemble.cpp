@@ -1,6 +1,7 @@
-// Runs and the tiles inside them share the caller's threads. While there is a run for nearly every
-// thread, each keeps to one, which is cheapest. When fewer are left, or memory holds only a few,
-// they cut their work into tiles for all threads. A run makes that choice anew twice a second.
+// Runs and the domains inside them share the caller's threads. While there is a run for nearly
+// every thread, each keeps to one, which is cheapest. When fewer are left, or memory holds only a
+// few, they cut their work into domains for all threads. A run makes that choice anew twice a
+// second.
 
 #include "rotorgas/ensemble/ensemble.hpp"
 
@@ -122,7 +123,7 @@ class Scheduler {
 
   void execute(const std::function<void()>& work) {
     if (threads_ == 1) return work();
-    // Isolated, a thread that waits for its run's tiles cannot start on another whole run.
+    // Isolated, a thread that waits for its run's domains cannot start on another whole run.
     4 * in_flight_ > 3 * threads_ ? one_thread_.local().execute(work)
                                   : tbb::this_task_arena::isolate(work);
   }

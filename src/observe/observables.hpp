@@ -38,7 +38,7 @@ class Observables {
   NamedArrays sample(
       double time, const BodySource& gas, bool last = false, const Release& release_memory = [] {});
   /// Rows of logs that have piled up since the last stop, if there are many; else nothing. Call it
-  /// between windows.
+  /// while the engine pauses.
   NamedArrays drain();
   /// Whether drain() has something to give.
   bool wants_drain() const;

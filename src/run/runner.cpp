@@ -55,7 +55,6 @@ Runner::Runner(const Config& config, const std::filesystem::path& output,
   } catch (const StartInterrupted&) {
     return;
   }
-  engine_->set_interrupt([this] { return is_stopping(); });
   if (is_large()) return_freed_memory();
   checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
   test_.expected_end = expected_time(config_);
@@ -63,9 +62,7 @@ Runner::Runner(const Config& config, const std::filesystem::path& output,
 }
 
 void Runner::make_room() {
-  if (!is_huge()) return;
-  engine_->release_history();
-  engine_->set_low_memory(true);
+  if (is_huge()) engine_->release_memory();
 }
 
 void Runner::start() {
@@ -133,6 +130,7 @@ std::optional<RunStatus> Runner::step() {
 }
 
 bool Runner::advance_to(double time, const std::function<bool()>& pause) {
+  if (is_huge() && queue_.holds(WriteQueue::Load::bodies)) queue_.wait();
   try {
     return engine_->advance_to(
         std::max(time, engine_->time()),
@@ -152,7 +150,6 @@ bool Runner::is_stopping() {
 
 bool Runner::needs_attention(Clock::time_point stretch_end) {
   if (options_.progress) options_.progress(run_progress());
-  if (is_huge()) engine_->set_low_memory(queue_.holds(WriteQueue::Load::bodies));
   return is_stopping() || queue_.failed() || observables_->wants_drain() ||
          Clock::now() >= std::min(stretch_end, checkpoint_due_.load());
 }
@@ -257,7 +254,6 @@ RunStatus Runner::finish() {
     return RunStatus::stopped;
   }
   if (is_large()) return_freed_memory();
-  engine_->set_interrupt({});
   engine_->advance_to(samples_.end,
                       [this](std::span<const Impact> impacts) { observables_->accept(impacts); });
   if (!samples_.has_ended()) take_sample(true);

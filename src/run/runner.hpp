@@ -32,7 +32,8 @@ class Runner {
   using Clock = std::chrono::steady_clock;
 
   bool is_large() const { return config_.physics.body_count() >= 20000; }
-  /// A huge run frees the engine's history before it copies the bodies, so as never to hold both.
+  /// A huge run frees most of the engine's memory before it copies the bodies, so as never to hold
+  /// both.
   bool is_huge() const { return config_.physics.body_count() >= 300000; }
   void make_room();
   void start();

@@ -1,6 +1,6 @@
 #pragma once
 
-// The geometry of the spatial hash. Space is always a torus: a coordinate is a 32-bit fraction of
+// The geometry of a PointHash. Space is always a torus: a coordinate is a 32-bit fraction of
 // its axis's period, so integer subtraction finds the nearest periodic image for free, and is as
 // precise at the far end of a huge box as at the origin. An axis with walls wraps too. That only
 // adds a few false candidates, which exact tests in true coordinates reject.
@@ -36,17 +36,11 @@ class Grid {
   /// Cells at least `width` wide where the box allows, and no more than about `most_cells`.
   Grid(const Box& box, double width, std::size_t most_cells);
 
-  /// Widens the cells along an axis until their count is a multiple of `factor`, which it exceeds.
-  void round_cells(std::size_t axis, std::uint32_t factor) {
-    cells_[axis] -= cells_[axis] % factor;
-  }
-
   const std::array<std::uint32_t, 3>& cells() const { return cells_; }
   std::size_t cell_count() const { return std::size_t{cells_[0]} * cells_[1] * cells_[2]; }
   std::uint32_t slices_per_column() const { return cells_[2] * slices_per_cell; }
   std::size_t slice_count() const { return cell_count() * slices_per_cell; }
   double period(std::size_t axis) const { return period_[axis]; }
-  double cell_width(std::size_t axis) const { return period_[axis] / cells_[axis]; }
 
   GridPoint point(Vec3 position) const {
     const auto fraction = [](double x) {

@@ -25,8 +25,6 @@ namespace rotorgas {
 
 #ifdef ROTORGAS_PLAIN_THREADS
 
-inline thread_local std::size_t plain_thread_index = 0;
-
 /// Runs `task(k)` for each k below `count`, dealt in turn to new threads. Each goes in rising
 /// order.
 template <class Task>
@@ -36,7 +34,6 @@ void on_plain_threads(std::size_t count, Task&& task) {
   running.reserve(threads);
   for (std::size_t index = 0; index < threads; ++index) {
     running.push_back(std::async(std::launch::async, [&, index] {
-      plain_thread_index = index;
       for (std::size_t k = index; k < count; k += threads) task(k);
     }));
   }
@@ -44,14 +41,5 @@ void on_plain_threads(std::size_t count, Task&& task) {
 }
 
 #endif
-
-/// The calling thread's number among those of a parallel loop.
-inline std::size_t thread_index() {
-#ifdef ROTORGAS_PLAIN_THREADS
-  return plain_thread_index;
-#else
-  return static_cast<std::size_t>(std::max(0, tbb::this_task_arena::current_thread_index()));
-#endif
-}
 
 }  // namespace rotorgas

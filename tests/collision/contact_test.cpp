@@ -93,7 +93,7 @@ TEST(Contact, OfTwoCapsulesIsTheFirstZeroOfTheirGapInAnyCompany) {
   }
   std::vector<RodPair> pairs;
   for (std::size_t k = 0; k < movers.size(); k += 2) {
-    pairs.push_back(RodPair::of(movers[k].whole(), movers[k + 1].whole(), {}, 3, 0));
+    pairs.push_back(RodPair(movers[k].whole(), movers[k + 1].whole(), {}, 3, 0));
   }
   std::vector<double> times(pairs.size() + most_searches);
   rod_contacts(pairs, times.data());

@@ -87,6 +87,20 @@ TEST(Engine, ReportsWhatEachEventDidToEachBody) {
   }
 }
 
+TEST(Engine, GoesOnAfterAnObserverHasThrown) {
+  const Gas gas = mixture(500, 0.2, true);
+  Engine unbroken(gas.physics, gas.bodies);
+  unbroken.advance_to(2);
+  for (const int tiles : {1, 4}) {
+    Engine engine(gas.physics, gas.bodies, {.tiles = tiles});
+    const auto failing = [](std::span<const Impact>) { throw std::runtime_error("full"); };
+    EXPECT_THROW(engine.advance_to(2, failing), std::runtime_error);
+    engine.advance_to(2);
+    EXPECT_EQ(engine.counts(), unbroken.counts());
+    EXPECT_EQ(engine.state_hash(), unbroken.state_hash());
+  }
+}
+
 TEST(Engine, ReportsEachSurvivingImpactOnceHoweverItIsCut) {
   const Gas gas = mixture(1000, 0.2, true);
   std::vector<std::pair<std::uint64_t, std::vector<std::int64_t>>> results;
@@ -96,7 +110,7 @@ TEST(Engine, ReportsEachSurvivingImpactOnceHoweverItIsCut) {
       Books books;
       engine.advance_to(3, books.observer());
       EXPECT_EQ(books.events, engine.counts().impacts);
-      EXPECT_EQ(core_of(engine).tiling.size(), count);
+      EXPECT_EQ(core_of(engine).domains.size(), count);
       results.emplace_back(engine.state_hash(), books.virial.words());
     });
   }

@@ -18,13 +18,14 @@
 namespace rotorgas::testing {
 namespace {
 
-/// Runs `gas` with threads, tiles, windows, cells, pauses, restarts and SIMD all picked at random.
-Engine run_somehow(const Gas& gas, Random& random, SolverStats& stats) {
+/// Runs `gas` with threads, domains, steps, skins, covers, pauses, restarts and SIMD all picked at
+/// random.
+Engine run_somehow(const Gas& gas, Random& random, Effort& stats) {
   Tuning tuning;
-  if (below(random, 4) != 0) tuning.tiles = one_of(random, {1, 2, 4, 6, 8, 16, 32, 64});
+  if (below(random, 4) != 0) tuning.tiles = one_of(random, {1, 2, 3, 4, 6, 8, 16, 32, 64});
   if (below(random, 2) == 0) tuning.window = gas.time * one_of(random, {0.003, 0.02, 0.07, 0.3});
-  if (below(random, 2) == 0) tuning.cell = one_of(random, {1.05, 1.3, 2.2, 4.0});
-  if (below(random, 2) == 0) tuning.end_proxies = below(random, 2) == 0;
+  if (below(random, 2) == 0) tuning.skin = one_of(random, {0.03, 0.1, 0.4, 2.0});
+  if (below(random, 2) == 0) tuning.balls = one_of(random, {1, 2, 4, 32});
   const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
   hwy::SetSupportedTargetsForTest(targets[below(random, targets.size())]);
   const std::size_t threads = 1 + below(random, 8);
@@ -35,20 +36,18 @@ Engine run_somehow(const Gas& gas, Random& random, SolverStats& stats) {
     const std::size_t stops = 1 + below(random, 6);
     for (std::size_t stop = 1; stop <= stops; ++stop) {
       const double time = gas.time * (static_cast<double>(stop) / static_cast<double>(stops));
-      while (!engine.advance_to(time, {}, [&] { return below(random, 20) == 0; })) {
-        stats += core_of(engine).stats;
+      while (!engine.advance_to(time, {}, [&] { return below(random, 5) == 0; })) {
+        stats += core_of(engine).effort;
         NamedArrays saved;
         engine.save(saved);
         engine = Engine(gas.physics, saved, tuning);
       }
       engine.bodies();
-      const bool low = below(random, 4) == 0;
-      engine.set_low_memory(low);
-      if (low) engine.release_history();
+      if (below(random, 4) == 0) engine.release_memory();
     }
   });
   hwy::SetSupportedTargetsForTest(0);
-  stats += core_of(engine).stats;
+  stats += core_of(engine).effort;
   return engine;
 }
 
@@ -68,7 +67,7 @@ bool is_brief(const Gas& gas, ReferenceEngine& reference) {
 /// Whether two random runs of `gas` end as `expected` does, which has run it already.
 template <class Expected>
 bool runs_equal(const Gas& gas, Expected& expected, EventCounts counts, std::uint64_t seed,
-                SolverStats& stats) {
+                Effort& stats) {
   const std::vector<Body> bodies = expected.bodies();
   Random random(seed, 2, Purpose::test, 0);
   for (int run = 0; run < 2; ++run) {
@@ -78,16 +77,16 @@ bool runs_equal(const Gas& gas, Expected& expected, EventCounts counts, std::uin
   return deepest_overlap(gas.physics, bodies, gas.time) < 1e-9;
 }
 
-/// Else the seams were never put to the test.
-void expect_hard_work(const SolverStats& stats) {
+/// Else the borders were never put to the test.
+void expect_hard_work(const Effort& stats) {
   EXPECT_GT(stats.undone, 50);
-  EXPECT_GT(stats.deferred, 50);
-  EXPECT_GT(stats.guests, 50);
+  EXPECT_GT(stats.cancelled, 50);
+  EXPECT_GT(stats.letters, 50);
 }
 
 /// Checks gases from `make` against the reference, and returns the effort of all the runs.
-SolverStats check_each_against_reference(const std::function<Gas(std::uint64_t)>& make) {
-  SolverStats stats;
+Effort check_each_against_reference(const std::function<Gas(std::uint64_t)>& make) {
+  Effort stats;
   EXPECT_TRUE(rc::check([&] {
     const auto seed = *rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<std::uint32_t>()));
     const Gas gas = make(seed);
@@ -99,20 +98,20 @@ SolverStats check_each_against_reference(const std::function<Gas(std::uint64_t)>
   return stats;
 }
 
-SolverStats check_against_reference(const std::function<Gas(std::uint64_t)>& make) {
-  const SolverStats stats = check_each_against_reference(make);
+Effort check_against_reference(const std::function<Gas(std::uint64_t)>& make) {
+  const Effort stats = check_each_against_reference(make);
   expect_hard_work(stats);
   return stats;
 }
 
 TEST(Equivalence, SmoothElasticMixtures) {
-  const SolverStats stats =
+  const Effort stats =
       check_against_reference([](auto seed) { return random_gas(seed, 100, false); });
   EXPECT_GT(stats.events.wall_impacts, 500);
 }
 
 TEST(Equivalence, EveryLawAndBath) {
-  const SolverStats stats =
+  const Effort stats =
       check_against_reference([](auto seed) { return random_gas(seed, 80, true); });
   EXPECT_GT(stats.events.kicks, 500);
 }
@@ -122,7 +121,7 @@ TEST(Equivalence, LatticesFullOfTies) {
 }
 
 TEST(Equivalence, GravityMovingWallsAndNoise) {
-  const SolverStats stats =
+  const Effort stats =
       check_against_reference([](auto seed) { return driven_gas(seed, 50, false); });
   EXPECT_GT(stats.events.wall_impacts, 500);
   EXPECT_GT(stats.events.kicks, 500);
@@ -139,7 +138,7 @@ Gas flat_gas(std::uint64_t seed) {
 }
 
 TEST(Equivalence, Planes) {
-  const SolverStats stats = check_each_against_reference(flat_gas);
+  const Effort stats = check_each_against_reference(flat_gas);
   EXPECT_GT(stats.events.wall_impacts, 100);
   EXPECT_GT(stats.undone, 0);
 }
@@ -164,7 +163,7 @@ TEST(Equivalence, NoBodyLeavesItsPlane) {
   }
 }
 
-TEST(Equivalence, LargeDrivenGasesInManyTilesAndInOne) {
+TEST(Equivalence, LargeDrivenGasesInManyDomainsAndInOne) {
   const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 4);
   for (const bool sheared : {false, true}) {
     Gas gas = mixture(600, 0.1, sheared, {.restitution = 0.8});
@@ -179,16 +178,16 @@ TEST(Equivalence, LargeDrivenGasesInManyTilesAndInOne) {
     for (const int tiles : {4, 8, 32}) {
       Engine engine(gas.physics, gas.bodies, {.tiles = tiles});
       tbb::task_arena(4).execute([&] { engine.advance_to(3); });
-      EXPECT_GT(core_of(engine).tiling.size(), 1);
-      EXPECT_GT(core_of(engine).stats.undone, 50);
+      EXPECT_GT(core_of(engine).domains.size(), 1);
+      EXPECT_GT(core_of(engine).effort.undone, 50);
       EXPECT_EQ(engine.bodies(), whole.bodies());
     }
   }
 }
 
-/// These gases are too small for many seams, which the large ones below have.
+/// These gases are too small for many borders, which the large ones below have.
 TEST(Equivalence, MixturesOfAllShapesUnderEveryLawAndDrive) {
-  const SolverStats stats = check_each_against_reference([](auto seed) {
+  const Effort stats = check_each_against_reference([](auto seed) {
     const bool driven = seed % 4 >= 2;
     return with_shapes(
         driven ? driven_gas(seed, 20, seed % 2 == 0) : random_gas(seed, 24, seed % 2 == 0), seed);
@@ -198,7 +197,7 @@ TEST(Equivalence, MixturesOfAllShapesUnderEveryLawAndDrive) {
 }
 
 TEST(Equivalence, ParallelRodsAndRodsFlatOnWalls) {
-  SolverStats stats;
+  Effort stats;
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     Gas gas = parallel_rods(seed);
     for (const double time : {0.3, 0.7, 3.0}) {
@@ -213,8 +212,8 @@ TEST(Equivalence, ParallelRodsAndRodsFlatOnWalls) {
   EXPECT_GT(stats.events.impacts, 1000);
 }
 
-TEST(Equivalence, LargeGasesOfAllShapesInManyTilesAndInOne) {
-  SolverStats stats;
+TEST(Equivalence, LargeGasesOfAllShapesInManyDomainsAndInOne) {
+  Effort stats;
   for (std::uint64_t seed = 0; seed < 6; ++seed) {
     const Gas gas = short_shapes(seed, 130);
     Engine whole(gas.physics, gas.bodies, {.tiles = 1});
@@ -224,7 +223,7 @@ TEST(Equivalence, LargeGasesOfAllShapesInManyTilesAndInOne) {
   expect_hard_work(stats);
 }
 
-TEST(Equivalence, TilesFollowASediment) {
+TEST(Equivalence, DomainsFollowASediment) {
   Gas gas = mixture(300, 0.1, false);
   gas.physics.box.size.z *= 3;
   gas.physics.box.gravity.z = -1;
@@ -233,31 +232,29 @@ TEST(Equivalence, TilesFollowASediment) {
   whole.advance_to(0.3);
   engine.advance_to(0.3);
   EXPECT_EQ(engine.bodies(), whole.bodies());
-  const Broadphase& broadphase = core_of(engine).broadphase;
-  for (const Tile& tile : core_of(engine).tiling.tiles()) {
-    std::size_t held = 0;
-    for (std::uint32_t body = 0; body < gas.bodies.size(); ++body) {
-      held += tile.own.holds(broadphase.home_slice(body)) ? 1 : 0;
-    }
-    EXPECT_LT(held, 0.7 * static_cast<double>(gas.bodies.size()));
+  ASSERT_EQ(core_of(engine).domains.size(), 4U);
+  for (const auto& domain : core_of(engine).domains) {
+    double held = 0;
+    domain->for_each_body({0.3, 0}, [&](const Segment&) { ++held; });
+    EXPECT_NEAR(held / static_cast<double>(gas.bodies.size()), 0.25, 0.15);
   }
 }
 
-TEST(Equivalence, SixtyFourTilesAndRunningAhead) {
+TEST(Equivalence, SixtyFourDomainsAndLongSteps) {
   Gas gas = mixture(400, 0.1, true, {.restitution = 0.8});
   ReferenceEngine reference(gas.physics, gas.bodies);
   reference.advance_to(0.5);
   const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 8);
   for (const int tiles : {1, 64}) {
-    Engine engine(gas.physics, gas.bodies, {.window = 0.25, .tiles = tiles, .cell = 2.25});
+    Engine engine(gas.physics, gas.bodies, {.window = 0.25, .tiles = tiles});
     tbb::task_arena(8).execute([&] { engine.advance_to(0.5); });
-    EXPECT_EQ(core_of(engine).tiling.size(), tiles);
+    EXPECT_EQ(core_of(engine).domains.size(), tiles);
     EXPECT_EQ(engine.bodies(), reference.bodies());
   }
 }
 
-TEST(Equivalence, LargeGasesInManyTilesAndInOne) {
-  SolverStats stats;
+TEST(Equivalence, LargeGasesInManyDomainsAndInOne) {
+  Effort stats;
   for (std::uint64_t seed = 0; seed < 24; ++seed) {
     Gas gas = seed % 4 == 0 ? lattice_gas(seed, 8) : random_gas(seed, 900, seed % 2 == 1);
     gas.time /= 2;
@@ -268,8 +265,8 @@ TEST(Equivalence, LargeGasesInManyTilesAndInOne) {
   expect_hard_work(stats);
 }
 
-/// The other gases here are too small to get a second thread, unless their tiles are given.
-TEST(Equivalence, AutomaticTilesOnSeveralThreads) {
+/// The other gases here are too small to get a second thread, unless their domains are given.
+TEST(Equivalence, AutomaticDomainsOnSeveralThreads) {
   const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 8);
   for (const bool periodic : {true, false}) {
     const Gas gas = mixture(2000, 0.1, periodic, {.restitution = 0.8});
@@ -281,7 +278,7 @@ TEST(Equivalence, AutomaticTilesOnSeveralThreads) {
       tbb::task_arena(threads).execute([&] { engine.advance_to(1); });
       EXPECT_EQ(core_of(engine).workers.threads(),
                 std::min<std::size_t>(threads, gas.bodies.size() / 1000));
-      EXPECT_GT(core_of(engine).tiling.size(), 1);
+      EXPECT_GT(core_of(engine).domains.size(), 1);
       EXPECT_EQ(engine.counts(), whole.counts());
       EXPECT_EQ(engine.bodies(), whole.bodies());
     }
@@ -296,7 +293,7 @@ TEST(Equivalence, AcrossManyEpochs) {
     // Short strides only keep down the images that the reference has to try.
     for (int stride = 1; stride <= 300; ++stride) reference.advance_to(10.0 * stride);
     Random random(1, 2, Purpose::test, 0);
-    SolverStats stats;
+    Effort stats;
     Engine engine = run_somehow(gas, random, stats);
     EXPECT_GT(core_of(engine).epoch.origin, 2000);
     EXPECT_EQ(engine.bodies(), reference.bodies());

@@ -6,107 +6,109 @@
 
 #include <array>
 
+#include "engine/core.hpp"
 #include "engine/gases.hpp"
-#include "engine/search/window_frame.hpp"
+#include "engine/reference_engine.hpp"
 
 namespace rotorgas::testing {
 namespace {
 
-struct FilterVerdict {
-  bool bodies;  ///< the filter of whole bodies kept the pair
-  bool ends;    ///< the sieve kept it, and the filter of ends kept the two that graze
-};
-
-/// Filters two bodies of which an end each pass at `gap`, at some time in the window. If they are
-/// `driven`, the grid falls and leans, and they may meet across the sliding boundary.
-FilterVerdict filter_graze(std::uint64_t seed, double gap, bool driven = false) {
+/// Two bodies of which a sphere each, or the side of a capsule, pass at `gap` at the gas's time.
+/// If `driven`, the grid falls and leans, and they may meet across the sliding boundary.
+Gas grazing_pair(std::uint64_t seed, double gap, bool driven) {
   Random random(seed, 0, Purpose::test, 0);
-  const double side = one_of(random, {200.0, 3000.0, 1e6});
-  Box box{{side, side, side}, {true, true, true}};
+  const double side = one_of(random, {60.0, 3000.0, 1e5});
+  Gas gas{{.box = {{side, side, side}, {true, true, true}}}};
+  Box& box = gas.physics.box;
+  gas.time = one_of(random, {0.01, 0.2, 0.9});
   if (driven) {
     box.size.x *= one_of(random, {0.5, 1.0, 3.0});
     box.gravity.z = one_of(random, {0.0, -3.0});
-    box.shear_rate = one_of(random, {0.0, 0.01, -0.3, 0.7});
+    box.shear_rate = one_of(random, {0.0, 0.01, -0.3, 0.7}) * 60 / side;
     box.shear_offset = side * random.normal();
   }
-  const EpochFrame epoch({.box = box}, 8);
-  const WindowFrame frame(Grid(box, 2, 1000), driven ? 0.7 : 1, 5, 6, &epoch);
-  const double time = 5 + one_of(random, {0.0, 1.0, random.uniform(), random.uniform()});
+  const bool rods = seed % 4 == 0;
   const Vec3 normal = random.direction();
-  const Vec3 place = Vec3{random.uniform(), random.uniform(), one_of(random, {0.0, 0.7})} * side;
-  const double speed = one_of(random, {0.0, 0.1, 5.0});
+  const Vec3 place =
+      Vec3{random.uniform(), one_of(random, {0.0, 0.3}), one_of(random, {0.0, 0.7})} * side;
+  const double speed = one_of(random, {0.1, 1.0, 5.0});
   const double spin = one_of(random, {0.0, 0.05, 0.5, 5.0});
-
-  std::array<Probe, 2> probes{};
-  std::uint32_t pair_of_ends = 0;
+  const Vec3 drift = random.normal_vector() * one_of(random, {0.0, 30.0});
   for (std::uint32_t k = 0; k < 2; ++k) {
-    const BodyShape shape(
-        one_of(random, {Species::sphere("ball", 1), Species::rotor("rotor", 1),
-                        Species::rotor("pear", 1, {0.6, 0.35}, {1.2, 0.3}, 0.7)}));
-    const std::uint32_t end = shape.turns ? one_of(random, {0U, 1U}) : 0;
-    pair_of_ends += end << k;
-    Rotation rotation{random.direction(), {}, 0, 0};
-    rotation.set_momentum(shape, random.normal_vector() * (spin / shape.inverse_inertia));
-    const Vec3 velocity =
-        cross(normal, random.normal_vector()) * speed + box.flow(place) - epoch.falling(time);
-    const Vec3 centre = place + normal * ((k == 0 ? 1 : -1) * (shape.radius_of(end) + gap / 2)) -
-                        rotation.axis_at(time - 4) * shape.arm_of(end);
-    const double layer = driven ? one_of(random, {0.0, 1.0, -2.0}) : 0;
-    const Motion motion = epoch.slid(
-        {4, centre - velocity * (time - 4) + Vec3{0, layer * side, 0}, velocity, k, 0}, layer);
-    Probe& probe = probes[k];
-    frame.proxy(shape, motion, k).store(probe.body);
-    const double from = one_of(random, {frame.begin, time});
-    frame.follow_ends(shape, {motion, rotation}, from, probe);
-    probe.from = frame.moment(from);
-    probe.until = one_of(random, {0.5F, frame.moment(time)});
-    probe.entry = probe.skip = k;
+    const std::string name = k == 0 ? "a" : "b";
+    const Species& species = gas.physics.species.emplace_back(
+        rods ? Species::capsule(name, 1, 0.5, 4)
+             : one_of(random,
+                      {Species::sphere(name, 1), Species::rotor(name, 1),
+                       Species::rotor(name, 1, {0.6, 0.35}, {1.2, 0.3}, 0.7),
+                       Species::cluster(
+                           name, 1,
+                           {{{0, 0, 0}, 0.5, 1}, {{1, 0, 0}, 0.5, 1}, {{1.5, 0.8, 0}, 0.4, 1}})}));
+    // It is set up at the graze, and flown backwards to the start.
+    Body body{.angular_velocity = random.normal_vector() * spin,
+              .axis = random.direction(),
+              .id = k,
+              .species = k};
+    if (rods) body.axis = normalized(cross(normal, body.axis));
+    body.roll_axis = perpendicular(body.axis);
+    const int end = static_cast<int>(below(random, species.ends()));
+    const Vec3 arm = end_offset(species, body, end) * (rods ? random.uniform() : 1);
+    const Vec3 centre =
+        place + normal * ((k == 0 ? 1 : -1) * (species.site(end).radius + gap / 2)) - arm;
+    const Vec3 velocity = cross(normal, random.normal_vector()) * speed -
+                          cross(body.angular_velocity, arm) + drift + box.flow(place);
+    const BodyShape shape(species);
+    HeldState held{};
+    launch(species, shape, box, body, held.state());
+    body = evaluate(shape, box, held.state(), -gas.time);
+    body.position = centre - velocity * gas.time;
+    body.velocity = velocity;
+    const double layer = std::floor(body.position.y / side);
+    body.position -= Vec3{box.sheared() ? box.slide(0) : 0, side, 0} * layer;
+    body.velocity.x -= layer * box.shear_rate * side;
+    gas.bodies.push_back(body);
   }
-
-  const Filter filter{probes.data(),
-                      {frame.step[0], frame.step[1], frame.step[2]},
-                      false,
-                      seed % 2 == 0 ? frame.upright : Lean{}};
-  std::array<std::uint32_t, block_size> entries{1};
-  std::array<std::uint8_t, 16> numbers{};
-  const SlotBlocks blocks{entries.data(), numbers.data(), 1};
-  std::array<std::uint32_t, 3 * block_size> owners{};
-  std::array<std::uint32_t, 3 * block_size> masks{};
-  const FilterHits hits{owners.data(), masks.data()};
-  const std::array proxies{probes[0].body, probes[1].body};
-  const bool bodies = meet_bodies(filter, proxies.data(), blocks, hits) == 1;
-
-  std::array<std::array<std::uint32_t, 3 * block_size>, 3> places{};
-  for (std::size_t k = 0; k < 3; ++k) places[k][1] = probes[1].body.place[k];
-  std::array<float, 3 * block_size> radii{0, probes[1].swept_radius};
-  const SweptSpheres spheres{{places[0].data(), places[1].data(), places[2].data()}, radii.data()};
-  const EntryRun run{1, 2};
-  const std::uint32_t stop = 1;
-  std::array<std::uint32_t, 3 * block_size> kept{};
-  SlotBlocks sifted{kept.data(), numbers.data(), 0};
-  sifted.count = sift_bodies(filter, spheres, {&run, &stop, 1}, sifted);
-  const std::array ends{probes[0].ends[0], probes[0].ends[1], probes[1].ends[0], probes[1].ends[1]};
-  return {bodies,
-          meet_ends(filter, ends.data(), sifted, hits) == 1 && (masks[0] >> pair_of_ends) % 2 == 1};
+  return gas;
 }
 
-TEST(Filters, KeepEveryGrazeAndDropClearMisses) {
+TEST(Filters, KeepEveryGraze) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
-    int grazes_dropped = 0;
-    int misses_kept = 0;
-    for (std::uint64_t seed = 0; seed < 4000; ++seed) {
-      const FilterVerdict graze = filter_graze(seed, 0);
-      grazes_dropped += graze.bodies && graze.ends ? 0 : 1;
-      const FilterVerdict driven = filter_graze(seed, 0, true);
-      grazes_dropped += driven.bodies && driven.ends ? 0 : 1;
-      const FilterVerdict miss = filter_graze(seed, 4);
-      misses_kept += miss.bodies || miss.ends ? 1 : 0;
+    int grazes = 0;
+    for (std::uint64_t seed = 0; seed < 1500; ++seed) {
+      const Gas gas = grazing_pair(seed, -1e-8, seed % 3 == 0);
+      if (deepest_overlap(gas.physics, gas.bodies) > 0) continue;
+      ReferenceEngine reference(gas.physics, gas.bodies);
+      reference.advance_to(gas.time);
+      grazes += reference.counts.impacts > 0 ? 1 : 0;
+      Random random(seed, 1, Purpose::test, 0);
+      Engine engine(gas.physics, gas.bodies,
+                    {.tiles = one_of(random, {1, 2}),
+                     .skin = one_of(random, {0.02, 0.3, 5.0}),
+                     .balls = one_of(random, {1, 3, 32})});
+      engine.advance_to(gas.time);
+      ASSERT_EQ(engine.bodies(), reference.bodies()) << seed << " " << hwy::TargetName(target);
     }
-    EXPECT_EQ(grazes_dropped, 0) << hwy::TargetName(target);
-    EXPECT_EQ(misses_kept, 0) << hwy::TargetName(target);
+    EXPECT_GT(grazes, 750);
   }
   hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Filters, DropClearMisses) {
+  int tried = 0;
+  int searched = 0;
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    const Gas gas = grazing_pair(seed, 0.3, seed % 3 == 0);
+    if (gas.physics.box.size.y > 100 || deepest_overlap(gas.physics, gas.bodies) > 0) continue;
+    Engine engine(gas.physics, gas.bodies, {.skin = 0.3, .balls = 32});
+    engine.advance_to(gas.time);
+    if (engine.counts().impacts > 0) continue;
+    ++tried;
+    searched += core_of(engine).effort.searches > 0 ? 1 : 0;
+  }
+  // Other parts of the two may come nearer than those that were set apart.
+  EXPECT_GT(tried, 100);
+  EXPECT_LT(searched, tried / 4);
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ TEST(CollapseGuard, ABlowThroughALongRowIsNoJam) {
   Engine engine(gas.physics, gas.bodies);
   engine.advance_to(1);
   EXPECT_LT(engine.counts().impacts, 64 * 1000);
-  EXPECT_LT(core_of(engine).windows, 2000);
+  EXPECT_LT(core_of(engine).steps, 64 * 1000);
 }
 
 TEST(CollapseGuard, ItsDurationIgnoresADriftAndOneOddMass) {
@@ -72,7 +72,7 @@ TEST(CollapseGuard, ItsDurationIgnoresADriftAndOneOddMass) {
   }
 }
 
-TEST(CollapseGuard, ACollapseKeepsToTheReferenceThroughTilesAndRestarts) {
+TEST(CollapseGuard, ACollapseKeepsToTheReferenceThroughDomainsAndRestarts) {
   const Gas gas = mixture(40, 0.3, true, {.restitution = 0.05});
   ReferenceEngine reference(gas.physics, gas.bodies);
   for (int stride = 1; stride <= 20; ++stride) reference.advance_to(0.25 * stride);
@@ -81,7 +81,7 @@ TEST(CollapseGuard, ACollapseKeepsToTheReferenceThroughTilesAndRestarts) {
     int alarmed = 0;
     for (int stride = 1; stride <= 20; ++stride) {
       engine.advance_to(0.25 * stride);
-      const Population& population = core_of(engine).population;
+      const Population& population = core_of(engine).population();
       for (std::size_t i = 0; i < population.size; ++i)
         alarmed += population.extras[i].alarm > 1000 ? 1 : 0;
       NamedArrays saved;

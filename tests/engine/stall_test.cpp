@@ -1,4 +1,4 @@
-// Gases that could stall. Work is counted by the solvers, so no test depends on a clock.
+// Gases that could stall. Work is counted by the domains, so no test depends on a clock.
 
 #include <gmock/gmock.h>
 
@@ -16,10 +16,10 @@ Gas gas_of(std::vector<Species> species, Vec3 size, bool periodic) {
   return gas;
 }
 
-SolverStats effort(const Gas& gas, double time, const Tuning& tuning = {}) {
+Effort effort(const Gas& gas, double time, const Tuning& tuning = {}) {
   Engine engine(gas.physics, gas.bodies, tuning);
   engine.advance_to(time);
-  return core_of(engine).stats;
+  return core_of(engine).effort;
 }
 
 void expect_stop(Engine& engine, double time, const std::string& words) {
@@ -37,10 +37,10 @@ TEST(Stalls, ChatterCostsWhatOtherEventsDo) {
     while (engine.counts().wall_impacts < 30000 && engine.time() < 200) {
       engine.advance_to(engine.time() + 2);
     }
-    const SolverStats& stats = core_of(engine).stats;
+    const Effort& stats = core_of(engine).effort;
     ASSERT_GT(stats.events.wall_impacts, 10 * stats.events.impacts);
-    EXPECT_LT(stats.steps_back, 10 * stats.events.wall_impacts) << tiles;
-    EXPECT_LT(stats.exact_tests, 10 * stats.events.wall_impacts) << tiles;
+    EXPECT_LT(stats.passed, 100 * stats.events.wall_impacts) << tiles;
+    EXPECT_LT(stats.searches, 10 * stats.events.wall_impacts) << tiles;
     hashes.push_back(engine.state_hash());
   }
   EXPECT_EQ(hashes[0], hashes[1]);
@@ -74,8 +74,8 @@ TEST(Stalls, WedgedRowsAndCrystalsAreJammed) {
 
 TEST(Stalls, AShortAxisOrALongBondIsNoCliff) {
   const auto tests = [](const Gas& gas) {
-    const SolverStats stats = effort(gas, 1);
-    return static_cast<double>(stats.exact_tests) / static_cast<double>(stats.searches);
+    const Effort stats = effort(gas, 1);
+    return static_cast<double>(stats.searches) / static_cast<double>(stats.queries);
   };
   for (const Vec3 size : {Vec3{20, 20, 4.1}, Vec3{2.5, 25, 25}, Vec3{3, 150, 3}}) {
     EXPECT_LT(tests(gas_of({Species::rotor("rotor", 200)}, size, true)), 2) << size.x;
@@ -97,21 +97,21 @@ TEST(Stalls, BodiesNearlyAsLongAsTheBoxAreNoCliff) {
     ReferenceEngine reference(gas.physics, gas.bodies);
     reference.advance_to(3);
     EXPECT_EQ(engine.bodies(), reference.bodies()) << kind.name;
-    const SolverStats& stats = core_of(engine).stats;
+    const Effort& stats = core_of(engine).effort;
     EXPECT_GT(stats.events.impacts, 50) << kind.name;
-    EXPECT_LT(stats.exact_tests, 12 * stats.searches) << kind.name;
+    EXPECT_LT(stats.searches, 12 * stats.queries) << kind.name;
   }
 }
 
 TEST(Stalls, OneLightBodyCostsOnlyItsOwnEvents) {
   const Species rotors = Species::rotor("rotor", 1500);
   const Vec3 size{43, 43, 43};
-  const SolverStats plain = effort(gas_of({rotors}, size, true), 10);
   const Gas gas = gas_of({rotors, Species::sphere("light", 1, 0.5, 1e-6)}, size, true);
   for (const int tiles : {1, 4}) {
-    const SolverStats mixed = effort(gas, 10, {.tiles = tiles});
-    EXPECT_LT(mixed.searches * plain.events.impacts, 2 * plain.searches * mixed.events.impacts);
-    EXPECT_LT(mixed.exact_tests, 20 * mixed.events.impacts);
+    const Effort plain = effort(gas_of({rotors}, size, true), 10, {.tiles = tiles});
+    const Effort mixed = effort(gas, 10, {.tiles = tiles});
+    EXPECT_LT(mixed.queries * plain.events.impacts, 2 * plain.queries * mixed.events.impacts);
+    EXPECT_LT(mixed.searches, 20 * mixed.events.impacts);
   }
 }
 
@@ -123,23 +123,20 @@ TEST(Stalls, FastBodiesKeepToTheReference) {
     ReferenceEngine reference(gas.physics, gas.bodies);
     for (int stride = 1; stride <= 20; ++stride) reference.advance_to(0.1 * stride);
     for (const int tiles : {1, 2, 8}) {
-      Engine engine(gas.physics, gas.bodies, {.window = 1, .tiles = tiles, .cell = 2.2});
+      Engine engine(gas.physics, gas.bodies, {.window = 1, .tiles = tiles, .skin = 0.5});
       engine.advance_to(2);
       EXPECT_EQ(engine.bodies(), reference.bodies()) << seed << " " << tiles;
     }
   }
 }
 
-TEST(Stalls, AWindowThatIsCalledOffChangesNoBit) {
+TEST(Stalls, APauseBetweenStepsChangesNoBit) {
   const Gas gas = mixture(1000, 0.2, true);
   Engine unbroken(gas.physics, gas.bodies);
   unbroken.advance_to(1);
   for (const int tiles : {1, 4}) {
     Engine engine(gas.physics, gas.bodies, {.tiles = tiles});
-    core_of(engine).interruption.period = {};
-    int asked = 0;
-    engine.set_interrupt([&] { return ++asked == 5; });
-    ASSERT_FALSE(engine.advance_to(1));
+    ASSERT_FALSE(engine.advance_to(1, {}, [] { return true; }));
     NamedArrays saved;
     engine.save(saved);
     Engine resumed(gas.physics, saved);

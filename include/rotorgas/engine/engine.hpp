@@ -37,15 +37,11 @@ class Engine final : public BodySource {
   Engine& operator=(Engine&&) noexcept;
   ~Engine() override;
 
-  /// Applies every event before `time`, and shows each to `observer`. `pause` is asked between
-  /// windows; if it says yes, returns false at some earlier time(). Throws RunError if the gas
-  /// jams or heats without bound.
+  /// Applies every event before `time`, and shows each to `observer`. `pause` is asked every
+  /// few milliseconds of work; if it says yes, returns false at some earlier time(). Throws
+  /// RunError if the gas jams or heats without bound.
   bool advance_to(double time, const ImpactObserver& observer = {},
                   const std::function<bool()>& pause = {});
-  /// `interrupt` is asked ten times a second inside a window that takes longer than that, from any
-  /// thread but by one at a time. If it says yes, that window's work is lost, and advance_to()
-  /// returns false at its start.
-  void set_interrupt(std::function<bool()> interrupt);
 
   /// Gives each body the velocity and angular velocity that it has in `bodies`, which are in order
   /// of id. Nothing else of theirs is read. Throws InputError, and changes nothing, unless all are
@@ -61,11 +57,9 @@ class Engine final : public BodySource {
   /// Adds the whole state to `saved`, under "engine/".
   void save(NamedArrays& saved) const;
 
-  /// Gives back the memory that only a window needs, about a third of the engine's, until the next
-  /// advance_to(). Not to be called from an observer.
-  void release_history();
-  /// While `low`, windows are shorter and hold less history. That costs speed, and changes no bit.
-  void set_low_memory(bool low);
+  /// Gives back the memory that only advancing needs, about two thirds of the engine's, until the
+  /// next advance_to(). Not to be called from an observer.
+  void release_memory();
 
  private:
   friend EngineCore& core_of(Engine& engine);

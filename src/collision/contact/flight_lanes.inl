@@ -64,6 +64,29 @@ struct Record {
   }
 };
 
+/// The reverse of loading a Record, for the first `count` lanes.
+template <class Address>
+HWY_INLINE void store_records(const Lanes (&field)[8], std::size_t count, Address&& address) {
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < 8; k += 2) {
+    double rows[2][lane_count];
+#if HWY_TARGET == HWY_SCALAR
+    hn::StoreU(field[k], Doubles(), rows[0]);
+    hn::StoreU(field[k + 1], Doubles(), rows[1]);
+    std::memcpy(reinterpret_cast<char*>(address(count - 1)) + 8 * k, rows, 16);
+#else
+    hn::StoreU(hn::InterleaveLower(Doubles(), field[k], field[k + 1]), Doubles(), rows[0]);
+    hn::StoreU(hn::InterleaveUpper(Doubles(), field[k], field[k + 1]), Doubles(), rows[1]);
+#pragma GCC unroll 8
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      if (lane >= count) break;
+      std::memcpy(reinterpret_cast<char*>(address(lane)) + 8 * k, &rows[lane % 2][lane / 2 * 2],
+                  16);
+    }
+#endif
+  }
+}
+
 HWY_INLINE Lanes series(const std::array<double, 11>& c, Lanes q) {
   const Lanes q2 = q * q;
   const Lanes q4 = q2 * q2;

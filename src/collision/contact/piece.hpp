@@ -45,12 +45,9 @@ double piece_contact_after(const WholeFlight& a, const WholeFlight& b, std::uint
 /// Two capsules, in the order of their ids.
 struct RodPair : EndPair {
   /// b is moved by `offset`.
-  static RodPair of(const WholeFlight& a, const WholeFlight& b, Vec3 offset, double until,
-                    std::size_t number) {
-    if (b.motion.id < a.motion.id) return of(b, a, Vec3{} - offset, until, number);
-    return {{a.shape, a.flight(), b.shape, b.flight(), 0, offset, until, number},
-            {&a.shape, &b.shape}};
-  }
+  RodPair(const WholeFlight& a, const WholeFlight& b, Vec3 offset, double until, std::size_t number)
+      : EndPair(a.shape, a.flight(), b.shape, b.flight(), 0, offset, until, number),
+        shape{&a.shape, &b.shape} {}
 
   std::array<const BodyShape*, 2> shape;
 };

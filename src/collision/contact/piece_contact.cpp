@@ -175,7 +175,8 @@ Passage passage(Vec3 place, Vec3 velocity, double distance) {
 double piece_contact(const WholeFlight& a, const WholeFlight& b, std::uint32_t ends, Vec3 shift,
                      double horizon) {
   if (a.shape.rod && b.shape.rod) {
-    const RodPair pair = RodPair::of(a, b, shift, horizon, 0);
+    const RodPair pair = b.motion.id < a.motion.id ? RodPair(b, a, Vec3{} - shift, horizon, 0)
+                                                   : RodPair(a, b, shift, horizon, 0);
     std::array<double, most_searches> times{};
     rod_contacts({&pair, 1}, times.data());
     return times[0];

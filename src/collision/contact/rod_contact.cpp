@@ -3,6 +3,7 @@
 // where their lane stopped. As in rotor_contact.cpp, lanes never mix and use only IEEE arithmetic.
 
 #include <cstddef>
+#include <cstring>
 
 #include "collision/contact/piece.hpp"
 

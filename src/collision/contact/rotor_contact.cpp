@@ -9,6 +9,7 @@
 // the vector width nor the company that a search keeps can change its bits.
 
 #include <cstddef>
+#include <cstring>
 
 #include "collision/contact/contact.hpp"
 

@@ -35,7 +35,6 @@ EventRules::EventRules(Physics physics)
       pair_rules_.emplace_back(physics_.law_between(a, b));
     }
     if (physics_.species[a].count == 0) continue;
-    has_like_radii &= physics_.species[a].largest_radius() < 0.8 * diameter_;
     has_rotors |= shapes_.back().turns;
     has_compound |= physics_.species[a].shape->is_compound();
     changes_spin |= spin_freedom_.back() > 0;
@@ -44,8 +43,6 @@ EventRules::EventRules(Physics physics)
       heats |= law.kind == LawKind::sticky && law.grips();
     }
   }
-  uses_spin_or_extras |=
-      has_rotors || changes_spin || inelastic || physics_.hottest_bath() || physics_.thermostat;
 }
 
 void EventRules::start(const Body& body, const BodyState& state) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -18,7 +19,12 @@ struct Outcome {
   float overlap = 0;
   bool from_bath = false;
   bool guarded = false;
-  bool parted = false;  ///< the two ends are sure not to meet again before the horizon
+};
+
+/// The energies of rotation of an event's bodies, as Impact has them.
+struct SpinEnergies {
+  std::array<double, 2> before;
+  std::array<double, 2> after;
 };
 
 /// The law between two species, with what the hot path asks of it worked out.
@@ -34,7 +40,7 @@ class EventRules;
 
 // Each kind of event has a file of its own. Its function ends the flights, and starts new ones.
 Outcome apply_pair(const EventRules& rules, const EventKey& key, const BodyState& a,
-                   const BodyState& b, double contact_duration, double horizon);
+                   const BodyState& b, double contact_duration);
 Outcome apply_wall(const EventRules& rules, const EventKey& key, const BodyState& state,
                    double contact_duration);
 Outcome apply_kick(const EventRules& rules, double time, const BodyState& state);
@@ -98,17 +104,14 @@ class EventRules {
   /// Applies the event `key` and starts new flights. `b` is null for a wall or a kick, and
   /// `contact_duration` is the collapse guard's.
   Outcome apply(const EventKey& key, const BodyState& a, const BodyState* b,
-                double contact_duration, double horizon = never) const {
-    if (b != nullptr) return apply_pair(*this, key, a, *b, contact_duration, horizon);
+                double contact_duration) const {
+    if (b != nullptr) return apply_pair(*this, key, a, *b, contact_duration);
     return key.second == kick_partner ? apply_kick(*this, key.time, a)
                                       : apply_wall(*this, key, a, contact_duration);
   }
 
-  bool has_like_radii = true;  ///< no sphere of any body is much wider than diameter()
-  bool has_rotors = false;     ///< some body has axes that turn
-  bool has_compound = false;   ///< some body is a cluster or a capsule
-  /// Whether an event can change a Rotation or a BodyExtras. If not, nothing reads or writes them.
-  bool uses_spin_or_extras = false;
+  bool has_rotors = false;    ///< some body has axes that turn
+  bool has_compound = false;  ///< some body is a cluster or a capsule
   bool changes_spin = false;  ///< an event can change a body's spin
   bool inelastic = false;     ///< some law in use loses or gains energy
   bool heats = false;         ///< some law in use can create energy

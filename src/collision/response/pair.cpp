@@ -36,7 +36,7 @@ void slide_along_rods(Side& first, Side& second, std::uint32_t ends, Vec3 separa
 [[gnu::always_inline]] inline Outcome collide(const EventRules& rules, const EventKey& key,
                                               const BodyState& a, const BodyState& b,
                                               Vec3 separation, double rounding,
-                                              double contact_duration, double horizon) {
+                                              double contact_duration) {
   Side first{rules.shape(a.motion.species), a, first_end(key.ends), 1};
   Side second{rules.shape(b.motion.species), b, second_end(key.ends), -1};
   if (first.shape.rod || second.shape.rod) [[unlikely]]
@@ -73,18 +73,13 @@ void slide_along_rods(Side& first, Side& second, std::uint32_t ends, Vec3 separa
     return verdict.grips ? grip(rule.law, sides, normal, parting, verdict.may_pull) : std::nullopt;
   };
   part(sides, torques, normal, approach, parting, rule.grips, try_grip, !rule.elastic, outcome);
-  // A search's first step is at least the parting speed over the ends' accelerations.
-  const double turned_back =
-      rules.has_rotors ? (most_pull(first) + most_pull(second)) * (horizon - key.time) : 0;
-  outcome.parted =
-      !rules.has_compound && parting > 1.01 * turned_back + 0x1p24 * approach.resolution;
   return outcome;
 }
 
 }  // namespace
 
 Outcome apply_pair(const EventRules& rules, const EventKey& key, const BodyState& a,
-                   const BodyState& b, double contact_duration, double horizon) {
+                   const BodyState& b, double contact_duration) {
   Vec3 separation =
       a.motion.at(key.time) - b.motion.at(key.time) - image_shift(rules.box(), key.image);
   restart(rules.shape(a.motion.species), a, rules.shape(b.motion.species), b, rules.box(),
@@ -96,8 +91,8 @@ Outcome apply_pair(const EventRules& rules, const EventKey& key, const BodyState
     boost = std::abs(key.image[1]) * rules.frame().slide_speed();
     (key.image[1] > 0 ? b : a).motion.velocity.x += boost;
   }
-  const Outcome outcome = collide(rules, key, a, b, separation, speed_rounding * std::abs(boost),
-                                  contact_duration, horizon);
+  const Outcome outcome =
+      collide(rules, key, a, b, separation, speed_rounding * std::abs(boost), contact_duration);
   if (slides) [[unlikely]]
     (key.image[1] > 0 ? b : a).motion.velocity.x -= boost;
   return outcome;

@@ -9,7 +9,7 @@ namespace {
 constexpr double trial = 0.1;
 constexpr double shortest_rest = 0.4;
 constexpr double longest_rest = 6.4;
-/// Seams add about this much to the work, so threads must keep up a pace that much higher.
+/// Letters add about this much to the work, so threads must keep up a pace that much higher.
 constexpr double least_gain = 1.2;
 
 }  // namespace

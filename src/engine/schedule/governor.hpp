@@ -2,12 +2,12 @@
 
 namespace rotorgas {
 
-/// Decides whether threads pay. When other jobs hold the cores, every window waits for a thread
+/// Decides whether threads pay. When other jobs hold the cores, every step waits for a thread
 /// that is not running, and one thread alone is faster. That is then used, with a trial now and
 /// then.
 class Governor {
  public:
-  /// Takes note of a window that took `seconds` on the wall, of which its tiles ran for `work`.
+  /// Takes note of a stretch that took `seconds` on the wall, of which its domains ran for `work`.
   void note(double work, double seconds);
   bool wants_one_thread() const { return alone_; }
 

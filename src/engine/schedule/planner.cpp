@@ -1,255 +1,226 @@
 #include "engine/schedule/planner.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <mutex>
-
-#include "model/plane.hpp"
 
 namespace rotorgas {
 namespace {
 
-constexpr std::size_t sample_size = 96;
+/// The mean count of balls in a cell, of its 32 slots.
+constexpr double cell_load = 16;
+/// In queries of one domain. More than this fill the vectors no better.
+constexpr double largest_round = 96;
 
-// Processor cycles, fitted to the benchmarks. Only their ratios matter, and those only roughly.
-constexpr double per_window = 4000;
-constexpr double per_body = 160;
-constexpr double per_swept = 0.9;  ///< each candidate at a window's start
-constexpr double per_swept_end = 2;
-constexpr double per_guest_candidate = 8;
-constexpr double per_rotor = 150;
-constexpr double per_cell = 8;
-constexpr double per_candidate = 4;
-constexpr double per_guest = 1200;
-constexpr double per_guest_cell = 60;
-constexpr double per_stale_sphere_contact = 80;
-constexpr double per_stale_rotor_contact = 200;
-constexpr double per_blurred_rotor =
-    1200;  ///< more for each flight, once its ends cannot be followed
-
-/// The turn in a window, in radians, beyond which ends are no better known than their whole body.
-constexpr double blurring_turn = 2.8;
-
-/// The nearest width to `width` of which a whole number fill `length`, if that is several.
-double fitted(double width, double length) {
-  return length > 2.5 * width ? length / std::round(length / width) * (1 - 1e-9) : width;
+/// Sets the lean and the fall of the plan's grid, and how long those hold.
+void set_frame(const EventRules& rules, double hit_rate, Plan& plan) {
+  const Box& box = rules.box();
+  GridFrame& grid = plan.grid;
+  grid.period = box.size;
+  for (std::size_t k = 0; k < 3; ++k) grid.fall[k] = box.periodic[k] ? 0 : box.gravity[k];
+  if (!rules.frame().sheared()) return;
+  grid.lean_rate = rules.frame().slide_speed() / box.size.y;
+  double strain = 0;
+  if (grid.lean_rate != 0) {
+    // A plan that spans less strain stretches less, but is made more often.
+    const double span = hit_rate > 40 * std::abs(grid.lean_rate) ? 0.25 : 1;
+    const double sense = std::copysign(1.0, grid.lean_rate);
+    const double lean = sense * rules.frame().slide(plan.begin) / box.size.y;
+    strain = sense * (span * std::floor((lean - 0.5) / span + 1.25) + 0.5 - lean);
+    plan.until = plan.begin + strain / grid.lean_rate;
+  }
+  const double middle = rules.frame().slide(plan.begin) + strain / 2 * box.size.y;
+  const double laps = std::round(middle / box.size.x) * box.size.x;
+  grid.lean = (rules.frame().slide(0) - laps) / box.size.y;
+  grid.most_lean = std::abs(middle - laps) / box.size.y +
+                   (strain != 0 ? std::abs(strain) / 2 + segment_strain / 2 : 0);
+  grid.stretch = grid.most_lean / 2 + std::sqrt(1 + grid.most_lean * grid.most_lean / 4);
 }
 
 }  // namespace
 
-Planner::Planner(const EventRules& rules, const Population& population, const Tuning& tuning)
+Planner::Planner(const EventRules& rules, const Tuning& tuning)
     : rules_(rules),
-      population_(population),
-      tuning_(tuning),
-      density_(static_cast<double>(population.size) / rules.box().volume()) {}
+      window_(tuning.window),
+      bodies_(static_cast<double>(rules.physics().body_count())),
+      model_(rules, tuning) {}
 
-const WindowPlan& Planner::plan(Workers& workers, double now) {
-  now_ = now;
-  if (due_ || workers.threads() != threads_) {
-    survey_speeds(workers);
-    take_sample();
-    choose(workers.threads());
+double Planner::query_rate(double hit_rate) const {
+  return bodies_ * hit_rate / -std::expm1(-hit_rate * chosen_.duration);
+}
+
+Plan Planner::plan(const Population& bodies, double now, double last, std::size_t domains) {
+  Plan plan;
+  plan.begin = now;
+  set_frame(rules_, hit_rate_, plan);
+  plan.until = std::min(plan.until, last);
+  Survey gas(rules_, bodies, now, plan.grid);
+  if (density_ == 0) density_ = gas.measure_density(plan.grid);
+  gas.density = density_;
+  gas.speed = std::max(gas.speed, rules_.diameter() / (4 * last));
+  if (hit_rate_ == 0) hit_rate_ = model_.guess_hit_rate(gas);
+  hit_rate_ = std::max(hit_rate_, 1e-6 / last);
+
+  chosen_ = model_.cheapest(gas, hit_rate_, plan.grid, last);
+  const Covering& covering = *chosen_.covering;
+  plan.skin = chosen_.skin;
+  plan.longest = chosen_.longest;
+  plan.covers = covering.covers;
+  plan.most_balls = covering.most_balls;
+  plan.mean_balls = covering.balls;
+  plan.by_pieces = covering.is_exact;
+  for (std::uint32_t s = 0; s < plan.covers.size(); ++s) {
+    if (rules_.physics().species[s].count == 0) continue;
+    plan.reach =
+        std::max({plan.reach, rules_.shape(s).reach, plan.covers[s].arm + plan.covers[s].radius});
   }
-  return plan_;
+  const auto ball_bits = static_cast<std::uint32_t>(std::bit_width(plan.most_balls - 1));
+  const auto index_bits =
+      std::min<std::uint32_t>(std::bit_width(16 * bodies.size + 4096), 30 - ball_bits);
+  plan.handles = {32 - index_bits - ball_bits, 32 - index_bits};
+  plan.unit_length = rules_.diameter();
+  plan.unit_speed = gas.speed + gas.spin * covering.arm;
+
+  set_grid(plan, gas);
+  plan.partition = Partition(domains, domains > 1 ? gas.places(plan.grid) : std::vector<Vec3>(),
+                             plan.grid.period, 2 * (plan.reach + plan.skin));
+  domains_ = static_cast<double>(plan.partition.size());
+  set_calendar(plan);
+  set_filter(plan);
+  return plan;
 }
 
-void Planner::learn(const Broadphase& broadphase, const SolverStats& stats) {
-  // One instant has no rate. At time 0 it would seem infinite, and no window would grow again.
-  if (broadphase.frame().end == std::nextafter(broadphase.frame().begin, never)) return;
-  const double lapse = broadphase.frame().end - broadphase.frame().begin;
-  const auto bodies = static_cast<double>(population_.size);
-  ++windows_;
-  lapse_ += lapse;
-  bodies_hit_ += static_cast<double>(stats.bodies_hit);
-  // The share hit, not the count of impacts: one chattering pair must not shorten every window.
-  const double expected = bodies * -std::expm1(-hit_rate_ * lapse);
-  const double surprise = static_cast<double>(stats.bodies_hit) - expected;
-  if (windows_ < patience_ && std::abs(surprise) < 0.3 * expected + 5 * std::sqrt(expected) + 5)
-    return;
-
-  const double share = std::clamp(bodies_hit_ / (bodies * windows_), 0.0, 0.98);
-  // A lattice starts with a lull, so the rate may fall only by steps.
-  hit_rate_ = std::max(-std::log1p(-share) * windows_ / lapse_, hit_rate_ / 1.5);
-  density_ = std::max(crowding(broadphase), bodies / rules_.box().volume());
-  patience_ = std::min(2 * windows_, 4 + 200000 / (bodies + 100));
-  windows_ = lapse_ = bodies_hit_ = 0;
-  due_ = true;
-}
-
-double Planner::crowding(const Broadphase& broadphase) const {
-  const Grid& grid = broadphase.grid();
-  const Region whole = Region::whole(grid);
-  const std::size_t count = std::min(sample_size, population_.size);
-  CellBox extent{};
-  double neighbours = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Cell home =
-        broadphase.home_slice(static_cast<std::uint32_t>(i * population_.size / count));
-    for (std::size_t k = 0; k < 3; ++k) {
-      const std::uint32_t cell = k == 2 ? Grid::slices_per_cell : 1;
-      extent[k] = {(home[k] + whole.period[k] - cell) % whole.period[k],
-                   std::min(2 * cell + 1, whole.period[k])};
-    }
-    for_each_run(grid, broadphase.starts(), extent,
-                 [&](auto begin, auto end) { neighbours += end - begin; });
-  }
-  double volume = 1;
-  for (std::size_t k = 0; k < rules_.box().dimensions; ++k) {
-    volume *= std::min(grid.period(k) * extent[k].count / whole.period[k], rules_.box().size[k]);
-  }
-  return (neighbours / static_cast<double>(count) - 1) / volume;
-}
-
-void Planner::take_sample() {
-  const Physics& physics = rules_.physics();
-  const double bath = physics.hottest_bath().value_or(0);
-  const std::size_t count = std::min(sample_size, population_.size);
-  const double weight = 1 / static_cast<double>(count);
-  const double stretch = WindowFrame::greatest_stretch(rules_.box());
-  samples_.clear();
-  mean_reach_ = mean_speed_ = rotor_share_ = spin_rate_ = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Flight flight = population_.flight(i * population_.size / count);
-    const BodyShape& shape = rules_.shape(flight.motion.species);
-    // Spin, a bath or a drive can soon set a body moving that is at rest now.
-    const double turning =
-        norm(cross(flight.rotation.momentum, flight.rotation.axis)) * shape.inverse_inertia;
-    const double latent =
-        0.3 * std::max({shape.longest_arm * turning, std::sqrt(bath * shape.inverse_mass),
-                        rules_.drive_speed()});
-    // A stray fast body goes leg by leg, and must not pass for a hundredth of the gas.
-    const double speed = std::min(norm(own_velocity(flight.motion)), 12 * overall_speed_);
-    samples_.push_back({shape.reach * stretch, std::max(speed, latent)});
-    mean_reach_ += weight * samples_.back().reach;
-    mean_speed_ += weight * samples_.back().speed;
-    rotor_share_ += shape.turns ? weight : 0;
-    spin_rate_ += weight * flight.rotation.angular_rate();
-  }
-}
-
-void Planner::survey_speeds(Workers& workers) {
-  std::mutex merging;
-  top_speed_ = overall_speed_ = 0;
-  workers.split(population_.size, [&](std::size_t begin, std::size_t end) {
-    double top = 0;
-    double sum = 0;
-    for (std::size_t body = begin; body < end; ++body) {
-      const double speed = norm(own_velocity(population_.motions[body]));
-      top = std::max(top, speed);
-      sum += speed;
-    }
-    const std::scoped_lock lock(merging);
-    top_speed_ = std::max(top_speed_, top);
-    overall_speed_ += sum / static_cast<double>(population_.size);
-  });
-}
-
-double Planner::cost(double window, double width) const {
-  const Vec3 size = rules_.box().size;
-  const bool flat = rules_.box().flat();
-  const auto bodies_in = [&](double across, double along) {
-    if (flat) return density_ * std::min(across, size.x) * std::min(across, size.y);
-    return density_ * std::min(across, size.x) * std::min(across, size.y) * std::min(along, size.z);
-  };
-  const double hits = hit_rate_ * window;
-  const double candidates =
-      bodies_in(3 * width, 2 * mean_reach_ + 0.4 * mean_speed_ * window + 1.25 * width);
-  double guests = 0;
-  // Where a search covers all the cells there are, no flight is a guest.
-  const bool roomy = std::max({size.x, size.y, flat ? 0 : size.z}) >= 3 * width;
-  for (const Sample& sample : samples_) {
-    const double excess = sample.reach + 0.55 * sample.speed * window - width / 2;
-    if (excess <= 0 || !roomy) continue;
-    const double extent = 2 * (sample.reach + width) + 0.4 * sample.speed * window;
-    const double cells = (extent / width) * (extent / width) * (flat ? 1 : extent / width);
-    const double chance = std::min(1.0, 2 * excess / width + (2 * sample.reach > width ? 0.5 : 0));
-    guests += chance * (per_guest + per_guest_cell * cells +
-                        per_guest_candidate * bodies_in(extent, extent));
-  }
-  const auto bodies = static_cast<double>(population_.size);
-  const double stale = per_stale_sphere_contact + per_stale_rotor_contact * rotor_share_;
-  const double blur = std::min(1.0, std::pow(turn(window) / blurring_turn, 3));
-  const bool ends = rotor_share_ > 0 && turn(window) < blurring_turn;
-  const double cells = rules_.box().volume() / (width * width * (flat ? 1 : width) * bodies);
-  return (per_window / bodies + per_body + per_rotor * rotor_share_ + per_cell * cells +
-          ((ends ? per_swept_end : per_swept) + per_candidate * hits) * candidates +
-          stale * hits * hits + per_blurred_rotor * rotor_share_ * blur * hits +
-          guests / static_cast<double>(samples_.size()) * (1 + hits)) /
-         window;
-}
-
-void Planner::choose(std::size_t threads) {
+void Planner::set_grid(Plan& plan, const Survey& gas) const {
   const Box& box = rules_.box();
-  const auto bodies = static_cast<double>(population_.size);
-  const double speed =
-      std::max({mean_speed_, top_speed_ / 1024, std::numeric_limits<double>::min()});
-  const double spacing = side_of(box, box.volume() / bodies);
-  if (threads_ == 0) {
-    const double filled = std::min(rules_.physics().packing_fraction(), 0.6);
-    hit_rate_ = (box.flat() ? 4 : 14) * filled * speed / rules_.diameter() /
-                std::pow(1 - filled, box.dimensions);
-    hit_rate_ = std::min(hit_rate_, 50 * speed / mean_reach_);
+  GridFrame& grid = plan.grid;
+  // Room beyond the walls keeps bodies at one from seeming near those at the other.
+  for (const Face& face : rules_.frame().faces()) {
+    grid.origin[face.axis] =
+        std::max(grid.origin[face.axis], std::abs(face.amplitude) + 2 * plan.skin);
   }
+  grid.period = box.size + grid.origin * 2;
 
-  // Long windows hold more history, which is most of the memory, and waste more work at seams.
-  const double most_hits = threads > 1 || bodies > 2e4 ? 0.9 : 1.6;
-  double longest = 2 * spacing / speed;
-  for (std::size_t k = 0; k < box.dimensions; ++k) {
-    if (box.periodic[k]) longest = std::min(longest, box.size[k] / (3 * speed));
-  }
-  if (box.shear_rate != 0) longest = std::min(longest, 0.3 / std::abs(box.shear_rate));
-  // A window given by hand may be long, but not so long that every body meets every other.
-  std::optional<double> given = tuning_.window;
-  if (given) given = std::min(*given, 2 * longest);
-  longest = std::min({longest, most_hits / hit_rate_, 1e300});
-  const double narrowest = spacing * side_of(box, bodies / static_cast<double>(most_cells()));
-
-  // Each size of body suggests cells: just wide enough for it, plus some slack to move in.
-  std::vector<double> reaches;
-  for (const Sample& sample : samples_) {
-    if (std::ranges::count(reaches, sample.reach) == 0) reaches.push_back(sample.reach);
-  }
-  double least = never;
-  plan_.window = given.value_or(longest);
-  width_ = tuning_.cell.value_or(std::max(2 * mean_reach_, spacing));
-  for (int shorter = 0; shorter < (given ? 1 : 12); ++shorter) {
-    const double window = given.value_or(longest * std::pow(0.72, shorter));
-    const double best_so_far = least;
-    for (const double reach : reaches) {
-      for (const double slack : {0.8, 1.1, 1.4, 1.7, 2.1, 2.8, 4.0, 8.0}) {
-        const double wanted = std::max(2.01 * reach + slack * speed * window, narrowest);
-        const double width = tuning_.cell.value_or(fitted(wanted, box.size.x));
-        const double cycles = cost(window, width);
-        if (!(cycles < least)) continue;
-        least = cycles;
-        plan_.window = window;
-        width_ = width;
-      }
+  struct Sized {
+    double reach;
+    double count;
+    Cover::Ball* ball;
+  };
+  std::vector<Sized> sizes;
+  for (std::size_t s = 0; s < plan.covers.size(); ++s) {
+    const auto count = static_cast<double>(rules_.physics().species[s].count);
+    for (Cover::Ball& ball : plan.covers[s].balls) {
+      if (count > 0) sizes.push_back({ball.radius + plan.skin, count, &ball});
     }
-    // With so few cells that all pairs are tried, a much shorter window may yet be better.
-    if (least == best_so_far && (shorter >= 4 || 4 * width_ <= side_of(box, box.volume()))) break;
   }
+  std::ranges::sort(sizes, {}, &Sized::reach);
+  // The first level is for nine balls in ten, and for all that are not much larger.
+  auto usual = sizes.begin();
+  for (double count = usual->count; count < 0.9 * bodies_ * plan.mean_balls; count += usual->count)
+    ++usual;
+  double limit = 1.6 * usual->reach;
+  for (auto next = sizes.begin(); next != sizes.end();) {
+    double count = 0;
+    double radius = 0;
+    for (; next != sizes.end() && next->reach <= limit; ++next) {
+      next->ball->level = plan.levels.size();
+      count += next->count;
+      radius = next->ball->radius;
+    }
+    if (next != sizes.end()) limit = 3 * next->reach;
 
-  Grid grid(box, std::min(width_, norm(box.size)), most_cells());
-  if (grid.cells() != cells_ || threads != threads_) {
-    plan_.cuts = choose_cuts(grid, population_.size, threads, tuning_.tiles);
+    const double wanted = side_within(box, cell_load * bodies_ / (count * gas.density));
+    SieveLevel& level = plan.levels.emplace_back();
+    for (std::size_t k = 0; k < box.dimensions; ++k) {
+      const double period = grid.period[k];
+      const double reach = radius * grid.widening(k) + plan.skin;
+      const double rounding = 0x1p-19 * (reach + period);
+      const double least = 4 * (reach + rounding) * (1 + 0x1p-10);
+      if (period < least) continue;
+      level.axes[k].rounding = static_cast<float>(rounding / plan.unit_length);
+      level.axes[k].reach = static_cast<float>((reach + rounding) / plan.unit_length);
+      const double cells = std::clamp(std::round(period / wanted), 1.0, std::floor(period / least));
+      level.axes[k].cells = static_cast<std::int32_t>(cells);
+      level.axes[k].width = static_cast<float>(period / cells / plan.unit_length);
+    }
   }
-  cells_ = grid.cells();
-  // Tiles of one colour run side by side, and one that is a cell wider holds up the others.
-  for (std::size_t k = 0; k < 3 && threads > 1; ++k) {
-    const std::uint32_t pairs = plan_.cuts[k] / 2;
-    if (pairs > 1 && cells_[k] % pairs * 8 < cells_[k]) grid.round_cells(k, pairs);
+}
+
+void Planner::set_calendar(Plan& plan) const {
+  const double rate = correction_ * query_rate(hit_rate_);
+  // Larger rounds fill the vectors better, and more of their events prove early.
+  const double round =
+      std::min({1.8 * std::sqrt(bodies_ / domains_), 1 + bodies_ / domains_ / 7, largest_round});
+  plan.width = std::min(round * domains_ / rate, window_.value_or(never));
+  plan.width = std::max({plan.width, plan.longest / std::min(4 * bodies_ / domains_ + 256, 0x1p21),
+                         plan.until * 0x1p-40});
+  plan.per_width = 1 / plan.width;
+  const double step =
+      window_.value_or(domains_ > 1 ? std::min(0.08 * bodies_ / rate, 4 * plan.width) : 0);
+  plan.rounds = static_cast<int>(std::clamp(std::round(step / plan.width), 1.0, 32.0));
+  plan.behind = 3 * plan.rounds + 1;
+  plan.ring = static_cast<std::size_t>(plan.longest * plan.per_width * 1.001) + 4;
+}
+
+void Planner::set_filter(Plan& plan) const {
+  const Box& box = rules_.box();
+  FlightFilter& filter = plan.filter;
+  plan.roomy = !rules_.frame().sheared();
+  for (std::size_t k = 0; k < box.dimensions; ++k) {
+    if (!box.periodic[k]) continue;
+    plan.roomy &= 2.01 * (plan.reach + 2 * plan.skin) < box.size[k] / 2;
+    filter.period[k] = static_cast<float>(box.size[k] / plan.unit_length);
+    filter.per_period[k] = static_cast<float>(plan.unit_length / box.size[k]);
   }
-  plan_.grid = grid;
-  plan_.end_proxies = rules_.has_rotors && !rules_.has_compound &&
-                      tuning_.end_proxies.value_or(turn(plan_.window) < blurring_turn);
-  double shortest = never;
-  for (std::size_t k = 0; k < 3; ++k) shortest = std::min(shortest, grid.period(k));
-  plan_.narrow = std::ranges::any_of(samples_, [&](const Sample& sample) {
-    return sample.reach + 0.5 * sample.speed * plan_.window > 0.2 * shortest;
-  });
-  threads_ = threads;
-  due_ = false;
+  const double unit_time = plan.unit_length / plan.unit_speed;
+  filter.sheared = rules_.frame().sheared();
+  filter.slide = static_cast<float>(rules_.frame().slide(plan.begin) / plan.unit_length);
+  filter.slide_speed = static_cast<float>(rules_.frame().slide_speed() / plan.unit_speed);
+  filter.slack_time = static_cast<float>(chosen_.duration / 8 / unit_time);
+  filter.buckets_per_time = static_cast<float>(unit_time * plan.per_width * (1 - 0x1p-20));
+  filter.owner_bits = plan.handles.owner_bits();
+}
+
+bool Planner::learn(const Effort& effort, double lapse, double busiest) {
+  watch_.effort += effort;
+  watch_.lapse += lapse;
+  watch_.busiest += busiest * static_cast<double>(effort.queries);
+  // Laying out the domains anew costs about a query for each body.
+  const auto work = static_cast<double>(watch_.effort.queries + watch_.effort.rounds);
+  if (work < patience_ * (bodies_ + 400) || watch_.lapse <= 0) return false;
+
+  const bool ripe = watch_.lapse > 2 * chosen_.duration || work > 8 * (bodies_ + 400);
+  const auto differs = [&](double found, double expected) {
+    const double allowed = ripe ? 1.35 : 2.5;
+    const double noise = 4 * std::sqrt(std::max(found, expected));
+    return found > allowed * expected + noise || expected > allowed * found + noise;
+  };
+  const auto flights = static_cast<double>(watch_.effort.flights);
+  const double queries = flights + static_cast<double>(watch_.effort.renewals);
+  const auto searched = static_cast<double>(watch_.effort.queries);
+  // A lattice starts with a lull, so the rate may fall only by steps.
+  const double hit_rate = std::max(flights / (bodies_ * watch_.lapse), hit_rate_ / 4);
+  const bool hits_differ = differs(flights, hit_rate_ * bodies_ * watch_.lapse) &&
+                           std::max(hit_rate, hit_rate_) * chosen_.duration > 0.1;
+  const bool queries_differ =
+      ripe && differs(queries, correction_ * query_rate(hit_rate_) * watch_.lapse);
+  const bool crowded =
+      static_cast<double>(watch_.effort.passed) > (2 * chosen_.passes + 8) * searched;
+  const bool uneven =
+      ripe && watch_.busiest * domains_ > 1.12 * searched + 4 * std::sqrt(searched * domains_);
+  if (hits_differ || queries_differ || crowded || uneven) {
+    if (ripe && !hits_differ)
+      correction_ = std::clamp(queries / (query_rate(hit_rate) * watch_.lapse), 0.25, 16.0);
+    hit_rate_ = hit_rate;
+    density_ = 0;
+    patience_ = std::min(2 * patience_, 64.0);
+    watch_ = {};
+    return true;
+  }
+  if (work > std::max(16.0, 2 * patience_) * (bodies_ + 400)) {
+    patience_ = std::max(patience_ / 2, 1.0);
+    watch_ = {};
+  }
+  return false;
 }
 
 }  // namespace rotorgas

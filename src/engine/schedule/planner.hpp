@@ -1,78 +1,55 @@
 #pragma once
 
-#include <vector>
+#include <cstddef>
+#include <optional>
 
-#include "engine/schedule/solver.hpp"
+#include "engine/schedule/cost_model.hpp"
+#include "engine/schedule/effort.hpp"
+#include "engine/schedule/plan.hpp"
+#include "engine/schedule/survey.hpp"
+#include "rotorgas/model/tuning.hpp"
 
 namespace rotorgas {
 
-/// How to solve the coming windows.
-struct WindowPlan {
-  double window = 0;
-  Grid grid;
-  bool end_proxies = false;
-  bool narrow = false;  ///< see WindowFrame
-  Cuts cuts{1, 1, 1};
-};
-
-/// Picks windows, cells, proxies and tiles as the run goes, by a model of their cost that is fed
-/// with a sample of the bodies and with the share of them that recent windows saw hit.
+/// Lays out the cells, the buckets and the domains, for the skin and covers that cost least.
+/// It then watches whether the gas keeps to what the model took it for.
 class Planner {
  public:
-  Planner(const EventRules& rules, const Population& population, const Tuning& tuning);
+  Planner(const EventRules& rules, const Tuning& tuning);
 
-  /// `now` is the time in the epoch.
-  const WindowPlan& plan(Workers& workers, double now);
-  /// Takes note of a window that was solved.
-  void learn(const Broadphase& broadphase, const SolverStats& stats);
+  /// For the gas at `now`, which will not run past `last`.
+  Plan plan(const Population& bodies, double now, double last, std::size_t domains);
+  /// Takes note of what all domains did in a `lapse` of time, of which the busiest did the share
+  /// `busiest` of the queries. Returns whether a new plan would pay.
+  bool learn(const Effort& effort, double lapse, double busiest);
 
  private:
-  struct Sample {
-    double reach;
-    double speed;
-  };
-
-  /// A body's velocity against the imposed flow, which is what the proxies follow.
-  Vec3 own_velocity(const Motion& motion) const {
-    const EpochFrame& frame = rules_.frame();
-    return frame.plain() ? motion.velocity : motion.velocity - frame.rest_velocity(motion, now_);
-  }
-  void take_sample();
-  void survey_speeds(Workers& workers);
-  void choose(std::size_t threads);
-  /// Processor cycles per body and unit of time.
-  double cost(double window, double width) const;
-  /// How far a typical rotor turns in a window.
-  double turn(double window) const {
-    return rotor_share_ > 0 ? spin_rate_ / rotor_share_ * window : 0;
-  }
-  double crowding(const Broadphase& broadphase) const;
-  std::size_t most_cells() const { return 2 * population_.size + 64; }
+  /// The queries of all bodies in unit time, if flights end at `hit_rate`.
+  double query_rate(double hit_rate) const;
+  void set_grid(Plan& plan, const Survey& gas) const;
+  void set_filter(Plan& plan) const;
+  void set_calendar(Plan& plan) const;
 
   const EventRules& rules_;
-  const Population& population_;
-  Tuning tuning_;
-  WindowPlan plan_;
-  std::size_t threads_ = 0;
-  bool due_ = true;
-  double now_ = 0;
-  double width_ = 0;
-  Cell cells_{};  ///< that the cuts were chosen for
+  std::optional<double> window_;
+  double bodies_;
+  CostModel model_;
 
-  std::vector<Sample> samples_;
-  double mean_reach_ = 0;
-  double mean_speed_ = 0;
-  double top_speed_ = 0;
-  double overall_speed_ = 0;  ///< the mean of all bodies, not of the sample
-  double rotor_share_ = 0;
-  double spin_rate_ = 0;
-  double density_;       ///< as the bodies see it, which is higher than the mean in a clustered gas
-  double hit_rate_ = 0;  ///< per body
+  double hit_rate_ = 0;    ///< at which one body's flights end
+  double density_ = 0;     ///< as last measured; 0 once a plan has proved wrong
+  double correction_ = 1;  ///< the true rate of queries over the model's
+  Forecast chosen_;
+  double domains_ = 1;
 
-  double windows_ = 0;  ///< since the last choice, and in them:
-  double lapse_ = 0;
-  double bodies_hit_ = 0;
-  double patience_ = 1;  ///< windows until the next choice
+  /// What has happened since the last judgement.
+  struct Watch {
+    Effort effort;
+    double lapse = 0;
+    double busiest = 0;  ///< the queries of the busiest domain
+  };
+
+  Watch watch_;
+  double patience_ = 0.25;  ///< the queries for each body that a plan is given at least
 };
 
 }  // namespace rotorgas

@@ -13,7 +13,7 @@ void Workers::update_count() {
   threads_ = governor && governor->wants_one_thread() ? 1 : available_;
 }
 
-void Workers::note_window(double work, double seconds) {
+void Workers::note_stretch(double work, double seconds) {
   if (governor) governor->note(work, seconds);
   update_count();
 }

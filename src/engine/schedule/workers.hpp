@@ -38,15 +38,16 @@ class Workers {
   void update_count();
   /// From now on, cuts work for `threads` but does it on this thread, timing each task.
   void simulate_threads(std::size_t threads) {
-    threads_ = threads;
+    available_ = threads_ = threads;
     simulated.emplace();
   }
 
+  std::size_t available() const { return available_; }
   std::size_t threads() const { return threads_; }
-  /// Whether the count of threads follows the timings that note_window() is given.
+  /// Whether the count of threads follows the timings that note_stretch() is given.
   bool governed() const { return governor && available_ > 1 && !simulated; }
   /// See Governor::note().
-  void note_window(double work, double seconds);
+  void note_stretch(double work, double seconds);
 
   /// Runs `task(k)` for each k below `count`.
   template <class Task>

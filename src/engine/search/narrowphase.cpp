@@ -1,169 +1,197 @@
-// From the bodies that a flight may touch to its contacts. Only these exact tests decide anything.
+// From candidates to contacts. Only these exact searches decide anything.
+
+#include "engine/search/narrowphase.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <span>
-
-#include "engine/search/narrowphase.hpp"
 
 namespace rotorgas {
+namespace {
 
-Narrowphase::Narrowphase(const WindowContext& context, ContactQueue& queue, SolverStats& stats)
-    : rules_(context.rules),
-      population_(context.population),
-      history_(context.history),
-      broadphase_(context.broadphase),
-      frame_(context.broadphase.frame()),
-      queue_(queue),
-      stats_(stats),
-      surrounded_(rules_.physics().thermostat.has_value()) {
+/// So many searches wait at most, so that they stay in the nearest cache.
+constexpr std::size_t most_waiting = 96;
+
+}  // namespace
+
+Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const SegmentPool& segments,
+                         std::uint64_t own_bit)
+    : rules_(rules),
+      plan_(plan),
+      segments_(segments),
+      own_bit_(own_bit),
+      surrounded_(rules.physics().thermostat.has_value()),
+      site_filter_(rules) {
   for (std::size_t k = 0; k < 3; ++k) {
-    surrounded_ |= !rules_.box().periodic[k];
-    const bool repeats = rules_.box().periodic[k] && k < rules_.box().dimensions;
-    inverse_period_[k] = repeats ? 1 / rules_.box().size[k] : 0;
+    surrounded_ |= !rules.box().periodic[k];
+    const bool repeats = rules.box().periodic[k] && k < rules.box().dimensions;
+    inverse_period_[k] = repeats ? 1 / rules.box().size[k] : 0;
   }
+  if (rules.frame().sheared()) slid_.reserve(most_waiting);
 }
 
-void Narrowphase::test_pairs(const Query* queries, std::span<const Probe> batch,
-                             const FilterHits& hits, std::size_t count, bool into_the_past) {
-  end_pairs_.clear();
-  rod_pairs_.clear();
-  pending_.clear();
-  if (rules_.frame().sheared()) {
-    slid_motions_.clear();
-    slid_queries_.clear();
+[[gnu::always_inline]] inline bool Narrowphase::introduce(Candidate candidate,
+                                                          Meeting& meeting) const {
+  const HandleLayout layout = segments_.layout;
+  const std::uint32_t first_id = segments_[layout.index(candidate.a)].motion.id;
+  const std::uint32_t second_id = segments_[layout.index(candidate.b)].motion.id;
+  const std::uint32_t swap =
+      (candidate.a ^ candidate.b) & (0 - std::uint32_t{first_id > second_id});
+  candidate = {candidate.a ^ swap, candidate.b ^ swap};
+  meeting.index = {layout.index(candidate.a), layout.index(candidate.b)};
+  const Segment& a = segments_[meeting.index[0]];
+  const Segment& b = segments_[meeting.index[1]];
+  meeting.motion = {&a.motion, &b.motion};
+  meeting.from = std::max(a.from, b.from);
+  meeting.until = std::min(a.end, b.end);
+  meeting.ends = pack_ends(layout.ball(candidate.a), layout.ball(candidate.b));
+  // Of the domains that hold both, the lowest and the highest take half of the pairs each.
+  const std::uint64_t both = a.holders & b.holders;
+  const std::uint64_t rivals = (first_id + second_id) % 2 == 0 ? own_bit_ - 1 : 0 - 2 * own_bit_;
+  // A stale handle may name a ball that the segment's body does not have.
+  const auto has = [&](const Segment& segment, std::uint32_t handle) {
+    return plan_.covers.size() == 1 ||
+           layout.ball(handle) < plan_.covers[segment.motion.species].balls.size();
+  };
+  return meeting.from < meeting.until && first_id != second_id && (both & rivals) == 0 &&
+         has(a, candidate.a) && has(b, candidate.b);
+}
+
+[[gnu::always_inline]] inline std::array<std::int32_t, 3> Narrowphase::nearest_image(
+    const Meeting& meeting) const {
+  const Vec3 apart = meeting.motion[0]->at(meeting.from) - meeting.motion[1]->at(meeting.from);
+  const auto along = [&](std::size_t k) {
+    const double shifted = apart[k] * inverse_period_[k] + elementary::rounding_shift;
+    return static_cast<std::int32_t>(std::bit_cast<std::int64_t>(shifted));
+  };
+  return {along(0), along(1), along(2)};
+}
+
+[[gnu::always_inline]] inline WholeFlight Narrowphase::whole_flight(const Meeting& meeting,
+                                                                    std::size_t side) const {
+  const Segment& segment = segments_[meeting.index[side]];
+  return {rules_.shape(segment.motion.species), *meeting.motion[side], segment.rotation,
+          segment.extras.roll_axis};
+}
+
+[[gnu::always_inline]] inline void Narrowphase::offer(const Meeting& meeting, double time,
+                                                      std::uint32_t ends) {
+  if (time < meeting.from || time >= meeting.until) return;
+  const auto [first, second] = meeting.index;
+  const Segment& a = segments_[first];
+  const Segment& b = segments_[second];
+  Contact& contact = found.emplace_back();
+  contact.key = {time,        std::max(a.depth_at(time), b.depth_at(time)),
+                 a.motion.id, b.motion.id,
+                 ends,        meeting.image};
+  contact.segment = meeting.index;
+  contact.version = {segments_.version(first) & ~1U, segments_.version(second) & ~1U};
+}
+
+// Field by field, since a wider copy would wait for the stores that have just made the meeting.
+[[gnu::always_inline]] inline void Narrowphase::wait(const Meeting& meeting) {
+  Meeting& kept = waiting_.emplace_back();
+  kept.index = {meeting.index[0], meeting.index[1]};
+  kept.image = {meeting.image[0], meeting.image[1], meeting.image[2]};
+  kept.from = meeting.from;
+  kept.until = meeting.until;
+}
+
+[[gnu::always_inline]] inline void Narrowphase::test_image(const Meeting& meeting) {
+  ++searches;
+  const WholeFlight a = whole_flight(meeting, 0);
+  const WholeFlight b = whole_flight(meeting, 1);
+  const Vec3 shift = image_shift(rules_.box(), meeting.image);
+  if (!a.shape.turns && !b.shape.turns) {
+    SpherePair& pair = sphere_pairs_.emplace_back();
+    pair.motion = {&a.motion, &b.motion};
+    pair.shift = shift;
+    pair.group = waiting_.size();
+    return wait(meeting);
   }
-  for (std::size_t k = 0; k < count; ++k) {
-    prefetch(&population_.motions[hits.owners[k]]);
-    const std::uint32_t event = history_.latest[hits.owners[k]];
-    if (!into_the_past || event == none) continue;
-    history_.fetch(event);
+  if (rules_.has_compound) return test_sites(meeting, a, b, shift);
+  if (plan_.by_pieces) {
+    end_pairs_.emplace_back(a.shape, a.flight(), b.shape, b.flight(), meeting.ends, shift,
+                            meeting.until, waiting_.size());
+    return wait(meeting);
   }
-  for (std::size_t k = 0; k < count; ++k) {
-    const std::uint32_t number = hits.end_masks[k] % outline_bit / 16;
-    const Query& query = queries[number];
-    const std::uint32_t other = hits.owners[k];
-    const std::uint32_t ends = hits.end_masks[k] - 16 * number;
-    const FlightSegment last = history_.last_segment(other);
-    // Of two bodies that are shown in one batch, the later finds the earlier.
-    if (query.first && broadphase_.homes[other].slot > batch[number].entry && last.start == none &&
-        std::ranges::binary_search(batch.subspan(number), broadphase_.homes[other].slot, {},
-                                   &Probe::entry))
-      continue;
-    if (reaches_back(query, last)) {
-      test_chain(query, other, ends);
+  whole_pairs_.ensure_size(whole_count_ + 1, whole_count_);
+  WholePair& pair = whole_pairs_[whole_count_++];
+  pair.arms = {a.shape.arm_of(0), a.shape.arm_of(1), b.shape.arm_of(0), b.shape.arm_of(1)};
+  pair.radii = {a.shape.radius_of(0), a.shape.radius_of(1), b.shape.radius_of(0),
+                b.shape.radius_of(1)};
+  pair.shift = shift;
+  pair.from = meeting.from;
+  pair.until = meeting.until;
+  pair.group = waiting_.size();
+  pair.motion = {&a.motion, &b.motion};
+  pair.rotation = {&a.rotation, &b.rotation};
+  wait(meeting);
+}
+
+[[gnu::flatten]] void Narrowphase::search(std::span<const Candidate> candidates) {
+  const auto fetch = [&](Candidate soon) {
+    segments_.fetch_flight(segments_.layout.index(soon.a));
+    segments_.fetch_flight(segments_.layout.index(soon.b));
+  };
+  constexpr std::size_t ahead = 8;
+  for (const Candidate soon : candidates.first(std::min(candidates.size(), ahead))) fetch(soon);
+  for (std::size_t k = 0; k < candidates.size(); ++k) {
+    fetch(candidates[std::min(k + ahead, candidates.size() - 1)]);
+    const Candidate candidate = candidates[k];
+    Meeting meeting;
+    if (!introduce(candidate, meeting)) continue;
+    if (plan_.roomy) [[likely]] {
+      meeting.image = nearest_image(meeting);
+      test_image(meeting);
+    } else if (const Images images = images_in_reach(meeting); rules_.frame().sheared()) {
+      test_layers(meeting, images);
     } else {
-      test_segments(query, other, last, ends, query.horizon);
+      test_images(meeting, images);
     }
+    if (waiting_.size() >= most_waiting) flush();
   }
-  if (!end_pairs_.empty()) test_end_pairs();
-  if (!rod_pairs_.empty()) test_rod_pairs();
+  flush();
 }
 
-inline bool Narrowphase::reaches_back(const Query& query, const FlightSegment& segment) const {
-  const std::uint32_t own = query.segment.start;
-  const int born_in_search = segment.motion->birth >= query.from;
-  if ((born_in_search & (segment.start != none) & (segment.start != own)) == 0) return false;
-  return segment.motion->birth > query.from || own == none ||
-         history_[own].key < history_[segment.start].key;
+Narrowphase::Images Narrowphase::images_in_reach(const Meeting& meeting) const {
+  const auto [a, b] = meeting.motion;
+  const double half = (meeting.until - meeting.from) / 2;
+  const Vec3 apart = a->at(meeting.from + half) - b->at(meeting.from + half);
+  const double contact = (rules_.shape(a->species).reach + rules_.shape(b->species).reach) * 1.001;
+  return {each_times(apart, inverse_period_),
+          each_times((a->velocity - b->velocity) * half, inverse_period_),
+          inverse_period_ * contact};
 }
 
-void Narrowphase::test_chain(const Query& query, std::uint32_t other, std::uint32_t ends) {
-  for (FlightSegment segment = history_.last_segment(other);;
-       segment = history_.segment_before(other, segment)) {
-    if (segment.motion->birth < query.horizon) {
-      test_segments(query, other, segment, ends,
-                    std::min(query.horizon, history_.horizon_of(segment, frame_.end)));
-    }
-    if (!reaches_back(query, segment)) break;
-    ++stats_.steps_back;
-  }
-}
-
-[[gnu::always_inline]] inline Narrowphase::Images Narrowphase::images_in_reach(
-    const Query& query, const FlightSegment& segment, double horizon) const {
-  const Motion& own = *query.segment.motion;
-  const double half = (horizon - query.from) / 2;
-  const Vec3 apart = own.at(query.from + half) - segment.motion->at(query.from + half);
-  const Vec3 closing = own.velocity - segment.motion->velocity;
-  const double contact = (query.shape->reach + rules_.shape(segment.motion->species).reach) * 1.001;
-  Vec3 centre;
-  Vec3 sweep;
-  for (std::size_t k = 0; k < 3; ++k) {
-    centre[k] = apart[k] * inverse_period_[k];
-    sweep[k] = closing[k] * half * inverse_period_[k];
-  }
-  return {centre, sweep, inverse_period_ * contact};
-}
-
-[[gnu::always_inline]] inline void Narrowphase::test_segments(const Query& query,
-                                                              std::uint32_t other,
-                                                              const FlightSegment& segment,
-                                                              std::uint32_t ends, double horizon) {
-  const Images images = images_in_reach(query, segment, horizon);
-  if (rules_.frame().sheared() && std::abs(images.centre.y) + images.reach().y >= 1) [[unlikely]] {
-    return test_layers(query, other, segment, ends, horizon, images.centre.y, images.reach().y);
-  }
-  test_reached(query, other, segment, ends, horizon, images);
-}
-
-[[gnu::always_inline]] inline void Narrowphase::test_reached(const Query& query,
-                                                             std::uint32_t other,
-                                                             const FlightSegment& segment,
-                                                             std::uint32_t ends, double horizon,
-                                                             const Images& images) {
-  // Nearly always that is just the nearest.
-  using elementary::nearest_integer;
-  const auto [centre, sweep, near] = images;
-  const Vec3 reach = images.reach();
-  if (std::max(reach.x, std::max(reach.y, reach.z)) < 0.5) [[likely]] {
-    const Vec3 boxes{nearest_integer(centre.x), nearest_integer(centre.y),
-                     nearest_integer(centre.z)};
-    return test_image(query, other, segment, ends, horizon, boxes);
-  }
-  if (ends >= outline_bit) return test_met_images(query, other, segment, ends, horizon);
-  test_images(query, other, segment, ends, horizon, centre - sweep, centre + sweep, near);
-}
-
-void Narrowphase::test_met_images(const Query& query, std::uint32_t other,
-                                  const FlightSegment& segment, std::uint32_t ends,
-                                  double horizon) {
-  for (const auto& [boxes, met] : site_filter_.images_of(
-           frame_, {whole_flight(query.body, query.segment), query.body, query.segment.start},
-           {whole_flight(other, segment), other, segment.start}, inverse_period_,
-           ends / outline_bit)) {
-    test_image(query, other, segment, met * outline_bit + ends % outline_bit, horizon, boxes);
-  }
-}
-
-void Narrowphase::test_layers(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                              std::uint32_t ends, double horizon, double level, double reach) {
-  const auto lowest = static_cast<int>(std::ceil(level - reach));
-  const auto highest = static_cast<int>(std::floor(level + reach));
+[[gnu::noinline]] void Narrowphase::test_layers(const Meeting& meeting, const Images& images) {
+  const auto lowest = static_cast<int>(std::ceil(images.centre.y - images.reach().y));
+  const auto highest = static_cast<int>(std::floor(images.centre.y + images.reach().y));
   for (int layer = lowest; layer <= highest; ++layer) {
-    const Query* own = &query;
-    FlightSegment partner = segment;
-    if (layer > 0) {
-      partner.motion = &slid_motions_.emplace_back(rules_.frame().slid(*segment.motion, layer));
-    } else if (layer < 0) {
-      own = &slid_queries_.emplace_back(query);
-      slid_queries_.back().segment.motion =
-          &slid_motions_.emplace_back(rules_.frame().slid(*query.segment.motion, -layer));
+    Meeting moved = meeting;
+    if (layer != 0) {
+      if (slid_.size() == most_waiting) flush();
+      const Motion*& upper = moved.motion[layer > 0 ? 1 : 0];
+      upper = &slid_.emplace_back(rules_.frame().slid(*upper, std::abs(layer)));
     }
-    Images images = images_in_reach(*own, partner, horizon);
-    images.centre.y = layer;
-    images.sweep.y = images.near.y = 0;
-    test_reached(*own, other, partner, ends, horizon, images);
+    Images level = layer == 0 ? images : images_in_reach(moved);
+    level.centre.y = layer;
+    level.sweep.y = level.near.y = 0;
+    test_images(moved, level);
   }
 }
 
-void Narrowphase::test_images(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                              std::uint32_t ends, double horizon, Vec3 first, Vec3 last,
-                              Vec3 reach) {
+[[gnu::noinline]] void Narrowphase::test_images(Meeting meeting, const Images& images) {
+  if (const Vec3 reach = images.reach(); std::max({reach.x, reach.y, reach.z}) < 0.5) {
+    for (std::size_t k = 0; k < 3; ++k) {
+      meeting.image[k] = static_cast<std::int32_t>(elementary::nearest_integer(images.centre[k]));
+    }
+    return test_image(meeting);
+  }
   // A line that crosses many boxes is taken in pieces, so that the cost goes with its length and
   // not with the cube of that. An image that is tested twice does no harm.
-  const Vec3 line = last - first;
+  const Vec3 first = images.centre - images.sweep;
+  const Vec3 line = images.sweep * 2;
   const double longest = std::max({std::abs(line.x), std::abs(line.y), std::abs(line.z)});
   const int pieces = 1 + static_cast<int>(longest / 2);
   for (int piece = 0; piece < pieces; ++piece) {
@@ -172,109 +200,115 @@ void Narrowphase::test_images(const Query& query, std::uint32_t other, const Fli
     for (std::size_t k = 0; k < 3; ++k) {
       const double from = first[k] + line[k] * piece / pieces;
       const double to = first[k] + line[k] * (piece + 1) / pieces;
-      low[k] = static_cast<int>(std::ceil(std::min(from, to) - reach[k]));
-      high[k] = static_cast<int>(std::floor(std::max(from, to) + reach[k]));
+      low[k] = static_cast<int>(std::ceil(std::min(from, to) - images.near[k]));
+      high[k] = static_cast<int>(std::floor(std::max(from, to) + images.near[k]));
     }
     for (int x = low[0]; x <= high[0]; ++x) {
       for (int y = low[1]; y <= high[1]; ++y) {
         for (int z = low[2]; z <= high[2]; ++z) {
-          test_image(query, other, segment, ends, horizon, {1.0 * x, 1.0 * y, 1.0 * z});
+          meeting.image = {x, y, z};
+          test_image(meeting);
         }
       }
     }
   }
 }
 
-[[gnu::always_inline]] inline void Narrowphase::test_image(const Query& query, std::uint32_t other,
-                                                           const FlightSegment& segment,
-                                                           std::uint32_t ends, double horizon,
-                                                           Vec3 boxes) {
-  ++stats_.exact_tests;
-  const BodyShape& shape = rules_.shape(segment.motion->species);
-  const Vec3 size = rules_.box().size;
-  const Vec3 shift{boxes.x * size.x, boxes.y * size.y, boxes.z * size.z};
-  if (!query.shape->turns && !shape.turns) {
-    const double time =
-        sphere_contact(*query.shape, query.segment.flight(), shape, segment.flight(), shift);
-    if (time < horizon) offer_pair(time, query, {other, segment, boxes}, 0);
-    return;
+[[gnu::noinline]] void Narrowphase::test_sites(const Meeting& meeting, const WholeFlight& a,
+                                               const WholeFlight& b, Vec3 shift) {
+  if (a.shape.rod && b.shape.rod) {
+    rod_pairs_.emplace_back(a, b, shift, meeting.until, waiting_.size());
+    return wait(meeting);
   }
-  if (rules_.has_compound) return test_sites(query, {other, segment, boxes}, ends, shift, horizon);
-  ends &= (query.shape->turns ? 0b1111U : 0b0101U) & (shape.turns ? 0b1111U : 0b0011U);
-  for (; ends != 0; ends &= ends - 1) {
-    end_pairs_.emplace_back(*query.shape, query.segment.flight(), shape, segment.flight(),
-                            std::countr_zero(ends), shift, horizon, pending_.size());
+  const std::span<const std::uint32_t> pairs =
+      plan_.by_pieces ? std::span(&meeting.ends, 1)
+                      : site_filter_.meet(a, b, shift, meeting.from, meeting.until);
+  if (pairs.empty()) return;
+  if (!meet_as_pieces(a.shape, b.shape)) {
+    for (const std::uint32_t ends : pairs) {
+      end_pairs_.push_back(EndPair::of_sites(a.shape, a.flight(), b.shape, b.flight(), ends, shift,
+                                             meeting.until, waiting_.size()));
+    }
+    return wait(meeting);
   }
-  pending_.push_back({&query, {other, segment, boxes}});
+  double horizon = meeting.until;
+  for (const std::uint32_t ends : pairs) {
+    const double time = piece_contact(a, b, ends, shift, horizon);
+    if (time == never || time < meeting.from) continue;
+    offer(meeting, time, ends);
+    horizon = just_after(time);  // a tie is settled by the keys
+  }
 }
 
-void Narrowphase::test_end_pairs() {
-  const std::size_t room = end_pairs_.size() + most_searches;
+void Narrowphase::choose_ends() {
+  end_masks_.ensure_size(whole_count_ + 16);
+  meet_ends({whole_pairs_.data(), whole_count_}, plan_.unit_length, plan_.unit_speed,
+            end_masks_.data());
+  for (std::size_t k = 0; k < whole_count_; ++k) {
+    const WholePair& pair = whole_pairs_[k];
+    const BodyShape& a = rules_.shape(pair.motion[0]->species);
+    const BodyShape& b = rules_.shape(pair.motion[1]->species);
+    std::uint32_t ends =
+        end_masks_[k] & (a.turns ? 0b1111U : 0b0101U) & (b.turns ? 0b1111U : 0b0011U);
+    for (; ends != 0; ends &= ends - 1) {
+      end_pairs_.emplace_back(a, Flight{*pair.motion[0], *pair.rotation[0]}, b,
+                              Flight{*pair.motion[1], *pair.rotation[1]}, std::countr_zero(ends),
+                              pair.shift, pair.until, pair.group);
+    }
+  }
+  whole_count_ = 0;
+}
+
+[[gnu::noinline, gnu::flatten]] void Narrowphase::flush() {
+  if (whole_count_ > 0) choose_ends();
+  const std::size_t room =
+      std::max({sphere_pairs_.size(), end_pairs_.size(), rod_pairs_.size()}) + most_searches;
   if (times_.size() < room) times_.resize(2 * room);
-  end_contacts(end_pairs_, times_.data());
-  for (std::size_t k = 0; k < end_pairs_.size(); ++k) {
-    if (times_[k] == never) continue;
-    const auto& [query, partner] = pending_[end_pairs_[k].group];
-    offer_pair(times_[k], *query, partner, end_pairs_[k].ends);
+  for (std::size_t k = 0; k < sphere_pairs_.size(); ++k) {
+    const auto& [motion, shift, group] = sphere_pairs_[k];
+    static constexpr Rotation unread{};
+    times_[k] = sphere_contact(rules_.shape(motion[0]->species), {*motion[0], unread},
+                               rules_.shape(motion[1]->species), {*motion[1], unread}, shift);
   }
+  for (std::size_t k = 0; k < sphere_pairs_.size(); ++k)
+    offer(waiting_[sphere_pairs_[k].group], times_[k], 0);
+  if (!end_pairs_.empty()) end_contacts(end_pairs_, times_.data());
+  for (std::size_t k = 0; k < end_pairs_.size(); ++k) {
+    offer(waiting_[end_pairs_[k].group], times_[k], end_pairs_[k].ends);
+  }
+  if (!rod_pairs_.empty()) rod_contacts(rod_pairs_, times_.data());
+  for (std::size_t k = 0; k < rod_pairs_.size(); ++k)
+    offer(waiting_[rod_pairs_[k].group], times_[k], 0);
+  sphere_pairs_.clear();
+  end_pairs_.clear();
+  rod_pairs_.clear();
+  waiting_.clear();
+  slid_.clear();
 }
 
-void Narrowphase::test_walls_and_bath(const Query& query) {
-  const Motion& motion = *query.segment.motion;
-  const auto offer = [&](double time, std::uint32_t partner, std::uint32_t end) {
-    if (time < query.from || time >= query.horizon) return;
-    queue_.push([&](Contact& contact) {
-      contact.key = {time, history_.depth_after(query.segment, time), motion.id, partner, end, {}};
-      contact.body = {query.body, none};
-      contact.start = {query.segment.start, none};
-    });
+void Narrowphase::search_surroundings(std::uint32_t index, double since) {
+  const Segment& segment = segments_[index];
+  const BodyShape& shape = rules_.shape(segment.motion.species);
+  const auto offer_alone = [&](double time, std::uint32_t partner, std::uint32_t end) {
+    if (time < since || time >= segment.end) return;
+    const std::uint32_t version = segments_.version(index) & ~1U;
+    found.push_back({{time, segment.depth_at(time), segment.motion.id, partner, end, {}},
+                     {index, index},
+                     {version, version}});
   };
   const EpochFrame& frame = rules_.frame();
-  unsigned near = frame.faces_near(motion, query.from, query.horizon, query.shape->reach * 1.001);
+  unsigned near = frame.faces_near(segment.motion, since, segment.end, shape.reach * 1.001);
   for (; near != 0; near &= near - 1) {
     const std::uint32_t k = std::countr_zero(near);
     const Face& wall = frame.faces()[k];
     const Touch touch =
-        query.shape->top
-            ? top_wall_contact(whole_flight(query.body, query.segment), wall, query.horizon)
-            : wall_contact(*query.shape, query.segment.flight(), wall, query.horizon);
-    offer(touch.time, wall_partner + k, touch.end);
+        shape.top
+            ? top_wall_contact({shape, segment.motion, segment.rotation, segment.extras.roll_axis},
+                               wall, segment.end)
+            : wall_contact(shape, segment.flight(), wall, segment.end);
+    offer_alone(touch.time, wall_partner + k, touch.end);
   }
-  if (rules_.physics().thermostat) {
-    offer(history_.extras_of(query.body, query.segment).next_kick, kick_partner, 0);
-  }
-}
-
-[[gnu::always_inline]] inline void Narrowphase::offer_pair(double time, const Query& query,
-                                                           const Partner& partner,
-                                                           std::uint32_t ends) {
-  if (time < query.from) [[unlikely]]
-    return;
-  queue_.push([&](Contact & contact) __attribute__((always_inline)) {
-    // Contact times come out the same with the two bodies exchanged, but a key has them by id.
-    const std::uint32_t own_id = query.segment.motion->id;
-    const std::uint32_t other_id = partner.segment.motion->id;
-    const std::uint32_t side = other_id < own_id ? 1 : 0;
-    const auto image = [sign = 1 - 2 * static_cast<std::int32_t>(side)](double boxes) {
-      return sign * static_cast<std::int32_t>(boxes);
-    };
-    contact.key = {time,
-                   std::max(history_.depth_after(query.segment, time),
-                            history_.depth_after(partner.segment, time)),
-                   std::min(own_id, other_id),
-                   std::max(own_id, other_id),
-                   side == 0 ? ends : swapped_ends(ends),
-                   {image(partner.boxes.x), image(partner.boxes.y), image(partner.boxes.z)}};
-    contact.body[side] = query.body;
-    contact.body[1 - side] = partner.body;
-    contact.start[side] = query.segment.start;
-    contact.start[1 - side] = partner.segment.start;
-  });
-}
-
-void Narrowphase::offer_sites(double time, const Query& query, const Partner& partner,
-                              std::uint32_t ends) {
-  offer_pair(time, query, partner, ends);
+  if (rules_.physics().thermostat) offer_alone(segment.extras.next_kick, kick_partner, 0);
 }
 
 }  // namespace rotorgas

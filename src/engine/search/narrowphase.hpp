@@ -1,55 +1,54 @@
 #pragma once
 
-#include <cmath>
+#include <array>
 #include <cstdint>
-#include <deque>
 #include <span>
 #include <vector>
 
 #include "collision/contact/contact.hpp"
-#include "engine/schedule/contact_queue.hpp"
-#include "engine/schedule/window_context.hpp"
+#include "engine/schedule/plan.hpp"
+#include "engine/search/end_filter.hpp"
 #include "engine/search/site_filter.hpp"
+#include "engine/state/segment_pool.hpp"
 
 namespace rotorgas {
 
-/// A flight in search of contacts, and the part of the window that it searches.
-struct Query {
-  std::uint32_t body;
-  bool first;  ///< it is being shown, in a batch of rising slots
-  FlightSegment segment;
-  const BodyShape* shape;
-  double from;
-  double horizon;
-};
-
-/// One thread's exact tests. They only read the flights, and put what they find in its queue.
+/// One domain's exact searches. They only read its segments, and add what they find to `found`.
 class Narrowphase {
  public:
-  Narrowphase(const WindowContext& context, ContactQueue& queue, SolverStats& stats);
+  /// `own_bit` is the domain's among a segment's holders.
+  Narrowphase(const EventRules& rules, const Plan& plan, const SegmentPool& segments,
+              std::uint64_t own_bit);
 
-  void begin_window() { site_filter_.begin_window(); }
+  /// Searches those of the candidates that are this domain's to search.
+  void search(std::span<const Candidate> candidates);
   /// Whether there are walls or a thermostat.
   bool surrounded() const { return surrounded_; }
+  void search_surroundings(std::uint32_t index, double since);
 
-  /// Keeps the hits whose bodies' outermost spheres meet, and returns their count. If that test
-  /// holds for the whole search, the end mask gains the mask of meet_quartets(), times
-  /// `outline_bit`; and `whole_bit`, if the bodies' trees know no more.
-  std::size_t sift_outlines(const Query* queries, const FilterHits& hits, std::size_t count);
-  /// `batch` has the queries' probes. With `into_the_past`, many of the hits have had events.
-  void test_pairs(const Query* queries, std::span<const Probe> batch, const FilterHits& hits,
-                  std::size_t count, bool into_the_past);
-  void test_walls_and_bath(const Query& query);
+  /// Whether this domain renews a segment, and finds its events with walls and baths.
+  bool is_home_of(const Segment& segment) const {
+    return (segment.holders & (0 - segment.holders)) == own_bit_;
+  }
+
+  std::vector<Contact> found;
+  std::int64_t searches = 0;
 
  private:
-  static constexpr std::uint32_t whole_bit = 1;
-  static constexpr std::uint32_t outline_bit = 1U << 16U;
+  /// Two segments that may meet in the time that they share. The first has the lower id.
+  struct Meeting {
+    std::array<std::uint32_t, 2> index;
+    std::array<const Motion*, 2> motion;  ///< slid, if the image slides
+    std::array<std::int32_t, 3> image;
+    std::uint32_t ends;  ///< if the plan goes by pieces
+    double from;
+    double until;
+  };
 
-  /// A flight that a query may touch, moved by a number of boxes.
-  struct Partner {
-    std::uint32_t body;
-    FlightSegment segment;
-    Vec3 boxes;
+  struct SpherePair {
+    std::array<const Motion*, 2> motion;
+    Vec3 shift;
+    std::size_t group;
   };
 
   /// In boxes: the middle of the line that one flight draws about another, half of that line, and
@@ -64,56 +63,41 @@ class Narrowphase {
     }
   };
 
-  // narrowphase.cpp: `ends` has a bit for each pair of ends to try, as in FilterHits.
-  /// Whether the segment before `segment` lasted into the query's time.
-  bool reaches_back(const Query& query, const FlightSegment& segment) const;
-  void test_chain(const Query& query, std::uint32_t other, std::uint32_t ends);
-  void test_segments(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                     std::uint32_t ends, double horizon);
-  /// Under shear: each layer of images within `reach` of `level` along y is tested with one of the
-  /// flights slid to match.
-  void test_layers(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                   std::uint32_t ends, double horizon, double level, double reach);
-  Images images_in_reach(const Query& query, const FlightSegment& segment, double horizon) const;
-  void test_reached(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                    std::uint32_t ends, double horizon, const Images& images);
-  /// Tests the images within `reach` of the line from `first` to `last`, all counted in boxes.
-  void test_images(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                   std::uint32_t ends, double horizon, Vec3 first, Vec3 last, Vec3 reach);
-  /// Tests only the images that the outlines met.
-  void test_met_images(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                       std::uint32_t ends, double horizon);
-  void test_image(const Query& query, std::uint32_t other, const FlightSegment& segment,
-                  std::uint32_t ends, double horizon, Vec3 boxes);
-  void test_end_pairs();
-  void offer_pair(double time, const Query& query, const Partner& partner, std::uint32_t ends);
-
-  /// offer_pair(), for other sources than narrowphase.cpp.
-  void offer_sites(double time, const Query& query, const Partner& partner, std::uint32_t ends);
-
-  // site_contacts.cpp
-  WholeFlight whole_flight(std::uint32_t body, const FlightSegment& segment) const;
-  void test_sites(const Query& query, const Partner& partner, std::uint32_t mask, Vec3 shift,
-                  double horizon);
-  void test_rod_pairs();
+  /// Returns false if the two cannot meet, or are another domain's to search.
+  bool introduce(Candidate candidate, Meeting& meeting) const;
+  std::array<std::int32_t, 3> nearest_image(const Meeting& meeting) const;
+  Images images_in_reach(const Meeting& meeting) const;
+  /// Under shear: each layer of images along y is tested with one of the flights slid to match.
+  void test_layers(const Meeting& meeting, const Images& images);
+  void test_images(Meeting meeting, const Images& images);
+  void test_image(const Meeting& meeting);
+  /// For bodies of which one is a cluster or a capsule.
+  void test_sites(const Meeting& meeting, const WholeFlight& a, const WholeFlight& b, Vec3 shift);
+  WholeFlight whole_flight(const Meeting& meeting, std::size_t side) const;
+  void wait(const Meeting& meeting);
+  /// Turns the pairs of whole rotors into those of their ends that may touch.
+  void choose_ends();
+  /// Runs the searches that wait for company.
+  void flush();
+  void offer(const Meeting& meeting, double time, std::uint32_t ends);
 
   const EventRules& rules_;
-  const Population& population_;
-  const History& history_;
-  const Broadphase& broadphase_;
-  const WindowFrame& frame_;
-  ContactQueue& queue_;
-  SolverStats& stats_;
+  const Plan& plan_;
+  const SegmentPool& segments_;
+  std::uint64_t own_bit_;
   bool surrounded_;
   Vec3 inverse_period_;  ///< 0 along an axis with walls
 
+  std::vector<SpherePair> sphere_pairs_;
+  Buffer<WholePair> whole_pairs_;
+  std::size_t whole_count_ = 0;
+  Buffer<std::uint32_t> end_masks_;
   std::vector<EndPair> end_pairs_;
   std::vector<RodPair> rod_pairs_;
-  std::vector<std::pair<const Query*, Partner>> pending_;  ///< by group of end pairs
+  std::vector<Meeting> waiting_;  ///< by group of those
   std::vector<double> times_;
-  SiteFilter site_filter_{rules_, population_.size};
-  std::deque<Motion> slid_motions_;  ///< copies that `end_pairs_` and `pending_` point to
-  std::deque<Query> slid_queries_;
+  std::vector<Motion> slid_;  ///< copies that they point to, so it never grows
+  SiteFilter site_filter_;
 };
 
 }  // namespace rotorgas

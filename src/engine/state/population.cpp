@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <utility>
 
 #include "model/plane.hpp"
@@ -48,18 +47,6 @@ void for_each_id(const Physics& physics, Workers& workers, Each&& each) {
   }
 }
 
-template <class T>
-void gather(Buffer<T>& values, const std::uint32_t* order, std::byte* scratch, Workers& workers) {
-  static_assert(sizeof(T) <= sizeof(Motion));
-  workers.split(values.size(), [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i)
-      std::memcpy(scratch + i * sizeof(T), &values[order[i]], sizeof(T));
-  });
-  workers.split(values.size(), [&](std::size_t begin, std::size_t end) {
-    std::memcpy(&values[begin], scratch + begin * sizeof(T), (end - begin) * sizeof(T));
-  });
-}
-
 void require_finite(const BodyShape& shape, const BodyState& state) {
   const double sum = state.motion.birth + norm(state.motion.position) +
                      kinetic_energy(shape, state.flight()) + norm(state.rotation.axis);
@@ -90,19 +77,12 @@ void Population::start(const EventRules& rules, std::span<const Body> bodies, Wo
   });
 }
 
-void Population::rearrange(const std::uint32_t* order, std::byte* scratch, Workers& workers) {
-  gather(motions, order, scratch, workers);
-  gather(rotations, order, scratch, workers);
-  gather(extras, order, scratch, workers);
-  gather(images, order, scratch, workers);
-}
-
-void Population::save(NamedArrays& saved, Workers& workers) const {
+void save_flights(NamedArrays& saved, std::size_t size,
+                  const std::function<void(const StateVisitor&)>& visit) {
   std::vector<double> reals(size * FlightColumn::count);
   std::vector<std::int64_t> integers(size * TallyColumn::count);
-  workers.split(size, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) {
-      const Motion& motion = motions[i];
+  visit([&](std::span<const BodyState> states) {
+    for (const auto& [motion, rotation, extras, image] : states) {
       double* real = &reals[motion.id * FlightColumn::count];
       std::int64_t* integer = &integers[motion.id * TallyColumn::count];
       const auto put = [&](std::size_t column, Vec3 vector) {
@@ -111,14 +91,14 @@ void Population::save(NamedArrays& saved, Workers& workers) const {
       real[FlightColumn::birth] = motion.birth;
       put(FlightColumn::position, motion.position);
       put(FlightColumn::velocity, motion.velocity);
-      put(FlightColumn::axis, rotations[i].axis);
-      put(FlightColumn::momentum, rotations[i].momentum);
-      put(FlightColumn::roll_axis, extras[i].roll_axis);
-      real[FlightColumn::last_impact] = extras[i].last_impact;
-      real[FlightColumn::next_kick] = extras[i].next_kick;
-      std::ranges::copy(images[i], integer + TallyColumn::image);
+      put(FlightColumn::axis, rotation.axis);
+      put(FlightColumn::momentum, rotation.momentum);
+      put(FlightColumn::roll_axis, extras.roll_axis);
+      real[FlightColumn::last_impact] = extras.last_impact;
+      real[FlightColumn::next_kick] = extras.next_kick;
+      std::ranges::copy(image, integer + TallyColumn::image);
       integer[TallyColumn::draws] = static_cast<std::int64_t>(
-          std::uint64_t{extras[i].draws} | std::uint64_t{extras[i].alarm} << alarm_bit);
+          std::uint64_t{extras.draws} | std::uint64_t{extras.alarm} << alarm_bit);
     }
   });
   saved.put("engine/flights", std::move(reals), {size, FlightColumn::count},

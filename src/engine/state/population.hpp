@@ -1,18 +1,18 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "collision/response/event_rules.hpp"
 #include "engine/schedule/workers.hpp"
-#include "engine/state/buffer.hpp"
 #include "model/flight/flight.hpp"
 #include "rotorgas/arrays/named_arrays.hpp"
+#include "spatial/buffer.hpp"
 
 namespace rotorgas {
 
-/// The current flight of every body. A body's index here is not its id: bodies are kept roughly in
-/// order of place, so that neighbours in space are neighbours in memory.
+/// The flight of every body, by id. It holds them only while no domains do.
 struct Population {
   explicit Population(std::size_t count)
       : size(count), motions(count), rotations(count), extras(count), images(count) {}
@@ -24,10 +24,7 @@ struct Population {
 
   /// Starts the flights of `bodies`. Throws InputError for one that cannot fly.
   void start(const EventRules& rules, std::span<const Body> bodies, Workers& workers);
-  /// Puts the body at index `order[i]` at index i. `scratch` holds a Motion for each.
-  void rearrange(const std::uint32_t* order, std::byte* scratch, Workers& workers);
-  /// Stores the flights by id, so that nothing of their arrangement shows.
-  void save(NamedArrays& saved, Workers& workers) const;
+  /// Takes what save_flights() stored.
   void restore(const EventRules& rules, const NamedArrays& saved, Workers& workers);
 
   std::size_t size;
@@ -36,5 +33,11 @@ struct Population {
   Buffer<BodyExtras> extras;
   Buffer<Image> images;
 };
+
+using StateVisitor = std::function<void(std::span<const BodyState>)>;
+
+/// Stores the flights of `size` bodies by id, in whatever order `visit` shows them.
+void save_flights(NamedArrays& saved, std::size_t size,
+                  const std::function<void(const StateVisitor&)>& visit);
 
 }  // namespace rotorgas

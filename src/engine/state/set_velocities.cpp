@@ -38,9 +38,9 @@ void Engine::set_velocities(std::span<const Body> bodies) {
 
   core.epoch.length = core.now;
   core.begin_epoch(core.time, true);
-  core.workers.split(core.population.size, [&](std::size_t begin, std::size_t end) {
+  core.workers.split(present.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t place = begin; place < end; ++place) {
-      const BodyState state = core.population.state(place);
+      const BodyState state = core.population().state(place);
       if (!changes[state.motion.id]) continue;
       const BodyExtras history = state.extras;
       core.rules.start(present[state.motion.id], state);

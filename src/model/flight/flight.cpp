@@ -64,7 +64,7 @@ BodyShape::BodyShape(const Species& species)
   }
 }
 
-void wrap_across(const Box& box, Vec3& position, Image& image, int sign) {
+void wrap_across(const Box& box, Vec3& position, Image& image) {
   // In a thin gas any axis is as likely as not to need this, so no branch asks which.
 #pragma GCC unroll 3
   for (std::size_t k = 0; k < 3; ++k) {
@@ -79,7 +79,7 @@ void wrap_across(const Box& box, Vec3& position, Image& image, int sign) {
       position[k] = 0;
       ++boxes;
     }
-    image[k] += sign * static_cast<std::int64_t>(boxes);
+    image[k] += static_cast<std::int64_t>(boxes);
   }
 }
 

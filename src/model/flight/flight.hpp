@@ -134,6 +134,17 @@ struct BodyState {
   Flight flight() const { return {motion, rotation}; }
 };
 
+/// The same in one place.
+struct HeldState {
+  Motion motion;
+  Rotation rotation;
+  BodyExtras extras;
+  Image image{};
+
+  Flight flight() const { return {motion, rotation}; }
+  BodyState state() { return {motion, rotation, extras, image}; }
+};
+
 /// The inverse inertia tensor times `vector`: the angular velocity of an angular momentum. For a
 /// top, both are in its own frame.
 inline Vec3 over_inertia(const BodyShape& shape, Vec3 axis, Vec3 vector) {
@@ -152,15 +163,15 @@ inline double kinetic_energy(const BodyShape& shape, Flight flight) {
          0.5 * dot(momentum, over_inertia(shape, flight.rotation.axis, momentum));
 }
 
-/// Brings `position` into the box along periodic axes, and adds `sign` times the count of boxes
+/// Brings `position` into the box along periodic axes, and adds the count of boxes
 /// that this took to `image`.
-void wrap_across(const Box& box, Vec3& position, Image& image, int sign);
+void wrap_across(const Box& box, Vec3& position, Image& image);
 
-inline void wrap(const Box& box, Vec3& position, Image& image, int sign = 1) {
+inline void wrap(const Box& box, Vec3& position, Image& image) {
   const Vec3 rest = box.size - position;
   const double lowest = std::min(position.x, std::min(position.y, position.z));
   const double least_rest = std::min(rest.x, std::min(rest.y, rest.z));
-  if (lowest < 0 || least_rest <= 0) wrap_across(box, position, image, sign);
+  if (lowest < 0 || least_rest <= 0) wrap_across(box, position, image);
 }
 
 /// Starts the same flight anew at `time`.

@@ -1,8 +1,8 @@
 // How often bodies meet. A rotor often hits its partner several times before they part, and hits of
 // one pair with no other event of either body between them count once.
 //
-// That takes each body's events in order. Between two windows all events up to some time are here,
-// so they are sorted then. Two spheres part at their first hit, and need none of this.
+// That takes each body's events in order. When the engine pauses, all events up to some time are
+// here, so they are sorted then. Two spheres part at their first hit, and need none of this.
 
 #include <tbb/parallel_sort.h>
 
@@ -73,7 +73,7 @@ class Encounters final : public EventObservable {
   }
 
  private:
-  /// Counts the pending events. Unless `all`, those of the latest time stay, since the next window
+  /// Counts the pending events. Unless `all`, those of the latest time stay, since the next stretch
   /// may bring more whose time rounds to it.
   void settle(bool all) {
     tbb::parallel_sort(pending_, [](const Meeting& a, const Meeting& b) {

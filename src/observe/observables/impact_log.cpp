@@ -1,7 +1,7 @@
 // Every event in order of time, and the distribution of the free flights between a body's events.
 //
-// Events arrive in no order within a window, but window after window. Between two windows all of
-// them up to some time are here, so sorting those gives the next piece of the one true log.
+// Events arrive in no order within a stretch of the engine, but stretch after stretch. Between two,
+// all of them up to some time are here, so sorting those gives the next piece of the one true log.
 
 #include <algorithm>
 #include <cmath>
@@ -67,7 +67,7 @@ class ImpactLog final : public EventObservable {
   bool wants_drain() const override { return pending_.size() > piece; }
 
   // Only whole pieces leave, so what stays does not depend on when this was called. The latest time
-  // stays too: the next window may bring more events whose time rounds to it.
+  // stays too: the next stretch may bring more events whose time rounds to it.
   void drain(NamedArrays& rows) override {
     if (!wants_drain()) return;
     sort();

@@ -40,7 +40,7 @@ class Currents {
 
   /// Hands on the state at each time of the grid up to `time`, before which all events are here.
   void settle(double time, const Taker& take);
-  /// The start of the latest step that has events. Between windows it can be settled up to.
+  /// The start of the latest step that has events. At a pause it can be settled up to.
   double latest() const;
   std::size_t waiting_steps() const;
   void serialize(Archive& archive);

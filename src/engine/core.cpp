@@ -1,0 +1,117 @@
+// Where the flights are kept: in one population while an epoch or a plan is made, and else in the
+// domains.
+
+#include "engine/core.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+namespace rotorgas {
+namespace {
+
+/// With fewer, letters and the traffic between cores cost more than a thread gains.
+constexpr std::size_t bodies_per_thread = 1000;
+/// Domains of so many bodies lose little by sharing a thread, and take long to lay out anew.
+constexpr std::size_t lasting_domain = 30000;
+
+}  // namespace
+
+EngineCore::EngineCore(const Physics& physics, const Tuning& tuning)
+    : size(physics.body_count()),
+      rules(physics),
+      workers(tuning.tiles ? none : std::max<std::size_t>(size / bodies_per_thread, 1)),
+      population_(size),
+      given_domains_(tuning.tiles),
+      planner_(rules, tuning),
+      stalls_(rules) {
+  if (!tuning.tiles) workers.governor.emplace();
+  workers.update_count();
+}
+
+void EngineCore::begin_epoch(double origin, bool carry) {
+  const Population& bodies = population();
+  EpochSurvey all;
+  std::mutex merging;
+  workers.split(size, [&](std::size_t begin, std::size_t end) {
+    EpochSurvey part;
+    for (std::size_t body = begin; body < end; ++body) {
+      if (carry) carry_over(rules, epoch, bodies.state(body));
+      part.add(rules, bodies.flight(body));
+    }
+    const std::scoped_lock lock(merging);
+    all.merge(part);
+  });
+  rules.set_origin(origin);
+  epoch = all.epoch(rules, origin);
+  now = 0;
+  gained = {};
+}
+
+Population& EngineCore::population() {
+  if (population_) return *population_;
+  for (const auto& domain : domains) domain->close();
+  Population bodies(size);
+  visit([&](std::span<const BodyState> states) {
+    for (const auto& [motion, rotation, extras, image] : states) {
+      bodies.motions[motion.id] = motion;
+      bodies.rotations[motion.id] = rotation;
+      bodies.extras[motion.id] = extras;
+      bodies.images[motion.id] = image;
+    }
+  });
+  domains.clear();
+  return population_.emplace(std::move(bodies));
+}
+
+void EngineCore::visit(const StateVisitor& visitor) {
+  const auto in_batches = [&](auto&& source) {
+    std::vector<BodyState> batch;
+    batch.reserve(visit_batch);
+    source([&](const BodyState& state) {
+      batch.push_back(state);
+      if (batch.size() < visit_batch) return;
+      visitor(batch);
+      batch.clear();
+    });
+    if (!batch.empty()) visitor(batch);
+  };
+  if (population_) {
+    const Population& bodies = *population_;
+    return workers.split(size, [&](std::size_t begin, std::size_t end) {
+      in_batches([&](auto&& add) {
+        for (std::size_t id = begin; id < end; ++id) add(bodies.state(id));
+      });
+    });
+  }
+  workers.each(domains.size(), [&](std::size_t k) {
+    in_batches([&](auto&& add) {
+      domains[k]->for_each_body(final_, [&](Segment& segment) { add(segment.state()); });
+    });
+  });
+}
+
+std::size_t EngineCore::wanted_domains() const {
+  if (given_domains_) return static_cast<std::size_t>(*given_domains_);
+  return size >= lasting_domain * workers.available() ? workers.available() : workers.threads();
+}
+
+void EngineCore::lay_out(double limit) {
+  const Population& bodies = population();
+  planned_domains_ = wanted_domains();
+  // An epoch without end has no motion, and needs a plan only for as long as it is asked to run.
+  plan =
+      planner_.plan(bodies, now, epoch.length < never ? epoch.length : 2 * limit, planned_domains_);
+  std::vector<std::unique_ptr<Domain>> fresh(plan.partition.size());
+  workers.each(fresh.size(),
+               [&](std::size_t k) { fresh[k] = std::make_unique<Domain>(rules, plan, k, bodies); });
+  domains = std::move(fresh);
+  population_.reset();
+  final_ = {now, 0};
+  workers.each(domains.size(), [&](std::size_t k) { domains[k]->open(); });
+  for (const auto& domain : domains) effort += domain->take_effort();
+  spare_energy_ = 0;
+  outdated_ = false;
+  ++plans;
+}
+
+}  // namespace rotorgas

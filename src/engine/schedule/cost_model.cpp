@@ -1,0 +1,191 @@
+#include "engine/schedule/cost_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace rotorgas {
+namespace {
+
+// Nanoseconds, fitted to the benchmarks. Only their ratios matter, and those only roughly.
+constexpr double per_query = 28;
+constexpr double per_ball = 18;
+constexpr double per_spill = 80;
+constexpr double per_pass = 2.5;
+constexpr double per_sphere_search = 12;
+constexpr double per_end_search = 45;
+constexpr double per_rod_search = 45;
+constexpr double per_top_search = 600;
+constexpr double per_top_pose = 130;
+constexpr double per_tree_search = 250;
+
+/// No segment lasts longer than this many of the usual.
+constexpr double longest_share = 2.5;
+/// Nor longer than so many mean flights.
+constexpr double most_flights = 10;
+
+/// The volume within `radius` of a point, less what a thin box has no room for.
+double volume_within(const Box& box, double radius) {
+  const double side = radius * (box.flat() ? 1.77 : 1.61);
+  double volume = 1;
+  for (std::size_t k = 0; k < box.dimensions; ++k) volume *= std::min(side, box.size[k]);
+  return volume;
+}
+
+/// The area that a sphere of `radius` shows, or its width in a plane.
+double section_of(const Box& box, double radius) {
+  return box.flat() ? 2 * radius : std::numbers::pi * radius * radius;
+}
+
+}  // namespace
+
+Covering::Covering(const Physics& physics, std::size_t most) {
+  const auto bodies = static_cast<double>(physics.body_count());
+  for (const Species& species : physics.species) {
+    const Cover& cover = covers.emplace_back(Cover::of(species, species.count > 0 ? most : 1));
+    if (species.count == 0) continue;
+    const double share = static_cast<double>(species.count) / bodies;
+    most_balls = std::max(most_balls, cover.balls.size());
+    is_exact &= cover.is_exact;
+    balls += share * static_cast<double>(cover.balls.size());
+    for (const Cover::Ball& ball : cover.balls) radius += share * ball.radius;
+    arm += share * cover.arm;
+  }
+  radius /= balls;
+}
+
+CostModel::CostModel(const EventRules& rules, const Tuning& tuning)
+    : rules_(rules),
+      given_skin_(tuning.skin),
+      bodies_(static_cast<double>(rules.physics().body_count())) {
+  if (tuning.balls) {
+    coverings_.emplace_back(rules.physics(), std::min(*tuning.balls, 32));
+    return;
+  }
+  for (const std::size_t most : {1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32}) {
+    // A handle has room for no more.
+    if (most > 1 && bodies_ * static_cast<double>(most) > 0x1p28) break;
+    Covering covering(rules.physics(), most);
+    if (coverings_.empty() || covering.balls > coverings_.back().balls)
+      coverings_.push_back(std::move(covering));
+    if (coverings_.back().is_exact) break;
+  }
+}
+
+double CostModel::guess_hit_rate(const Survey& gas) const {
+  const Physics& physics = rules_.physics();
+  double radius = 0;
+  double volume = 0;
+  for (const Species& species : physics.species) {
+    const double share = static_cast<double>(species.count) / bodies_;
+    radius += share * std::sqrt(species.largest_radius() * species.reach());
+    volume += share * species.volume();
+  }
+  const double packing = std::min(gas.density * volume, 0.6);
+  double rate = 1.4 * gas.speed * gas.density * section_of(physics.box, 2 * radius) *
+                (1 - packing / 2) / std::pow(1 - packing, 3);
+  for (std::size_t k = 0; k < 3; ++k)
+    rate += physics.box.periodic[k] ? 0 : gas.speed / (2 * physics.box.size[k]);
+  return rate + (physics.thermostat ? physics.thermostat->rate : 0);
+}
+
+Forecast CostModel::forecast(const Covering& covering, double skin, const Survey& gas,
+                             const GridFrame& grid) const {
+  const Box& box = rules_.box();
+  // A segment ends by its fastest axis, which has about this share of its speed.
+  const double pace = 0.84 * gas.speed + std::sqrt(1.5 * norm(grid.fall) * skin);
+  double half = std::max(skin / (pace + gas.spin * covering.arm), (skin - 2 * covering.arm) / pace);
+  const double longest = std::min({longest_share * 2 * half, most_flights / hit_rate_,
+                                   segment_strain / std::abs(grid.lean_rate)});
+  half = std::min(half, longest / 2);
+  const double queries = hit_rate_ / -std::expm1(-hit_rate_ * 2 * half);
+  const double density = gas.density * covering.balls;
+  double passes = covering.balls * density;
+  for (std::size_t k = 0; k < box.dimensions; ++k) {
+    const double radius = covering.radius * grid.widening(k);
+    passes *= std::min(4 * (radius + (covering.arm > 0 ? 0.45 : 0.65) * skin), 2 * box.size[k]);
+  }
+
+  // Pairs that are searched though they do not meet: those that overlap in the filter from the
+  // start, and those that come to.
+  const double angle = gas.spin * half;
+  const double slack = covering.arm * std::min(angle * angle * (0.25 + angle / 6), 1.0);
+  const double reach = 2 * (covering.radius + slack);
+  const double exact = covering.is_exact ? 2 * covering.radius : 0;
+  double searches = density * covering.balls *
+                    (queries * (covering.is_exact ? 0.7 : 1) *
+                         (volume_within(box, reach) - volume_within(box, exact)) +
+                     0.7 * gas.speed * (section_of(box, reach) - section_of(box, exact)));
+  // The filter tells less along an axis where a second image is in reach.
+  for (std::size_t k = 0; k < box.dimensions; ++k) {
+    const double doubt = 2 * (reach + 1.5 * skin) / box.size[k] - 1;
+    if (box.periodic[k] && doubt > 0) searches += 0.2 * doubt * queries * passes;
+  }
+  // Balls of one body that overlap meet the same bodies.
+  if (!covering.is_exact) searches /= covering.balls;
+
+  double per_search = 0;
+  double per_pose = 0;
+  for (std::uint32_t s = 0; s < covering.covers.size(); ++s) {
+    const BodyShape& shape = rules_.shape(s);
+    const double pieces = shape.top     ? per_top_search
+                          : shape.turns ? per_end_search
+                                        : per_sphere_search;
+    const double whole = shape.rod                ? per_rod_search
+                         : shape.end_count() <= 2 ? pieces * (shape.turns ? 1.2 : 1)
+                                                  : per_tree_search + pieces / 2;
+    const double share = static_cast<double>(rules_.physics().species[s].count) / bodies_;
+    per_search += share * (covering.is_exact ? pieces : whole);
+    per_pose += shape.top && covering.covers[s].arm > 0 ? share * per_top_pose : 0;
+  }
+  // Cells must be wider than that reach, and cost far more once they spill.
+  double load = density;
+  for (std::size_t k = 0; k < box.dimensions; ++k) {
+    const double least = 4.01 * (covering.radius * grid.widening(k) + skin);
+    load *= box.periodic[k] ? box.size[k] / std::max(std::floor(box.size[k] / least), 1.0)
+                            : std::min(least, box.size[k]);
+  }
+  const double spills = std::min(std::pow(load / 29, 8), load / 20);
+  return {queries * (per_query + per_pose + (per_ball + per_spill * spills) * covering.balls +
+                     per_pass * passes) +
+              searches * per_search,
+          &covering,
+          skin,
+          2 * half,
+          longest,
+          passes};
+}
+
+const Forecast& CostModel::cheapest(const Survey& gas, double hit_rate, const GridFrame& grid,
+                                    double last) {
+  const std::array basis{gas.speed, gas.spin, gas.density, hit_rate, grid.stretch};
+  const auto alike = [](double a, double b) { return a <= 1.1 * b && b <= 1.1 * a; };
+  if (std::ranges::equal(basis, basis_, alike)) return chosen_;
+  basis_ = basis;
+  hit_rate_ = hit_rate;
+  chosen_ = {};
+  const auto consider = [&](const Covering& covering, double skin) {
+    const Forecast tried = forecast(covering, given_skin_.value_or(skin), gas, grid);
+    if (!(tried.cost >= chosen_.cost)) chosen_ = tried;
+    return tried.cost;
+  };
+  const Box& box = rules_.box();
+  const double side = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
+  // No segment need outlast the epoch.
+  const double widest = std::min(2 * side, 2 * gas.speed * last) + rules_.diameter();
+  for (const Covering& covering : coverings_) {
+    double least = never;
+    for (double skin = rules_.diameter() * 0x1p-10; skin < widest; skin *= 1.19) {
+      const double cost = consider(covering, skin);
+      least = std::min(least, cost);
+      if (given_skin_ || cost > 8 * least) break;
+    }
+  }
+  // The widest skin that cells of the same number allow may be better still.
+  const double radius = chosen_.covering->radius * grid.widening(0);
+  const double cells = std::max(std::floor(box.size.x / (4.01 * (radius + chosen_.skin))), 1.0);
+  consider(*chosen_.covering, std::max(box.size.x / (4.02 * cells) - radius, chosen_.skin));
+  return chosen_;
+}
+
+}  // namespace rotorgas
