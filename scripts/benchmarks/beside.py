@@ -68,7 +68,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("gases", nargs="*", metavar="WORDS", help="only the gases that have these")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=3)
-    options = parser.parse_args(arguments)
+    options = parser.parse_intermixed_args(arguments)
 
     def row(name: str) -> list[str]:
         rounds = [[seconds_per_impact(program, GASES[name], options.threads)
