@@ -63,6 +63,7 @@ struct EngineCore {
   Planner planner_;
   StallWatch stalls_;
   Stamp final_;
+  int chasing_steps_ = 0;    ///< in a row, in which the earliest thing open was a cancellation
   double spare_energy_ = 0;  ///< domains may gain this before it is worth a look
   std::size_t planned_domains_ = 1;
   bool outdated_ = false;  ///< the plan is

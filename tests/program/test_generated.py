@@ -26,3 +26,8 @@ def test_a_generated_config_finishes_exactly_or_says_why_not(trial_of, seed):
 def test_nine_in_ten_finish(trial_of):
     stopped = {seed: reason for seed in SEEDS if (reason := trial_of(seed).reason)}
     assert len(stopped) <= most_stopped(len(SEEDS)), stopped
+
+
+def test_a_false_chain_of_impacts_does_not_outrun_its_cancellation(tmp_path):
+    """Eight domains share these 20 rough rods in a plane, so nearly every impact takes a letter."""
+    assert try_case(PROGRAM, tmp_path, 258, events=20000).bodies == 20

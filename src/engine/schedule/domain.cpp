@@ -113,7 +113,7 @@ void Domain::close() { index_.reset(); }
 
 void Domain::step(All all, const StepTerms& terms) {
   parity_ = terms.parity;
-  sent_from_ = {};
+  sent_from_ = cancelled_from = {};
   for (std::uint64_t& rest = readers_[parity_]; rest != 0; rest &= rest - 1) {
     Mail& mail = mail_to(std::countr_zero(rest));
     mail.letters.clear();
@@ -147,7 +147,8 @@ void Domain::step(All all, const StepTerms& terms) {
     collect(advance);
   }
   effort_.rounds += plan_.rounds;
-  open_from = std::min({sent_from_, agenda_.earliest(), Stamp{plan_.start_of(bucket_ + 1), 0}});
+  open_from = std::min(
+      {sent_from_, cancelled_from, agenda_.earliest(), Stamp{plan_.start_of(bucket_ + 1), 0}});
   fault = {};
   for (const auto& each : faults_) {
     if (each.second.stamp < fault.stamp) fault = each.second;

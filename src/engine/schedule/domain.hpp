@@ -51,6 +51,7 @@ struct StepTerms {
   double contact_duration = 0;
   double haste = 0;         ///< an event is hasty if all its flights were shorter than this
   double crushing = never;  ///< the square of an impulse that only crushed bodies reach
+  bool cautious = false;    ///< only segments whose starts are final may have events
   std::size_t parity = 0;   ///< of the step's number
 };
 
@@ -99,6 +100,7 @@ class alignas(128) Domain {
 
   /// What the last step left open, and the first fault that stands.
   alignas(128) Stamp open_from;
+  Stamp cancelled_from;  ///< the earliest event that it cancelled
   Fault fault;
   /// What the observer threw. The owner throws it on, once the gas is in order again.
   std::exception_ptr thrown;
@@ -146,7 +148,7 @@ class alignas(128) Domain {
   void run_round(const StepTerms& terms);
   /// Whether the contact comes before the events that have ended its segments.
   bool stands(const Contact& contact) const;
-  bool must_wait(const Contact& contact, Stamp final) const;
+  bool must_wait(const Contact& contact, const StepTerms& terms) const;
   /// Ends the segments of an event. One that it does not have, or that is not held, is `none`.
   std::uint32_t enter(const EventKey& key, std::uint64_t name, std::array<std::uint32_t, 2> old);
   void begin_segments(std::uint32_t index, bool late);

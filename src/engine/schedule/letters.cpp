@@ -40,7 +40,7 @@ void Domain::cancel(const EventKey& key, std::uint64_t name, std::uint64_t audie
   for (std::uint64_t rest = audience & ~own_bit_; rest != 0; rest &= rest - 1) {
     mail_to(std::countr_zero(rest)).letters.push_back({.key = key, .name = name, .cancels = true});
     readers_[parity_] |= audience & ~own_bit_;
-    sent_from_ = std::min(sent_from_, Stamp::of(key));
+    cancelled_from = std::min(cancelled_from, Stamp::of(key));
     ++effort_.cancelled;
   }
 }

@@ -30,8 +30,11 @@ bool Domain::stands(const Contact& contact) const {
 
 // A body runs only a few events ahead of what is final. Else one that chatters would clog the sieve
 // with its ended segments, and a false history could grow without bound.
-inline bool Domain::must_wait(const Contact& contact, Stamp final) const {
+inline bool Domain::must_wait(const Contact& contact, const StepTerms& terms) const {
   const auto [a, b] = contact.segment;
+  const Stamp final = terms.final;
+  if (terms.cautious) [[unlikely]]
+    return !segments_[a].starts_before(final) || !segments_[b].starts_before(final);
   if (std::max(segments_[a].elders[1], segments_[b].elders[1]) > final.time) return true;
   return contact.key.depth > most_depth_ahead &&
          (contact.key.time > final.time || contact.key.depth > final.depth + most_depth_ahead);
@@ -102,7 +105,7 @@ inline void Domain::begin_segments(std::uint32_t index, bool late) {
     const bool fly = ((segments_.version(a) ^ contact.version[0]) |
                       (segments_.version(b) ^ contact.version[1])) == 0;
     if (!fly && !stands(contact)) continue;
-    if (contact.key.time >= terms.end || must_wait(contact, terms.final)) [[unlikely]] {
+    if (contact.key.time >= terms.end || must_wait(contact, terms)) [[unlikely]] {
       agenda_.add({&contact, 1});
       continue;
     }

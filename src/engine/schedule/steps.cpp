@@ -15,6 +15,7 @@ namespace rotorgas {
 namespace {
 
 constexpr double runaway_factor = 1e6;
+constexpr int longest_chase = 6;  ///< in steps
 /// In seconds. Only large clusters make steps so slow that this counts.
 constexpr double longest_stretch = 0.05;
 
@@ -107,11 +108,17 @@ std::optional<Fault> EngineCore::step(StepTerms& terms) {
     domains[k]->seconds += seconds_since(began);
   });
   Stamp open{terms.end, 0};
+  Stamp cancelled;
   Fault first;
   for (const auto& domain : domains) {
     open = std::min(open, domain->open_from);
+    cancelled = std::min(cancelled, domain->cancelled_from);
     if (domain->fault.stamp < first.stamp) first = domain->fault;
   }
+  // A false chain of impacts can hop between domains for ever, one step ahead of its cancellation.
+  // So if cancellations keep holding up what is final, all such chains stand still until they pass.
+  chasing_steps_ = open < cancelled ? 0 : chasing_steps_ + 1;
+  terms.cautious = chasing_steps_ >= longest_chase;
   std::optional<Fault> fault;
   if (first.stamp < open) fault = first;
   Stamp final = std::max(std::min(open, first.stamp), terms.final);
