@@ -84,7 +84,9 @@ void projection(benchmark::State& state, const Case& which, std::size_t cores) {
   Engine engine = settled(which, {});
   Workers& workers = core_of(engine).workers;
   workers.simulate_threads(cores);
-  advance(engine, 1, 0);
+  // Plans are soon seldom made, but one would fill the few seconds that are timed.
+  const std::int64_t warm = engine.counts().impacts + 4 * static_cast<std::int64_t>(which.bodies);
+  engine.advance_to(1e30, {}, [&] { return engine.counts().impacts >= warm; });
   workers.simulate_threads(cores);
   double impacts = 0;
   const double work = seconds_for([&] { impacts = measure(state, engine); });
