@@ -1,7 +1,7 @@
 """The speed of whole runs over that of another build, such as an earlier release.
 
-Both programs run each gas with its start and default output, in turns. A figure is the median of the
-rounds' ratios of time on the wall.
+Both programs run each gas with its start and default output, in turns. A figure is the median of
+the rounds' ratios of time on the wall.
 """
 
 import argparse
