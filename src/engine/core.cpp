@@ -111,7 +111,6 @@ void EngineCore::lay_out(double limit) {
   for (const auto& domain : domains) effort += domain->take_effort();
   spare_energy_ = 0;
   outdated_ = false;
-  ++plans;
 }
 
 }  // namespace rotorgas

@@ -45,7 +45,6 @@ struct EngineCore {
 
   Effort effort;  ///< of all steps so far
   std::int64_t steps = 0;
-  std::int64_t plans = 0;
 
  private:
   std::size_t wanted_domains() const;

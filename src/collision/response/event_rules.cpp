@@ -35,7 +35,6 @@ EventRules::EventRules(Physics physics)
       pair_rules_.emplace_back(physics_.law_between(a, b));
     }
     if (physics_.species[a].count == 0) continue;
-    has_rotors |= shapes_.back().turns;
     has_compound |= physics_.species[a].shape->is_compound();
     changes_spin |= spin_freedom_.back() > 0;
     for (const Law& law : physics_.laws_met_by(a)) {

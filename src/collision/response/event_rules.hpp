@@ -110,7 +110,6 @@ class EventRules {
                                       : apply_wall(*this, key, a, contact_duration);
   }
 
-  bool has_rotors = false;    ///< some body has axes that turn
   bool has_compound = false;  ///< some body is a cluster or a capsule
   bool changes_spin = false;  ///< an event can change a body's spin
   bool inelastic = false;     ///< some law in use loses or gains energy

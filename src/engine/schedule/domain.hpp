@@ -104,10 +104,10 @@ class alignas(128) Domain {
   Fault fault;
   /// What the observer threw. The owner throws it on, once the gas is in order again.
   std::exception_ptr thrown;
-  // Only under a law that heats:
-  double gains = 0;    ///< the energy of all its events that added some, undone ones too
-  ExactSum gained;     ///< by those that it has committed
   double seconds = 0;  ///< for the owner to time it by
+  // Only under a law that heats:
+  double gains = 0;  ///< the energy of all its events that added some, undone ones too
+  ExactSum gained;   ///< by those that it has committed
 
  private:
   /// A segment that waits to search.
@@ -146,6 +146,10 @@ class alignas(128) Domain {
 
   // rounds.cpp: applying and undoing events.
   void run_round(const StepTerms& terms);
+  /// Whether a segment flies, or was ended only after `key`.
+  bool lasts_until(std::uint32_t index, const EventKey& key) const {
+    return segments_.flies(index) || key < journal_[segments_[index].ended_by].key;
+  }
   /// Whether the contact comes before the events that have ended its segments.
   bool stands(const Contact& contact) const;
   bool must_wait(const Contact& contact, const StepTerms& terms) const;
@@ -196,7 +200,7 @@ class alignas(128) Domain {
   const Plan& plan_;
   const std::size_t number_;
   const std::uint64_t own_bit_;
-  std::vector<std::uint32_t> members_;  ///< until open()
+  std::vector<std::uint32_t> members_;  ///< only while it is constructed
   SegmentPool segments_;
   std::unique_ptr<Index> index_;
   Journal journal_;

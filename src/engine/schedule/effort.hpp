@@ -13,9 +13,8 @@ struct Effort {
   std::int64_t flights = 0;  ///< that events ended, without those of bodies that chatter
   std::int64_t renewals = 0;
   std::int64_t rounds = 0;
-  std::int64_t queries = 0;  ///< segments that searched the sieve
-  std::int64_t passed = 0;   ///< pairs of balls that passed it
-  std::int64_t candidates = 0;
+  std::int64_t queries = 0;   ///< segments that searched the sieve
+  std::int64_t passed = 0;    ///< pairs of balls that passed it
   std::int64_t searches = 0;  ///< exact ones
   std::int64_t undone = 0;
   std::int64_t letters = 0;
@@ -25,10 +24,9 @@ struct Effort {
     events.impacts += other.events.impacts;
     events.wall_impacts += other.events.wall_impacts;
     events.kicks += other.events.kicks;
-    for (const auto count :
-         {&Effort::hasty, &Effort::flights, &Effort::renewals, &Effort::rounds, &Effort::queries,
-          &Effort::passed, &Effort::candidates, &Effort::searches, &Effort::undone,
-          &Effort::letters, &Effort::cancelled}) {
+    for (const auto count : {&Effort::hasty, &Effort::flights, &Effort::renewals, &Effort::rounds,
+                             &Effort::queries, &Effort::passed, &Effort::searches, &Effort::undone,
+                             &Effort::letters, &Effort::cancelled}) {
       this->*count += other.*count;
     }
     return *this;

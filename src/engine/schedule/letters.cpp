@@ -65,8 +65,7 @@ void Domain::read(const Mail& mail) {
     for (std::size_t side = 0; side < 2; ++side) {
       if (letter.ended[side] == 0) continue;
       const std::uint32_t index = old[side] = segments_.find(letter.ended[side]);
-      beaten |= index == none || (!segments_.flies(index) &&
-                                  !(letter.key < journal_[segments_[index].ended_by].key));
+      beaten |= index == none || !lasts_until(index, letter.key);
     }
     if (beaten) [[unlikely]] {
       cancel(letter.key, letter.name, letter.audience);

@@ -172,7 +172,6 @@ void Domain::file_candidates(const SieveHits& hits) {
     assert(ahead < ring);
     calendar.add(std::min(slot + ahead, slot + ahead - ring), {*own++, *other++});
   }
-  effort_.candidates += static_cast<std::int64_t>(hits.size);
 }
 
 void Domain::file_contacts() {

@@ -21,9 +21,7 @@ bool Domain::stands(const Contact& contact) const {
   for (std::size_t side = 0; side < 2; ++side) {
     const std::uint32_t index = contact.segment[side];
     if (!segments_.exists(index, contact.version[side])) return false;
-    if (!segments_.flies(index) && !(contact.key < journal_[segments_[index].ended_by].key)) {
-      return false;
-    }
+    if (!lasts_until(index, contact.key)) return false;
   }
   return true;
 }

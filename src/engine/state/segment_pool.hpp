@@ -50,9 +50,6 @@ class SegmentPool {
   bool exists(std::uint32_t index, std::uint32_t version) const {
     return (versions_[index] | 1U) == (version | 1U);
   }
-  std::uint32_t handle(std::uint32_t index) const {
-    return layout.handle(index, versions_[index] & ~1U);
-  }
   /// No segment has this index or a higher one.
   std::uint32_t used() const { return used_; }
   void fetch(std::uint32_t index) const {
