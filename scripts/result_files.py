@@ -25,7 +25,7 @@ def datasets(path: Path) -> dict[str, Any]:
 
 def without_earlier_ends(found: dict[str, Any]) -> dict[str, Any]:
     """A run's datasets, less the frames off its grid that it has kept from before an extension."""
-    if "bodies/time" not in found:
+    if "bodies/time" not in found or "checkpoint/streams" not in found:
         return found
     config = tomllib.loads(found["parameters/config"].item().decode())
     times, interval = found["bodies/time"], config["output"]["snapshot_interval"]

@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "config/limits.hpp"
 #include "config/reading.hpp"
 #include "config/target.hpp"
 #include "cost/resources.hpp"
-#include "ensemble/replica.hpp"
+#include "ensemble/point_cost.hpp"
 #include "ensemble/stages.hpp"
 #include "input/text.hpp"
 #include "rotorgas/model/errors.hpp"
@@ -60,23 +61,32 @@ std::string point_comments(const Sweep& sweep) {
         fmt::format("# The runs are made longer if the target needs it, up to a time of {:g}.\n",
                     points[0].config.max_time);
   }
-  if (!sweep.target().errors.empty() || lengthens)
-    text += "# The estimates below leave those out.\n";
   return text;
 }
 
+// Runs that a target makes longer are counted as more runs of the first length.
 Cost cost_of_all_runs(const Sweep& sweep) {
-  const auto replicas = static_cast<double>(sweep.replicas());
+  const EnsemblePlan plan = plan_of(sweep);
   Cost total;
-  for (const SweepPoint& point : sweep.points()) {
-    const Cost cost = replica_cost(point.config);
-    for (const auto sum :
-         {&Cost::impacts, &Cost::seconds, &Cost::frames, &Cost::samples, &Cost::disk}) {
-      total.*sum += replicas * cost.*sum;
+  for (const SweepPoint& point : plan.points) {
+    const double wanted = expected_replicas(plan, point);
+    const Target target = target_of(plan, point.config);
+    const std::size_t replicas =
+        static_cast<std::size_t>(std::min(wanted, static_cast<double>(target.max_replicas)));
+    Cost cost = point_cost(plan, point, replicas);
+    for (const auto sum : {&Cost::impacts, &Cost::seconds}) {
+      cost.*sum *= std::floor(wanted) / static_cast<double>(replicas);
+    }
+    for (const auto sum : {&Cost::impacts, &Cost::seconds, &Cost::frames, &Cost::samples,
+                           &Cost::disk, &Cost::closing}) {
+      total.*sum += cost.*sum;
     }
     if (total.doubt.empty()) total.doubt = cost.doubt;
+    if (total.doubt.empty() && !target.errors.empty()) total.doubt = "the target decides the runs";
     total.memory = std::max(total.memory, cost.memory);
   }
+  constexpr double bytes_per_point = 5e4;
+  total.memory += bytes_per_point * std::min(static_cast<double>(plan.points.size()), 2000.0);
   return total;
 }
 
@@ -128,7 +138,7 @@ std::string check_text(const ConfigCheck& check) {
   Config first = check.config;
   if (first.target.empty()) first.max_time = 0;  // it belongs to the ensemble's target
   return fmt::format(
-      "# The first point:\n{}\n{}\n# Estimates for all runs; memory is for the largest one:\n{}",
+      "# The first point:\n{}\n{}\n# Estimates for all runs; memory is for one thread:\n{}",
       annotated_text(first), point_comments(check.sweep), cost_comments(check.cost));
 }
 

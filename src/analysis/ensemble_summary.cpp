@@ -153,11 +153,13 @@ Json point_facts(const PointResults& point) {
 
 EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble, const TimeSpan& span) {
   EnsembleSummary points;
-  for_each_point(ensemble, span, [&](PointResults point) {
-    point.arrays = {};
-    if (point.replicas > 0) add_theory(point.config, point.estimates);
-    points.push_back(std::move(point));
-  });
+  for_each_point(
+      ensemble, span, [] { return false; },
+      [&](PointResults point) {
+        point.arrays = {};
+        if (point.replicas > 0) add_theory(point.config, point.estimates);
+        points.push_back(std::move(point));
+      });
   return points;
 }
 

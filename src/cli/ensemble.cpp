@@ -55,6 +55,11 @@ Status prepare_slurm(const Arguments& arguments, const Sweep& sweep) {
 }
 
 Status status_of(const EnsembleProgress& counts, const std::string& folder) {
+  if (counts.was_cut_short) {
+    fmt::print(stderr, "Stopped by {} while merging. The same command goes on with that.\n",
+               StopRequest::reason());
+    return Status::stopped;
+  }
   const std::size_t missing = counts.runs - counts.finished - counts.failed;
   if (counts.failed > 0) {
     fmt::print(stderr, "rotorgas: error: {} of {} runs failed; 'rotorgas analyze {}' names them\n",
@@ -67,20 +72,23 @@ Status status_of(const EnsembleProgress& counts, const std::string& folder) {
   return missing > 0 ? Status::stopped : counts.failed > 0 ? Status::failed : Status::done;
 }
 
-EnsembleProgress merge(const Arguments& arguments) {
+EnsembleProgress merge(const Arguments& arguments, StopRequest& request) {
   const std::string folder = arguments.text("--output");
-  const bool merged = is_merged(folder);
-  EnsembleProgress counts = merge_ensemble(folder);
+  request.outlasts_walltime = true;
+  EnsembleProgress counts = merge_ensemble(folder, [&] { return request.wanted(true); });
+  if (counts.was_cut_short) return counts;
   for (const std::string& warning : counts.warnings) print_warning(warning);
   constexpr std::size_t most_shown = 10;
   for (std::size_t k = 0; k < std::min(counts.unmet_targets.size(), most_shown); ++k) {
     print_warning(counts.unmet_targets[k]);
   }
-  const EnsembleSummary points = summarize_ensemble(averages_file(folder));
+  const EnsembleSummary points =
+      summarize_ensemble(counts.warnings.empty() ? folder : averages_file(folder).string());
   if (arguments.has("--quiet")) {
     for (const std::string& line : doubtful_results(points)) print_warning(line);
   } else {
-    fmt::print("{}\n{} {}.\n", ensemble_text(points), merged ? "Nothing has changed in" : "Wrote",
+    fmt::print("{}\n{} {}.\n", ensemble_text(points),
+               counts.wrote_averages ? "Wrote" : "Nothing has changed in",
                averages_file(folder).string());
   }
   return counts;
@@ -98,8 +106,10 @@ Status run_share(const Arguments& arguments, const Sweep& sweep, StopRequest& re
     print_warning(warning);
   };
   options.progress = [&](const EnsembleProgress& now) {
-    gained = now.done > 0;
+    gained = now.done > 0 || now.averaged > 0;
+    request.outlasts_walltime = now.placing == 0;
     request.has_work_to_save = now.running > 0;
+    line.closing = now.closing;
     line.update(now.done, static_cast<double>(now.impacts), [&] {
       return fmt::format("{} of {} runs{}{}{}", now.finished, now.runs,
                          now.failed > 0 ? fmt::format(", {} failed", now.failed) : "",
@@ -107,6 +117,7 @@ Status run_share(const Arguments& arguments, const Sweep& sweep, StopRequest& re
     });
   };
   EnsembleProgress share;
+  request.outlasts_walltime = true;
   try {
     share = run_ensemble(sweep, folder, options);
   } catch (const ShareBusy& busy) {
@@ -122,7 +133,8 @@ Status run_share(const Arguments& arguments, const Sweep& sweep, StopRequest& re
   }
   const bool whole = options.shard.count == 1;
   const bool merges = whole || (has_ended(folder) && !is_merged(folder));
-  const EnsembleProgress all = merges ? merge(arguments) : share;
+  const EnsembleProgress all = merges ? merge(arguments, request) : share;
+  if (all.was_cut_short) return status_of(all, folder);
   if (share.deferred > 0) {
     fmt::print(stderr,
                "The target needs {} more runs of the other shards. Run every shard again once all "
@@ -154,8 +166,9 @@ Status ensemble(const Arguments& arguments) {
   StopRequest request(arguments);
   Status status{};
   on_threads(arguments, [&] {
-    status = arguments.has("--merge") ? status_of(merge(arguments), arguments.text("--output"))
-                                      : run_share(arguments, load(), request);
+    status = arguments.has("--merge")
+                 ? status_of(merge(arguments, request), arguments.text("--output"))
+                 : run_share(arguments, load(), request);
   });
   return status;
 }

@@ -72,7 +72,7 @@ StopRequest::StopRequest(const Arguments& arguments) {
     std::condition_variable_any alarm;
     for (int unanswered = 0; unanswered < patience;) {
       if (alarm.wait_for(lock, ended, tick, [&] { return ended.stop_requested(); })) return;
-      unanswered = wanted(true) && !has_work_to_save ? unanswered + 1 : 0;
+      unanswered = wanted(!outlasts_walltime) && !has_work_to_save ? unanswered + 1 : 0;
     }
     std::fprintf(stderr, "\nStopped by %s; nothing is lost.\n", reason().c_str());
     std::_Exit(static_cast<int>(Status::stopped));

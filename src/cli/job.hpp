@@ -34,6 +34,9 @@ class StopRequest {
   /// While this is false, there is nothing to lose and maybe nobody to ask wanted(), as during a
   /// long placement of bodies. A request that goes unanswered then ends the program by itself.
   std::atomic<bool> has_work_to_save = false;
+  /// While this is true, only a signal does that. The work is such as the next call would have to
+  /// begin again, so it must be let to reach a point where it can stop.
+  std::atomic<bool> outlasts_walltime = false;
 
  private:
   using Clock = std::chrono::steady_clock;

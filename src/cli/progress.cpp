@@ -55,6 +55,12 @@ void ProgressLine::update(double done, double impacts, const std::function<std::
     first_ = older_ = newer_ = now;
     due_ = now.when + std::chrono::milliseconds(terminal_ ? 200 : 1000);
   }
+  // The first step includes much that no later one has to do, so rates are taken from its end.
+  if (!has_moved_ && done != first_->done) {
+    has_moved_ = true;
+    older_ = newer_ = now;
+    due_ = std::max(due_, now.when + std::chrono::milliseconds(200));
+  }
   if (now.when < due_) return;
   const double elapsed = seconds_since(*first_);
 
@@ -62,7 +68,8 @@ void ProgressLine::update(double done, double impacts, const std::function<std::
   std::string line = fmt::format("{:5.1f}%  {}  {} impacts/s", 100 * done, place(),
                                  amount_text((impacts - older_.impacts) / span));
   if (done > older_.done) {
-    line += fmt::format("  {} left", duration_text(span * (1 - done) / (done - older_.done)));
+    line +=
+        fmt::format("  {} left", duration_text(span * (1 - done) / (done - older_.done) + closing));
   }
   if (seconds_since(newer_) > std::max(5.0, elapsed / 10)) older_ = std::exchange(newer_, now);
   draw(line, first_->when);

@@ -27,6 +27,8 @@ class ProgressLine {
   /// Makes way for other output.
   void clear();
 
+  double closing = 0;  ///< about the seconds that the job takes once it is all done
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -41,6 +43,7 @@ class ProgressLine {
   bool quiet_;
   bool terminal_;
   bool drawn_ = false;
+  bool has_moved_ = false;
   std::optional<Mark> first_;
   // Rates are taken since `older_`, so that they follow a gas that cools or clusters.
   Mark older_{};

@@ -10,6 +10,7 @@
 #include "cli/job.hpp"
 #include "cli/progress.hpp"
 #include "observe/target.hpp"
+#include "rotorgas/cost/cost.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
 namespace rotorgas::cli {
@@ -47,6 +48,7 @@ Status run_one(const Arguments& arguments) {
   for (const std::string& warning : config.warnings) print_warning(warning);
 
   ProgressLine line(quiet);
+  line.closing = estimate_cost(config).closing;
   RunProgress first;
   RunProgress latest;
   const std::function<std::string()> place = [&] {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/earlier_replicas.hpp"
 #include "config/reading.hpp"
 #include "config/values.hpp"
 #include "model/boundary.hpp"
@@ -106,7 +107,9 @@ void adopt_bodies(GivenBodies given, const Section& initial, Config& config) {
   try {
     take_file_bodies(std::move(given), config, config.warnings);
     digest = digest_of(config);
-    if (start.from_replica > 0) load_replica_bodies(config);
+    if (start.from_replica > 0 && !start.from_point.empty()) {
+      EarlierReplicas(start).load_bodies(config);
+    }
   } catch (const InputError& error) {
     return initial.error("from", error.what());
   }

@@ -122,6 +122,7 @@ struct ConfigSteps {
     gas_sound = no_new_fault() && box_sound;
     read_schedule(run, output, config);
     observe_keys().read(top.section("observe", observe_keys().names()), config, config);
+    if (use != Use::stored) spare_many_species(config);
     ensemble_keys().read(top.section("ensemble", ensemble_keys().names()), ensemble, config);
     // A sweep has reported the faults of that target already.
     Diagnostics unheard("");

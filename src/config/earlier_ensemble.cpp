@@ -7,10 +7,10 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "config/earlier_replicas.hpp"
 #include "config/reading.hpp"
 #include "input/text.hpp"
 #include "rotorgas/model/errors.hpp"
-#include "rotorgas/storage/stored_run.hpp"
 #include "storage/ensemble_paths.hpp"
 
 namespace rotorgas {
@@ -59,19 +59,6 @@ std::vector<EarlierPoint> earlier_points(const std::filesystem::path& folder, co
 
 }  // namespace
 
-std::filesystem::path earlier_replica(const std::filesystem::path& folder, const std::string& point,
-                                      std::size_t number) {
-  std::filesystem::path file = storage::replica_path(folder, point, number);
-  if (std::error_code unknown;
-      !std::filesystem::exists(file, unknown) || !StoredRun(file).finished()) {
-    throw InputError(
-        fmt::format("{} has no finished replica {} of the point {}; run that ensemble "
-                    "with at least {} replicas first",
-                    folder.string(), number, point, number + 1));
-  }
-  return file;
-}
-
 std::string matching_point(const Section& top, const std::filesystem::path& folder,
                            const std::string& id) {
   const std::vector<EarlierPoint> points = earlier_points(folder, top);
@@ -93,28 +80,10 @@ std::string matching_point(const Section& top, const std::filesystem::path& fold
 
 void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count) {
   try {
-    if (!start.from_point.empty())
-      earlier_replica(start.from.value_or(""), start.from_point, start.from_replica + count - 1);
+    if (!start.from_point.empty()) EarlierReplicas(start).open(start.from_replica + count - 1);
   } catch (const InputError& error) {
     initial.error("from", error.what());
   }
-}
-
-void load_replica_bodies(Config& config) {
-  InitialConfig& start = config.initial;
-  if (start.from_point.empty()) return;
-  const std::filesystem::path first = earlier_replica(start.from.value_or(""), start.from_point, 0);
-  const std::filesystem::path file =
-      earlier_replica(start.from.value_or(""), start.from_point, start.from_replica);
-  // The first replica's digest stands for them all, which holds only if they ended together.
-  if (StoredRun(file).time() != StoredRun(first).time()) {
-    throw InputError(fmt::format("{} ends at another time than {}; finish that ensemble first",
-                                 file.string(), first.filename().string()));
-  }
-  std::vector<std::string> known_warnings;  // they are the first replica's
-  const std::unique_ptr<StartFile> run = open_earlier_run(file);
-  run->own = parse_gas(run->gas);
-  take_file_bodies(run->bodies(config.physics, start.fit), config, known_warnings);
 }
 
 }  // namespace rotorgas

@@ -8,9 +8,6 @@
 
 namespace rotorgas {
 
-/// In a start from an ensemble, replaces the bodies by those of `initial.from_replica`.
-void load_replica_bodies(Config& config);
-
 /// Makes them the config's start: species by species, with unit axes and wrapped into the box. Any
 /// that overlap or lie in a wall go to `diagnostics`, unless initial.fit can push them apart, or
 /// they do so by no more than their file's rounding.

@@ -70,6 +70,8 @@ struct KeyOptions {
   /// Where this is false the key is not written, and giving it is the error `otherwise`, if any.
   std::function<bool(const Subject&, const Config&)> applies;
   std::string otherwise;
+  /// Where this is true the key is written at its default too, which is then another one.
+  std::function<bool(const Config&)> written_if;
   std::string written_before;  ///< an earlier key of the section, if not in the order of the table
 };
 
@@ -166,9 +168,9 @@ struct Keys {
     for (const Key<Subject>& key : entries) {
       std::optional<std::string> value;
       if (key.write && key.applies(subject, config)) value = key.write(subject, config);
-      if (value && !key.options.always_written && value == key.write(defaults, config)) {
-        value.reset();
-      }
+      const auto& written_if = key.options.written_if;
+      const bool is_needed = key.options.always_written || (written_if && written_if(config));
+      if (value && !is_needed && value == key.write(defaults, config)) value.reset();
       table.add({key.name, std::move(value), key.role}, key.options.written_before);
     }
   }

@@ -59,9 +59,6 @@ GivenBodies find_bodies(const Section& top, const StartSource& source, bool spec
 /// The id of the point of an earlier ensemble that has this `id`, or else that the config matches.
 std::string matching_point(const Section& top, const std::filesystem::path& folder,
                            const std::string& id);
-/// The file of one of its replicas, which must be finished.
-std::filesystem::path earlier_replica(const std::filesystem::path& folder, const std::string& point,
-                                      std::size_t number);
 /// Refuses an earlier ensemble that has too few replicas for `count` more.
 void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count);
 /// Takes bodies from a file into the config's box, and checks them. Throws InputError.
@@ -91,6 +88,8 @@ void check_laws(const Section& top, const Physics& physics);
 /// Refuses drives that make no sense together, once the walls and the start have been read.
 void check_drives(const Section& top, const Config& config);
 void warn_of_drives(const Section& top, const Config& config);
+/// Turns off what is on by default only for a few species.
+void spare_many_species(Config& config);
 void warn_of_observables(const Section& observe, const Config& config);
 void read_schedule(const Section& run, const Section& output, Config& config);
 
@@ -98,6 +97,7 @@ void read_schedule(const Section& run, const Section& output, Config& config);
 struct EnsembleConfig {
   std::size_t replicas = 1;
   std::optional<std::size_t> max_replicas;
+  std::optional<std::size_t> run_files;  ///< limits::ensemble_runs for all
 };
 
 const Keys<Config>& top_keys();

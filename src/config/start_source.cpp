@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/earlier_replicas.hpp"
 #include "config/reading.hpp"
 #include "import/names.hpp"
 #include "input/text.hpp"
 #include "model/drives/drive.hpp"
 #include "model/shapes/kind.hpp"
 #include "rotorgas/model/errors.hpp"
+#include "storage/ensemble_paths.hpp"
 
 namespace rotorgas {
 namespace {
@@ -216,15 +218,18 @@ StartSource open_start(Node& root, const std::filesystem::path& folder, const Ke
   const SourceLocation place = initial.place("from");
   const KeyFilter nothing = [](const std::string&) { return false; };
   try {
-    std::filesystem::path path = source_path(initial, folder, *name);
+    const std::filesystem::path path = source_path(initial, folder, *name);
     std::string point;
+    std::unique_ptr<StartFile> file;
     if (std::error_code unknown; std::filesystem::is_directory(path, unknown)) {
       point = matching_point(top, path, initial.text("from_point").value_or(""));
-      path = earlier_replica(path, point, 0);
+      file = open_earlier_run(EarlierReplicas(path, point).open(0),
+                              storage::replica_path(path, point, 0).string());
+    } else {
+      file = open_start_file(path, stated_gas(root));
     }
-    StartSource source =
-        describe_start(root, open_start_file(path, stated_gas(root)),
-                       initial.has("from_digest") ? nothing : allowed, diagnostics);
+    StartSource source = describe_start(
+        root, std::move(file), initial.has("from_digest") ? nothing : allowed, diagnostics);
     source.point = point;
     return source;
   } catch (const InputError& error) {

@@ -151,6 +151,31 @@ double seconds_per_frame(const Physics& physics) {
   return 1.5e-6 * bodies + 1e-4;
 }
 
+/// Placing the bodies, and predicting their first contacts.
+double start_seconds(const Config& config) {
+  const Physics& physics = config.physics;
+  const bool is_random = config.initial.bodies.empty() && !config.initial.from &&
+                         config.initial.lattice == Lattice::none;
+  const double density = static_cast<double>(physics.body_count()) / physics.box.volume();
+  const double packing = physics.packing_fraction();
+  const double jam = physics.box.flat() ? 0.88 : 0.68;
+  const double crowding = packing < 0.16 ? 0 : packing / std::max(jam - packing, 0.02);
+  double seconds = 5e-5;
+  for (const Species& kind : physics.species) {
+    double each = 1e-6 * (1 + kind.ends());
+    if (is_random) {
+      // A long body is tried more often, the more others are within its excluded volume.
+      const double length = kind.reach() / kind.largest_radius();
+      const double crossed = 4 * density * kind.reach() * kind.reach() *
+                             (physics.box.flat() ? 1 : 3 * kind.largest_radius());
+      each += 3e-7 * length * (1 + crossed * std::sqrt(crossed)) +
+              4e-6 * std::min(kind.ends(), 8) * crowding;
+    }
+    seconds += static_cast<double>(kind.count) * each;
+  }
+  return seconds;
+}
+
 }  // namespace
 
 // Frames may take 1.5% of a long run, or 0.7 s of a short one.
@@ -187,14 +212,19 @@ Cost estimate_cost(const Config& config) {
             .frames = rows(config.snapshot_interval),
             .samples = rows(config.sample_interval),
             .doubt = doubt_of(config)};
-  cost.seconds = work.seconds + work.events * observing.seconds_per_event +
-                 cost.samples * seconds_per_sample(config) +
-                 cost.frames * seconds_per_frame(physics);
-
   const auto bodies = static_cast<double>(physics.body_count());
   const auto kinds = static_cast<double>(physics.species.size());
-  cost.memory = simulation_bytes(physics) + bodies * observing.memory_per_body;
-  cost.disk = 6.5e4 + 16000 * kinds + bodies * (170 + observing.disk_per_body) +
+  cost.closing = 3e-3 * (1 + kinds) + observing.seconds_at_end + seconds_per_frame(physics);
+  cost.seconds = start_seconds(config) + work.seconds + work.events * observing.seconds_per_event +
+                 cost.samples * seconds_per_sample(config) +
+                 (cost.frames - 1) * seconds_per_frame(physics) + cost.closing;
+
+  // Each of a species' datasets has a chunk of rows in the making.
+  const double chunks = 3e5 + std::min(1e4 * cost.samples, 8e5);
+  cost.memory = program_bytes + simulation_bytes(physics) + bodies * observing.memory_per_body +
+                kinds * chunks;
+  cost.disk = 6.5e4 + observing.bytes_of_sums + 16000 * kinds +
+              bodies * (170 + observing.disk_per_body) +
               cost.samples * (200 + observing.disk_per_sample);
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];

@@ -9,6 +9,9 @@ namespace rotorgas {
 /// The least length, in flight times, that gives most estimates a value.
 inline constexpr double settling_flights = 150;
 
+/// What the program and its libraries take of the memory, whatever they run.
+inline constexpr double program_bytes = 25e6;
+
 /// The time between one body's events, as the gas starts.
 double flight_time(const Config& config);
 /// `time`, or about how long the run will take to meet its target.

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "config/target.hpp"
-#include "ensemble/stages.hpp"
+#include "ensemble/current_averages.hpp"
+#include "ensemble/point_cost.hpp"
 
 namespace rotorgas {
 namespace {
@@ -37,40 +37,41 @@ AddedRuns::AddedRuns(EnsemblePlan& plan, const std::filesystem::path& folder,
     : plan_(plan), folder_(folder), seconds_(seconds), shard_(shard) {
   for (const SweepPoint& point : plan.points) {
     points_.push_back({finds_length(point.config) ? 0 : plan.replicas,
-                       target_of(plan, point.config).errors.empty()});
+                       target_of(plan, point.config).errors.empty(),
+                       expected_replicas(plan, point)});
   }
 }
 
-void AddedRuns::set_length(std::size_t p, double time) {
-  double& own = plan_.points[p].config.time;
-  if (time <= own) return;
-  seconds_[p] *= time / std::exchange(own, time);
+void AddedRuns::lengthen(std::size_t p, const SweepPoint& stored) {
+  if (stored.config.time <= plan_.points[p].config.time) return;
+  plan_.points[p].config.time = stored.config.time;
+  plan_.points[p].largest_batch = stored.largest_batch;
+  seconds_[p] = replica_seconds(plan_.points[p].config);
   points_[p].stage = 0;
 }
 
 PointResults AddedRuns::follow_stages(std::size_t p, const storage::FileStore& files) {
   for (const SweepPoint& point = plan_.points[p];;) {
-    PointResults found =
-        average_stages(folder_, plan_, point, std::max(points_[p].stage, plan_.replicas), files);
+    PointResults found = CurrentAverages(folder_, plan_, point, files).update(false, planned(p));
     if (found.replicas > 0 && greatest_excess(found.targets) >= greatest_excess(furthest_)) {
       furthest_ = found.targets;
     }
     const std::optional<double> length = next_length(plan_, found);
     if (!length) return found;
-    set_length(p, lengthen_runs(folder_, point.id, *length));
+    lengthen(p, lengthen_runs(folder_, point.id, *length));
   }
 }
 
-std::deque<RunIndex> AddedRuns::next(const storage::FileStore& files, int threads) {
+std::deque<Task> AddedRuns::next(const storage::FileStore& files, int threads) {
   constexpr double seconds_in_a_queue = 60;
-  std::deque<RunIndex> runs;
-  std::vector<RunIndex> of_others;
+  std::deque<Task> runs;
+  std::vector<Task> of_others;
   double others_seconds = 0;
   furthest_.clear();
   if (shard_.count > 1 && std::ranges::any_of(plan_.points, finds_length, &SweepPoint::config)) {
     const EnsemblePlan stored = read_plan(folder_);
     for (std::size_t p = 0; p < std::min(points_.size(), stored.points.size()); ++p) {
-      if (stored.points[p].id == plan_.points[p].id) set_length(p, stored.points[p].config.time);
+      if (stored.points[p].id == plan_.points[p].id) lengthen(p, stored.points[p]);
     }
   }
   for (std::size_t p = 0; p < points_.size(); ++p) {
@@ -79,27 +80,46 @@ std::deque<RunIndex> AddedRuns::next(const storage::FileStore& files, int thread
     const PointResults found = follow_stages(p, files);
     const std::size_t stage = planned_replicas(found);
     point.settled = found.replicas == stage;
+    point.expected = expected_replicas(plan_, plan_.points[p], found);
     if (point.settled && fault_.empty()) fault_ = absent_estimate(found);
-    const auto is_own = [&](std::size_t k) { return (k + p) % shard_.count == shard_.index; };
-    for (std::size_t k = point.stage; k < stage; ++k) {
-      const bool due = k >= plan_.replicas || std::ranges::binary_search(found.missing, k);
-      if (due && is_own(k)) runs.push_back({p, k});
-    }
     point.deferred = 0;
-    for (const std::size_t k : found.missing) {
-      if ((k < plan_.replicas && !finds_length(found.config)) || is_own(k)) continue;
-      ++point.deferred;
-      if (k < point.stage) continue;
-      of_others.push_back({p, k});
-      others_seconds += seconds_[p];
+    for (std::size_t k = 0; k < stage;) {
+      const std::size_t given = std::min(point.stage, stage);
+      const Task task = task_at(plan_, p, k,
+                                k < given            ? given
+                                : k < plan_.replicas ? plan_.replicas
+                                                     : stage);
+      const auto missing =
+          static_cast<std::size_t>(std::ranges::lower_bound(found.missing, task.replicas.end) -
+                                   std::ranges::lower_bound(found.missing, k));
+      const std::size_t number = task.is_packed ? k / batch_of(plan_.points[p], k).size() : k;
+      if ((number + p) % shard_.count == shard_.index) {
+        if (k >= given && (k >= plan_.replicas || missing > 0)) runs.push_back(task);
+      } else if (missing > 0 && (k >= plan_.replicas || finds_length(found.config))) {
+        point.deferred += missing;
+        if (k >= given) {
+          of_others.push_back(task);
+          others_seconds += seconds_[p] * static_cast<double>(missing);
+        }
+      }
+      k = task.replicas.end;
     }
     point.stage = stage;
   }
   if (others_seconds <= seconds_in_a_queue * threads) {
     runs.insert(runs.end(), of_others.begin(), of_others.end());
   }
-  std::ranges::stable_sort(runs, std::greater{}, [&](RunIndex run) { return seconds_[run.point]; });
+  std::ranges::stable_sort(runs, std::greater{}, [&](Task run) { return seconds_[run.point]; });
   return runs;
+}
+
+double AddedRuns::seconds_to_come() const {
+  double seconds = 0;
+  for (std::size_t p = 0; p < points_.size(); ++p) {
+    if (points_[p].settled) continue;
+    seconds += seconds_[p] * std::max(points_[p].expected - static_cast<double>(planned(p)), 0.0);
+  }
+  return seconds / static_cast<double>(shard_.count);
 }
 
 std::size_t AddedRuns::deferred() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <filesystem>
 #include <string>
@@ -23,22 +24,28 @@ class AddedRuns {
 
   /// The runs that those finished so far call for, and that no earlier call gave. A shard takes the
   /// others' too, if its `threads` do them sooner than a queue would start another job.
-  std::deque<RunIndex> next(const storage::FileStore& files, int threads);
+  std::deque<Task> next(const storage::FileStore& files, int threads);
+  /// About the seconds of this shard's runs that later calls will give.
+  double seconds_to_come() const;
   /// How many unfinished runs are left to other shards.
   std::size_t deferred() const;
   /// The targets of the point that was furthest from them.
   const std::vector<TargetResult>& furthest() const { return furthest_; }
   /// Throws InputError if the finished runs of a point lack an estimate of the target.
   void require_estimates() const;
+  /// How many replicas a point is to have, as far as is known.
+  std::size_t planned(std::size_t p) const { return std::max(points_[p].stage, plan_.replicas); }
 
  private:
   struct Point {
     std::size_t stage;  ///< the replicas that have been given out at its length
     bool settled = false;
+    double expected = 0;  ///< the replicas of its present length that the target will take
     std::size_t deferred = 0;
   };
 
-  void set_length(std::size_t p, double time);
+  /// Takes over the length of a point of the folder's plan, if that is greater.
+  void lengthen(std::size_t p, const SweepPoint& stored);
   /// The averages of a point, once its length is one that they do not call to raise.
   PointResults follow_stages(std::size_t p, const storage::FileStore& files);
 

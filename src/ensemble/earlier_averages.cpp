@@ -80,16 +80,10 @@ bool EarlierAverages::is_extended(const SweepPoint& point) const {
 bool EarlierAverages::has_runs_of(const PointResults& stored, const SweepPoint& point,
                                   bool or_shorter) const {
   if (!continues(point.config, stored.config)) return false;
+  const PointRuns runs(folder_, point, files_);
+  const bool is_longer = point.config.time > stored.config.time;
   return std::ranges::all_of(averaged_numbers(stored), [&](std::size_t number) {
-    try {
-      const Replica replica(folder_, point, number, files_);
-      const bool to_extend = or_shorter && replica.state == Replica::State::unfinished &&
-                             point.config.time > stored.config.time &&
-                             storage::is_present(replica.file);
-      return to_extend || replica.state == Replica::State::finished;
-    } catch (const InputError&) {
-      return false;
-    }
+    return runs.has(number, or_shorter && is_longer);
   });
 }
 

@@ -1,15 +1,17 @@
 #include "ensemble/plan.hpp"
 
 #include <fmt/core.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <utility>
 
-#include "config/limits.hpp"
+#include "ensemble/batches.hpp"
 #include "ensemble/earlier_averages.hpp"
 #include "ensemble/sweep_source.hpp"
 #include "migrate/defaults.hpp"
@@ -23,6 +25,8 @@ namespace {
 
 using PlanJson = nlohmann::ordered_json;
 
+constexpr std::size_t default_run_files = 100;
+
 PlanJson points_json(const std::vector<SweepPoint>& points) {
   PlanJson list = PlanJson::array();
   for (const SweepPoint& point : points) {
@@ -34,6 +38,7 @@ PlanJson points_json(const std::vector<SweepPoint>& points) {
     list.push_back({{"id", point.id},
                     {"parameters", parameters},
                     {"physics_digest", fmt::format("{:016x}", point.physics_digest)},
+                    {"largest_batch", point.largest_batch},
                     {"config", resolved_text(point.config)}});
   }
   return list;
@@ -42,29 +47,36 @@ PlanJson points_json(const std::vector<SweepPoint>& points) {
 /// An id names a folder, which may be removed, so it must be nothing else.
 std::string checked_id(const PlanJson& value) {
   auto id = value.get<std::string>();
-  if (id.size() != 16 || id.find_first_not_of("0123456789abcdef") != std::string::npos) {
-    throw std::invalid_argument("an id is not 16 hexadecimal digits");
-  }
+  if (!is_id(id)) throw std::invalid_argument("an id is not 16 hexadecimal digits");
   return id;
 }
 
-std::vector<SweepPoint> points_from(const PlanJson& list) {
-  std::vector<SweepPoint> points;
-  for (const PlanJson& entry : list) {
-    SweepPoint& point = points.emplace_back();
-    point.id = checked_id(entry.at("id"));
-    point.physics_digest = std::stoull(checked_id(entry.at("physics_digest")), nullptr, 16);
-    point.config = parse_stored_config(entry.at("config").get<std::string>());
-    for (const PlanJson& stored : entry.at("parameters")) {
-      Parameter parameter{stored.at("key").get<std::string>(),
-                          stored.at("toml").get<std::string>()};
-      const PlanJson& value = stored.at("value");
-      parameter.value = value.is_string() ? value.get<std::string>() : parameter.toml;
-      if (value.is_number()) parameter.value = value.get<double>();
-      if (value.is_boolean()) parameter.value = value.get<bool>();
-      point.parameters.push_back(std::move(parameter));
-    }
+SweepPoint point_from(const PlanJson& entry) {
+  SweepPoint point;
+  point.id = checked_id(entry.at("id"));
+  point.physics_digest = std::stoull(checked_id(entry.at("physics_digest")), nullptr, 16);
+  point.config = parse_stored_config(entry.at("config").get<std::string>());
+  point.largest_batch = entry.contains("largest_batch")
+                            ? entry.at("largest_batch").get<std::uint32_t>()
+                            : largest_batch_for(point.config);
+  if (!std::has_single_bit(point.largest_batch) || point.largest_batch > pack_of(point, 0).end) {
+    throw std::invalid_argument("a point's batches do not fit its packs");
   }
+  for (const PlanJson& stored : entry.at("parameters")) {
+    Parameter parameter{stored.at("key").get<std::string>(), stored.at("toml").get<std::string>()};
+    const PlanJson& value = stored.at("value");
+    parameter.value = value.is_string() ? value.get<std::string>() : parameter.toml;
+    if (value.is_number()) parameter.value = value.get<double>();
+    if (value.is_boolean()) parameter.value = value.get<bool>();
+    point.parameters.push_back(std::move(parameter));
+  }
+  return point;
+}
+
+std::vector<SweepPoint> points_from(const PlanJson& list) {
+  std::vector<SweepPoint> points(list.size());
+  tbb::parallel_for(std::size_t{0}, points.size(),
+                    [&](std::size_t p) { points[p] = point_from(list.at(p)); });
   return points;
 }
 
@@ -86,8 +98,8 @@ void continue_point(Config& config, Config old, const std::filesystem::path& fol
       std::max(config.time, std::min(config.max_time, limits::samples * config.sample_interval));
 }
 
-/// The sweep's points, as they were read when the `stored` ones were planned.
-std::vector<SweepPoint> points_as_stored(const Sweep& sweep,
+/// The sweep's `fresh` points, as they were read when the `stored` ones were planned.
+std::vector<SweepPoint> points_as_stored(const Sweep& sweep, const std::vector<SweepPoint>& fresh,
                                          const std::vector<SweepPoint>& stored) {
   const auto named = [&](std::vector<SweepPoint> points) {
     for (SweepPoint& point : points) {
@@ -100,9 +112,9 @@ std::vector<SweepPoint> points_as_stored(const Sweep& sweep,
   std::set<std::string> ids;
   for (const SweepPoint& point : stored) ids.insert(point.id);
   const auto is_stored = [&](const SweepPoint& point) { return ids.contains(point.id); };
-  std::vector<SweepPoint> points = named(sweep.points());
+  std::vector<SweepPoint> points = named(fresh);
   if (!points[0].config.initial.from || std::ranges::any_of(points, is_stored)) return points;
-  std::vector<SweepPoint> reread = sweep.points();
+  std::vector<SweepPoint> reread = fresh;
   try {
     for (SweepPoint& point : reread) {
       const KeyFilter inherited = migrate::once_inherited(point.config);
@@ -119,7 +131,8 @@ std::vector<SweepPoint> points_as_stored(const Sweep& sweep,
 /// Carries the earlier plan's points over into `plan`, which has only the sweep's so far.
 void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
              const std::filesystem::path& folder, bool replace) {
-  if (!replace) plan.points = points_as_stored(sweep, earlier.points);
+  if (!replace) plan.points = points_as_stored(sweep, plan.points, earlier.points);
+  plan.run_files = sweep.run_files().value_or(earlier.run_files);
   std::map<std::string, SweepPoint*> current;
   for (SweepPoint& point : plan.points) current[point.id] = &point;
   plan.replaced = std::move(earlier.replaced);
@@ -140,12 +153,16 @@ void inherit(EnsemblePlan& plan, EnsemblePlan earlier, const Sweep& sweep,
   for (std::size_t k = 0; k < earlier.points.size(); ++k) {
     SweepPoint& old = earlier.points[k];
     if (const auto found = current.find(old.id); found != current.end()) {
-      if (replace) continue;
-      if (has_runs(folder, old)) {
-        continue_point(found->second->config, old.config, folder);
-      } else if (is_bound_by_averages(*found->second, old)) {
-        continue_point(found->second->config, averages->config_of(old.id), folder);
+      SweepPoint& point = *found->second;
+      if (!replace && has_runs(folder, old)) {
+        continue_point(point.config, old.config, folder);
+      } else if (!replace && is_bound_by_averages(point, old)) {
+        continue_point(point.config, averages->config_of(old.id), folder);
       }
+      // Its packs stay of use, though another release may have cut them.
+      const bool is_same = point.config.time == old.config.time &&
+                           (!replace || is_same_run(point.config, old.config));
+      point.largest_batch = is_same ? old.largest_batch : largest_batch_for(point.config);
     } else if (replace) {
       plan.replaced.push_back(old.id);
     } else {
@@ -167,6 +184,15 @@ std::filesystem::path averages_file(const std::filesystem::path& folder) {
   return folder / "ensemble.h5";
 }
 
+EnsemblePlan plan_of(const Sweep& sweep) {
+  EnsemblePlan plan{.replicas = sweep.replicas(),
+                    .points = sweep.points(),
+                    .target = sweep.target(),
+                    .run_files = sweep.run_files().value_or(default_run_files)};
+  for (SweepPoint& point : plan.points) point.largest_batch = largest_batch_for(point.config);
+  return plan;
+}
+
 std::string plan_text(const EnsemblePlan& plan) {
   PlanJson all{{"format_version", storage::format_version},
                {"replicas", plan.replicas},
@@ -177,6 +203,7 @@ std::string plan_text(const EnsemblePlan& plan) {
     all["target"] = plan.target.errors;
     all["max_replicas"] = plan.target.max_replicas;
   }
+  if (plan.run_files < limits::ensemble_runs) all["run_files"] = plan.run_files;
   if (plan.replaces_runs) all["replaces_runs"] = true;
   if (plan.replaces_averages) all["replaces_averages"] = true;
   return all.dump(2, ' ', false, PlanJson::error_handler_t::replace) + '\n';
@@ -198,6 +225,7 @@ EnsemblePlan parse_plan(const std::string& text, const std::filesystem::path& or
       plan.target = {all.at("target").get<std::map<std::string, double>>(),
                      all.at("max_replicas").get<std::uint32_t>()};
     }
+    plan.run_files = all.value("run_files", limits::ensemble_runs);
     plan.replaces_runs = all.value("replaces_runs", false);
     plan.replaces_averages = all.value("replaces_averages", false);
     if (plan.points.empty() || plan.replicas == 0) throw std::invalid_argument("it has no runs");
@@ -213,6 +241,14 @@ EnsemblePlan read_plan(const std::filesystem::path& folder) {
   return parse_plan(storage::read_text(storage::plan_path(folder)), storage::plan_path(folder));
 }
 
+bool is_id(const std::string& text) {
+  return text.size() == 16 && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+bool has_only_averages(const std::filesystem::path& folder) {
+  return storage::is_present(averages_file(folder)) && !storage::is_present(folder / "runs");
+}
+
 EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder, bool replace) {
   std::error_code unknown;
   if (folder.empty() ||
@@ -221,11 +257,9 @@ EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder
   }
   storage::make_folder(folder);
   const storage::OutputLock lock(storage::plan_path(folder), storage::OutputLock::IfBusy::wait);
-  EnsemblePlan plan{.replicas = sweep.replicas(),
-                    .points = sweep.points(),
-                    .target = sweep.target(),
-                    .replaces_runs = replace && storage::is_present(folder / "runs"),
-                    .replaces_averages = replace && storage::is_present(averages_file(folder))};
+  EnsemblePlan plan = plan_of(sweep);
+  plan.replaces_runs = replace && storage::is_present(folder / "runs");
+  plan.replaces_averages = replace && storage::is_present(averages_file(folder));
   std::string earlier;
   if (storage::is_present(storage::plan_path(folder))) {
     earlier = storage::read_text(storage::plan_path(folder));
@@ -246,17 +280,18 @@ EnsemblePlan update_plan(const Sweep& sweep, const std::filesystem::path& folder
   return plan;
 }
 
-double lengthen_runs(const std::filesystem::path& folder, const std::string& id, double time) {
+SweepPoint lengthen_runs(const std::filesystem::path& folder, const std::string& id, double time) {
   const storage::OutputLock lock(storage::plan_path(folder), storage::OutputLock::IfBusy::wait);
   EnsemblePlan plan = read_plan(folder);
   const auto point = std::ranges::find(plan.points, id, &SweepPoint::id);
   if (point == plan.points.end() || point->config.max_time < time) {
     throw InputError("another process has changed the plan of " + folder.string() + " meanwhile");
   }
-  if (point->config.time >= time) return point->config.time;
+  if (point->config.time >= time) return *point;
   point->config.time = time;
+  point->largest_batch = largest_batch_for(point->config);
   storage::replace_text(storage::plan_path(folder), plan_text(plan));
-  return time;
+  return *point;
 }
 
 std::string parameters_text(const std::vector<Parameter>& parameters) {

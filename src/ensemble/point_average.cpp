@@ -1,146 +1,194 @@
-#include "ensemble/stages.hpp"
+// The averages of one point. Its batches are read twice: to be added up, and for their spread about
+// what that gives.
 
 #include <fmt/core.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
-#include <limits>
 #include <memory>
-#include <numeric>
-#include <optional>
 
-#include "ensemble/replica.hpp"
-#include "ensemble/replica_blocks.hpp"
-#include "migrate/stored_files.hpp"
+#include "ensemble/stages.hpp"
 #include "numerics/digest.hpp"
 #include "observe/estimate.hpp"
-#include "observe/register.hpp"
-#include "observe/stored_series.hpp"
+#include "observe/measurement.hpp"
 #include "observe/warnings.hpp"
-#include "storage/disk.hpp"
 #include "storage/held_arrays.hpp"
 
 namespace rotorgas {
 namespace {
 
-/// How replicas combine the array at `path`. Only what an observable declares is combined.
-Combine combination_for(const std::string& path) {
-  const Output* output = find_output(path);
-  if (output == nullptr) return Combine::none;
-  return output->combine == Combine::mean_if_small ? Combine::mean : output->combine;
+/// Reads the batches that `next` gives, in parallel, and has them taken in order.
+void read_in_order(const std::function<std::optional<ReplicaRange>()>& next,
+                   const std::function<Batch(ReplicaRange)>& read,
+                   const std::function<void(ReplicaRange, Batch&)>& take) {
+  using Read = std::pair<ReplicaRange, std::shared_ptr<Batch>>;
+  const auto deal = [&](tbb::flow_control& flow) {
+    const std::optional<ReplicaRange> range = next();
+    if (!range) flow.stop();
+    return range.value_or(ReplicaRange{});
+  };
+  const auto fetch = [&](ReplicaRange range) {
+    return Read(range, std::make_shared<Batch>(read(range)));
+  };
+  tbb::parallel_pipeline(
+      std::min(2 * tbb::this_task_arena::max_concurrency(), 32),
+      tbb::make_filter<void, ReplicaRange>(tbb::filter_mode::serial_in_order, deal) &
+          tbb::make_filter<ReplicaRange, Read>(tbb::filter_mode::parallel, fetch) &
+          tbb::make_filter<Read, void>(tbb::filter_mode::serial_in_order,
+                                       [&](const Read& one) { take(one.first, *one.second); }));
 }
 
-bool is_combined(const std::string& path, const storage::ArrayFile& file) {
-  const Output* output = find_output(path);
-  if (output == nullptr || output->combine == Combine::none) return false;
-  if (output->combine != Combine::mean_if_small) return true;
-  const std::vector<std::size_t> shape = file.shape(path);
-  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{}) <=
-         most_combined_counts;
-}
+/// The blocks of a point's batches, for the second reading.
+class BatchBlocks : public std::enable_shared_from_this<BatchBlocks> {
+ public:
+  /// With a `span`, they are those that the samples give for it. `runs` must outlive this.
+  BatchBlocks(const PointRuns& runs, std::optional<TimeSpan> span) : runs_(runs), span_(span) {}
 
-/// A mean and its spread by Welford's updates. Values that are not finite are no measurements.
-struct RunningMean {
-  double count = 0;
-  double mean = 0;
-  double squares = 0;
-
-  void add(double value) {
-    if (!std::isfinite(value)) return;
-    const double step = value - mean;
-    mean += step / ++count;
-    squares += step * (value - mean);
-  }
-  double value() const { return count > 0 ? mean : std::numeric_limits<double>::quiet_NaN(); }
-  double error() const {
-    return count > 1 ? std::sqrt(squares / (count * (count - 1)))
-                     : std::numeric_limits<double>::quiet_NaN();
-  }
-};
-
-/// What one replica adds to its point.
-struct Contribution {
-  std::size_t number = 0;
-  std::optional<std::string> failure;
-  std::unique_ptr<storage::ArrayFile> file;  ///< null unless it is finished
-  NamedArrays arrays;
-  std::string state_hash;
-  double energy_drift = 0;
-  double deepest_overlap = 0;
-  Blocks blocks;
-};
-
-Contribution read_contribution(const std::filesystem::path& folder, const SweepPoint& point,
-                               std::size_t number, const storage::FileStore& files) {
-  try {
-    Replica replica(folder, point, number, files);
-    Contribution part{number, replica.failure(), std::move(replica.stored)};
-    if (!part.file) return part;
-    for (const std::string& path : part.file->paths({})) {
-      if (is_combined(path, *part.file)) part.arrays.arrays[path] = part.file->read(path);
+  Batch read(ReplicaRange range) const {
+    Batch batch = runs_.read(range);
+    if (span_ && batch.sums.count > 0) {
+      batch.sums.blocks = batch.sums.sampled_blocks(runs_.point().config, *span_);
     }
-    part.state_hash = part.file->text("parameters/state_hash");
-    const HeldArrays arrays(part.arrays, part.file.get());
-    part.energy_drift = energy_drift(arrays);
-    part.deepest_overlap = deepest_overlap(arrays);
-    part.blocks = migrate::read_blocks(point.config, arrays, part.file->header().format);
-    return part;
-  } catch (const InputError& error) {
-    return {number, error.what()};
+    return batch;
   }
-}
+
+  /// As many are kept as fit in a bounded memory, and any that a running job may add to.
+  void add(ReplicaRange range, const ReplicaSums& sums) {
+    constexpr std::size_t most_kept_sums = std::size_t{4} << 20U;
+    if (sums.count == 0) return;
+    for (const auto& entry : sums.blocks.tables) sums_ += entry.second.sums.size();
+    if (batches_.empty() || sums_ <= most_kept_sums || sums.count < range.size()) {
+      kept_[range.first] = sums.blocks;
+    }
+    batches_.push_back({range, static_cast<double>(sums.count)});
+  }
+
+  /// All that were added, whose sum is `pooled`; or else one replica of the first.
+  Runs runs(Blocks pooled, bool only_one) {
+    if (only_one) {
+      batches_.resize(1);
+      pooled = kept_.begin()->second;
+      for (auto& entry : pooled.tables) {
+        for (double& sum : entry.second.sums) sum /= batches_[0].count;
+      }
+    }
+    double count = 0;
+    double squares = 0;
+    for (const Entry& batch : batches_) {
+      count += batch.count;
+      squares += batch.count * batch.count;
+    }
+    const auto self = shared_from_this();
+    return {.pooled = std::move(pooled),
+            .count = only_one ? 1 : count,
+            .batches = count * count / squares,
+            .for_each = [self](const Runs::Visitor& visit) { self->visit_all(visit); },
+            .sampled = [self,
+                        only_one](const TimeSpan& span) { return self->sampled(span, only_one); }};
+  }
+
+ private:
+  struct Entry {
+    ReplicaRange range;
+    double count = 0;
+  };
+
+  std::function<std::optional<ReplicaRange>()> each_range() const {
+    return [this, next = batches_.begin()]() mutable {
+      return next == batches_.end() ? std::nullopt : std::optional(next++->range);
+    };
+  }
+
+  [[noreturn]] void refuse(ReplicaRange range) const {
+    throw InputError(fmt::format("replica {} of the point {} changed while it was averaged",
+                                 range.first, runs_.point().id));
+  }
+
+  void visit_all(const Runs::Visitor& visit) const {
+    auto entry = batches_.begin();
+    read_in_order(
+        each_range(),
+        [this](ReplicaRange range) { return kept_.contains(range.first) ? Batch{} : read(range); },
+        [&](ReplicaRange range, const Batch& batch) {
+          const auto kept = kept_.find(range.first);
+          if (kept == kept_.end() && batch.sums.count != range.size()) refuse(range);
+          visit(kept == kept_.end() ? batch.sums.blocks : kept->second, entry++->count);
+        });
+  }
+
+  Runs sampled(const TimeSpan& span, bool only_one) const {
+    const auto other = std::make_shared<BatchBlocks>(runs_, span);
+    std::optional<Blocks> pooled;
+    read_in_order(
+        each_range(), [&](ReplicaRange range) { return other->read(range); },
+        [&](ReplicaRange range, const Batch& batch) {
+          if (batch.sums.count == 0) refuse(range);
+          other->add(range, batch.sums);
+          pooled ? pooled->add(batch.sums.blocks) : void(pooled = batch.sums.blocks);
+        });
+    return other->runs(std::move(pooled).value_or(Blocks{}), only_one);
+  }
+
+  const PointRuns& runs_;
+  std::optional<TimeSpan> span_;
+  std::vector<Entry> batches_;
+  std::map<std::size_t, Blocks> kept_;
+  std::size_t sums_ = 0;
+};
 
 class PointSums {
  public:
-  PointSums(const std::filesystem::path& folder, const SweepPoint& point,
-            const storage::FileStore& files)
-      : results_{.id = point.id, .parameters = point.parameters, .config = point.config},
-        blocks_(folder, point, files) {}
+  explicit PointSums(const PointRuns& runs)
+      : results_{.id = runs.point().id,
+                 .parameters = runs.point().parameters,
+                 .config = runs.point().config},
+        blocks_(std::make_shared<BatchBlocks>(runs, std::nullopt)) {}
 
-  void add(Contribution& part) {
-    if (part.failure) results_.failed[part.number] = *part.failure;
-    if (!part.failure && !part.file) results_.missing.push_back(part.number);
-    if (!part.file) return;
-    if (results_.replicas++ == 0) first_hash_ = part.state_hash;
-    identical_ = identical_ && part.state_hash == first_hash_;
-    digest_.add(part.number).add(part.state_hash);
-    results_.impacts += part.arrays.at("series/impacts").as<std::int64_t>().back();
-    results_.wall_impacts += part.arrays.at("series/wall_impacts").as<std::int64_t>().back();
-    results_.energy_drift = std::max(results_.energy_drift, part.energy_drift);
-    results_.deepest_overlap = std::max(results_.deepest_overlap, part.deepest_overlap);
-    blocks_.add(part.number, std::move(part.blocks));
-    for (const auto& [path, array] : part.arrays.arrays) add_array(path, array, *part.file);
+  void add(ReplicaRange range, Batch& batch) {
+    std::size_t row = 0;
+    for (std::size_t number = range.first; number < range.end; ++number) {
+      if (row == batch.numbers.size() || batch.numbers[row] != static_cast<std::int64_t>(number)) {
+        if (!batch.failed.contains(number)) results_.missing.push_back(number);
+        continue;
+      }
+      const auto hash = static_cast<std::uint64_t>(batch.hashes[row++]);
+      if (results_.replicas++ == 0) first_hash_ = hash;
+      identical_ = identical_ && hash == first_hash_;
+      digest_.add(number).add(fmt::format("{:016x}", hash));
+    }
+    results_.failed.merge(batch.failed);
+    blocks_->add(range, batch.sums);
+    batch.sums.by_sample = {};
+    sums_.add(std::move(batch.sums));
   }
 
-  PointResults finish(std::size_t planned, const TimeSpan& span) && {
+  PointResults finish(const TimeSpan& span) && {
     if (results_.replicas == 0) return std::move(results_);
     results_.state_hash = fmt::format("{:016x}", digest_.value());
-    for (auto& [path, sum] : arrays_) {
-      if (sum.agrees && bins_agree(path)) finish_array(path, sum);
-    }
+    results_.impacts = sums_.impacts;
+    results_.wall_impacts = sums_.wall_impacts;
+    results_.energy_drift = sums_.energy_drift;
+    results_.deepest_overlap = sums_.deepest_overlap;
+    Runs runs = blocks_->runs(std::move(sums_.blocks), identical_);
+    results_.arrays = std::move(sums_).averages(identical_);
     const HeldArrays series(results_.arrays);
-    Runs runs = blocks_.runs(identical_);
     runs.series = &series;
     Measurement measured = measure(results_.config, runs, span);
     results_.arrays.arrays.merge(measured.curves.arrays);
     results_.estimates = std::move(measured.estimates);
     results_.equilibration = measured.start;
     results_.guarded_share = guarded_share(series);
-    add_warnings(planned);
+    add_warnings();
     results_.span = span;
     return std::move(results_);
   }
 
  private:
-  struct ArraySum {
-    Array first;  ///< or the sum, for counts
-    std::vector<RunningMean> means;
-    bool agrees = true;  ///< whether all replicas have it in one shape, and with one set of edges
-  };
-
-  void add_warnings(std::size_t planned) {
+  void add_warnings() {
     const auto count = static_cast<std::int64_t>(results_.replicas);
+    const std::size_t planned = planned_replicas(results_);
     warn_of_overlap(results_.deepest_overlap, results_.estimates);
     for (auto& [path, estimate] : results_.estimates) {
       std::vector<Warning>& warnings = estimate.warnings;
@@ -155,67 +203,29 @@ class PointSums {
     }
   }
 
-  bool bins_agree(const std::string& path) const {
-    const std::string& name = declared_output(path).bins;
-    const auto bins = arrays_.find(path.substr(0, path.rfind('/') + 1) + name);
-    return bins == arrays_.end() || bins->second.agrees;
-  }
-
-  void add_array(const std::string& path, const Array& array, const storage::ArrayFile& file) {
-    const Combine combine = combination_for(path);
-    const auto [place, is_new] = arrays_.try_emplace(path);
-    ArraySum& sum = place->second;
-    if (is_new) sum.first = {array.values, array.shape, file.description(path)};
-    sum.agrees = sum.agrees && array.shape == sum.first.shape &&
-                 (combine != Combine::copy || array.values == sum.first.values);
-    if (!sum.agrees) return;
-    if (combine == Combine::sum && !is_new) {
-      auto& total = std::get<std::vector<std::int64_t>>(sum.first.values);
-      std::ranges::transform(total, array.as<std::int64_t>(), total.begin(), std::plus{});
-    } else if (combine == Combine::mean) {
-      const std::vector<double> values = numbers_of(array);
-      sum.means.resize(values.size());
-      for (std::size_t k = 0; k < values.size(); ++k) sum.means[k].add(values[k]);
-    }
-  }
-
-  void finish_array(const std::string& path, ArraySum& sum) {
-    Array& array = results_.arrays.arrays[path] = std::move(sum.first);
-    if (combination_for(path) == Combine::sum) array.description += ". Summed over replicas";
-    if (combination_for(path) != Combine::mean) return;
-    std::vector<double> means;
-    std::vector<double> errors;
-    for (const RunningMean& values : sum.means) {
-      means.push_back(values.value());
-      errors.push_back(identical_ ? std::numeric_limits<double>::quiet_NaN() : values.error());
-    }
-    sum.means = {};
-    array.values = std::move(means);
-    array.description += ". The mean over replicas";
-    results_.arrays.arrays[error_path(path)] = {
-        std::move(errors), array.shape,
-        "The standard error of " + path + ", from the spread between replicas; NaN for only one"};
-  }
-
   PointResults results_;
   Digest digest_;
-  std::string first_hash_;
+  std::uint64_t first_hash_ = 0;
   bool identical_ = true;  ///< whether all replicas are one run
-  ReplicaBlocks blocks_;
-  std::map<std::string, ArraySum> arrays_;
+  ReplicaSums sums_;
+  std::shared_ptr<BatchBlocks> blocks_;
 };
 
 }  // namespace
 
-PointResults average_point(const std::filesystem::path& folder, const SweepPoint& point,
-                           std::size_t replicas, const storage::FileStore& files,
-                           const TimeSpan& span) {
-  PointSums sums(folder, point, files);
-  read_in_order(replicas, [&](std::size_t number) {
-    return [&sums, part = std::make_shared<Contribution>(
-                       read_contribution(folder, point, number, files))] { sums.add(*part); };
-  });
-  return std::move(sums).finish(replicas, span);
+PointResults average_point(const PointRuns& runs, std::size_t replicas, const TimeSpan& span) {
+  PointSums sums(runs);
+  ReplicaRange last;
+  read_in_order(
+      [&]() -> std::optional<ReplicaRange> {
+        if (last.end == replicas) return std::nullopt;
+        return last = batch_of(runs.point(), last.end, replicas);
+      },
+      [&](ReplicaRange range) { return runs.read(range); },
+      [&](ReplicaRange range, Batch& batch) { sums.add(range, batch); });
+  PointResults results = std::move(sums).finish(span);
+  runs.close();
+  return results;
 }
 
 }  // namespace rotorgas

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "run/resume.hpp"
 #include "run/timetable.hpp"
@@ -43,23 +42,33 @@ std::filesystem::path failure_note(const std::filesystem::path& file) {
   return storage::with_suffix(file, ".failed");
 }
 
-Cost replica_cost(const Config& point) {
-  if (point.target.empty()) return estimate_cost(point);
-  Config replica = point;
-  replica.target.clear();
-  return estimate_cost(replica);
+Config common_config(Config point) {
+  point.target.clear();  // it is the point's
+  point.max_time = 0;
+  return point;
+}
+
+Config replica_config(const SweepPoint& point, std::size_t number) {
+  Config config = common_config(point.config);
+  config.physics.stream = point.stream(number);
+  if (!config.initial.from_point.empty()) {
+    config.initial.from_replica += number;
+    config.initial.bodies.clear();
+  }
+  return config;
+}
+
+RunPolicy replica_policy(const storage::FileStore& files) {
+  return {.checks_resources = false,
+          .has_spare_core = false,
+          .stores_warnings = false,
+          .syncs_short_run = false,
+          .files = files};
 }
 
 Replica::Replica(const std::filesystem::path& folder, const SweepPoint& point, std::size_t number,
                  const storage::FileStore& files)
-    : file(storage::replica_path(folder, point.id, number)), config(point.config) {
-  config.physics.stream = point.stream(number);
-  config.target.clear();  // it is the point's
-  config.max_time = 0;
-  if (!config.initial.from_point.empty()) {
-    config.initial.from_replica += number;
-    config.initial.bodies.clear();  // its own are read when it starts
-  }
+    : file(storage::replica_path(folder, point.id, number)), config(replica_config(point, number)) {
   try {
     stored = open_checkpoint(file, files);
     if (stored) state = state_of(*stored, config);
@@ -93,24 +102,6 @@ std::vector<std::string> clear_the_way(const std::filesystem::path& folder, cons
                                    storage::set_aside(path).filename().string()));
   }
   return warnings;
-}
-
-void remove_runs(const std::filesystem::path& folder, const std::string& id) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const std::vector<fs::path> entries(
-      fs::directory_iterator(storage::point_path(folder, id), ignored), {});
-  for (const fs::path& entry : entries) {
-    const std::string name = entry.filename().string();
-    const auto number = std::strtoull(name.substr(name.find('-') + 1).c_str(), nullptr, 10);
-    const fs::path file = storage::replica_path(folder, id, number);
-    if (entry == storage::parts_folder(file)) storage::remove_parts(file);
-    if (entry == file || entry == failure_note(file) || entry == storage::lock_file(file) ||
-        storage::is_temporary(entry)) {
-      fs::remove(entry, ignored);
-    }
-  }
-  fs::remove(storage::point_path(folder, id), ignored);
 }
 
 }  // namespace rotorgas

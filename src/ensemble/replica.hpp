@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "rotorgas/cost/cost.hpp"
 #include "rotorgas/ensemble/results.hpp"
 #include "rotorgas/ensemble/sweep.hpp"
+#include "run/run_policy.hpp"
 #include "storage/file_store.hpp"
 
 namespace rotorgas {
@@ -19,10 +19,14 @@ std::vector<std::size_t> averaged_numbers(const PointResults& point);
 /// Beside a replica's file, the reason why its last attempt failed.
 std::filesystem::path failure_note(const std::filesystem::path& file);
 
-/// The cost of one replica of a point, at the length that it has so far.
-Cost replica_cost(const Config& point);
+/// What the configs of a point's replicas have in common.
+Config common_config(Config point);
+/// That of one replica. If it starts from an ensemble, it lacks its bodies.
+Config replica_config(const SweepPoint& point, std::size_t number);
+/// How a replica is run, whether as a file or for a pack.
+RunPolicy replica_policy(const storage::FileStore& files);
 
-/// One run of an ensemble, and what the folder has of it.
+/// One run of an ensemble, and what the folder has of it as a run file.
 struct Replica {
   enum class State {
     absent,
@@ -51,8 +55,5 @@ struct Replica {
 /// Sets aside those files of a replica that are in the way, and returns a warning for each.
 std::vector<std::string> clear_the_way(const std::filesystem::path& folder, const SweepPoint& point,
                                        std::size_t number, const storage::FileStore& files);
-
-/// Removes all runs of a point, and its folder unless a user has put something there.
-void remove_runs(const std::filesystem::path& folder, const std::string& id);
 
 }  // namespace rotorgas

@@ -147,7 +147,7 @@ if [ "$role" = task ] && [ -z "${SLURM_ARRAY_TASK_ID:-}" ]; then
 fi
 unset "${!SQUEUE_@}" SLURM_TIME_FORMAT
 ensemble+=(--threads "${SLURM_CPUS_PER_TASK:-1}")
-[ "$role" = task ] || trap '' USR1 # a merge has no checkpoint to make, so it uses all of its time
+[ "$role" = task ] || trap '' USR1 # the warning of the time limit must not end this script
 
 case $role in
   task)

@@ -24,10 +24,11 @@ std::string after_replicas(const PointResults& point) {
 // To stop as soon as the error is under the target would favour samples whose spread is small by
 // chance. So the error must be under it by its own uncertainty, and each stage aims further still:
 // then nearly every point stops where it was meant to, whatever that stage's spread.
-/// By how much the replicas must grow for this result; 1 if it is met, or has no value.
-double wanted_growth(const TargetResult& result, std::size_t replicas) {
+/// By how much the replicas must grow for this result, whose error comes from so many `batches`; 1
+/// if it is met, or has no value.
+double wanted_growth(const TargetResult& result, double batches) {
   // A few replicas pool their own errors, which are worth some twenty more.
-  const double uncertainty = 1 / std::sqrt(2 * std::max(static_cast<double>(replicas) - 1, 20.0));
+  const double uncertainty = 1 / std::sqrt(2 * std::max(batches - 1, 20.0));
   const double excess = result.reached.value_or(0) / result.wanted;
   if (excess * (1 + uncertainty) <= 1) return 1;
   const double aim = excess * (1 + 3 * uncertainty);
@@ -41,16 +42,20 @@ bool lacks_an_estimate(const Target& target, const PointResults& stage) {
 
 /// The replicas that a point is to have, given the averages over a whole stage. It is the same
 /// number again if that stage is the last at its length.
-std::size_t next_stage(const EnsemblePlan& plan, const PointResults& stage) {
+std::size_t next_stage(const EnsemblePlan& plan, const SweepPoint& point,
+                       const PointResults& stage) {
   const Target target = target_of(plan, stage.config);
   if (lacks_an_estimate(target, stage) || next_length(plan, stage)) return stage.replicas;
+  const double batches = effective_batches(point, stage.replicas);
   double growth = 1;
   for (const TargetResult& result : target_results(target.errors, stage.estimates)) {
-    growth = std::max(growth, std::min(wanted_growth(result, stage.replicas), 4.0));
+    growth = std::max(growth, std::min(wanted_growth(result, batches), 4.0));
   }
+  if (growth == 1) return stage.replicas;
   const auto wanted =
       static_cast<std::size_t>(std::ceil(static_cast<double>(stage.replicas) * growth));
-  return std::max(stage.replicas, std::min(wanted, target.max_replicas));
+  // A stage that ended within a batch could not be averaged again once that is whole.
+  return std::max(stage.replicas, std::min(batch_of(point, wanted - 1).end, target.max_replicas));
 }
 
 }  // namespace
@@ -76,7 +81,7 @@ std::optional<double> next_length(const EnsemblePlan& plan, const PointResults& 
   for (const TargetResult& result : target_results(target.errors, stage.estimates)) {
     const Estimate& estimate = stage.estimates.at(result.path);
     if (result.met() || !gains_from_length(config, result.path, estimate)) continue;
-    const double growth = wanted_growth(result, stage.replicas);
+    const double growth = wanted_growth(result, replicas);
     if (estimate.withheld()) {
       factor = std::max({factor, 2.0, estimate.needed_time.value_or(0) / config.time});
     } else if (replicas * growth > most) {
@@ -90,13 +95,12 @@ std::optional<double> next_length(const EnsemblePlan& plan, const PointResults& 
   return std::min(config.time * (factor > 5 ? 8 : factor > 2.5 ? 4 : 2), config.max_time);
 }
 
-PointResults average_stages(const std::filesystem::path& folder, const EnsemblePlan& plan,
-                            const SweepPoint& point, std::size_t replicas,
-                            const storage::FileStore& files) {
-  PointResults results = average_point(folder, point, replicas, files);
-  while (results.replicas == replicas && next_stage(plan, results) > replicas) {
-    replicas = next_stage(plan, results);
-    results = average_point(folder, point, replicas, files);
+PointResults average_stages(const EnsemblePlan& plan, const PointRuns& runs, std::size_t replicas) {
+  PointResults results = average_point(runs, replicas);
+  while (results.replicas == replicas) {
+    replicas = next_stage(plan, runs.point(), results);
+    if (replicas == results.replicas) break;
+    results = average_point(runs, replicas);
   }
   judge_targets(plan, results);
   return results;

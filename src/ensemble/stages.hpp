@@ -7,14 +7,13 @@
 // A whole stage may instead call for longer runs. Its averages cannot be had again once those are
 // extended, so the new length goes into the plan, and the stages start again from the first.
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "ensemble/plan.hpp"
+#include "ensemble/point_runs.hpp"
 #include "rotorgas/ensemble/results.hpp"
-#include "storage/file_store.hpp"
 
 namespace rotorgas {
 
@@ -30,9 +29,7 @@ std::optional<double> next_length(const EnsemblePlan& plan, const PointResults& 
 
 /// The averages of the last stage that the finished runs call for, starting from the one that has
 /// `replicas`.
-PointResults average_stages(const std::filesystem::path& folder, const EnsemblePlan& plan,
-                            const SweepPoint& point, std::size_t replicas,
-                            const storage::FileStore& files);
+PointResults average_stages(const EnsemblePlan& plan, const PointRuns& runs, std::size_t replicas);
 
 /// Sets the point's `targets`, and gives a warning to each value that falls short.
 void judge_targets(const EnsemblePlan& plan, PointResults& point);
@@ -47,8 +44,6 @@ std::vector<std::string> unmet_targets(const PointResults& point);
 
 /// Averages the finished ones among a point's `replicas`. They are read in parallel and added in
 /// order of number, so the result depends on no thread or shard, and memory on no count.
-PointResults average_point(const std::filesystem::path& folder, const SweepPoint& point,
-                           std::size_t replicas, const storage::FileStore& files,
-                           const TimeSpan& span = {});
+PointResults average_point(const PointRuns& runs, std::size_t replicas, const TimeSpan& span = {});
 
 }  // namespace rotorgas

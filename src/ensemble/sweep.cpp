@@ -107,6 +107,7 @@ Sweep Sweep::parse(std::string_view text, const std::filesystem::path& origin,
   ensemble_keys().read(Section(&root, "", {}, repeated).section("ensemble", {}), ensemble, {});
   sweep.target_ = read_target(top.section("ensemble", {}), ensemble);
   sweep.replicas_ = ensemble.replicas;
+  sweep.run_files_ = ensemble.run_files;
   const std::vector<SweepAxis> swept = read_sweep_axes(root, diagnostics);
   sweep.declared_ = sweep.replicas_ > 1 || !swept.empty();
   double count = 1;

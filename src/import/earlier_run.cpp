@@ -13,7 +13,7 @@ namespace {
 
 class EarlierRun final : public StartFile {
  public:
-  explicit EarlierRun(const std::filesystem::path& file) : run_(file), origin_(file.string()) {
+  EarlierRun(StoredRun run, std::string origin) : run_(std::move(run)), origin_(std::move(origin)) {
     if (run_.frame_count() == 0) throw InputError(origin_ + " has no frame yet");
     gas = run_.config_text();
     time = run_.read_rows("bodies/time", run_.frame_count() - 1, 1).as<double>().at(0);
@@ -73,8 +73,8 @@ class EarlierRun final : public StartFile {
 
 }  // namespace
 
-std::unique_ptr<StartFile> open_earlier_run(const std::filesystem::path& file) {
-  return std::make_unique<EarlierRun>(file);
+std::unique_ptr<StartFile> open_earlier_run(StoredRun run, std::string origin) {
+  return std::make_unique<EarlierRun>(std::move(run), std::move(origin));
 }
 
 }  // namespace rotorgas

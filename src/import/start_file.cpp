@@ -56,7 +56,9 @@ std::unique_ptr<StartFile> open_start_file(const std::filesystem::path& file,
   const std::string origin = file.string();
   const std::string start = first_bytes(file);
   // A job that has not finished has no file of its own name yet.
-  if (file.extension() == ".h5md" || start.starts_with("\x89HDF")) return open_earlier_run(file);
+  if (file.extension() == ".h5md" || start.starts_with("\x89HDF")) {
+    return open_earlier_run(StoredRun(file), origin);
+  }
   if (start.starts_with(gsd_signature) || (file.extension() == ".gsd" && !start.empty())) {
     std::ifstream stream(file, std::ios::binary);
     return open_snapshot(read_gsd(stream, origin, stated.ignored), origin);

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "rotorgas/model/body.hpp"
+#include "rotorgas/storage/stored_run.hpp"
 
 namespace rotorgas {
 
@@ -99,7 +100,7 @@ std::unique_ptr<StartFile> open_start_file(const std::filesystem::path& file,
 /// The same for any format but a run.
 std::unique_ptr<StartFile> open_start_bytes(std::string_view bytes, const std::string& origin,
                                             const StatedGas& stated);
-/// The last frame of a run, whose species are matched by name.
-std::unique_ptr<StartFile> open_earlier_run(const std::filesystem::path& file);
+/// The last frame of a run, whose species are matched by name. `origin` names it in messages.
+std::unique_ptr<StartFile> open_earlier_run(StoredRun run, std::string origin);
 
 }  // namespace rotorgas

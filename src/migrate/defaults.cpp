@@ -73,6 +73,12 @@ bool point_as_stored(Config& config, const std::vector<std::string*>& keys, cons
   if (!config.equilibration && stored.equilibration == 0 && std::ranges::none_of(keys, is_span)) {
     config.equilibration = 0;
   }
+  for (const std::string& key : config.unasked) {
+    config.observe.erase(key);
+    if (const auto given = stored.observe.find(key); given != stored.observe.end()) {
+      config.observe.insert(*given);
+    }
+  }
   const bool has_old_rate = take_old_rate(config.physics, stored.physics);
   if (!has_plain_names_of(stored.physics, config.physics)) return has_old_rate;
   straighten_names(config);

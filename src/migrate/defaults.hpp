@@ -11,7 +11,8 @@ namespace rotorgas::migrate {
 
 /// Gives `wanted` the names, the stream and the defaults of a stored run, where only the release
 /// tells them apart. Release 0.1 made typographic marks in names plain, and gave a start from a run
-/// no stream of its own. Up to 0.2, run.equilibration was 0 and thermostat.rate 0.1 by default.
+/// no stream of its own. Up to 0.2, run.equilibration was 0, thermostat.rate 0.1 and
+/// observe.pair_rates always on by default.
 Config as_stored(Config wanted, const Config& stored);
 
 /// The same for a point of a sweep, and its swept `keys`. `stored` is any point's config. Returns

@@ -30,6 +30,8 @@ struct ObserveKey {
   std::int64_t least = 0;
   std::int64_t most = 1;
   std::string_view turns_on;  ///< a flag that a config need not give beside this key
+  /// In a gas of more species, a config that leaves the key out has it off.
+  std::size_t most_species = SIZE_MAX;
 
   std::int64_t value(const ObserveConfig& observe) const {
     const auto found = observe.find(std::string(name));
@@ -95,6 +97,8 @@ struct ObserveCost {
   double disk_per_sample = 0;
   double disk_per_event = 0;
   double seconds_per_event = 0;
+  double bytes_of_sums = 0;  ///< by blocks, if they are more than a few numbers each
+  double seconds_at_end = 0;
 };
 
 /// How many blocks the span must leave out at least, and why.

@@ -43,7 +43,7 @@ double swing_error(const Averages& averages, const Formula& formula) {
 class Evaluation {
  public:
   Evaluation(const Averages& averages, const Runs& runs) : averages_(averages) {
-    if (runs.count < 2) return;
+    if (runs.batches < 2) return;
     std::vector<const Formula*> formulas;
     for (const auto& [path, average] : averages.results) {
       if (!average.verdict.withheld()) formulas.push_back(&average.formula);
@@ -51,8 +51,10 @@ class Evaluation {
     for (const auto& [path, curve] : averages.curves) {
       for (const Formula& point : curve.points) formulas.push_back(&point);
     }
-    spread_.emplace(averages, std::move(formulas));
-    runs.for_each([&](const Blocks& one) { spread_->add(one.arranged_like(averages.blocks)); });
+    spread_.emplace(averages, std::move(formulas), runs.batches);
+    runs.for_each([&](const Blocks& batch, double count) {
+      spread_->add(batch.arranged_like(averages.blocks), count);
+    });
   }
 
   Measurement result() {
@@ -168,13 +170,8 @@ bool prefers_samples(const Config& config, const Blocks& blocks, double from, do
 /// Takes from the samples whatever they give, unless the blocks have shown that it is wrong.
 void refine_by_samples(const Config& config, const Runs& runs, const TimeSpan& span,
                        Measurement& measured) {
-  const Runs sampled = runs.remade([&](const ArraySource& stored) {
-    const StoredSeries series(config, stored, span);
-    const auto edges = SampleGroups::even_edges(series.first(), series.times().size() - 1, 56);
-    Blocks blocks = SampleGroups(series, edges, series.first()).blocks();
-    blocks.sampled = runs.pooled.sampled;
-    return blocks;
-  });
+  Runs sampled = runs.sampled(span);
+  sampled.pooled.sampled = runs.pooled.sampled;
   for (auto& [path, estimate] :
        measure_blocks(config, sampled.pooled, sampled, true, HUGE_VAL).estimates) {
     const auto found = measured.estimates.find(path);
@@ -197,22 +194,29 @@ Measurement measure(const Config& config, const Runs& runs, const TimeSpan& span
         span.until.value_or(end), end));
   }
   Measurement measured =
-      measure_blocks(config, all.cut(from.value_or(0), until), runs, from.has_value(), until);
-  if (from && runs.remade && prefers_samples(config, all, *from, until)) {
+      from || span.until
+          ? measure_blocks(config, all.cut(from.value_or(0), until), runs, from.has_value(), until)
+          : measure_blocks(config, all, runs, false, until);
+  if (from && runs.sampled && prefers_samples(config, all, *from, until)) {
     refine_by_samples(config, runs, {from, span.until}, measured);
   }
   if (from) measured.start = *from;
   return measured;
 }
 
+Runs runs_of_one(const Config& config, Blocks blocks, const ArraySource& stored) {
+  Runs run{.pooled = std::move(blocks)};
+  if (!stored.contains(sample_times_path)) return run;
+  run.series = &stored;
+  run.sampled = [&config, &stored](const TimeSpan& span) {
+    return Runs{.pooled = blocks_of_span({config, stored, span})};
+  };
+  return run;
+}
+
 Measurement measure(const Config& config, Blocks blocks, const ArraySource& stored,
                     const TimeSpan& span) {
-  Runs run{.pooled = std::move(blocks)};
-  if (stored.contains(sample_times_path)) {
-    run.series = &stored;
-    run.remade = [&](const auto& make) { return Runs{.pooled = make(stored)}; };
-  }
-  Measurement measured = measure(config, run, span);
+  Measurement measured = measure(config, runs_of_one(config, std::move(blocks), stored), span);
   warn_of_overlap(deepest_overlap(stored), measured.estimates);
   return measured;
 }

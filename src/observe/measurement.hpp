@@ -21,18 +21,24 @@ struct Measurement {
 
 /// The runs that a measurement is of.
 struct Runs {
-  using Visitor = std::function<void(const Blocks&)>;
+  /// Is shown the blocks of so many runs together.
+  using Visitor = std::function<void(const Blocks&, double count)>;
 
   Blocks pooled;
   double count = 1;
-  /// Shows the blocks of each run, in order. It is called only if there are several.
+  /// Those that `for_each` shows are worth as much as this many of one size.
+  double batches = 1;
+  /// Shows each batch of runs, in order. It is called only if there are several.
   std::function<void(const Visitor&)> for_each;
   /// The series of the run, or the means of the replicas', if they are at hand.
   const ArraySource* series = nullptr;
-  /// The same runs, with the blocks that `make` gives for each one's arrays. It may be empty.
-  std::function<Runs(const std::function<Blocks(const ArraySource&)>& make)> remade;
+  /// The same runs, with the blocks that their samples give for a span. It may be empty.
+  std::function<Runs(const TimeSpan&)> sampled;
   bool wants_curves = true;
 };
+
+/// One run, from its `blocks` and its other arrays. The config and those must outlive the result.
+Runs runs_of_one(const Config& config, Blocks blocks, const ArraySource& stored);
 
 /// Over the config's span, or over one that the user has chosen. Throws InputError if that holds
 /// nothing.

@@ -145,6 +145,8 @@ ObserveCost observe_cost(const Config& config) {
     all.disk_per_sample += one.disk_per_sample;
     all.disk_per_event += one.disk_per_event;
     all.seconds_per_event += one.seconds_per_event;
+    all.bytes_of_sums += one.bytes_of_sums;
+    all.seconds_at_end += one.seconds_at_end;
   }
   return all;
 }

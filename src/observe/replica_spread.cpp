@@ -3,6 +3,9 @@
 // taken from the differences between the replicas, in which any common drift cancels, and pooled
 // with their spread. Only where the replicas differ by more than that noise allows, as when each
 // keeps an energy of its own, does the spread stand alone.
+//
+// Many replicas come in batches, of which only the sums are known. A batch of n differs from n
+// times the mean by n times the variance of one, so the squares of those differences add up alike.
 
 #include "observe/replica_spread.hpp"
 
@@ -28,28 +31,32 @@ double rare_ratio(double freedom, double own_freedom) {
 
 }  // namespace
 
-ReplicaSpread::ReplicaSpread(const Averages& averages, std::vector<const Formula*> formulas)
+ReplicaSpread::ReplicaSpread(const Averages& averages, std::vector<const Formula*> formulas,
+                             double batches)
     : averages_(averages),
       formulas_(std::move(formulas)),
-      pools_(averages.copies < many_replicas && averages.groups().size() > fewest_analysed_blocks),
+      batches_(batches),
+      pools_(batches < many_replicas && averages.groups().size() > fewest_analysed_blocks),
       moments_(formulas_.size()) {}
 
-void ReplicaSpread::Moments::add(const std::vector<double>& values) {
+void ReplicaSpread::Moments::add(const std::vector<double>& values, double count) {
   sums.resize(values.size());
+  weighted.resize(values.size());
   squares.resize(values.size());
   if (scale == 0) {
     for (const double value : values) scale = std::max(scale, std::abs(value));
   }
   for (std::size_t k = 0; k < values.size() && scale != 0; ++k) {
     sums[k] += values[k] / scale;
+    weighted[k] += count * (values[k] / scale);
     squares[k] += (values[k] / scale) * (values[k] / scale);
   }
 }
 
-void ReplicaSpread::add(const Blocks& replica) {
+void ReplicaSpread::add(const Blocks& batch, double count) {
   const std::size_t width = averages_.width();
-  const std::size_t blocks = replica.size();
-  std::vector<double> rows = averages_.rows_of(replica);
+  const std::size_t blocks = batch.size();
+  std::vector<double> rows = averages_.rows_of(batch);
   double* whole = &rows[blocks * width];
   for (std::size_t k = averages_.first_block() * width; k < blocks * width; ++k) {
     whole[k % width] += rows[k];
@@ -61,7 +68,7 @@ void ReplicaSpread::add(const Blocks& replica) {
           group_sums(averages_.effects(*formulas_[f], rows.data(), blocks), averages_.groups()));
       values.insert(values.end(), waves.begin(), waves.end());
     }
-    moments_[f].add(values);
+    moments_[f].add(values, count);
   }
 }
 
@@ -69,15 +76,17 @@ double ReplicaSpread::error(std::size_t formula, std::optional<double> own, doub
   const Moments& moments = moments_[formula];
   if (!(moments.scale > 0)) return own.value_or(moments.scale);
   const double count = averages_.copies;
-  const double freedom = count - 1;
+  const double freedom = batches_ - 1;
   std::vector<double> variances;  // of the sums over replicas
   for (std::size_t k = 0; k < moments.sums.size(); ++k) {
-    const double squares = moments.squares[k] - moments.sums[k] * moments.sums[k] / count;
-    variances.push_back(std::max(squares, 0.0) * count / freedom);
+    const double sum = moments.sums[k];
+    const double squares =
+        moments.squares[k] - sum * (2 * moments.weighted[k] / count - sum / batches_);
+    variances.push_back(std::max(squares, 0.0) * batches_ / freedom);
   }
   const double spread = variances[0];
   const double alone = moments.scale * std::sqrt(spread) * student_factor(freedom);
-  if (count >= many_replicas || (!own && !pools_)) return alone;
+  if (batches_ >= many_replicas || (!own && !pools_)) return alone;
 
   double own_freedom = most_own_freedom;
   if (own) {

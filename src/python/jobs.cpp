@@ -64,10 +64,10 @@ bool run_many(Job& job, const ConfigSource& source, const Path& folder,
                                 .warn = [&](const std::string& warning) { job.warn(warning); }};
   const EnsembleProgress share = run_ensemble(sweep, folder, options);
   if (share.finished + share.failed != share.runs || !has_ended(folder)) return false;
-  const EnsembleProgress merged = merge_ensemble(folder);
+  const EnsembleProgress merged = merge_ensemble(folder, options.stop);
   for (const std::string& line : merged.warnings) job.warn(line);
   for (const std::string& line : merged.unmet_targets) job.warn(line);
-  return true;
+  return !merged.was_cut_short;
 }
 
 ConfigCheck checked(Job& job, const ConfigSource& source) {

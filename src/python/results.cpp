@@ -6,8 +6,10 @@
 #include <utility>
 
 #include "analysis/summary.hpp"
+#include "ensemble/replica.hpp"
 #include "python/binding.hpp"
 #include "rotorgas/ensemble/ensemble.hpp"
+#include "rotorgas/ensemble/replicas.hpp"
 #include "rotorgas/export/export.hpp"
 #include "rotorgas/report/page.hpp"
 #include "rotorgas/run/run.hpp"
@@ -22,6 +24,7 @@ using Bound = std::optional<double>;
 class OpenRun {
  public:
   explicit OpenRun(const Path& file) : run_(std::make_unique<StoredRun>(file)) {}
+  explicit OpenRun(StoredRun run) : run_(std::make_unique<StoredRun>(std::move(run))) {}
   ~OpenRun() {
     const GilReleased released;
     run_.reset();
@@ -66,6 +69,44 @@ std::vector<std::string> export_to(OpenRun& open, const Path& file, const std::s
     return export_run(run, file, {frames, unwrap, force}).warnings;
   });
 }
+
+/// The replicas of an ensemble's folder, which Python's threads ask for in turn.
+class OpenReplicas {
+ public:
+  explicit OpenReplicas(const Path& folder) : replicas_(std::make_unique<StoredReplicas>(folder)) {}
+  ~OpenReplicas() {
+    const GilReleased released;
+    replicas_.reset();
+  }
+
+  /// Empty if it is packed.
+  py::bytes file(const std::string& point, std::size_t number) {
+    return with([&] { return replicas_->file(point, number).value_or("").string(); });
+  }
+  std::unique_ptr<OpenRun> open(const std::string& point, std::size_t number) {
+    return with([&] { return std::make_unique<OpenRun>(replicas_->open(point, number)); });
+  }
+  bool copy(Job& job, const std::string& point, std::size_t number, const Path& file, bool force) {
+    const RunOptions options{.if_exists = force ? IfExists::replace : IfExists::refuse,
+                             .stop = [&] { return job.stopping(); },
+                             .warn = [&](const std::string& warning) { job.warn(warning); }};
+    return computed(0, [&] {
+      const std::scoped_lock lock(mutex_);
+      return replicas_->copy(point, number, file, options);
+    });
+  }
+
+ private:
+  template <class Reader>
+  std::invoke_result_t<Reader> with(const Reader& reader) {
+    const GilReleased released;
+    const std::scoped_lock lock(mutex_);
+    return reader();
+  }
+
+  std::mutex mutex_;
+  std::unique_ptr<StoredReplicas> replicas_;
+};
 
 struct OpenEnsemble {
   EnsembleSummary points;
@@ -128,13 +169,18 @@ void bind_results(py::module_& module) {
            [](const OpenEnsemble& open, std::size_t point) {
              return resolved_text(open.points.at(point).config);
            })
-      .def("replica_files", [](const OpenEnsemble& open, const Path& folder, std::size_t point) {
-        py::list files;
-        for (const Path& file : averaged_files(folder, open.points.at(point))) {
-          files.append(py::bytes(file.string()));
-        }
-        return files;
+      .def("replica_numbers", [](const OpenEnsemble& open, std::size_t point) {
+        return std::pair(open.points.at(point).id, averaged_numbers(open.points.at(point)));
       });
+
+  py::class_<OpenReplicas>(module, "StoredReplicas")
+      .def(py::init([](const Path& folder) {
+        const GilReleased released;
+        return std::make_unique<OpenReplicas>(folder);
+      }))
+      .def("file", &OpenReplicas::file)
+      .def("open", &OpenReplicas::open)
+      .def("copy", &OpenReplicas::copy);
 
   module.def("point_arrays", point_arrays);
   module.def("curves", [](const Path& source, Bound from, Bound until) {

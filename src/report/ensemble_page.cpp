@@ -1,6 +1,7 @@
 // The data of an ensemble's page.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
@@ -58,6 +59,12 @@ PageJson axes_json(const EnsembleSummary& points, double most_bytes) {
   return axes;
 }
 
+/// For the text of an object that has a member already.
+void add_member(std::string& object, const char* name, const std::string& value) {
+  object.pop_back();
+  fmt::format_to(std::back_inserter(object), R"(,"{}":{}}})", name, value);
+}
+
 template <class T>
 void keep_every_other(std::vector<T>& items) {
   for (std::size_t k = 1; 2 * k < items.size(); ++k) items[k] = std::move(items[2 * k]);
@@ -66,10 +73,10 @@ void keep_every_other(std::vector<T>& items) {
 
 }  // namespace
 
-PageJson ensemble_page(const std::filesystem::path& ensemble) {
+std::string ensemble_page(const std::filesystem::path& ensemble) {
   PageData page("ensemble", ensemble);
-  std::vector<PageJson> points;
-  EnsembleSummary shown;  // the same points, with only what their theory needs
+  std::vector<std::string> points;  // as text, which tells their size
+  EnsembleSummary shown;            // the same points, with only what their theory needs
   double curve_bytes = 0;
   double result_bytes = 0;
   std::size_t count = 0;
@@ -78,7 +85,8 @@ PageJson ensemble_page(const std::filesystem::path& ensemble) {
   std::size_t missing = 0;
   std::size_t failed = 0;
   std::size_t short_points = 0;
-  for_each_point(ensemble, [&](PointResults point) {
+  const auto has_room = [&] { return curve_bytes < 0.45 * most_data_bytes; };
+  for_each_point(ensemble, {}, has_room, [&](PointResults point) {
     if (count == 0) {
       page.add_config(point.config);
       page.json["keys"] = PageJson::array();
@@ -107,20 +115,22 @@ PageJson ensemble_page(const std::filesystem::path& ensemble) {
       if (point.estimates.contains(target.path) && std::ranges::count(paths, target.path) == 0)
         paths.push_back(target.path);
     }
-    PageJson entry{{"values", parameters_json(point.parameters)},
-                   {"replicas", point.replicas},
-                   {"missing", point.missing.size()},
-                   {"failed", point.failed.size()},
-                   {"notes", notes},
-                   {"results", point_results_json(point, paths)}};
-    result_bytes += size_in_page(entry);
-    if (point.replicas > 0 && curve_bytes < 0.45 * most_data_bytes) {
+    std::string entry = data_text({{"values", parameters_json(point.parameters)},
+                                   {"replicas", point.replicas},
+                                   {"missing", point.missing.size()},
+                                   {"failed", point.failed.size()},
+                                   {"notes", notes}});
+    add_member(entry, "results", data_text(point_results_json(point, paths)));
+    result_bytes += static_cast<double>(entry.size());
+    if (point.replicas > 0 && has_room()) {
       constexpr std::size_t most_points = 400;
       const HeldArrays held(point.arrays);
-      entry["plots"] = plots_json(point.config, held, point.estimates, most_points);
-      entry["histograms"] =
-          histograms_json(physics, energy_histograms(point.config, held, point.estimates));
-      curve_bytes += size_in_page(entry);
+      add_member(entry, "plots",
+                 data_text(plots_json(point.config, held, point.estimates, most_points)));
+      add_member(entry, "histograms",
+                 data_text(histograms_json(
+                     physics, energy_histograms(point.config, held, point.estimates))));
+      curve_bytes += static_cast<double>(entry.size());
       if (held.shape("series/time").at(0) > most_points)
         page.note(fmt::format("Thinned: series show {} of their samples.", most_points));
     } else if (point.replicas > 0) {
@@ -152,9 +162,11 @@ PageJson ensemble_page(const std::filesystem::path& ensemble) {
   }
   if (stride > 1)
     page.note(fmt::format("Thinned: the page shows {} of {} points.", points.size(), count));
-  page.json["points"] = std::move(points);
-  page.json["axes"] = axes_json(shown, most_data_bytes - size_in_page(page.json));
-  return std::move(page.json);
+  std::string text = data_text(page.json);
+  add_member(text, "points", fmt::format("[{}]", fmt::join(points, ",")));
+  add_member(text, "axes",
+             data_text(axes_json(shown, most_data_bytes - static_cast<double>(text.size()))));
+  return text;
 }
 
 }  // namespace rotorgas

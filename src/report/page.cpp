@@ -10,9 +10,10 @@ std::string_view page_template();
 
 std::string page_html(const std::filesystem::path& source) {
   constexpr std::string_view slot = "{{data}}";
-  const PageJson data = is_ensemble(source) ? ensemble_page(source) : run_page(source);
+  const std::string data =
+      is_ensemble(source) ? ensemble_page(source) : data_text(run_page(source));
   std::string page(page_template());
-  return sealed(page.replace(page.find(slot), slot.size(), data_text(data)));
+  return sealed(page.replace(page.find(slot), slot.size(), data));
 }
 
 WrittenPage write_page(const std::filesystem::path& source, const std::filesystem::path& file,

@@ -45,6 +45,7 @@ struct PageData {
 };
 
 PageJson run_page(const std::filesystem::path& file);
-PageJson ensemble_page(const std::filesystem::path& ensemble);
+/// As data_text() would give it.
+std::string ensemble_page(const std::filesystem::path& ensemble);
 
 }  // namespace rotorgas

@@ -113,10 +113,8 @@ RunStatus run(const Config& config, const std::filesystem::path& output,
   }
 }
 
-void copy_run(const std::filesystem::path& source, const std::filesystem::path& copy,
-              bool replace) {
-  const auto stored = migrate::open_run(source);
-  const Config config = parse_stored_config(stored->text("parameters/config"));
+void make_copy(const std::filesystem::path& copy, bool replace,
+               const std::function<void(const std::filesystem::path&)>& write) {
   const auto target = storage::prepare_output(copy);
   const storage::OutputLock lock(target);
   if (lock.inherited()) storage::remove_temporaries(target);
@@ -127,7 +125,16 @@ void copy_run(const std::filesystem::path& source, const std::filesystem::path& 
     throw Advised<InputError>({copy.string() + " exists: ", Remedy::replace, " replaces it, and ",
                                Remedy::output, " names another file"});
   }
-  storage::write_copy(*stored, config.physics, target);
+  write(target);
+}
+
+void copy_run(const std::filesystem::path& source, const std::filesystem::path& copy,
+              bool replace) {
+  const auto stored = migrate::open_run(source);
+  const Config config = parse_stored_config(stored->text("parameters/config"));
+  make_copy(copy, replace, [&](const std::filesystem::path& target) {
+    storage::write_copy(*stored, config.physics, target);
+  });
 }
 
 }  // namespace rotorgas

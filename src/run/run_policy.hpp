@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "config/earlier_replicas.hpp"
 #include "rotorgas/run/run.hpp"
 #include "storage/file_store.hpp"
 
@@ -23,6 +24,10 @@ struct RunPolicy {
   /// cheaper to be run again after a power cut.
   bool syncs_short_run = true;
   storage::FileStore files;
+  /// Gives a start from an ensemble its bodies.
+  std::function<void(Config&)> load_bodies = [](Config& config) {
+    EarlierReplicas(config.initial).load_bodies(config);
+  };
   /// Does each stretch of the work, at most about a second of it, on threads of its choice.
   Executor execute = [](const std::function<void()>& work) { work(); };
 };
@@ -30,5 +35,10 @@ struct RunPolicy {
 /// run(), under a `policy`.
 RunStatus run_with_policy(const Config& config, const std::filesystem::path& output,
                           const RunOptions& options, const RunPolicy& policy);
+
+/// Has `write` make the file that `copy` leads to, under its lock. Throws InputError as copy_run()
+/// does if that may not be written.
+void make_copy(const std::filesystem::path& copy, bool replace,
+               const std::function<void(const std::filesystem::path&)>& write);
 
 }  // namespace rotorgas

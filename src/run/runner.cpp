@@ -1,10 +1,12 @@
 #include "run/runner.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "config/given_bodies.hpp"
+#include "arrays/rows.hpp"
 #include "config/run_length.hpp"
 #include "migrate/stored_files.hpp"
 #include "observe/measurement.hpp"
@@ -12,6 +14,7 @@
 #include "rotorgas/start/start.hpp"
 #include "run/resume.hpp"
 #include "start/interruption.hpp"
+#include "storage/disk.hpp"
 #include "storage/frames.hpp"
 #include "storage/held_arrays.hpp"
 
@@ -19,16 +22,8 @@ namespace rotorgas {
 namespace {
 
 constexpr std::size_t state_bytes_per_body = 200;
+constexpr std::size_t most_held_bytes = 32 << 20;
 constexpr std::chrono::milliseconds longest_stretch(500);
-
-std::size_t memory_of(const NamedArrays& arrays) {
-  constexpr std::size_t bytes_per_entry = 400;
-  std::size_t bytes = 0;
-  for (const auto& [path, array] : arrays.arrays) {
-    bytes += bytes_per_entry + storage::bytes_of(array).size();
-  }
-  return bytes;
-}
 
 std::chrono::steady_clock::time_point seconds_from_now(double seconds) {
   return std::chrono::steady_clock::now() +
@@ -39,14 +34,16 @@ std::chrono::steady_clock::time_point seconds_from_now(double seconds) {
 
 Runner::Runner(const Config& config, const std::filesystem::path& output,
                std::unique_ptr<storage::ArrayFile> earlier, const RunOptions& options,
-               const RunPolicy& policy)
+               const RunPolicy& policy, HeldRun* held)
     : config_(config),
       options_(options),
       policy_(policy),
+      output_(output),
+      held_(held),
       frames_{config.snapshot_interval, latest_end(config)},
       samples_{config.sample_interval, latest_end(config)},
-      writer_(output, config.physics, resolved_text(config), policy.files),
       queue_(policy.has_spare_core || is_large()) {
+  if (held_ == nullptr) writer();
   try {
     policy_.execute([&] {
       const InterruptibleStart interruptible(options_.stop, options_.placing);
@@ -65,10 +62,18 @@ void Runner::make_room() {
   if (is_huge()) engine_->release_memory();
 }
 
+storage::RunWriter& Runner::writer() {
+  if (writer_) return *writer_;
+  if (held_ != nullptr) held_->lock.emplace(storage::prepare_output(output_));
+  writer_.emplace(output_, config_.physics, resolved_text(config_), policy_.files);
+  if (held_ != nullptr) writer_->add_rows(std::exchange(held_->arrays, {}));
+  return *writer_;
+}
+
 void Runner::start() {
   std::optional<Config> replica;
   if (config_.initial.bodies.empty() && !config_.initial.from_point.empty()) {
-    load_replica_bodies(replica.emplace(config_));
+    policy_.load_bodies(replica.emplace(config_));
   }
   engine_.emplace(config_.physics, initial_bodies(replica ? *replica : config_, options_.warn),
                   config_.tuning);
@@ -76,7 +81,7 @@ void Runner::start() {
 }
 
 void Runner::restore(const storage::ArrayFile& earlier) {
-  writer_.carry_on(earlier, migrate::segments_of(earlier));
+  writer_->carry_on(earlier, migrate::segments_of(earlier));
   const auto [state, blocks, may_lack] = migrate::read_checkpoint(config_, earlier);
   engine_.emplace(config_.physics, state, config_.tuning);
   observables_.emplace(config_, state, blocks, may_lack);
@@ -86,8 +91,8 @@ void Runner::restore(const storage::ArrayFile& earlier) {
   // A last frame that fell on the grid is taken again as a regular one.
   if (is_finished(earlier) &&
       frames_.next() * (1 - end_tolerance) > earlier.value<double>("parameters/time")) {
-    writer_.add_last_frame_of(earlier,
-                              storage::capture_frame(config_.physics, engine_->time(), *engine_));
+    writer_->add_last_frame_of(earlier,
+                               storage::capture_frame(config_.physics, engine_->time(), *engine_));
   }
 }
 
@@ -122,6 +127,7 @@ std::optional<RunStatus> Runner::step() {
   } while (samples_.taken == 0 || !pause());  // no checkpoint lacks the first sample
 
   if (queue_.failed()) queue_.wait();
+  if (held_bytes_ > most_held_bytes && !output_.empty()) writer();
   if (observables_->wants_drain()) write_rows(observables_->drain());
   if (stopping_ || Clock::now() >= checkpoint_due_.load()) checkpoint();
   if (!stopping_) return std::nullopt;
@@ -137,7 +143,7 @@ bool Runner::advance_to(double time, const std::function<bool()>& pause) {
         [this](std::span<const Impact> impacts) { observables_->accept(impacts); }, pause);
   } catch (const RunError&) {
     // The engine stands at the last good time, and users will want to see what led there.
-    checkpoint();
+    if (writer_) checkpoint();
     queue_.wait();
     throw;
   }
@@ -155,8 +161,13 @@ bool Runner::needs_attention(Clock::time_point stretch_end) {
 }
 
 void Runner::write_rows(NamedArrays rows) {
-  queue_.add(WriteQueue::Load::rows, memory_of(rows),
-             [&] { return [this, kept = std::move(rows)] { writer_.add_rows(kept); }; });
+  if (!writer_) {
+    held_bytes_ += storage::memory_of(rows);
+    const double samples = std::min(samples_.end / samples_.interval + 2, 128.0);
+    return append_rows(held_->arrays, std::move(rows), static_cast<std::size_t>(samples));
+  }
+  queue_.add(WriteQueue::Load::rows, storage::memory_of(rows),
+             [&] { return [this, kept = std::move(rows)] { writer_->add_rows(kept); }; });
 }
 
 RunProgress Runner::run_progress() const {
@@ -205,6 +216,11 @@ void Runner::take_sample(bool last) {
 }
 
 void Runner::take_frame() {
+  if (!writer_) {
+    make_room();
+    return append_rows(held_->arrays,
+                       storage::capture_frame(config_.physics, engine_->time(), *engine_));
+  }
   constexpr std::size_t overhead = 4096;
   const std::size_t bytes = overhead + storage::frame_bytes_per_body * engine_->body_count();
   queue_.add(WriteQueue::Load::bodies, bytes, [&] {
@@ -212,7 +228,7 @@ void Runner::take_frame() {
     ++frames_.taken;
     return [this,
             frame = storage::capture_frame(config_.physics, engine_->time(), *engine_)]() mutable {
-      writer_.add_frame(std::move(frame));
+      writer_->add_frame(std::move(frame));
     };
   });
 }
@@ -234,32 +250,45 @@ storage::Progress Runner::progress(bool with_curves) const {
 }
 
 void Runner::checkpoint() {
+  writer();
   if (observables_->wants_drain()) write_rows(observables_->drain());
   checkpoint_due_ = Clock::time_point::max();
   queue_.add(WriteQueue::Load::bodies, state_bytes_per_body * engine_->body_count(), [&] {
     make_room();
     return [this, state = saved_state(), now = progress(true)] {
-      writer_.checkpoint(state, now);
+      writer_->checkpoint(state, now);
       checkpoint_due_ = seconds_from_now(config_.checkpoint_seconds);
     };
   });
 }
 
-RunStatus Runner::finish() {
-  if (observables_->wants_drain()) write_rows(observables_->drain());
-  queue_.wait();
-  make_room();
-  if (!writer_.last_checkpoint(
-          saved_state(), [this] { return progress(true); }, options_.stop)) {
-    return RunStatus::stopped;
-  }
-  if (is_large()) return_freed_memory();
+void Runner::reach_end() {
   engine_->advance_to(samples_.end,
                       [this](std::span<const Impact> impacts) { observables_->accept(impacts); });
   if (!samples_.has_ended()) take_sample(true);
   if (!frames_.has_ended()) take_frame();
+  test_.expected_end = samples_.end;
+}
+
+RunStatus Runner::finish() {
+  if (observables_->wants_drain()) write_rows(observables_->drain());
+  if (!writer_) {
+    reach_end();
+    held_->arrays.arrays.merge(observables_->totals().arrays);
+    held_->arrays.arrays["parameters/state_hash"] = {fmt::format("{:016x}", engine_->state_hash())};
+    if (options_.progress) options_.progress(run_progress());
+    return RunStatus::finished;
+  }
   queue_.wait();
-  writer_.finish(
+  make_room();
+  if (!writer_->last_checkpoint(
+          saved_state(), [this] { return progress(true); }, options_.stop)) {
+    return RunStatus::stopped;
+  }
+  if (is_large()) return_freed_memory();
+  reach_end();
+  queue_.wait();
+  writer_->finish(
       progress(false),
       [this](const ArraySource& stored) {
         Measurement measured = measure(config_, Blocks::read(stored), stored);
@@ -270,7 +299,6 @@ RunStatus Runner::finish() {
         return measured_arrays(measured);
       },
       policy_.syncs_short_run);
-  test_.expected_end = samples_.end;
   needs_attention({});
   return RunStatus::finished;
 }

@@ -14,17 +14,27 @@
 #include "run/target_test.hpp"
 #include "run/timetable.hpp"
 #include "run/write_queue.hpp"
+#include "storage/output_lock.hpp"
 #include "storage/run_writer.hpp"
 
 namespace rotorgas {
 
+/// A run that writes nothing unless it has to make a checkpoint, or has an output and outgrows the
+/// memory. Its config must ask for no frame but the last.
+struct HeldRun {
+  /// Its series, sums, last frame and hash under their paths in a file; empty once it has a file.
+  NamedArrays arrays;
+  std::optional<storage::OutputLock> lock;  ///< of that file
+};
+
 /// Takes one run from its start, or from a checkpoint, to its end or a stop.
 class Runner {
  public:
-  /// Carries on from `earlier` unless that is null. The caller holds the output's lock.
+  /// Carries on from `earlier` unless that is null. The caller holds the output's lock, unless the
+  /// run is `held`.
   Runner(const Config& config, const std::filesystem::path& output,
          std::unique_ptr<storage::ArrayFile> earlier, const RunOptions& options,
-         const RunPolicy& policy);
+         const RunPolicy& policy, HeldRun* held = nullptr);
 
   RunStatus run();
 
@@ -36,6 +46,8 @@ class Runner {
   /// both.
   bool is_huge() const { return config_.physics.body_count() >= 300000; }
   void make_room();
+  /// A held run gets one only now, with its rows so far.
+  storage::RunWriter& writer();
   void start();
   void restore(const storage::ArrayFile& earlier);
   /// Goes on for a stretch, and says how the run ended if it has.
@@ -55,10 +67,14 @@ class Runner {
   storage::Progress progress(bool with_curves) const;
   void checkpoint();
   RunStatus finish();
+  void reach_end();
 
   const Config& config_;
   const RunOptions& options_;
   const RunPolicy& policy_;
+  const std::filesystem::path& output_;
+  HeldRun* held_;
+  std::size_t held_bytes_ = 0;
   std::optional<Engine> engine_;
   std::optional<Observables> observables_;
   Timetable frames_;
@@ -68,7 +84,7 @@ class Runner {
   bool stopping_ = false;
   /// Counted from the end of the last one, so that a slow disk cannot starve the run.
   std::atomic<Clock::time_point> checkpoint_due_;
-  storage::RunWriter writer_;
+  std::optional<storage::RunWriter> writer_;
   WriteQueue queue_;  // last, since its jobs use the members above
 };
 

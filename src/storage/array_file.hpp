@@ -11,11 +11,11 @@
 namespace rotorgas::storage {
 
 /// The version of the layout in docs/output.md. Every release reads all earlier versions.
-inline constexpr std::int64_t format_version = 2;
+inline constexpr std::int64_t format_version = 3;
 
 /// The attributes of a file's /parameters.
 struct FileHeader {
-  std::string content;  ///< "run", "ensemble", or a part of an unfinished run
+  std::string content;  ///< "run", "ensemble", "pack", or a part of an unfinished run
   std::string program_version;
   Vec3 box_size;
   std::int64_t format = format_version;

@@ -47,11 +47,11 @@ void close_written(Descriptor& opened, const std::filesystem::path& file) {
 
 /// Has `write` fill a temporary, which then replaces `file` or is removed.
 template <class Write>
-void replace_through(const std::filesystem::path& file, Write write) {
+void replace_through(const std::filesystem::path& file, Write write, bool durable = true) {
   const auto temporary = temporary_for(file);
   try {
     write(temporary);
-    replace_file(temporary, file);
+    replace_file(temporary, file, durable);
   } catch (const std::exception&) {
     ::unlink(temporary.c_str());
     throw;
@@ -157,6 +157,26 @@ std::optional<std::uint64_t> file_identity(const std::filesystem::path& file) {
   return status.st_ino;
 }
 
+std::vector<std::string> names_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+    names.push_back(entry.path().filename());
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::uint64_t file_stamp(const std::string& file) {
+  struct stat status {};
+  if (::stat(file.c_str(), &status) != 0) return 0;
+  return Digest()
+      .add(status.st_size)
+      .add(status.st_mtim.tv_sec)
+      .add(status.st_mtim.tv_nsec)
+      .value();
+}
+
 bool is_present(const std::filesystem::path& file) { return ::access(file.c_str(), F_OK) == 0; }
 
 std::filesystem::path final_target(std::filesystem::path file) {
@@ -259,10 +279,14 @@ void replace_file(const std::filesystem::path& temporary, const std::filesystem:
   if (durable) flush_to_disk(folder_of(file));
 }
 
+void replace_bytes(const std::filesystem::path& file, ByteSpan bytes, bool durable) {
+  replace_through(
+      file, [&](const std::filesystem::path& temporary) { write_bytes(temporary, bytes); },
+      durable);
+}
+
 void replace_text(const std::filesystem::path& file, const std::string& text) {
-  replace_through(file, [&](const std::filesystem::path& temporary) {
-    write_bytes(temporary, {reinterpret_cast<const unsigned char*>(text.data()), text.size()});
-  });
+  replace_bytes(file, {reinterpret_cast<const unsigned char*>(text.data()), text.size()});
 }
 
 }  // namespace rotorgas::storage

@@ -8,6 +8,7 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "rotorgas/model/errors.hpp"
 #include "storage/layout.hpp"
@@ -61,6 +62,10 @@ inline std::filesystem::path lock_file(const std::filesystem::path& output) {
 bool is_present(const std::filesystem::path& file);
 /// What tells a file from one that later takes its name; nothing if it is absent.
 std::optional<std::uint64_t> file_identity(const std::filesystem::path& file);
+/// The names in a folder, in order; none if it is absent.
+std::vector<std::string> names_in(const std::filesystem::path& folder);
+/// A digest of a file's size and time of change; 0 if it is absent.
+std::uint64_t file_stamp(const std::string& file);
 /// Where a chain of symbolic links ends, even if nothing is there; `file` itself if it is no link.
 std::filesystem::path final_target(std::filesystem::path file);
 /// The name under which to write `file`: its final_target(), in a folder that now exists. Throws
@@ -88,7 +93,8 @@ void copy_whole(const std::filesystem::path& file, const std::filesystem::path& 
 /// `durable`, a power cut cannot undo that.
 void replace_file(const std::filesystem::path& temporary, const std::filesystem::path& file,
                   bool durable = true);
-/// Gives `file` the contents `text` in one step.
+/// Gives `file` these contents in one step.
+void replace_bytes(const std::filesystem::path& file, ByteSpan bytes, bool durable = true);
 void replace_text(const std::filesystem::path& file, const std::string& text);
 
 }  // namespace rotorgas::storage

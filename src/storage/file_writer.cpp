@@ -251,6 +251,29 @@ void FileWriter::flush() {
   columns_.clear();
 }
 
+void FileWriter::reopen() {
+  flush();
+  file_->close(Annotations{});
+  file_ = std::make_unique<NewFile>(temporary_, true);
+}
+
+NamedArrays FileWriter::suspend(const std::filesystem::path& unfinished) {
+  file_->close(Annotations{});
+  replace_file(temporary_, unfinished);
+  NamedArrays state;
+  state.put(checksums_path, checksums_);
+  state.put(contents_path, std::vector(contents_.begin(), contents_.end()));
+  return state;
+}
+
+void FileWriter::resume(const std::filesystem::path& unfinished, const NamedArrays& state) {
+  replace_file(unfinished, temporary_, false);
+  file_ = std::make_unique<NewFile>(temporary_, true);
+  checksums_ = state.at(checksums_path).as<std::int64_t>();
+  const auto& contents = state.at(contents_path).as<std::int64_t>();
+  contents_.insert(contents.begin(), contents.end());
+}
+
 void FileWriter::write_small_file() {
   std::vector<std::vector<Bytes>> pieces;
   Structure structure;

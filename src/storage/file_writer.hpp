@@ -37,6 +37,12 @@ class FileWriter final : public ArraySource {
                 const std::function<bool()>& stop = {});
   /// Writes out all arrays and forgets them, for a file with too many to keep.
   void flush();
+  /// Flushes, closes the file and opens it again. A suspend() here changes no byte of the result.
+  void reopen();
+  /// Leaves the file, as it was reopened, under the name `unfinished`. Returns what resume() needs.
+  NamedArrays suspend(const std::filesystem::path& unfinished);
+  /// Takes up the work of a writer that was suspended. Nothing may have been added yet.
+  void resume(const std::filesystem::path& unfinished, const NamedArrays& state);
   Annotations& annotations() { return annotations_; }
   /// Has seal() carry over what a user added to an `earlier` file, as copy_additions() describes.
   void keep_additions_of(EarlierFile earlier) { earlier_ = std::move(earlier); }

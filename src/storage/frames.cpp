@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "arrays/stored_name.hpp"
+#include "arrays/text_lines.hpp"
 #include "model/axes.hpp"
 #include "model/drives/drive.hpp"
 
@@ -121,6 +122,13 @@ void add_per_end(const Physics& physics, FileWriter& file, const std::string& na
 }
 
 }  // namespace
+
+Array species_list(const Physics& physics) {
+  std::vector<std::string> names;
+  names.reserve(physics.species.size());
+  for (const Species& species : physics.species) names.push_back(stored_name(species.name));
+  return {joined_lines(names), {}, "The species as paths name them, one on each line, in order"};
+}
 
 NamedArrays capture_frame(const Physics& physics, double time, const BodySource& gas) {
   struct Targets {
@@ -265,10 +273,10 @@ void annotate_h5md(const std::array<bool, 3>& periodic, FileWriter& file) {
 }
 
 std::vector<Body> load_frame(const ArraySource& file, const std::vector<std::string>& species,
-                             std::size_t frame) {
+                             std::size_t frame, const std::string& group) {
   std::vector<Body> bodies;
   for (std::uint32_t index = 0; index < species.size(); ++index) {
-    const std::string folder = "bodies/" + species[index] + "/";
+    const std::string folder = group + "bodies/" + species[index] + "/";
     const Array images = file.read_rows(folder + "image", frame, 1);
     const std::size_t first = bodies.size();
     for (std::size_t k = 0; k + 2 < images.as<std::int64_t>().size(); k += 3) {

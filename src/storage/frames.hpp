@@ -16,6 +16,9 @@ namespace rotorgas::storage {
 /// About the memory that a frame takes, for each body.
 inline constexpr std::size_t frame_bytes_per_body = 144;
 
+/// What a file has as parameters/species.
+Array species_list(const Physics& physics);
+
 /// The bodies now, as one row for each array under /bodies.
 NamedArrays capture_frame(const Physics& physics, double time, const BodySource& gas);
 
@@ -29,8 +32,8 @@ void add_h5md_topology(const Physics& physics, FileWriter& file);
 /// Adds the attributes and links of H5MD, once the arrays are there.
 void annotate_h5md(const std::array<bool, 3>& periodic, FileWriter& file);
 
-/// One frame's bodies, given the stored names of the species.
+/// One frame's bodies, given the stored names of the species. Their arrays are under `group`.
 std::vector<Body> load_frame(const ArraySource& file, const std::vector<std::string>& species,
-                             std::size_t frame);
+                             std::size_t frame, const std::string& group = {});
 
 }  // namespace rotorgas::storage

@@ -179,6 +179,13 @@ std::span<unsigned char> bytes_of(Array& array) {
   return {const_cast<unsigned char*>(bytes.data()), bytes.size()};
 }
 
+std::size_t memory_of(const NamedArrays& arrays) {
+  constexpr std::size_t bytes_per_entry = 400;
+  std::size_t bytes = 0;
+  for (const auto& entry : arrays.arrays) bytes += bytes_per_entry + bytes_of(entry.second).size();
+  return bytes;
+}
+
 Array blank_array(const Layout& layout, std::size_t rows) {
   Array array{.shape = layout.shape};
   if (!array.shape.empty()) array.shape[0] = rows;

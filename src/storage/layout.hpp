@@ -44,6 +44,8 @@ void choose_chunks(Layout& layout, bool grow);
 
 ByteSpan bytes_of(const Array& array);
 std::span<unsigned char> bytes_of(Array& array);
+/// About the memory that they take.
+std::size_t memory_of(const NamedArrays& arrays);
 /// An array of zeros, for `rows` rows of `layout`.
 Array blank_array(const Layout& layout, std::size_t rows);
 /// Drops the zeros that pad a stored text.

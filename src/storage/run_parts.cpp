@@ -31,6 +31,11 @@ std::unique_ptr<ArrayFile> open_whole_file(const std::filesystem::path& file,
   if (content == "ensemble") {
     throw InputError(file.string() + " holds the averages of an ensemble, not one run");
   }
+  if (content == "pack") {
+    throw InputError(file.string() +
+                     " holds many replicas of an ensemble; `rotorgas copy FOLDER --replica K` "
+                     "gives one as a run");
+  }
   if (content != "run") {
     throw InputError(file.string() + " is only one part of an unfinished run; name its folder");
   }

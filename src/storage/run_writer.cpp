@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "arrays/stored_name.hpp"
-#include "arrays/text_lines.hpp"
 #include "storage/disk.hpp"
 #include "storage/frames.hpp"
 
@@ -71,12 +69,8 @@ FileHeader RunWriter::header(const std::string& content) const {
 }
 
 void RunWriter::add_parameters(FileWriter& file, const Progress& progress, bool finished) const {
-  std::vector<std::string> names;
-  names.reserve(physics_.species.size());
-  for (const Species& species : physics_.species) names.push_back(stored_name(species.name));
   file.add("parameters/config", {config_text_, {}, "The config, with every default spelt out"});
-  file.add("parameters/species",
-           {joined_lines(names), {}, "The species as paths name them, one on each line, in order"});
+  file.add("parameters/species", species_list(physics_));
   file.add("parameters/time",
            {std::vector{progress.time}, {}, "The time that the run has reached"});
   file.add("parameters/state_hash", {fmt::format("{:016x}", progress.state_hash),

@@ -14,7 +14,8 @@ std::vector<std::string> stored_names(const storage::ArrayFile& file) {
 
 }  // namespace
 
-// migrate has the constructor, since it opens files of any format.
+// migrate has the constructor that takes a path, since it opens files of any format.
+StoredRun::StoredRun(std::unique_ptr<storage::ArrayFile> file) : file_(std::move(file)) {}
 StoredRun::StoredRun(StoredRun&&) noexcept = default;
 StoredRun& StoredRun::operator=(StoredRun&&) noexcept = default;
 StoredRun::~StoredRun() = default;

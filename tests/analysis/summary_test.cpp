@@ -44,7 +44,7 @@ TEST_F(Summaries, ACheckAddsUpAllRunsAndPrintsAConfig) {
   const ConfigCheck many = check_config_text(gas, "gas", {.overrides = {"ensemble.replicas=4"}});
   EXPECT_GT(one.cost.impacts, 0);
   EXPECT_DOUBLE_EQ(many.cost.impacts, 4 * one.cost.impacts);
-  EXPECT_EQ(many.cost.memory, one.cost.memory);
+  EXPECT_LT(many.cost.memory, 1.5 * one.cost.memory);
   EXPECT_TRUE(differences(parse_config(check_text(one)), one.config).empty());
 }
 

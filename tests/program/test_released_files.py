@@ -151,3 +151,15 @@ def test_the_averages_of_an_ensemble_open_without_its_runs(rotorgas, release):
     now = rotorgas.json("analyze", folder / "ensemble.h5", "--json")["points"]
     assert ([point["compressibility"]["mean"] for point in now]
             == [point["compressibility"]["mean"] for point in then])
+
+
+@RELEASES
+def test_an_ensemble_packs_no_replica_unless_it_is_asked_to(rotorgas, release):
+    folder = unpack(rotorgas, release, "study")
+    more = ("ensemble", "study.toml", "-o", "study", "--set", "sweep.box.packing_fraction=[0.1]")
+    rotorgas(*more, "--set", "ensemble.replicas=102")
+    assert len(list(folder.glob("runs/*/replica-000101.h5md"))) == 1
+    done = rotorgas(*more, "--set", "ensemble.replicas=104", "--set", "ensemble.run_files=1")
+    assert "Ran 2 and reused 102" in done.stdout
+    pack, = folder.glob("runs/*/pack-*")
+    assert list(datasets(pack)["replicas/number"]) == [102, 103]

@@ -219,8 +219,8 @@ def test_many_species_have_the_same_rates_with_and_without_pairs(rotorgas):
     species = "".join(f'species.s{k} = {{shape = "sphere", count = 3}}\n' for k in range(48))
     gas = f"box.packing_fraction = 0.2\n{species}output.sample_interval = 0.01\n"
     gas += "run = {time = 10, equilibration = 0}\n"
-    pairs = summary_of(rotorgas, gas)
-    plain = summary_of(rotorgas, gas, "observe.pair_rates=false", name="plain")
+    pairs = summary_of(rotorgas, gas, "observe.pair_rates=true")
+    plain = summary_of(rotorgas, gas, name="plain")
     assert pairs["impacts"] == plain["impacts"]
     for name, one in plain["species"].items():
         assert "impact_rate_with" not in one
@@ -232,6 +232,19 @@ def test_many_species_have_the_same_rates_with_and_without_pairs(rotorgas):
     assert pairs["species"]["s0"]["impact_rate_with"]["s1"]["mean"] == pytest.approx(hits / 30)
     with h5py.File(rotorgas.folder / "plain.h5md") as run:
         assert "pair_impacts" not in run["series"]
+
+
+@pytest.mark.parametrize("kinds, asked, by_pair", [(16, "", True), (17, "", False),
+                                                   (17, "observe.pair_rates = true", True)])
+def test_a_run_and_its_config_keep_their_tables_by_pair(rotorgas, kinds, asked, by_pair):
+    gas = "box.packing_fraction = 0.2\nrun.time = 1\noutput.snapshot_interval = 0\n" + "".join(
+        f'species.s{k} = {{shape = "sphere", count = 1}}\n' for k in range(kinds))
+    with h5py.File(rotorgas.simulate(gas + asked)) as run:
+        stored = run["parameters/config"].asstr()[()]
+    rotorgas("run", rotorgas.write("run.toml", gas), "--resume", "--quiet", "--set", "run.time=2")
+    for file in (rotorgas.folder / "run.h5md", rotorgas.simulate(stored, name="again")):
+        with h5py.File(file) as run:
+            assert ("pair_impacts" in run["series"]) == by_pair
 
 
 def estimates(tree):

@@ -24,7 +24,7 @@ struct CheckOptions {
 struct ConfigCheck {
   Sweep sweep;    ///< its points; a plain config has one, and is not `declared()`
   Config config;  ///< of the run, or of an ensemble's first point
-  Cost cost;      ///< of all runs together, but the memory of the largest
+  Cost cost;      ///< of all runs together, but the memory of one thread
   std::vector<std::string> warnings;
 };
 

@@ -26,7 +26,10 @@ struct EnsembleProgress {
   std::size_t reused = 0;    ///< finished earlier
   std::size_t failed = 0;
   std::size_t running = 0;   ///< with their bodies in place, and so with work to save
-  double done = 0;           ///< the share of the work that this call had to do
+  std::size_t placing = 0;   ///< that have been at placing their bodies for a while
+  std::size_t averaged = 0;  ///< points whose averages this call has brought up to date
+  double done = 0;           ///< the share of this call's work, as far as a target can be foreseen
+  double closing = 0;        ///< about the seconds that the merge will take after that
   std::int64_t impacts = 0;  ///< in this call
   /// The runs that a target has added, and that this shard has left to the others.
   std::size_t deferred = 0;
@@ -34,6 +37,8 @@ struct EnsembleProgress {
   /// The targets of the point that is furthest from them, at its last whole stage.
   std::vector<TargetResult> targets;
   std::vector<std::string> warnings;  ///< of a merge: what it kept or set aside
+  bool wrote_averages = false;        ///< whether a merge has written ensemble.h5
+  bool was_cut_short = false;         ///< whether a merge has stopped, and counted nothing
 };
 
 struct EnsembleOptions {
@@ -63,8 +68,10 @@ bool has_ended(const std::filesystem::path& folder);
 bool is_merged(const std::filesystem::path& folder);
 
 /// Averages the finished runs into `folder`/ensemble.h5, unless is_merged(), and counts them and
-/// the others. Averages whose runs are gone stay in the file.
-EnsembleProgress merge_ensemble(const std::filesystem::path& folder);
+/// the others. Averages whose runs are gone stay in the file. Once it has gained something, it
+/// gives way to `stop`, and the next merge goes on from there.
+EnsembleProgress merge_ensemble(const std::filesystem::path& folder,
+                                const std::function<bool()>& stop = {});
 
 /// The file that merge_ensemble() writes.
 std::filesystem::path averages_file(const std::filesystem::path& folder);

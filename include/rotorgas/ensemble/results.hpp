@@ -36,19 +36,20 @@ struct PointResults {
   double guarded_share = 0;  ///< of all impacts, walls included
 };
 
-/// The files in the ensemble's `folder` of the replicas that `point` averages, in order.
-std::vector<std::filesystem::path> averaged_files(const std::filesystem::path& folder,
-                                                  const PointResults& point);
-
 /// Whether `path` is an ensemble's folder or its ensemble.h5.
 bool is_ensemble(const std::filesystem::path& path);
 
-/// Shows `visit` each point in the order of the sweep. For a folder, it averages the runs that are
-/// there now, so shards need no merging first. Averages whose runs are gone come from ensemble.h5.
+/// Shows `visit` each point in the order of the sweep. For a folder, those are the averages of the
+/// runs that are there now, so shards need no merging first. Averages whose runs are gone come from
+/// ensemble.h5.
 void for_each_point(const std::filesystem::path& ensemble,
                     const std::function<void(PointResults)>& visit);
-/// The same with estimates over another span. That needs the replicas' files.
+/// The same with estimates over another span. That needs the runs.
 void for_each_point(const std::filesystem::path& ensemble, const TimeSpan& span,
+                    const std::function<void(PointResults)>& visit);
+/// The same, but a point may lack its `arrays` whenever `wants_arrays` says no, which is quicker.
+void for_each_point(const std::filesystem::path& ensemble, const TimeSpan& span,
+                    const std::function<bool()>& wants_arrays,
                     const std::function<void(PointResults)>& visit);
 
 }  // namespace rotorgas

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -31,6 +32,8 @@ struct SweepPoint {
   std::uint64_t physics_digest = 0;
   /// 16 hexadecimal digits that name the point: its physics, and any swept key that is not physics.
   std::string id;
+  /// The most replicas that are summed into one batch. An ensemble's plan sets it.
+  std::size_t largest_batch = 1;
 
   /// The random stream of one replica.
   std::uint64_t stream(std::size_t replica) const;
@@ -58,6 +61,8 @@ class Sweep {
   /// Of each point. Under a target, those that it starts with.
   std::size_t replicas() const { return replicas_; }
   const Target& target() const { return target_; }
+  /// How many of a point's replicas are ordinary run files, if the config says.
+  std::optional<std::size_t> run_files() const { return run_files_; }
   /// The config as it was read.
   const std::string& text() const;
   /// Every combination, the last key changing fastest.
@@ -72,6 +77,7 @@ class Sweep {
 
   std::shared_ptr<const SweepSource> source_;
   std::size_t replicas_ = 1;
+  std::optional<std::size_t> run_files_;
   std::vector<SweepPoint> points_;
   std::vector<std::string> warnings_;
   bool declared_ = false;

@@ -65,6 +65,8 @@ struct Config {
   /// The run goes on until each estimate, by its path, has this relative error.
   std::map<std::string, double> target;
   double max_time = 0;  ///< where a target gives up; 0 without one
+  /// The keys of `observe` that nobody gave, and that are off because the species are many.
+  std::vector<std::string> unasked;
 };
 
 }  // namespace rotorgas

@@ -21,6 +21,7 @@ class ArrayFile;
 class StoredRun final : public ArraySource {
  public:
   explicit StoredRun(const std::filesystem::path& file);
+  explicit StoredRun(std::unique_ptr<storage::ArrayFile> file);
   StoredRun(StoredRun&&) noexcept;
   StoredRun& operator=(StoredRun&&) noexcept;
   ~StoredRun() override;

@@ -29,7 +29,10 @@ Key<Config> observe_entry(const ObserveKey& key) {
     return std::optional(key.is_flag ? flag : std::to_string(value));
   };
   const bool leads = std::ranges::count(leading_keys, key.name) > 0;
-  return {name, read, write, Role::averaging, {.always_written = leads}};
+  const auto has_many = [most = key.most_species](const Config& config) {
+    return config.physics.species.size() > most;
+  };
+  return {name, read, write, Role::averaging, {.always_written = leads, .written_if = has_many}};
 }
 
 }  // namespace
@@ -45,6 +48,13 @@ const Keys<Config>& observe_keys() {
     return built;
   }();
   return keys;
+}
+
+void spare_many_species(Config& config) {
+  for (const ObserveKey& key : declared_observe_keys()) {
+    if (config.physics.species.size() <= key.most_species) continue;
+    if (config.observe.emplace(key.name, 0).second) config.unasked.emplace_back(key.name);
+  }
 }
 
 void warn_of_observables(const Section& observe, const Config& config) {

@@ -36,6 +36,17 @@ std::optional<std::string> write_run_target(const Config& config, const Config&)
   return wanted_errors_text(config.target);
 }
 
+void read_run_files(const Section& table, EnsembleConfig& ensemble, const Config&) {
+  const Node& given = *table.find("run_files");
+  if (given.kind != Node::Kind::text || parse_number(given.text)) {
+    ensemble.run_files = table.integer("run_files", 0, limits::ensemble_runs);
+  } else if (lower_case(given.text) == "all") {
+    ensemble.run_files = limits::ensemble_runs;
+  } else {
+    table.error("run_files", "must be a number of replicas, or \"all\"");
+  }
+}
+
 }  // namespace
 
 const Keys<Config>& top_keys() {
@@ -88,6 +99,7 @@ const Keys<EnsembleConfig>& ensemble_keys() {
       {"target", nullptr, nullptr, Role::free},  // read_target() reads it
       {"max_replicas", &EnsembleConfig::max_replicas, value::Integer{1, limits::ensemble_runs},
        Role::free},
+      {"run_files", read_run_files, nullptr, Role::free},
   };
   return keys;
 }

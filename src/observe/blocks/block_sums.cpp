@@ -1,6 +1,7 @@
 #include "observe/blocks/block_sums.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace rotorgas {
 
@@ -50,32 +51,15 @@ void BlockStore::close_block(double events) {
 }
 
 void BlockStore::put(NamedArrays& arrays) const {
-  arrays.put(block_times_path, schedule.times(), {}, "The edges of the blocks of time");
-  arrays.put(block_clocks_path, schedule.clocks(), {},
-             "The same by the gas's own clock, which slows as it cools freely");
-  if (sampled_.until > 0) {
-    arrays.put(sampled_until_path, std::vector{sampled_.until}, {},
-               "The blocks up to this time were summed from the samples");
-  }
-  if (sampled_.is_raw) {
-    arrays.put<std::int64_t>(raw_samples_path, {1}, {}, "They count a frozen spin as heat");
-  }
+  Blocks closed{schedule.times(), schedule.clocks(), sampled_};
   for (const BlockSums& table : tables_) {
-    const TableKind& kind = table.kind_;
-    const std::size_t rows = kind.timeless ? 1 : schedule.times().size() - 1;
+    const std::size_t rows = table.kind_.timeless ? 1 : closed.size();
     const std::size_t size = table.row_size();
     std::vector<double> sums(rows * size);
     for (std::size_t k = 0; k < rows; ++k) std::ranges::copy(table.rows_[k], &sums[k * size]);
-    const std::vector<std::size_t> shape{rows, size / table.width_, table.width_};
-    if (kind.counts && std::ranges::all_of(sums, [](double sum) { return sum < 0x1p62; })) {
-      arrays.put(kind.sums_path(), std::vector<std::int64_t>(sums.begin(), sums.end()), shape,
-                 kind.description);
-    } else {
-      arrays.put(kind.sums_path(), std::move(sums), shape, kind.description);
-    }
-    if (table.keys_.empty()) continue;
-    arrays.put(kind.keys_path(), table.keys_, {}, "What each set of columns of the sums is for");
+    closed.tables[table.kind_.name] = {&table.kind_, table.width_, table.keys_, std::move(sums)};
   }
+  std::move(closed).put(arrays);
 }
 
 // One array holds, for each table, its count of keys, its totals and its open row.
@@ -88,7 +72,11 @@ void BlockStore::serialize(Archive& archive, const Blocks& closed) {
                               static_cast<double>(table.totals_.size())};
     state.insert(state.end(), table.totals_.begin(), table.totals_.end());
     state.insert(state.end(), table.rows_.back().begin(), table.rows_.back().end());
-    while (state.size() > 2 + table.totals_.size() && state.back() == 0) state.pop_back();
+    // A long row loses its last zeros, but keeps a round length, which replicas then share.
+    const std::size_t head = 2 + table.totals_.size();
+    while (state.size() > head && state.back() == 0) state.pop_back();
+    const std::size_t kept = std::bit_ceil(std::max<std::size_t>(state.size() - head, 512));
+    state.resize(head + std::min(kept, table.row_size()));
     archive.rows(std::string("open_") + kind.name, state, 1);
     if (!archive.restores()) continue;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"
@@ -23,6 +24,18 @@ Table with_keys(const Table& table, const std::vector<double>& keys) {
     }
   }
   return wider;
+}
+
+/// Nothing unless all are whole. Counts are not once a block has been shared out.
+std::optional<std::vector<std::int64_t>> whole_numbers(const std::vector<double>& sums) {
+  std::vector<std::int64_t> counts(sums.size());
+  for (std::size_t k = 0; k < sums.size(); ++k) {
+    if (sums[k] == 0) continue;
+    if (!(std::abs(sums[k]) < 0x1p62)) return std::nullopt;
+    counts[k] = static_cast<std::int64_t>(sums[k]);
+    if (static_cast<double>(counts[k]) != sums[k]) return std::nullopt;
+  }
+  return counts;
 }
 
 }  // namespace
@@ -51,6 +64,33 @@ Blocks Blocks::read(const ArraySource& stored) {
     blocks.tables[kind->name] = std::move(table);
   }
   return blocks;
+}
+
+void Blocks::put(NamedArrays& arrays) && {
+  const std::size_t blocks = size();
+  arrays.put(block_times_path, std::move(times), {}, "The edges of the blocks of time");
+  arrays.put(block_clocks_path, std::move(clocks), {},
+             "The same by the gas's own clock, which slows as it cools freely");
+  if (sampled.until > 0) {
+    arrays.put(sampled_until_path, std::vector{sampled.until}, {},
+               "The blocks up to this time were summed from the samples");
+  }
+  if (sampled.is_raw) {
+    arrays.put<std::int64_t>(raw_samples_path, {1}, {}, "They count a frozen spin as heat");
+  }
+  for (auto& [name, table] : tables) {
+    const TableKind& kind = *table.kind;
+    const std::vector<std::size_t> shape{kind.timeless ? 1 : blocks, table.row_size() / table.width,
+                                         table.width};
+    if (auto counts = kind.counts ? whole_numbers(table.sums) : std::nullopt) {
+      arrays.put(kind.sums_path(), std::move(*counts), shape, kind.description);
+    } else {
+      arrays.put(kind.sums_path(), std::move(table.sums), shape, kind.description);
+    }
+    if (table.keys.empty()) continue;
+    arrays.put(kind.keys_path(), std::move(table.keys), {},
+               "What each set of columns of the sums is for");
+  }
 }
 
 double Blocks::time_at(double clock) const {
@@ -129,10 +169,22 @@ void Blocks::add(const Blocks& other) {
     std::ranges::set_union(own.keys, table.keys, std::back_inserter(keys));
     own = with_keys(own, keys);
   }
-  for (const auto& [name, table] : other.arranged_like(*this).tables) {
-    std::vector<double>& sums = tables.at(name).sums;
-    std::ranges::transform(sums, table.sums, sums.begin(), std::plus{});
-  }
+  const auto add_tables = [this](const Blocks& alike) {
+    for (const auto& [name, table] : alike.tables) {
+      std::vector<double>& sums = tables.at(name).sums;
+      std::ranges::transform(sums, table.sums, sums.begin(), std::plus{});
+    }
+  };
+  other.is_arranged_like(*this) ? add_tables(other) : add_tables(other.arranged_like(*this));
+}
+
+bool Blocks::is_arranged_like(const Blocks& other) const {
+  return times == other.times &&
+         std::ranges::equal(tables, other.tables, [](const auto& one, const auto& another) {
+           const Table& a = one.second;
+           const Table& b = another.second;
+           return a.kind == b.kind && a.width == b.width && a.keys == b.keys;
+         });
 }
 
 }  // namespace rotorgas

@@ -30,6 +30,9 @@ struct Blocks {
   /// Reads every declared table that is stored. Throws InputError if one has the wrong shape.
   static Blocks read(const ArraySource& stored);
 
+  /// Adds the arrays from which read() gives these blocks again.
+  void put(NamedArrays& arrays) &&;
+
   std::size_t size() const { return times.size() - 1; }
   /// The time at which the gas's own clock shows `clock`. Past the end it keeps its last pace.
   double time_at(double clock) const;
@@ -41,6 +44,8 @@ struct Blocks {
   Blocks arranged_like(const Blocks& other) const;
   /// Adds those of another run of the same gas.
   void add(const Blocks& other);
+  /// Whether the two have the same edges, tables and keys.
+  bool is_arranged_like(const Blocks& other) const;
 
   std::vector<double> times{0};
   std::vector<double> clocks{0};

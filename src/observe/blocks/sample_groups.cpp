@@ -23,6 +23,10 @@ std::vector<double> events_from_samples(const SampleGroups& groups) {
       {groups.growth(series.times()), groups.growth(events), groups.growth(flights)});
 }
 
+std::vector<std::size_t> edges_of_span(const StoredSeries& series) {
+  return SampleGroups::even_edges(series.first(), series.times().size() - 1, 56);
+}
+
 }  // namespace
 
 const TableKind events_table{.name = "events",
@@ -32,6 +36,14 @@ const TableKind events_table{.name = "events",
 SampleGroups::SampleGroups(const StoredSeries& stored, std::vector<std::size_t> edges,
                            std::size_t opening)
     : series(stored), edges_(std::move(edges)), opening_(opening) {}
+
+SampleGroups SampleGroups::singly(const StoredSeries& stored) {
+  std::vector<std::size_t> edges(2 * stored.times().size());
+  for (std::size_t k = 0; k < edges.size(); ++k) edges[k] = k / 2;
+  SampleGroups groups(stored, std::move(edges), 0);
+  groups.is_single_ = true;
+  return groups;
+}
 
 std::vector<std::size_t> SampleGroups::even_edges(std::size_t first, std::size_t last,
                                                   std::size_t most) {
@@ -46,6 +58,10 @@ SampleGroups::Values SampleGroups::looks(const Values& values) const {
   const Values& times = series.times();
   const double weight = times.size() > 1 ? times[1] - times[0] : 1;
   Values sums(edges_.size() - 1);
+  if (is_single_) {
+    for (std::size_t k = 0; k < times.size(); ++k) sums[2 * k] = weight * values[k];
+    return sums;
+  }
   for (std::size_t g = 0; g < sums.size(); ++g) {
     const std::size_t first = edges_[g] + (g == 0 || edges_[g] == opening_ ? 0 : 1);
     const std::size_t end = edges_[g + 1] + (edges_[g + 1] == opening_ ? 0 : 1);
@@ -75,6 +91,7 @@ SampleGroups::Values SampleGroups::growth(const Values& totals) const {
 
 SampleGroups::Values SampleGroups::table(const std::vector<Values>& columns) const {
   Values sums;
+  sums.reserve(edges_.size() * columns.size());
   for (std::size_t g = 0; g + 1 < edges_.size(); ++g) {
     for (const Values& column : columns) sums.push_back(column.empty() ? 0 : column[g]);
   }
@@ -103,6 +120,31 @@ Blocks SampleGroups::blocks() const {
     Values sums = kind->from_samples(*this);
     const std::size_t width = sums.size() / made.size();
     if (width > 0) made.tables[kind->name] = {kind, width, {}, std::move(sums)};
+  }
+  return made;
+}
+
+Blocks blocks_of_span(const StoredSeries& series) {
+  return SampleGroups(series, edges_of_span(series), series.first()).blocks();
+}
+
+Blocks blocks_of_span(const StoredSeries& series, const Blocks& singly) {
+  const std::vector<std::size_t> edges = edges_of_span(series);
+  if (2 * edges.back() >= singly.size()) throw InputError("the stored sums lack some samples");
+  Blocks made;
+  made.times.clear();
+  for (const std::size_t edge : edges) made.times.push_back(series.times()[edge]);
+  made.clocks = made.times;
+  if (made.size() == 0) return made;
+  for (const auto& [name, table] : singly.tables) {
+    const std::size_t width = table.width;
+    std::vector<double> sums(made.size() * width);
+    for (std::size_t g = 0; g < made.size(); ++g) {
+      for (std::size_t row = 2 * edges[g] + (g == 0 ? 0 : 1); row <= 2 * edges[g + 1]; ++row) {
+        for (std::size_t k = 0; k < width; ++k) sums[g * width + k] += table.sums[row * width + k];
+      }
+    }
+    made.tables[name] = {table.kind, width, {}, std::move(sums)};
   }
   return made;
 }

@@ -18,6 +18,9 @@ class SampleGroups {
   /// group before it, but for the one at `opening`, with which a span begins.
   SampleGroups(const StoredSeries& stored, std::vector<std::size_t> edges, std::size_t opening);
 
+  /// A group of no length for each sample, and between them one for each interval.
+  static SampleGroups singly(const StoredSeries& stored);
+
   /// Samples that cut the intervals from `first` to `last` into at most `most` equal groups.
   static std::vector<std::size_t> even_edges(std::size_t first, std::size_t last, std::size_t most);
 
@@ -42,6 +45,14 @@ class SampleGroups {
  private:
   std::vector<std::size_t> edges_;
   std::size_t opening_;
+  bool is_single_ = false;
 };
+
+/// The blocks that the samples give for the span of `series`.
+Blocks blocks_of_span(const StoredSeries& series);
+
+/// The same from the blocks of SampleGroups::singly(). Unlike series, those can be added up over
+/// replicas before the span is known. Of `series`, only the times are read.
+Blocks blocks_of_span(const StoredSeries& series, const Blocks& singly);
 
 }  // namespace rotorgas

@@ -401,8 +401,10 @@ ObserveCost correlations_cost(const Config& config) {
     followed += std::min(species.count, most_followed(physics.species.size()));
   }
   const double share = static_cast<double>(followed) / static_cast<double>(physics.body_count());
-  return {
-      .memory_per_body = 6000 * share, .disk_per_body = 2000 * share, .seconds_per_event = 4e-7};
+  return {.memory_per_body = 6000 * share,
+          .disk_per_body = 2500 * share,
+          .seconds_per_event = 4e-7,
+          .bytes_of_sums = 1.3e5 * static_cast<double>(physics.species.size())};
 }
 
 }  // namespace

@@ -15,7 +15,7 @@
 namespace rotorgas {
 namespace {
 
-constexpr ObserveKey pair_rates_key = flag_key("pair_rates", true);
+constexpr ObserveKey pair_rates_key{.name = "pair_rates", .fallback = 1, .most_species = 16};
 constexpr const char* pair_table_path = "series/pair_impacts";
 constexpr const char* species_table_path = "impact_counts/by_species";
 
@@ -269,7 +269,8 @@ ObserveCost impact_counts_cost(const Config& config) {
   return {.seconds_per_sample = 3e-8 * (pairs - kinds),
           .memory_per_body = 6000 * pairs / bodies,
           .disk_per_body = 500 * pairs / bodies,
-          .disk_per_sample = 0.1 * pairs + 2 * std::min(pairs, bodies)};
+          .disk_per_sample = 0.1 * pairs + 2 * std::min(pairs, bodies),
+          .seconds_at_end = 5e-5 * (pairs - kinds)};
 }
 
 }  // namespace

@@ -116,7 +116,8 @@ ObservableKind observe_transport() {
                                       .noise = 2.5}},
                       .theory = predict_transport,
                       .note = transport_note,
-                      .plot = plot_transport};
+                      .plot = plot_transport,
+                      .cost = [](const Config&) { return ObserveCost{.bytes_of_sums = 1e5}; }};
   int rank = 60;
   for (const Coefficient& coefficient : transport_coefficients) {
     kind.outputs.push_back({coefficient.slope_path(), Combine::none});

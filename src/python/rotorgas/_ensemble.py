@@ -3,7 +3,7 @@
 import functools
 import io
 import json
-import os
+import operator
 import tomllib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,6 +17,7 @@ from ._arrays import StoredArrays, arrays_of, optional
 from ._config import PathLike, path_of, span_of
 from ._job import warn
 from ._page import Page, page_of
+from ._replica import Replicas
 from ._run import Run
 
 
@@ -39,6 +40,12 @@ def _stacked(rows: list[Any]) -> NDArray[Any]:
     return stack
 
 
+def _replica_number(number: int) -> int:
+    if not 0 <= operator.index(number) < 2**63:
+        raise _core.InputError(f"there is no replica {number}: they count from 0")
+    return operator.index(number)
+
+
 def frame_of(points: _core.StoredEnsemble) -> Any:
     """The table of `analyze --csv`, as a pandas.DataFrame."""
     return optional("pandas").read_csv(
@@ -54,10 +61,11 @@ class Point(StoredArrays):
     its standard error X_error.
     """
 
-    def __init__(self, study: "Ensemble", index: int, parameters: dict[str, Any]) -> None:
+    def __init__(self, study: "Ensemble", index: int, entry: dict[str, Any]) -> None:
         self._study = study
         self._index = index
-        self.parameters = parameters  #: the value of each swept key
+        self.parameters: dict[str, Any] = entry["parameters"]  #: the value of each swept key
+        self.id: str = entry["id"]  #: its folder under runs/
 
     @property
     def config(self) -> dict[str, Any]:
@@ -70,9 +78,16 @@ class Point(StoredArrays):
         return entry
 
     def replicas(self) -> Iterator[Run]:
-        """Opens each finished replica in turn."""
-        files = self._study._stored.replica_files(self._study.path, self._index)
-        return map(Run, map(os.fsdecode, files))
+        """Opens each finished replica in turn.
+
+        A packed one is computed again if it is asked for more than its results and last frame.
+        """
+        point, numbers = self._study._stored.replica_numbers(self._index)
+        return (self._study._replicas.open(point, number) for number in numbers)
+
+    def replica(self, number: int) -> Run:
+        """Opens one of them, by its number."""
+        return self._study._replicas.open(self.id, _replica_number(number))
 
     def paths(self, group: str = "") -> list[str]:
         """The path of every array under a group, or of all."""
@@ -101,7 +116,7 @@ class Point(StoredArrays):
                 continue
             if value.shape != mean.shape:
                 raise _core.InputError(f"the observable has the shape {value.shape} for "
-                                       f"{replica.path}, and {mean.shape} for the replicas before")
+                                       f"{replica._path}, and {mean.shape} for the replicas before")
             step = value - mean
             mean = mean + step / count
             squares = squares + abs(step)**2 * (count - 1) / count
@@ -126,8 +141,8 @@ class Ensemble:
         #: the folder
         self.path: Path = self._source if self._source.is_dir() else self._source.parent
         #: in the order of the sweep, with the last key changing fastest
-        self.points: list[Point] = [Point(self, index, point["parameters"])
-                                    for index, point in enumerate(self.summary()["points"])]
+        self.points: list[Point] = [Point(self, index, entry)
+                                    for index, entry in enumerate(self.summary()["points"])]
         self._warn_of_absent_runs()
 
     def _warn_of_absent_runs(self) -> None:
@@ -140,6 +155,10 @@ class Ensemble:
         if list(arrays) != [point["id"] for point in self.summary()["points"]]:
             raise _core.InputError(f"{self.path} has other points now; open it again")
         return list(arrays.values())
+
+    @functools.cached_property
+    def _replicas(self) -> Replicas:
+        return Replicas(self.path)
 
     def __reduce__(self) -> tuple[type["Ensemble"], tuple[Path]]:
         return Ensemble, (self._source,)
@@ -180,6 +199,15 @@ class Ensemble:
         return Average(*(_stacked([row if count > 0 else np.full(shape, np.nan)
                                    for row, count in zip(rows, counts)])
                          for rows in (means, errors)))
+
+    def copy(self, output: PathLike, *, replica: int, point: Point | str = "",
+             force: bool = False) -> Run:
+        """Writes one replica to an ordinary file, as the `copy` command does, and opens that.
+
+        point: one of `points`, or its id, if there are several.
+        """
+        name = point.id if isinstance(point, Point) else point
+        return self._replicas.copy(name, _replica_number(replica), output, force)
 
     def to_pandas(self, since: float | None = None, until: float | None = None) -> Any:
         """A pandas.DataFrame with a row for each point, and the columns of `analyze --csv`."""

@@ -22,15 +22,29 @@ class Run(StoredArrays):
     """
 
     def __init__(self, path: PathLike) -> None:
-        self.path: Path = path_of(path, "path")
-        self._open: _core.StoredRun | None = _core.StoredRun(self.path)
+        self._path = path_of(path, "path")
+        self._open: _core.StoredRun | None = _core.StoredRun(self._path)
+
+    @property
+    def path(self) -> Path:
+        """Its file."""
+        return self._path
+
+    @property
+    def _brief(self) -> _core.StoredRun:
+        """What has at least its config, hash and last frame."""
+        file = self._open
+        if file is None:
+            raise _core.InputError(f"{self._path} is closed; rotorgas.open opens it again")
+        return file
 
     @property
     def _file(self) -> _core.StoredRun:
-        file = self._open
-        if file is None:
-            raise _core.InputError(f"{self.path} is closed; rotorgas.open opens it again")
-        return file
+        return self._brief
+
+    def _source(self, path: str) -> _core.StoredRun:
+        """What has all of an array, or of a group."""
+        return self._file
 
     def close(self) -> None:
         """Lets go of the file. Arrays that were read stay valid."""
@@ -42,38 +56,38 @@ class Run(StoredArrays):
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def __reduce__(self) -> tuple[type["Run"], tuple[Path]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return Run, (self.path,)
 
     @property
     def finished(self) -> bool:
         """Whether it reached its run.time, or the end that its target set."""
-        return self._file.finished()
+        return self._brief.finished()
 
     @property
     def time(self) -> float:
         """How far it has come."""
-        return self._file.time()
+        return self._brief.time()
 
     @property
     def state_hash(self) -> str:
         """A digest of all bodies at that time: equal for equal runs."""
-        return self._file.state_hash()
+        return self._brief.state_hash()
 
     @property
     def config(self) -> dict[str, Any]:
         """The config with every default spelt out. It runs again."""
-        return tomllib.loads(self._file.config_text())
+        return tomllib.loads(self._brief.config_text())
 
     @property
     def species(self) -> list[str]:
         """Their names, in the order in which bodies are numbered."""
-        return self._file.species()
+        return self._brief.species()
 
     @property
     def frame_count(self) -> int:
         """How many frames there are. Their times are in "bodies/time"."""
-        return self._file.frame_count()
+        return self._source("bodies/time").frame_count()
 
     def summary(self, since: float | None = None, until: float | None = None) -> dict[str, Any]:
         """The dict that `analyze --json` prints; `since` and `until` are its --from and --until."""
@@ -86,23 +100,25 @@ class Run(StoredArrays):
 
     def bodies(self, species: str | None = None, frame: int | None = -1) -> Bodies:
         """One species in one frame, by default the last. With None, each array has all frames."""
-        file, count = self._file, self.frame_count
+        file = self._brief if frame == -1 else self._source("bodies/time")
+        count = file.frame_count()
         _, group = species_group(species, self.species)
         if not -count <= operator.index(frame or 0) < count:
-            raise IndexError(f"{self.path} has no frame {frame or 0}: it holds {count}")
+            raise IndexError(f"{self._path} has no frame {frame or 0}: it holds {count}")
         return Bodies({path.removeprefix(group + "/"): file.read(path, None) if frame is None
                        else file.read(path, frame % count)[0] for path in file.paths(group)})
 
     def paths(self, group: str = "") -> list[str]:
         """The path of every array under a group, or of all."""
-        return self._file.paths(group.strip("/"))
+        return self._source(group.strip("/")).paths(group.strip("/"))
 
     def description(self, path: str) -> str:
         """What an array holds."""
         return self._file.description(path.lstrip("/"))
 
     def _read(self, path: str) -> Any:
-        return self._file.read(path, None) if self._file.contains(path) else None
+        file = self._source(path)
+        return file.read(path, None) if file.contains(path) else None
 
     def export(self, output: PathLike, *, frames: int | slice | str = ":", unwrap: bool = False,
                force: bool = False) -> Path:
@@ -133,8 +149,8 @@ class Run(StoredArrays):
 
     def __repr__(self) -> str:
         if self._open is None:
-            return f"<rotorgas.Run {self.path.name!r}: closed>"
+            return f"<rotorgas.Run {self._path.name!r}: closed>"
         species = self.config["species"]
         gas = ", ".join(f"{species[name]['count']} {name}" for name in self.species)
-        return (f"<rotorgas.Run {self.path.name!r}: {gas}, "
+        return (f"<rotorgas.Run {self._path.name!r}: {gas}, "
                 f"{'finished' if self.finished else 'unfinished'} at time {self.time:g}>")

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <set>
 
@@ -77,6 +78,8 @@ struct FileReader::Open {
   std::map<std::string, std::optional<Layout>> layouts;
   // An open dataset keeps its last chunks, which serves a reader that goes row by row.
   std::map<std::string, hdf5::Handle> objects;
+  std::mutex inflating;
+  std::map<std::string, std::pair<std::size_t, Bytes>> inflated;  ///< the last chunk, by its index
 
   hid_t object(const hdf5::Access& access, const std::string& path) {
     if (!objects.contains(path)) {
@@ -191,9 +194,35 @@ std::string FileReader::description(const std::string& path) const {
 
 void FileReader::fetch(const std::string& path, std::size_t first,
                        std::span<unsigned char> values) const {
-  const hdf5::Access access(name_, hdf5::Access::Mode::read);
   const Layout stored = layout(path);
+  if (stored.compressed && stored.chunks_across() == 1 && lists(path)) {
+    return fetch_compressed(path, stored, first * stored.row_bytes(), values);
+  }
+  const hdf5::Access access(name_, hdf5::Access::Mode::read);
   access.read_rows(open_->object(access, path), stored, first, values);
+}
+
+void FileReader::fetch_compressed(const std::string& path, const Layout& stored, std::size_t start,
+                                  std::span<unsigned char> values) const {
+  const std::size_t size = stored.chunk_bytes();
+  const std::scoped_lock lock(open_->inflating);
+  auto& [index, chunk] = open_->inflated[path];
+  while (!values.empty()) {
+    if (chunk.empty() || index != start / size) {
+      Bytes fresh(size);
+      if (!decode_chunk(stored, stored_chunk(path, start / size), fresh)) {
+        damaged(name_, "/" + path + " cannot be decompressed");
+      }
+      index = start / size;
+      chunk = std::move(fresh);
+    }
+    const ByteSpan part = ByteSpan(chunk).subspan(start % size);
+    const std::size_t count = std::min(part.size(), values.size());
+    std::ranges::copy(part.first(count), values.begin());
+    values = values.subspan(count);
+    start += count;
+  }
+  if (open_->inflated.size() >= most_open_datasets) open_->inflated.clear();
 }
 
 Bytes FileReader::stored_chunk(const std::string& path, std::size_t index) const {

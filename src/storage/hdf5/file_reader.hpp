@@ -47,6 +47,9 @@ class FileReader final : public ArrayFile {
  private:
   struct Open;
 
+  /// fetch() from the byte `start` on, several times as fast as HDF5 and outside its lock.
+  void fetch_compressed(const std::string& path, const Layout& stored, std::size_t start,
+                        std::span<unsigned char> values) const;
   /// is_own(), for a file that does not list its contents.
   bool looks_own(const std::string& path) const;
 

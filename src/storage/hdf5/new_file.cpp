@@ -34,7 +34,7 @@ std::string group_of(const std::string& path) {
 }  // namespace
 
 // No object records when it was made, so equal runs give equal bytes.
-NewFile::NewFile(std::filesystem::path file) : name_(std::move(file)) {
+NewFile::NewFile(std::filesystem::path file, bool goes_on) : name_(std::move(file)) {
   const hdf5::Access access(name_, writing);
   link_properties_ = access.own(H5Pcreate(H5P_LINK_CREATE));
   access.check(H5Pset_char_encoding(link_properties_, H5T_CSET_UTF8));
@@ -43,7 +43,8 @@ NewFile::NewFile(std::filesystem::path file) : name_(std::move(file)) {
   const hdf5::Handle creation = access.own(H5Pcreate(H5P_FILE_CREATE));
   access.check(H5Pset_obj_track_times(creation, false));
   const hdf5::Handle properties = access.file_properties();
-  file_ = access.own(H5Fcreate(name_.c_str(), H5F_ACC_TRUNC, creation, properties));
+  file_ = access.own(goes_on ? H5Fopen(name_.c_str(), H5F_ACC_RDWR, properties)
+                             : H5Fcreate(name_.c_str(), H5F_ACC_TRUNC, creation, properties));
 }
 
 void NewFile::create(const std::string& path, Layout layout, const std::string& description,

@@ -14,7 +14,8 @@ namespace rotorgas::storage {
 /// with the cause, after which the file is only fit to be removed.
 class NewFile {
  public:
-  explicit NewFile(std::filesystem::path file);
+  /// With `goes_on`, it adds to what an earlier one of that name held when it was closed.
+  explicit NewFile(std::filesystem::path file, bool goes_on = false);
 
   /// Adds a dataset. One that will `grow` starts without rows.
   void create(const std::string& path, Layout layout, const std::string& description, bool grow);
