@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
+#include <span>
 
 namespace rotorgas::elementary {
 
@@ -63,9 +64,18 @@ SineAndCosine<Real> sin_cos_pi_of(Real half_turns) {
 /// The sine and cosine of `half_turns` * pi. In this unit, whole turns come off without error.
 inline SineCosine sin_cos_pi(double half_turns) { return sin_cos_pi_of<std::uint64_t>(half_turns); }
 
+/// The same as std::ldexp, mostly without its call.
+inline double scaled(double value, int exponent) {
+  if (exponent < -1022 || exponent > 1023) [[unlikely]]
+    return std::ldexp(value, exponent);
+  return value * std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52U);
+}
+
 /// The natural logarithm of a positive number.
 double log(double x);
 double exp(double x);
+/// Replaces each value by its exp(), several times as fast as one by one.
+void exp_each(std::span<double> values);
 /// The cube root of a number that is not negative.
 double cbrt(double x);
 

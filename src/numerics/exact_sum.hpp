@@ -23,9 +23,12 @@ class ExactSum {
     const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63U;
     const auto size = static_cast<std::int64_t>((bits & ((1ULL << 52U) - 1)) | (normal << 52U));
     digits_[place / 32] += Wide{(size ^ sign) - sign} * (std::int64_t{1} << (place % 32));
+    touched_ |= std::uint64_t{1} << (place / 64);
   }
 
   ExactSum& operator+=(const ExactSum& other);
+  /// Makes it 0, in far less time than a new one takes.
+  void clear();
   /// The sum as a double, to within its last bit.
   double value() const;
   /// The sum in a form to store, which equal sums share.
@@ -40,6 +43,7 @@ class ExactSum {
 
   // A digit has room for 2^42 terms between carries.
   std::array<Wide, word_count> digits_{};
+  std::uint64_t touched_ = 0;  ///< a bit for each pair of digits, outside which all are 0
 };
 
 }  // namespace rotorgas

@@ -80,7 +80,7 @@ struct Observables::Parts {
     context.events = events;
     context.is_sample = when.is_sample;
     context.follow(when.time, when.gas);
-    std::vector<Observable*> present;
+    present.clear();
     for (const auto& observable : all) {
       if (observable->attends(when)) present.push_back(observable.get());
     }
@@ -103,6 +103,7 @@ struct Observables::Parts {
   BlockSums& event_sums = context.blocks.table(events_table, EventColumn::count);
   RunOutputs outputs;
   std::vector<std::unique_ptr<Observable>> all;
+  std::vector<Observable*> present;  ///< at the stop in hand
   bool begun = false;
   std::atomic<std::int64_t> events = 0;
   std::atomic<std::int64_t> flights = 0;

@@ -26,6 +26,39 @@ TEST(Elementary, AgreeWithLongDoubleToAFewUnitsInTheLastPlace) {
   }
 }
 
+TEST(Elementary, ShortcutsKeepTheBits) {
+  Random random(4, 0, Purpose::test, 0);
+  std::vector<double> values{-1e9, -745, -720, 0, 709, 710};
+  while (values.size() < 1003) values.push_back(100 * random.normal());
+  std::vector<double> together = values;
+  elementary::exp_each(together);
+  for (std::size_t k = 0; k < values.size(); ++k)
+    EXPECT_EQ(together[k], elementary::exp(values[k]));
+  for (int exponent = -1100; exponent < 1100; ++exponent) {
+    const double value = random.normal();
+    EXPECT_EQ(elementary::scaled(value, exponent), std::ldexp(value, exponent));
+  }
+}
+
+TEST(ExactSum, GivesBackAnyOneTermAndClearsWhateverItHeld) {
+  Random random(5, 0, Purpose::test, 0);
+  ExactSum sum;
+  for (int exponent = -1074; exponent < 1020; ++exponent) {
+    const double term = std::ldexp(random.normal(), exponent);
+    ExactSum other;
+    other.add(term);
+    // A negative sum that has been carried fills all the digits above it.
+    const std::uint64_t way = random.bits() % 3;
+    if (way == 0) sum.add(term);
+    if (way == 1) sum = ExactSum::from_words(other.words());
+    if (way == 2) sum += other;
+    EXPECT_EQ(sum.value(), term);
+    sum.clear();
+    EXPECT_EQ(sum.value(), 0);
+    EXPECT_EQ(sum.words(), ExactSum().words());
+  }
+}
+
 TEST(ExactSum, KeepsWhatDoublesWouldLose) {
   ExactSum sum;
   for (const double term : {1e300, 5e-324, -3.5, -1e300, 3.5}) sum.add(term);

@@ -118,6 +118,8 @@ SumError error_from_waves(std::span<const double> squares, double copies, Pacing
   const double evidence = std::min(copies, 4.0);
   std::vector<double> scales;
   std::vector<double> fits;
+  scales.reserve(models.size());
+  fits.reserve(models.size());
   for (const NoiseModel& model : models) {
     const auto seen = squares.subspan(skipped);
     scales.push_back(
@@ -132,6 +134,9 @@ SumError error_from_waves(std::span<const double> squares, double copies, Pacing
     white += memory_prior(std::ldexp(1.0, octave));
   }
   const double best = std::ranges::max(fits);
+  std::vector<double> likelihoods = fits;
+  for (double& fit : likelihoods) fit -= best;
+  elementary::exp_each(likelihoods);
   double weights = 0;
   SumError found;
   for (std::size_t m = 0; m < models.size(); ++m) {
@@ -142,7 +147,7 @@ SumError error_from_waves(std::span<const double> squares, double copies, Pacing
     if (model.sum_variance < 1 && model.memory > known / 2 && model.memory < 2 * known) {
       prior = std::max(prior, known_memory_prior * white);
     }
-    const double weight = elementary::exp(fits[m] - best) * model.weight * prior;
+    const double weight = likelihoods[m] * model.weight * prior;
     weights += weight;
     found.error += weight * scales[m] * model.sum_variance;
     found.likely_error += weight * std::sqrt(scales[m] * model.sum_variance);

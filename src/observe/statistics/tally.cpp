@@ -8,7 +8,7 @@
 namespace rotorgas {
 
 void Tally::clear() {
-  std::ranges::fill(sums, ExactSum{});
+  for (ExactSum& sum : sums) sum.clear();
   std::ranges::fill(counts, 0);
   peak = 0;
 }

@@ -78,12 +78,16 @@ TransientFinder::TransientFinder(std::span<const double> edges, double earliest,
     for (int octave = -5; octave <= 0; ++octave) {
       Decay& decay = start.decays.emplace_back(Decay{std::ldexp(rest, octave)});
       const double mean = decay.time * (1 - elementary::exp(-rest / decay.time)) / rest;
+      // The shape is first the exponential at the end of each block.
+      decay.shape.assign(edges_.begin() + static_cast<std::ptrdiff_t>(first) + 1, edges_.end());
+      for (double& edge : decay.shape) edge = (edges_[first] - edge) / decay.time;
+      elementary::exp_each(decay.shape);
       double before = 1;
       for (std::size_t k = first; k < blocks; ++k) {
-        const double after = elementary::exp((edges_[first] - edges_[k + 1]) / decay.time);
+        const double after = decay.shape[k - first];
         const double width = edges_[k + 1] - edges_[k];
         const double height = (width > 1e-9 ? decay.time * (before - after) / width : after) - mean;
-        decay.shape.push_back(height);
+        decay.shape[k - first] = height;
         decay.square += height * height * width;
         before = after;
       }
