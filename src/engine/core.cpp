@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 namespace rotorgas {
 namespace {
@@ -65,15 +66,13 @@ Population& EngineCore::population() {
 
 void EngineCore::visit(const StateVisitor& visitor) {
   const auto in_batches = [&](auto&& source) {
-    std::vector<BodyState> batch;
-    batch.reserve(visit_batch);
+    Unset<BodyState, visit_batch> batch;
+    std::size_t count = 0;
     source([&](const BodyState& state) {
-      batch.push_back(state);
-      if (batch.size() < visit_batch) return;
-      visitor(batch);
-      batch.clear();
+      std::construct_at(&batch.values[count], state);
+      if (++count == visit_batch) visitor({batch.values, std::exchange(count, 0)});
     });
-    if (!batch.empty()) visitor(batch);
+    if (count > 0) visitor({batch.values, count});
   };
   if (population_) {
     const Population& bodies = *population_;

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "collision/bodies_at.hpp"
 #include "engine/core.hpp"
 #include "numerics/digest.hpp"
 #include "rotorgas/model/errors.hpp"
@@ -127,14 +128,9 @@ void Engine::visit(const Visitor& visitor) const {
   EngineCore& core = *core_;
   core.workers.update_count();
   core.visit([&](std::span<const BodyState> states) {
-    std::array<Body, EngineCore::visit_batch> batch;
-    const std::size_t count = states.size();
-    for (std::size_t k = 0; k + 1 < count; k += 2) {
-      core.rules.bodies_at(states[k], states[k + 1], core.now,
-                           std::span(batch).subspan(k).first<2>());
-    }
-    if (count % 2 == 1) batch[count - 1] = core.rules.body_at(states.back(), core.now);
-    visitor({batch.data(), count});
+    Unset<Body, EngineCore::visit_batch> batch;
+    bodies_at(core.rules, states, core.now, batch.values);
+    visitor({batch.values, states.size()});
   });
 }
 

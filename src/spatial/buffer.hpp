@@ -18,6 +18,14 @@ inline void prefetch(const void* address) {
   asm volatile("");  // or the compiler drops a function that does nothing else
 }
 
+/// Room on the stack for values that are set later, so that none is first given its default.
+template <class T, std::size_t Size>
+union Unset {
+  Unset() {}  // NOLINT(modernize-use-equals-default): that one would be deleted
+
+  T values[Size];
+};
+
 /// An array that starts uninitialised, so pages that are never used take no memory, and the threads
 /// that use the others touch them first.
 template <class T>

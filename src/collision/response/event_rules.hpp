@@ -93,13 +93,6 @@ class EventRules {
     if (!frame_.plain()) frame_.to_world(body.position, body.velocity, body.image, time);
     return body;
   }
-  /// The same for two bodies, in little more time.
-  void bodies_at(const BodyState& a, const BodyState& b, double time,
-                 std::span<Body, 2> bodies) const {
-    evaluate(shapes_[a.motion.species], a, shapes_[b.motion.species], b, box(), time, bodies);
-    if (frame_.plain()) return;
-    for (Body& body : bodies) frame_.to_world(body.position, body.velocity, body.image, time);
-  }
 
   /// Applies the event `key` and starts new flights. `b` is null for a wall or a kick, and
   /// `contact_duration` is the collapse guard's.

@@ -1,7 +1,5 @@
 #include "model/flight/flight.hpp"
 
-#include <array>
-
 #include "model/flight/turn_axes.hpp"
 
 namespace rotorgas {
@@ -16,27 +14,6 @@ namespace {
 
 Turning turning_of(const BodyShape& shape, const BodyState& state, double time) {
   return {shape, state.rotation, state.extras.roll_axis, time - state.motion.birth};
-}
-
-/// Sets all of `body` but what follows from its turning, and returns that turning.
-Turning start_body(const BodyShape& shape, const Box& box, const BodyState& state, double time,
-                   Rotation& rotation, Body& body) {
-  body.position = state.motion.at(time);
-  body.image = state.image;
-  body.velocity = state.motion.velocity;
-  body.roll_axis = shape.turns ? state.extras.roll_axis : Vec3{};
-  body.id = state.motion.id;
-  body.species = state.motion.species;
-  wrap(box, body.position, body.image);
-  rotation = state.rotation;
-  return {shape, rotation, body.roll_axis, time - state.motion.birth};
-}
-
-void finish_body(const BodyShape& shape, const Rotation& rotation, Body& body) {
-  body.axis = shape.turns ? rotation.axis : Vec3{0, 0, 1};
-  body.angular_velocity = over_inertia(shape, rotation.axis, rotation.momentum);
-  if (!shape.top) return;
-  body.angular_velocity = Axes::of(body.axis, body.roll_axis).to_world(body.angular_velocity);
 }
 
 }  // namespace
@@ -120,19 +97,11 @@ void launch(const Species& species, const BodyShape& shape, const Box& box, cons
 
 Body evaluate(const BodyShape& shape, const Box& box, const BodyState& state, double time) {
   Body body;
-  Rotation rotation;
-  turn_axes(start_body(shape, box, state, time, rotation, body));
-  finish_body(shape, rotation, body);
+  Rotation rotation = state.rotation;
+  Vec3 roll_axis = state.extras.roll_axis;
+  turn_axes({shape, rotation, roll_axis, time - state.motion.birth});
+  set_body(shape, box, state, time, {rotation.axis, roll_axis, rotation.momentum}, body);
   return body;
-}
-
-void evaluate(const BodyShape& shape_a, const BodyState& a, const BodyShape& shape_b,
-              const BodyState& b, const Box& box, double time, std::span<Body, 2> bodies) {
-  std::array<Rotation, 2> rotations;
-  turn_axes(start_body(shape_a, box, a, time, rotations[0], bodies[0]),
-            start_body(shape_b, box, b, time, rotations[1], bodies[1]));
-  finish_body(shape_a, rotations[0], bodies[0]);
-  finish_body(shape_b, rotations[1], bodies[1]);
 }
 
 }  // namespace rotorgas

@@ -184,10 +184,28 @@ void restart(const BodyShape& shape_a, const BodyState& a, const BodyShape& shap
 void launch(const Species& species, const BodyShape& shape, const Box& box, const Body& body,
             const BodyState& state);
 
+/// What turning changes of a flight.
+struct Turned {
+  Vec3 axis, roll_axis, momentum;
+};
+
+/// Sets `body` to the one at `time`, by when it has `turned` so.
+inline void set_body(const BodyShape& shape, const Box& box, const BodyState& state, double time,
+                     const Turned& turned, Body& body) {
+  body.position = state.motion.at(time);
+  body.image = state.image;
+  body.velocity = state.motion.velocity;
+  body.angular_velocity = over_inertia(shape, turned.axis, turned.momentum);
+  body.axis = shape.turns ? turned.axis : Vec3{0, 0, 1};
+  body.roll_axis = shape.turns ? turned.roll_axis : Vec3{};
+  body.id = state.motion.id;
+  body.species = state.motion.species;
+  if (shape.top) [[unlikely]]
+    body.angular_velocity = Axes::of(body.axis, body.roll_axis).to_world(body.angular_velocity);
+  wrap(box, body.position, body.image);
+}
+
 /// The body at `time`.
 Body evaluate(const BodyShape& shape, const Box& box, const BodyState& state, double time);
-/// The same for two bodies, in little more time.
-void evaluate(const BodyShape& shape_a, const BodyState& a, const BodyShape& shape_b,
-              const BodyState& b, const Box& box, double time, std::span<Body, 2> bodies);
 
 }  // namespace rotorgas
