@@ -21,7 +21,10 @@ PointHash::PointHash(const Box& box, std::span<const Vec3> points, double typica
     }
   }
   for (std::size_t k = 0; k < 3; ++k) {
-    if (box_.periodic[k]) least_half_period_ = std::min(least_half_period_, box.size[k] / 2);
+    if (!box_.periodic[k]) continue;
+    period_[k] = box.size[k];
+    per_period_[k] = 1 / box.size[k];
+    least_half_period_ = std::min(least_half_period_, box.size[k] / 2);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "model/axes.hpp"
 #include "spatial/grid.hpp"
 #include "spatial/slice_order.hpp"
 
@@ -53,12 +54,14 @@ class PointHash {
     const auto report = [&] {
       std::size_t near = 0;
       for (const std::uint32_t index : std::span(listed.data(), std::exchange(count, 0))) {
-        const Vec3 separation = nearest_image(points_[index] - place);
+        const Vec3 apart = points_[index] - place;
+        const Vec3 rough = less_boxes(apart, each_times(apart, per_period_));
         listed[near] = index;
-        near += dot(separation, separation) < range * range ? 1 : 0;
+        near += dot(rough, rough) < range * range * (1 + 0x1p-20) ? 1 : 0;
       }
       for (const std::uint32_t index : std::span(listed.data(), near)) {
         const Vec3 separation = nearest_image(points_[index] - place);
+        if (!(dot(separation, separation) < range * range)) continue;
         if (range <= least_half_period_) {
           found(index, separation);
         } else {
@@ -77,16 +80,17 @@ class PointHash {
     report();
   }
 
-  Vec3 nearest_image(Vec3 separation) const {
-    if (dot(separation, separation) < least_half_period_ * least_half_period_) [[likely]]
-      return separation;
-    for (std::size_t k = 0; k < 3; ++k) {
-      const double size = box_.size[k];
-      if (box_.periodic[k] && 2 * std::abs(separation[k]) > size) {
-        separation[k] -= size * elementary::nearest_integer(separation[k] / size);
-      }
-    }
-    return separation;
+  /// Takes off the whole numbers of boxes that are nearest to `boxes`. In a small box they are as
+  /// likely as not to be 0, so no branch asks.
+  [[gnu::always_inline]] Vec3 less_boxes(Vec3 apart, Vec3 boxes) const {
+    using elementary::nearest_integer;
+    return apart - each_times(box_.size, {nearest_integer(boxes.x), nearest_integer(boxes.y),
+                                          nearest_integer(boxes.z)});
+  }
+
+  /// Only a division puts half a period exactly at one half.
+  [[gnu::always_inline]] Vec3 nearest_image(Vec3 apart) const {
+    return less_boxes(apart, {apart.x / period_.x, apart.y / period_.y, apart.z / period_.z});
   }
 
   template <class Found>
@@ -107,6 +111,8 @@ class PointHash {
   }
 
   Box box_;
+  Vec3 period_{HUGE_VAL, HUGE_VAL, HUGE_VAL};  ///< infinite along an axis that does not repeat
+  Vec3 per_period_;
   double least_half_period_ = HUGE_VAL;
   double slide_ = 0;
   double lowest_ = 0;  ///< under shear, bounds on the points' y
