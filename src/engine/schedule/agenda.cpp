@@ -29,6 +29,7 @@ std::span<const Contact> Agenda::take() {
 // short words that hold a rough time and their place, and only then by their keys.
 void Agenda::sort_fresh() {
   const std::size_t count = count_;
+  if (count == 0) return;
   if (taken_.size() < count) taken_.resize(count);
   double first = never;
   double last = 0;
@@ -38,15 +39,17 @@ void Agenda::sort_fresh() {
   }
   using Shorts = std::int16_t __attribute__((vector_size(16)));
   constexpr std::size_t width = 8;
-  std::array<Shorts, most_taken / width> rough{};
-  std::array<Shorts, most_taken / width> ranks{};
+  std::array<Shorts, most_taken / width> rough;
+  std::array<Shorts, most_taken / width> ranks;
+  rough[(count - 1) / width] = Shorts{};
   const double scale = std::min(32000 / (last - first), 1e300);
   for (std::size_t k = 0; k < count; ++k) {
     rough[k / width][k % width] = static_cast<std::int16_t>((fresh_[k].key.time - first) * scale);
   }
-  for (std::size_t k = 0; k < count; ++k) {
-    const Shorts own = Shorts{} + rough[k / width][k % width];
-    for (std::size_t j = 0; j * width < count; ++j) ranks[j] -= own < rough[j];
+  for (std::size_t j = 0; j * width < count; ++j) {
+    Shorts earlier{};
+    for (std::size_t k = 0; k < count; ++k) earlier -= rough[k / width][k % width] < rough[j];
+    ranks[j] = earlier;
   }
   std::array<std::uint8_t, most_taken> ties{};
   for (std::size_t k = 0; k < count; ++k) {

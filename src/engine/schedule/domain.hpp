@@ -84,12 +84,19 @@ class alignas(128) Domain {
   /// at `final`, which must be committed. No other domain shows the same body.
   template <class Each>
   void for_each_body(Stamp final, Each&& each) const {
-    for (std::uint32_t index = 0; index < segments_.used(); ++index) {
-      segments_.fetch(std::min(index + 16, segments_.used() - 1));
-      Segment& segment = segments_[index];
-      if (segment.end > -never && segment.starts_before(final) &&
-          narrowphase_.is_home_of(segment)) {
-        each(segment);
+    // Those in use are first picked out without a branch, since many of a small gas's are not.
+    std::array<std::uint32_t, 32> in_use;
+    for (std::uint32_t index = 0, used = segments_.used(); index < used;) {
+      std::size_t count = 0;
+      for (const auto end = std::min<std::size_t>(index + in_use.size(), used); index < end;
+           ++index) {
+        if (segments_.cold()) segments_.fetch(std::min(index + 32, used - 1));
+        in_use[count] = index;
+        count += segments_[index].end > -never ? 1 : 0;
+      }
+      for (const std::uint32_t chosen : std::span(in_use.data(), count)) {
+        Segment& segment = segments_[chosen];
+        if (segment.starts_before(final) && narrowphase_.is_home_of(segment)) each(segment);
       }
     }
   }

@@ -38,14 +38,16 @@ void Domain::renew(double final) {
     standing_count_ = count;
   });
   const std::span due(standing_.data(), standing_count_);
-  for (const Candidate each : due) {
-    prefetch(&segments_[each.a].from);
-    prefetch(segments_.homes(each.a));
-  }
-  for (const Candidate each : due) {
-    prefetch(&segments_[each.a].motion);
-    if (ball_maker_.turns) prefetch(&segments_[each.a].rotation);
-    index_->sieve.fetch(segments_.homes(each.a));
+  if (segments_.cold()) {
+    for (const Candidate each : due) {
+      prefetch(&segments_[each.a].from);
+      prefetch(segments_.homes(each.a));
+    }
+    for (const Candidate each : due) {
+      prefetch(&segments_[each.a].motion);
+      if (ball_maker_.turns) prefetch(&segments_[each.a].rotation);
+      index_->sieve.fetch(segments_.homes(each.a));
+    }
   }
   for (const Candidate each : due) {
     Segment& segment = segments_[each.a];
@@ -250,8 +252,10 @@ void Domain::collect(bool advance) {
       standing_count_ = count;
     });
     take_contacts();
-    index.candidates.fetch(slot_ahead(1));
-    index.contacts.fetch(slot_ahead(1));
+    if (segments_.cold()) {
+      index.candidates.fetch(slot_ahead(1));
+      index.contacts.fetch(slot_ahead(1));
+    }
   }
   narrowphase_.search({standing_.data(), standing_count_});
   file_contacts();

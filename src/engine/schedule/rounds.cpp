@@ -93,12 +93,13 @@ inline void Domain::begin_segments(std::uint32_t index, bool late) {
   segments_.reserve(2 * due.size());
   journal_.reserve(due.size());
   const double latest = latest_;
+  const bool cold = segments_.cold();
   const auto fetch = [&](const Contact& soon) {
     for (const std::uint32_t index : soon.segment) segments_.fetch(index);
   };
-  for (const Contact& soon : due.first(std::min(due.size(), fetch_ahead))) fetch(soon);
+  for (const Contact& soon : due.first(std::min(due.size(), cold ? fetch_ahead : 0))) fetch(soon);
   for (const Contact& contact : due) {
-    fetch(*std::min(&contact + fetch_ahead, &due.back()));
+    if (cold) fetch(*std::min(&contact + fetch_ahead, &due.back()));
     const auto [a, b] = contact.segment;
     const bool fly = ((segments_.version(a) ^ contact.version[0]) |
                       (segments_.version(b) ^ contact.version[1])) == 0;

@@ -134,10 +134,10 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
     segments_.fetch_flight(segments_.layout.index(soon.a));
     segments_.fetch_flight(segments_.layout.index(soon.b));
   };
-  constexpr std::size_t ahead = 8;
+  const std::size_t ahead = segments_.cold() ? 8 : 0;
   for (const Candidate soon : candidates.first(std::min(candidates.size(), ahead))) fetch(soon);
   for (std::size_t k = 0; k < candidates.size(); ++k) {
-    fetch(candidates[std::min(k + ahead, candidates.size() - 1)]);
+    if (ahead > 0) fetch(candidates[std::min(k + ahead, candidates.size() - 1)]);
     const Candidate candidate = candidates[k];
     Meeting meeting;
     if (!introduce(candidate, meeting)) continue;

@@ -52,6 +52,8 @@ class SegmentPool {
   }
   /// No segment has this index or a higher one.
   std::uint32_t used() const { return used_; }
+  /// Whether they are so many that it pays to bring one into cache ahead of its use.
+  bool cold() const { return used_ > 512; }
   void fetch(std::uint32_t index) const {
     fetch_flight(index);
     prefetch(&segments_[index].extras);
