@@ -29,6 +29,11 @@ void Sieve::Passes::reserve(std::size_t count) {
 
 Sieve::Sieve(std::vector<SieveLevel> grids, const FlightFilter& flights)
     : levels(std::move(grids)), filter(flights), located(levels.size()) {
+  if (levels[0].gridless) {
+    add_page();
+    proxies[0] = {};
+    return;
+  }
   for (const SieveLevel& level : levels) {
     first_cells.push_back(static_cast<std::uint32_t>(cell_count_));
     std::size_t count = 1;
@@ -46,8 +51,13 @@ Sieve::Sieve(std::vector<SieveLevel> grids, const FlightFilter& flights)
 }
 
 SieveHits& Sieve::search(const BallBatch& balls, std::span<const SieveTurn> turns) {
-  for (Buffer<Located>& each : located) each.ensure_size(balls.size / Located::size + 1);
-  const std::size_t pairs = sift_balls(*this, balls, turns);
+  const std::size_t groups = balls.size / Located::size + 1;
+  if (levels[0].gridless) {
+    measured.ensure_size(groups);
+  } else {
+    for (Buffer<Located>& each : located) each.ensure_size(groups);
+  }
+  const std::size_t pairs = (levels[0].gridless ? sift_all_balls : sift_balls)(*this, balls, turns);
   passed += static_cast<std::int64_t>(pairs);
   for (auto* field : {&hits.own, &hits.other, &hits.bucket}) field->ensure_size(pairs + overrun);
   filter_flights(*this, balls, pairs);
@@ -67,6 +77,14 @@ std::uint32_t Sieve::spill(std::uint32_t cell) {
   cells[cell].more = spare_cells.back();
   spare_cells.pop_back();
   return cells[cell].more;
+}
+
+void Sieve::add_page() {
+  const std::size_t before = pages.size();
+  pages.emplace_back();
+  cells.ensure_size(2 * pages.size(), 2 * before);
+  proxies.ensure_size(pages.size() * BoxPage::slots, before * BoxPage::slots);
+  std::fill_n(&cells[2 * before], 2, SieveCell{});
 }
 
 void Sieve::pass_widely(std::size_t level, const BallBatch& balls, std::uint32_t ball,

@@ -8,6 +8,9 @@
 // pass go on to a filter in floats, which follows their straight flights and bounds the time at
 // which they meet. docs/contributing/engine.md derives the margins. Like every filter, these decide
 // no bit.
+//
+// A small box has so few cells that a ball would see most of them. There the sieve is *gridless*: a
+// ball takes the first free slot wherever it is, and is compared with all the others.
 
 #include <array>
 #include <cstdint>
@@ -62,6 +65,7 @@ struct SieveLevel {
   };
 
   std::array<Axis, 3> axes;
+  bool gridless = false;  ///< it is the only level, and each axis is one cell of any load
 };
 
 /// How proxies are compared.
@@ -106,6 +110,13 @@ struct alignas(16) SieveCell {
 /// 255 less its high face.
 struct alignas(64) CellBoxes : std::array<std::array<std::uint16_t, SieveCell::slots>, 3> {};
 
+/// The boxes in two cells of a gridless sieve, by axis and slot, in 256ths of the periods.
+struct alignas(64) BoxPage {
+  static constexpr std::uint32_t slots = 2 * SieveCell::slots;
+
+  std::array<std::array<std::uint8_t, slots>, 3> high_face, side;
+};
+
 class Sieve {
  public:
   Sieve(std::vector<SieveLevel> grids, const FlightFilter& flights);
@@ -147,6 +158,11 @@ class Sieve {
     std::array<std::array<Row, 2>, 3> limits;
     std::array<Row, 3> box;  ///< its own, in its own cell
   };
+  /// The same in a gridless sieve, by axis and in the units of a BoxPage. Every byte of a word is
+  /// alike.
+  struct alignas(64) Measured {
+    std::array<Located::Row, 3> low_face, side;
+  };
   /// Sets of slots, each of one cell, that have passed for one ball.
   struct Passes {
     void reserve(std::size_t count);
@@ -157,6 +173,8 @@ class Sieve {
 
   /// The cell that `cell` spills into, which is added if there is none.
   std::uint32_t spill(std::uint32_t cell);
+  /// Gives a gridless sieve two more cells.
+  void add_page();
   /// Passes every slot within reach of a ball that is too large for the cells of a level.
   void pass_widely(std::size_t level, const BallBatch& balls, std::uint32_t ball, bool hidden);
 
@@ -168,13 +186,17 @@ class Sieve {
   Buffer<Proxy> proxies;    ///< by slot
   std::vector<std::uint32_t> spare_cells;
   std::vector<Buffer<Located>> located;  ///< by level
+  // In a gridless sieve, in place of `boxes` and `located`:
+  std::vector<BoxPage> pages;
+  Buffer<Measured> measured;
+  Buffer<std::uint32_t> near;  ///< the bits of the slots that pass, by ball and then cell
   Passes passes;
   /// Where the two sides of each pair lie in their arrays, in units that an address can scale.
   Buffer<std::uint32_t> pair_balls, pair_slots;
   static constexpr std::size_t pair_scale = 8;
   SieveHits hits;
   std::size_t corners = 4;  ///< 8 unless the last axis is left out
-  bool cold;                ///< it is too large for the cache
+  bool cold = false;        ///< it is too large for the cache
 
  private:
   static std::span<const std::uint32_t> slots_of(const std::uint32_t* homes) {
@@ -188,6 +210,8 @@ class Sieve {
 
 /// Files the turns' balls, and lists those that each passes. Returns the count of pairs.
 std::size_t sift_balls(Sieve& sieve, const BallBatch& balls, std::span<const SieveTurn> turns);
+/// The same for a gridless sieve.
+std::size_t sift_all_balls(Sieve& sieve, const BallBatch& balls, std::span<const SieveTurn> turns);
 /// Makes the sieve's hits of so many pairs.
 void filter_flights(Sieve& sieve, const BallBatch& balls, std::size_t pairs);
 

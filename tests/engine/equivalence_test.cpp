@@ -285,6 +285,33 @@ TEST(Equivalence, AutomaticDomainsOnSeveralThreads) {
   }
 }
 
+Gas any_small_gas(std::uint64_t seed) {
+  if (seed % 5 == 0) return flat_gas(seed);
+  if (seed % 5 == 1) return flat_shapes(seed);
+  if (seed % 5 == 2) return with_shapes(random_gas(seed, 24, true), seed);
+  return seed % 5 == 3 ? driven_gas(seed, 40, seed % 2 == 0) : random_gas(seed, 100, seed % 2 == 0);
+}
+
+/// The random runs above mostly have several domains, and those always have grids.
+TEST(Equivalence, GridlessSievesOnEveryTarget) {
+  int gridless = 0;
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    const Gas gas = any_small_gas(seed);
+    if (gas.bodies.empty()) continue;
+    ReferenceEngine reference(gas.physics, gas.bodies);
+    if (!is_brief(gas, reference)) continue;
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      Engine engine(gas.physics, gas.bodies);
+      engine.advance_to(gas.time);
+      EXPECT_EQ(engine.bodies(), reference.bodies()) << seed << " " << hwy::TargetName(target);
+      gridless += core_of(engine).plan.levels[0].gridless ? 1 : 0;
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+  EXPECT_GT(gridless, 20 * std::ssize(hwy::SupportedAndGeneratedTargets()));
+}
+
 TEST(Equivalence, AcrossManyEpochs) {
   for (const Law& law : {Law{}, Law{.restitution = 0.95}}) {
     Gas gas = mixture(2, 0.02, true, law);

@@ -1,1 +1,1 @@
-rotorgas_tests(spatial rotorgas_spatial)
+rotorgas_tests(spatial rotorgas_spatial hwy::hwy)

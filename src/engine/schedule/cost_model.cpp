@@ -11,6 +11,8 @@ namespace {
 constexpr double per_query = 28;
 constexpr double per_ball = 18;
 constexpr double per_spill = 80;
+constexpr double per_gridless_ball = 8;
+constexpr double per_gridless_pair = 0.02;
 constexpr double per_pass = 2.5;
 constexpr double per_sphere_search = 12;
 constexpr double per_end_search = 45;
@@ -30,6 +32,10 @@ double volume_within(const Box& box, double radius) {
   double volume = 1;
   for (std::size_t k = 0; k < box.dimensions; ++k) volume *= std::min(side, box.size[k]);
   return volume;
+}
+
+double longest_side(const Box& box) {
+  return std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
 }
 
 /// The area that a sphere of `radius` shows, or its width in a plane.
@@ -146,19 +152,27 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
                             : std::min(least, box.size[k]);
   }
   const double spills = std::min(std::pow(load / 29, 8), load / 20);
-  return {queries * (per_query + per_pose + (per_ball + per_spill * spills) * covering.balls +
+  const double in_grid = per_ball + per_spill * spills;
+  const double in_all = per_gridless_ball + per_gridless_pair * bodies_ * covering.balls;
+  // A gridless sieve places a face to a 256th of the box, which must be well within a ball's reach.
+  const bool gridless =
+      one_domain_ && in_all < in_grid && longest_side(box) < 64 * (covering.radius + skin);
+  return {queries * (per_query + per_pose + (gridless ? in_all : in_grid) * covering.balls +
                      per_pass * passes) +
               searches * per_search,
           &covering,
           skin,
           2 * half,
           longest,
-          passes};
+          passes,
+          gridless};
 }
 
 const Forecast& CostModel::cheapest(const Survey& gas, double hit_rate, const GridFrame& grid,
-                                    double last) {
-  const std::array basis{gas.speed, gas.spin, gas.density, hit_rate, grid.stretch};
+                                    double last, std::size_t domains) {
+  one_domain_ = domains == 1;
+  const std::array basis{gas.speed, gas.spin,     gas.density,
+                         hit_rate,  grid.stretch, one_domain_ ? 1.0 : 0.0};
   const auto alike = [](double a, double b) { return a <= 1.1 * b && b <= 1.1 * a; };
   if (std::ranges::equal(basis, basis_, alike)) return chosen_;
   basis_ = basis;
@@ -170,9 +184,8 @@ const Forecast& CostModel::cheapest(const Survey& gas, double hit_rate, const Gr
     return tried.cost;
   };
   const Box& box = rules_.box();
-  const double side = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
   // No segment need outlast the epoch.
-  const double widest = std::min(2 * side, 2 * gas.speed * last) + rules_.diameter();
+  const double widest = std::min(2 * longest_side(box), 2 * gas.speed * last) + rules_.diameter();
   for (const Covering& covering : coverings_) {
     double least = never;
     for (double skin = rules_.diameter() * 0x1p-10; skin < widest; skin *= 1.19) {

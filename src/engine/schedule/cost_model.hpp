@@ -31,9 +31,10 @@ struct Forecast {
   double cost = never;  ///< for each body, in unit time
   const Covering* covering = nullptr;
   double skin = 0;
-  double duration = 0;  ///< of a usual segment that nothing ends
-  double longest = 0;   ///< of any
-  double passes = 0;    ///< of a query
+  double duration = 0;    ///< of a usual segment that nothing ends
+  double longest = 0;     ///< of any
+  double passes = 0;      ///< of a query
+  bool gridless = false;  ///< whether the sieve is
 };
 
 /// A rough model of the engine's time. A wide skin saves renewals, and lets more pairs through the
@@ -45,7 +46,8 @@ class CostModel {
   /// The rate at which a body's flights end, for want of a measured one.
   double guess_hit_rate(const Survey& gas) const;
   /// For an epoch that ends at `last`. It stays the same while the gas is much as it was.
-  const Forecast& cheapest(const Survey& gas, double hit_rate, const GridFrame& grid, double last);
+  const Forecast& cheapest(const Survey& gas, double hit_rate, const GridFrame& grid, double last,
+                           std::size_t domains);
 
  private:
   Forecast forecast(const Covering& covering, double skin, const Survey& gas,
@@ -56,8 +58,9 @@ class CostModel {
   double bodies_;
   std::vector<Covering> coverings_;
   double hit_rate_ = 0;
+  bool one_domain_ = true;  ///< several are for large gases, which need a grid
   Forecast chosen_;
-  std::array<double, 5> basis_{};  ///< what that was chosen for
+  std::array<double, 6> basis_{};  ///< what that was chosen for
 };
 
 }  // namespace rotorgas

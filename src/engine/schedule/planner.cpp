@@ -37,6 +37,16 @@ void set_frame(const EventRules& rules, double hit_rate, Plan& plan) {
   grid.stretch = grid.most_lean / 2 + std::sqrt(1 + grid.most_lean * grid.most_lean / 4);
 }
 
+SieveLevel gridless_level(const Box& box, const Plan& plan) {
+  SieveLevel level{.gridless = true};
+  for (std::size_t k = 0; k < box.dimensions; ++k) {
+    const double period = plan.grid.period[k] / plan.unit_length;
+    level.axes[k].width = static_cast<float>(period);
+    level.axes[k].rounding = static_cast<float>(0x1p-18 * period);
+  }
+  return level;
+}
+
 }  // namespace
 
 Planner::Planner(const EventRules& rules, const Tuning& tuning)
@@ -61,7 +71,7 @@ Plan Planner::plan(const Population& bodies, double now, double last, std::size_
   if (hit_rate_ == 0) hit_rate_ = model_.guess_hit_rate(gas);
   hit_rate_ = std::max(hit_rate_, 1e-6 / last);
 
-  chosen_ = model_.cheapest(gas, hit_rate_, plan.grid, last);
+  chosen_ = model_.cheapest(gas, hit_rate_, plan.grid, last, domains);
   const Covering& covering = *chosen_.covering;
   plan.skin = chosen_.skin;
   plan.longest = chosen_.longest;
@@ -99,6 +109,10 @@ void Planner::set_grid(Plan& plan, const Survey& gas) const {
         std::max(grid.origin[face.axis], std::abs(face.amplitude) + 2 * plan.skin);
   }
   grid.period = box.size + grid.origin * 2;
+  if (chosen_.gridless) {
+    plan.levels = {gridless_level(box, plan)};
+    return;
+  }
 
   struct Sized {
     double reach;
