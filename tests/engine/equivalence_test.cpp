@@ -286,10 +286,8 @@ TEST(Equivalence, AutomaticDomainsOnSeveralThreads) {
 }
 
 Gas any_small_gas(std::uint64_t seed) {
-  if (seed % 5 == 0) return flat_gas(seed);
-  if (seed % 5 == 1) return flat_shapes(seed);
-  if (seed % 5 == 2) return with_shapes(random_gas(seed, 24, true), seed);
-  return seed % 5 == 3 ? driven_gas(seed, 40, seed % 2 == 0) : random_gas(seed, 100, seed % 2 == 0);
+  if (seed % 3 == 0) return flat_gas(seed);
+  return seed % 3 == 1 ? driven_gas(seed, 40, seed % 2 == 0) : random_gas(seed, 100, seed % 2 == 0);
 }
 
 /// The random runs above mostly have several domains, and those always have grids.

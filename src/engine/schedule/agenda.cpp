@@ -46,10 +46,10 @@ void Agenda::sort_fresh() {
   for (std::size_t k = 0; k < count; ++k) {
     rough[k / width][k % width] = static_cast<std::int16_t>((fresh_[k].key.time - first) * scale);
   }
-  for (std::size_t j = 0; j * width < count; ++j) {
-    Shorts earlier{};
-    for (std::size_t k = 0; k < count; ++k) earlier -= rough[k / width][k % width] < rough[j];
-    ranks[j] = earlier;
+  for (std::size_t j = 0; j * width < count; ++j) ranks[j] = -(rough[0][0] < rough[j]);
+  for (std::size_t k = 1; k < count; ++k) {
+    const Shorts own = Shorts{} + rough[k / width][k % width];
+    for (std::size_t j = 0; j * width < count; ++j) ranks[j] -= own < rough[j];
   }
   std::array<std::uint8_t, most_taken> ties{};
   for (std::size_t k = 0; k < count; ++k) {

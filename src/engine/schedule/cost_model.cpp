@@ -21,6 +21,8 @@ constexpr double per_top_search = 600;
 constexpr double per_top_pose = 130;
 constexpr double per_tree_search = 250;
 
+/// With more, a grid is faster even where its cells spill.
+constexpr double most_gridless_balls = 640;
 /// No segment lasts longer than this many of the usual.
 constexpr double longest_share = 2.5;
 /// Nor longer than so many mean flights.
@@ -153,10 +155,12 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
   }
   const double spills = std::min(std::pow(load / 29, 8), load / 20);
   const double in_grid = per_ball + per_spill * spills;
-  const double in_all = per_gridless_ball + per_gridless_pair * bodies_ * covering.balls;
+  // A plane's grid has half as many cells to look into.
+  const double balls = bodies_ * covering.balls * (box.flat() ? 1.7 : 1);
+  const double in_all = per_gridless_ball + per_gridless_pair * balls;
   // A gridless sieve places a face to a 256th of the box, which must be well within a ball's reach.
-  const bool gridless =
-      one_domain_ && in_all < in_grid && longest_side(box) < 64 * (covering.radius + skin);
+  const bool gridless = may_be_gridless_ && balls < most_gridless_balls && in_all < in_grid &&
+                        longest_side(box) < 64 * (covering.radius + skin);
   return {queries * (per_query + per_pose + (gridless ? in_all : in_grid) * covering.balls +
                      per_pass * passes) +
               searches * per_search,
@@ -170,9 +174,10 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
 
 const Forecast& CostModel::cheapest(const Survey& gas, double hit_rate, const GridFrame& grid,
                                     double last, std::size_t domains) {
-  one_domain_ = domains == 1;
+  // Without cells to limit it, the skin of capsules comes out too wide for their searches.
+  may_be_gridless_ = domains == 1 && !rules_.has_compound;
   const std::array basis{gas.speed, gas.spin,     gas.density,
-                         hit_rate,  grid.stretch, one_domain_ ? 1.0 : 0.0};
+                         hit_rate,  grid.stretch, may_be_gridless_ ? 1.0 : 0.0};
   const auto alike = [](double a, double b) { return a <= 1.1 * b && b <= 1.1 * a; };
   if (std::ranges::equal(basis, basis_, alike)) return chosen_;
   basis_ = basis;

@@ -58,7 +58,7 @@ class CostModel {
   double bodies_;
   std::vector<Covering> coverings_;
   double hit_rate_ = 0;
-  bool one_domain_ = true;  ///< several are for large gases, which need a grid
+  bool may_be_gridless_ = false;
   Forecast chosen_;
   std::array<double, 6> basis_{};  ///< what that was chosen for
 };
