@@ -85,8 +85,9 @@ Cost cost_of_all_runs(const Sweep& sweep) {
     if (total.doubt.empty() && !target.errors.empty()) total.doubt = "the target decides the runs";
     total.memory = std::max(total.memory, cost.memory);
   }
-  constexpr double bytes_per_point = 5e4;
-  total.memory += bytes_per_point * std::min(static_cast<double>(plan.points.size()), 2000.0);
+  // Each point has its plan and its estimates, and brings new forms of file until the caches fill.
+  const auto points = static_cast<double>(plan.points.size());
+  total.memory += 1e4 * points + std::min(1.2e5 * points, 6e7);
   return total;
 }
 

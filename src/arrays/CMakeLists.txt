@@ -1,1 +1,1 @@
-rotorgas_module(arrays COLD)
+rotorgas_module(arrays)

@@ -18,7 +18,7 @@ namespace rotorgas {
 namespace {
 
 constexpr double seconds_per_sphere_impact = 1 / 2.2e6;
-constexpr double seconds_per_rotor_impact = 1 / 0.85e6;
+constexpr double seconds_per_rotor_impact = 1 / 1.25e6;
 
 double seconds_per_impact(const Species& kind) {
   if (!kind.has_axis()) return seconds_per_sphere_impact;

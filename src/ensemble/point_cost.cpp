@@ -14,9 +14,6 @@
 namespace rotorgas {
 namespace {
 
-/// A target aims past its errors by about this much, in replicas.
-constexpr double target_margin = 1.4;
-
 double kinds_of(const Config& config) { return static_cast<double>(config.physics.species.size()); }
 
 /// A replica's rows in a pack.
@@ -42,11 +39,13 @@ double count_batches(const SweepPoint& point, ReplicaRange replicas) {
   return count;
 }
 
-double within_limits(const EnsemblePlan& plan, const SweepPoint& point, double replicas) {
+/// How many replicas a point ends with, if so many are `needed` to reach its target.
+double with_margin(const EnsemblePlan& plan, const SweepPoint& point, double needed) {
   const Config& config = point.config;
   const double most = static_cast<double>(target_of(plan, config).max_replicas) *
                       (finds_length(config) ? config.max_time / config.time : 1);
-  return std::max(std::min(replicas, most), static_cast<double>(plan.replicas));
+  if (!(needed < most)) return most;
+  return std::min(foreseen_replicas(static_cast<double>(plan.replicas), needed), most);
 }
 
 }  // namespace
@@ -102,10 +101,10 @@ double expected_replicas(const EnsemblePlan& plan, const SweepPoint& point) {
   Config whole = point.config;
   whole.target = target_of(plan, whole).errors;
   if (whole.target.empty()) return static_cast<double>(plan.replicas);
-  whole.max_time = 0;
   const double start = whole.equilibration.value_or(0);
-  return within_limits(plan, point,
-                       target_margin * (expected_time(whole) - start) / (whole.time - start));
+  const double span = std::max(whole.time - start, whole.time / 4);
+  whole.time = whole.max_time = 0;
+  return with_margin(plan, point, (expected_time(whole) - start) / span);
 }
 
 double expected_replicas(const EnsemblePlan& plan, const SweepPoint& point,
@@ -115,8 +114,7 @@ double expected_replicas(const EnsemblePlan& plan, const SweepPoint& point,
     excess = std::max(excess, result.reached.value_or(0) / result.wanted);
   }
   if (excess == 0) return expected_replicas(plan, point);
-  return within_limits(plan, point,
-                       target_margin * excess * excess * static_cast<double>(found.replicas));
+  return with_margin(plan, point, excess * excess * static_cast<double>(found.replicas));
 }
 
 }  // namespace rotorgas

@@ -95,6 +95,15 @@ std::optional<double> next_length(const EnsemblePlan& plan, const PointResults& 
   return std::min(config.time * (factor > 5 ? 8 : factor > 2.5 ? 4 : 2), config.max_time);
 }
 
+double foreseen_replicas(double replicas, double needed) {
+  for (;;) {
+    const double growth =
+        wanted_growth({.wanted = 1, .reached = std::sqrt(needed / replicas)}, replicas);
+    if (growth == 1) return replicas;
+    replicas *= std::min(growth, 4.0);
+  }
+}
+
 PointResults average_stages(const EnsemblePlan& plan, const PointRuns& runs, std::size_t replicas) {
   PointResults results = average_point(runs, replicas);
   while (results.replicas == replicas) {

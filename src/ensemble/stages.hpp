@@ -27,6 +27,10 @@ Target target_of(const EnsemblePlan& plan, const Config& config);
 /// calls for longer ones.
 std::optional<double> next_length(const EnsemblePlan& plan, const PointResults& stage);
 
+/// About how many replicas the stages end with, if they begin with so many `replicas`, and `needed`
+/// would just reach the target.
+double foreseen_replicas(double replicas, double needed);
+
 /// The averages of the last stage that the finished runs call for, starting from the one that has
 /// `replicas`.
 PointResults average_stages(const EnsemblePlan& plan, const PointRuns& runs, std::size_t replicas);

@@ -13,6 +13,11 @@ std::vector<double> numbers_of(const Array& array) {
   return array.as<double>();
 }
 
+std::vector<double> numbers_of(Array&& array) {
+  auto* const reals = std::get_if<std::vector<double>>(&array.values);
+  return reals != nullptr ? std::move(*reals) : numbers_of(array);
+}
+
 StoredSeries::StoredSeries(const Config& config, const ArraySource& stored, const TimeSpan& span)
     : config_(config), stored_(stored), times_(numbers_of(stored.read("series/time"))) {
   if (times_.empty()) throw InputError("the run has stored no sample");

@@ -57,5 +57,6 @@ inline bool has_reached(double time, double start) { return time >= start * (1 -
 
 /// All the numbers of a stored array, integers too.
 std::vector<double> numbers_of(const Array& array);
+std::vector<double> numbers_of(Array&& array);
 
 }  // namespace rotorgas

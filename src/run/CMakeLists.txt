@@ -1,2 +1,2 @@
 find_package(Threads REQUIRED)
-rotorgas_module(run COLD USES config engine start LINKS TBB::tbb Threads::Threads)
+rotorgas_module(run USES config engine start LINKS TBB::tbb Threads::Threads)

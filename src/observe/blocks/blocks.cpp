@@ -54,8 +54,9 @@ Blocks Blocks::read(const ArraySource& stored) {
   for (const TableKind* kind : declared_tables()) {
     const std::string path = kind->sums_path();
     if (!stored.contains(path)) continue;
-    const Array array = stored.read(path);
-    Table table{kind, array.shape.size() == 3 ? array.shape[2] : 0, {}, numbers_of(array)};
+    Array array = stored.read(path);
+    Table table{kind, array.shape.size() == 3 ? array.shape[2] : 0};
+    table.sums = numbers_of(std::move(array));
     if (stored.contains(kind->keys_path())) table.keys = numbers_of(stored.read(kind->keys_path()));
     if (table.width == 0 || !std::ranges::is_sorted(table.keys) ||
         table.sums.size() != (kind->timeless ? 1 : blocks.size()) * table.row_size()) {
