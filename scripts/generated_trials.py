@@ -9,6 +9,7 @@ from typing import Any
 
 import running
 from generated import Case, config_text, generate
+from result_files import differing
 from running import Ending
 
 MOST_SECONDS = 30  # of processor time, for one command
@@ -123,3 +124,34 @@ def try_case(program: Path, folder: Path, seed: int, events: int) -> Trial:
         assert again[key] == summary[key], f"{key} differs on other threads, or after a resume"
     return Trial("", events_of(summary), whole.seconds, summary["deepest_overlap"],
                  summary["packing_fraction"], summary["bodies"])
+
+
+def try_packs(program: Path, folder: Path, seed: int) -> int:
+    """Fails an assertion unless packs give what run files do. Returns the finished replicas."""
+    case = generate(seed)
+    for key in ("target", "max_time"):
+        case.table("run").pop(key, None)
+    checked = lengthen(program, folder, case, 200)
+    if checked.status != 0:
+        return 0
+    if "cannot tell" in checked.output:
+        shorten_by_trial(program, folder, case, 50)
+    time = case.config["run"]["time"]
+    last = 130  # of a batch of two, after a whole one
+
+    def results(name: str, run_files: object) -> list[Any]:
+        ending = call(program, folder, "ensemble", "case.toml", "-o", name, "--quiet", "--threads",
+                      1, f"--set=ensemble={{replicas = {last + 1}, run_files = {run_files}}}")
+        spans = [[], ["--from", 0.26 * time, "--until", 0.9 * time]]
+        return [ending.status, *(call(program, folder, "analyze", name, kind, *span).output
+                                 for kind in ("--json", "--curves") for span in spans)]
+
+    packed, plain = results("packed", 0), results("plain", '"all"')
+    assert packed == plain, "packs give other averages than run files"
+    point, = json.loads(packed[1])["points"]
+    if last not in [entry["replica"] for entry in point["failed"]]:
+        copy = call(program, folder, "copy", "packed", "--replica", last, "-o", "copy.h5md")
+        assert copy.status == 0, copy.message
+        file, = folder.glob(f"plain/runs/*/replica-{last:06}.h5md")
+        assert not differing(folder / "copy.h5md", file), "a copy differs from the run file"
+    return int(point["replicas"])

@@ -57,7 +57,7 @@ def overhead_of(folder: Path, output: str, *options: str) -> float:
     call(Path(perf), folder, "record", "-F", 200, "--call-graph", "dwarf,32768", PROGRAM,
          "ensemble", "gas.toml", "-o", output, "--quiet", "--threads", 1, *options).succeeded()
     stacks = call(Path(perf), folder, "script", "-F", "ip,sym", "--no-inline").output.split("\n\n")
-    stepping = re.compile(r"Runner::step|Batch::run_next.*rotorgas::measure|"
+    stepping = re.compile(r"Runner::step|::Engine::|::Observables::|"
                           r"rotorgas::measure.*Batch::run_next", re.DOTALL)
     writing = re.compile(r"RunWriter::|Runner::saved_state")
     useful = sum(bool(stepping.search(stack)) and not writing.search(stack) for stack in stacks)

@@ -3,7 +3,8 @@
 Each config must finish or stop with a true reason, and nine in ten must finish. One that finishes
 must keep its bodies apart, balance its energy, and give the same bits on other threads and after a
 resume. An event may cost ten times one among plain rotors of the same density, for every two
-spheres of the gas's largest body.
+spheres of the gas's largest body. Every tenth is also run as an ensemble, which must give the same
+bits in packs as in run files.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from generated import Case, Table
-from generated_trials import Trial, lengthen, most_stopped, run, try_case
+from generated_trials import Trial, lengthen, most_stopped, run, try_case, try_packs
 from printing import verdict
 from running import PROGRAM, scratch
 
@@ -87,6 +88,9 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
                     cost = relative_cost(trial, folder, options.events)
                     dearest, most = max(dearest, cost), most_cost(config_in(folder))
                     assert cost <= most, f"an event costs {cost:.1f} plain ones, over {most:g}"
+                if seed % 10 == 0:
+                    with scratch() as another:
+                        try_packs(PROGRAM, another, seed)
             except AssertionError as failure:
                 faults.append(f"seed {seed}: {failure}")
                 print(f"{faults[-1]}\n{(folder / 'case.toml').read_text()}", flush=True)

@@ -41,7 +41,9 @@ def is_killed(folder: Path, seconds: float, *options: object) -> bool:
 
 
 def differences(reference: Path, folder: Path) -> list[str]:
-    names = [{path.relative_to(one) for path in one.rglob("*")} for one in (reference, folder)]
+    # A killed shard's lock is empty, and stays until that same share is run again.
+    names = [{path.relative_to(one) for path in one.rglob("*") if not path.match("shard-*.lock")}
+             for one in (reference, folder)]
     if names[0] != names[1]:
         return [f"only one has {name}" for name in sorted(names[0] ^ names[1])]
     return [f"{name} differs in {dataset}" for name in sorted(names[0]) if name.suffix == ".h5"
@@ -55,7 +57,7 @@ def play(folder: Path, kills: int, dice: random.Random) -> list[str]:
         while done < kills:
             shard = dice.choice(["0/1", "0/1", "0/2", "1/2", "2/3"])
             often = seconds * dice.choice([0.0001, 0.03, 0.1, 10])
-            killed = is_killed(folder, dice.uniform(0, seconds / 3), "--shard", shard, "--threads",
+            killed = is_killed(folder, dice.uniform(0, seconds), "--shard", shard, "--threads",
                                dice.randint(1, 3), "--set", f"output.checkpoint_seconds={often}")
             done += killed
             if not killed and shard == "0/1":
@@ -77,11 +79,15 @@ def lost_seconds(folder: Path, dice: random.Random) -> float:
         summary = json.loads(call(PROGRAM, folder, "analyze", "broken", "--json").output)
         return int(summary["points"][0]["replicas"])
 
-    ending = call(PROGRAM, folder, *COMMAND, "-o", "broken", *options, "--walltime", 10)
-    before = finished()
+    def stopped_after(seconds: float) -> tuple[float, int]:
+        ending = call(PROGRAM, folder, *COMMAND, "-o", "broken", *options, "--walltime", seconds)
+        return ending.wall_seconds, finished()
+
+    _, first = stopped_after(5)  # the run files and the smallest batches set another pace
+    stretch, before = stopped_after(20)
     seconds = dice.uniform(30, 90)
     is_killed(folder, seconds, *options)
-    lost = seconds - (finished() - before) * ending.wall_seconds / before
+    lost = seconds - (finished() - before) * stretch / (before - first)
     shutil.rmtree(folder / "broken")
     print(f"A kill after {seconds:.0f} s cost {lost:.0f} s of work.")
     return lost

@@ -157,9 +157,15 @@ EnsembleSummary summarize_ensemble(const std::filesystem::path& ensemble, const 
       ensemble, span, [] { return false; },
       [&](PointResults point) {
         point.arrays = {};
-        if (point.replicas > 0) add_theory(point.config, point.estimates);
         points.push_back(std::move(point));
       });
+  return with_theory(std::move(points));
+}
+
+EnsembleSummary with_theory(EnsembleSummary points) {
+  for (PointResults& point : points) {
+    if (point.replicas > 0) add_theory(point.config, point.estimates);
+  }
   return points;
 }
 

@@ -50,6 +50,9 @@ std::string run_json(const Summary& summary, double wall_seconds, double impacts
 /// Names the runs that are missing or failed, and the targets not met; empty if there are none.
 std::string absent_runs_text(const EnsembleSummary& points);
 
+/// The points that an ensemble has stored, as summarize_ensemble() gives them.
+EnsembleSummary with_theory(EnsembleSummary points);
+
 /// A sentence for each reason for which estimates of the table are withheld or warned of.
 std::vector<std::string> doubtful_results(const EnsembleSummary& points);
 

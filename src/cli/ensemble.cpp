@@ -12,6 +12,7 @@
 #include "cli/job.hpp"
 #include "cli/progress.hpp"
 #include "config/limits.hpp"
+#include "ensemble/merge.hpp"
 #include "ensemble/shard.hpp"
 #include "input/text.hpp"
 #include "observe/target.hpp"
@@ -75,15 +76,14 @@ Status status_of(const EnsembleProgress& counts, const std::string& folder) {
 EnsembleProgress merge(const Arguments& arguments, StopRequest& request) {
   const std::string folder = arguments.text("--output");
   request.outlasts_walltime = true;
-  EnsembleProgress counts = merge_ensemble(folder, [&] { return request.wanted(true); });
+  auto [counts, merged] = merge_points(folder, [&] { return request.wanted(true); });
   if (counts.was_cut_short) return counts;
   for (const std::string& warning : counts.warnings) print_warning(warning);
   constexpr std::size_t most_shown = 10;
   for (std::size_t k = 0; k < std::min(counts.unmet_targets.size(), most_shown); ++k) {
     print_warning(counts.unmet_targets[k]);
   }
-  const EnsembleSummary points =
-      summarize_ensemble(counts.warnings.empty() ? folder : averages_file(folder).string());
+  const EnsembleSummary points = with_theory(std::move(merged));
   if (arguments.has("--quiet")) {
     for (const std::string& line : doubtful_results(points)) print_warning(line);
   } else {

@@ -16,7 +16,9 @@ EarlierReplicas::EarlierReplicas(std::filesystem::path folder, std::string point
                                  storage::FileStore files)
     : folder_(std::move(folder)), point_(std::move(point)), files_(std::move(files)) {
   for (const std::string& name : storage::names_in(storage::point_path(folder_, point_))) {
-    if (name.starts_with("pack-")) packs_.push_back(storage::number_in(name));
+    const std::size_t number = storage::number_in(name);
+    if (name.starts_with(storage::pack_name(number))) packs_.push_back(number);
+    if (name == storage::replica_name(number)) run_files_.insert(number);
   }
   std::ranges::sort(packs_);
   // While the runs are being extended, there may be a shorter copy too.
@@ -44,8 +46,8 @@ void EarlierReplicas::refuse(std::size_t number) const {
 
 std::optional<StoredRun> EarlierReplicas::find(
     std::size_t number, const std::function<bool(const StoredRun&)>& accepts) {
-  if (const auto file = storage::replica_path(folder_, point_, number); storage::is_present(file)) {
-    StoredRun run(migrate::open_run(file, files_));
+  if (run_files_.contains(number)) {
+    StoredRun run(migrate::open_run(storage::replica_path(folder_, point_, number), files_));
     if (run.finished() && accepts(run)) return run;
   }
   const auto after = std::ranges::upper_bound(packs_, number);

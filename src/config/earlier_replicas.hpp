@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,7 @@ class EarlierReplicas {
   std::filesystem::path folder_;
   std::string point_;
   storage::FileStore files_;
+  std::set<std::size_t> run_files_;
   std::vector<std::size_t> packs_;  ///< the first number of each
   double time_ = 0;
   Physics gas_;

@@ -96,7 +96,7 @@ std::deque<Task> AddedRuns::next(const storage::FileStore& files, int threads) {
       if ((number + p) % shard_.count == shard_.index) {
         if (k >= given && (k >= plan_.replicas || missing > 0)) runs.push_back(task);
       } else if (missing > 0 && (k >= plan_.replicas || finds_length(found.config))) {
-        point.deferred += missing;
+        if (k >= given || !point.took_all) point.deferred += missing;
         if (k >= given) {
           of_others.push_back(task);
           others_seconds += seconds_[p] * static_cast<double>(missing);
@@ -106,9 +106,9 @@ std::deque<Task> AddedRuns::next(const storage::FileStore& files, int threads) {
     }
     point.stage = stage;
   }
-  if (others_seconds <= seconds_in_a_queue * threads) {
-    runs.insert(runs.end(), of_others.begin(), of_others.end());
-  }
+  const bool takes_all = others_seconds <= seconds_in_a_queue * threads;
+  for (const Task& task : of_others) points_[task.point].took_all = takes_all;
+  if (takes_all) runs.insert(runs.end(), of_others.begin(), of_others.end());
   std::ranges::stable_sort(runs, std::greater{}, [&](Task run) { return seconds_[run.point]; });
   return runs;
 }

@@ -41,6 +41,9 @@ class AddedRuns {
     std::size_t stage;  ///< the replicas that have been given out at its length
     bool settled = false;
     double expected = 0;  ///< the replicas of its present length that the target will take
+    /// Whether this shard took on the others' runs of the stage. Any that are still missing then
+    /// are in the hands of a live process.
+    bool took_all = false;
     std::size_t deferred = 0;
   };
 

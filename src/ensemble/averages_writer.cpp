@@ -161,7 +161,7 @@ class AveragesFile {
   /// Whether an earlier call wrote the next point.
   bool has_next() const { return written.size() < resumed_at_; }
 
-  void add(const PointResults& point, SweepPoint planned, bool without_runs) {
+  void add(PointResults point, SweepPoint planned, bool without_runs) {
     if (!has_next()) {
       if (!began_) began_ = Clock::now();
       const std::string group = group_of_point(written.size());
@@ -173,6 +173,8 @@ class AveragesFile {
     table.add(point);
     planned.config = point.config;
     written.push_back(std::move(planned));
+    point.arrays = {};
+    points.push_back(std::move(point));
   }
 
   /// So that a merge ends however often it is stopped, it writes for at least as long as it has
@@ -192,6 +194,7 @@ class AveragesFile {
   storage::FileWriter file;
   PointTable table;
   std::vector<SweepPoint> written;
+  std::vector<PointResults> points;  ///< the same, without their arrays
   std::size_t kept = 0;
 
  private:
@@ -218,26 +221,27 @@ void count_point(const EnsemblePlan& plan, const PointResults& point, EnsemblePr
   for (std::string& line : unmet_targets(point)) counts.unmet_targets.push_back(std::move(line));
 }
 
-EnsembleProgress write_averages(const std::filesystem::path& folder, const EnsemblePlan& plan,
-                                const FolderAverages& current, const std::function<bool()>& stop) {
+Merge write_averages(const std::filesystem::path& folder, const EnsemblePlan& plan,
+                     const FolderAverages& current, const std::function<bool()>& stop) {
   const auto start = Clock::now();
   const auto output = averages_file(folder);
   EarlierAverages earlier(folder, plan);
   earlier.verify();
-  if (earlier.stored() != nullptr) storage::require_copyable_additions(output);
+  if (earlier.may_have_additions()) storage::require_copyable_additions(output);
   AveragesFile made(folder,
                     Digest().add(current.key()).add(plan.replaces_averages ? 1 : 0).value());
   EnsembleProgress counts{.wrote_averages = true};
   for (const CurrentAverages& averages : current.points) {
     if (stop && made.may_stop(start) && stop()) {
       made.suspend();
-      return {.was_cut_short = true};
+      return {{.was_cut_short = true}};
     }
     const SweepPoint& point = averages.runs().point();
-    const PointResults fresh = averages.update(!made.has_next());
-    const std::optional<PointResults> stored = earlier.instead_of(point, fresh);
-    made.add(stored ? *stored : fresh, point, stored.has_value());
+    PointResults fresh = averages.update(!made.has_next());
     count_point(plan, fresh, counts);
+    std::optional<PointResults> stored = earlier.instead_of(point, fresh);
+    const bool is_kept = stored.has_value();
+    made.add(std::move(is_kept ? *stored : fresh), point, is_kept);
   }
   const bool is_whole = made.kept == 0 && counts.finished == counts.runs;
   earlier.for_each_unswept(
@@ -259,12 +263,13 @@ EnsembleProgress write_averages(const std::filesystem::path& folder, const Ensem
         "not yet extended",
         output.string(), made.kept, made.written.size()));
   }
-  if (const StoredAverages* stored = earlier.stored()) {
-    made.file.keep_additions_of(earlier_file(*stored, made.written));
+  if (earlier.may_have_additions()) {
+    made.file.keep_additions_of(earlier_file(*earlier.stored(), made.written));
   }
   made.file.seal({"ensemble", ROTORGAS_VERSION}, output);
+  if (!earlier.may_have_additions()) note_untouched(folder);
   if (is_whole) current.note_merge(static_cast<std::int64_t>(made.kept));
-  return counts;
+  return {std::move(counts), std::move(made.points)};
 }
 
 }  // namespace rotorgas

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "ensemble/current_averages.hpp"
+#include "ensemble/merge.hpp"
 
 namespace rotorgas {
 
@@ -12,7 +13,7 @@ void count_point(const EnsemblePlan& plan, const PointResults& point, EnsemblePr
 
 /// Writes ensemble.h5, whose lock the caller holds. If `stop` says so, it leaves the file so far in
 /// the cache, and goes on with that when it is next given the same averages.
-EnsembleProgress write_averages(const std::filesystem::path& folder, const EnsemblePlan& plan,
-                                const FolderAverages& current, const std::function<bool()>& stop);
+Merge write_averages(const std::filesystem::path& folder, const EnsemblePlan& plan,
+                     const FolderAverages& current, const std::function<bool()>& stop);
 
 }  // namespace rotorgas

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ensemble/cache.hpp"
 #include "ensemble/replica.hpp"
 #include "ensemble/stages.hpp"
 #include "rotorgas/model/remedies.hpp"
@@ -23,13 +24,21 @@ std::string sole_record_text(const PointResults& point) {
                      point.config.time, at_point(point));
 }
 
+/// By its bytes, since some file systems date a change only to the second.
+CacheEntry untouched_entry(const std::filesystem::path& folder) {
+  return {folder, "untouched", storage::file_checksum(averages_file(folder))};
+}
+
 }  // namespace
+
+void note_untouched(const std::filesystem::path& folder) { untouched_entry(folder).write({}); }
 
 EarlierAverages::EarlierAverages(const std::filesystem::path& folder, const EnsemblePlan& plan)
     : folder_(folder), plan_(plan) {
   if (!storage::is_present(averages_file(folder))) return;
   try_reading([&] {
     stored_.emplace(averages_file(folder));
+    is_untouched_ = untouched_entry(folder).read_brief().has_value();
     if (plan.replaces_averages) return;
     for (std::size_t index = 0; index < stored_->plan.points.size(); ++index) {
       if (stored_->outline(index).replicas > 0) indices_[stored_->plan.points[index].id] = index;
@@ -55,7 +64,7 @@ void EarlierAverages::try_reading(const std::function<void()>& read) {
 }
 
 void EarlierAverages::verify() {
-  if (!stored_) return;
+  if (!may_have_additions()) return;
   try_reading([&file = stored_->file] {
     file.verify_if_small();
     for (const std::string& path : file.paths({})) {
@@ -132,7 +141,7 @@ void EarlierAverages::require_places() const {
       refuse(stored, "fewer but longer runs would take their place");
     }
   }
-  storage::require_copyable_additions(stored_->file.name());
+  if (may_have_additions()) storage::require_copyable_additions(stored_->file.name());
 }
 
 std::optional<PointResults> EarlierAverages::instead_of(const SweepPoint& point,

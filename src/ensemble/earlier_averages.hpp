@@ -39,7 +39,10 @@ class EarlierAverages {
   /// Shows `visit` the points that have left the sweep, and that stay.
   void for_each_unswept(const std::function<void(const SweepPoint&, const PointResults&)>& visit);
 
-  /// Checks all of the file. If it is damaged, this holds nothing from then on.
+  /// Whether it may have anything that a user added. Looking for that takes longer than a merge.
+  bool may_have_additions() const { return stored_ && !is_untouched_; }
+  /// Checks all of a file that may have been changed. If it is damaged, this holds nothing from
+  /// then on.
   void verify();
   /// Null unless the file can be read.
   const StoredAverages* stored() const { return stored_ ? &*stored_ : nullptr; }
@@ -62,6 +65,10 @@ class EarlierAverages {
   std::optional<StoredAverages> stored_;
   std::map<std::string, std::size_t> indices_;  ///< of the points that it holds, by id
   std::string reason_to_set_aside_;
+  bool is_untouched_ = false;
 };
+
+/// Records that ensemble.h5, as it is now, has only what a merge wrote.
+void note_untouched(const std::filesystem::path& folder);
 
 }  // namespace rotorgas

@@ -1,11 +1,13 @@
 // Whether an ensemble is ready to be merged or needs it, and the merge.
 
+#include "ensemble/merge.hpp"
+
 #include <algorithm>
 #include <set>
 #include <utility>
 
 #include "ensemble/averages_writer.hpp"
-#include "rotorgas/ensemble/ensemble.hpp"
+#include "ensemble/stored_averages.hpp"
 #include "storage/disk.hpp"
 #include "storage/output_lock.hpp"
 
@@ -52,20 +54,26 @@ bool has_all_names(const PointFolder& names, const SweepPoint& point, std::size_
   return true;
 }
 
-EnsembleProgress merge_once(const std::filesystem::path& folder, const EnsemblePlan& plan,
-                            const std::function<bool()>& stop) {
+Merge merge_once(const std::filesystem::path& folder, const EnsemblePlan& plan,
+                 const std::function<bool()>& stop) {
   const FolderAverages current(folder, plan);
-  EnsembleProgress counts;
-  if (current.are_merged()) {
-    for (const CurrentAverages& point : current.points)
-      count_point(plan, point.update(false), counts);
-    return counts;
+  if (const auto kept = current.kept_points()) {
+    Merge done;
+    for (const CurrentAverages& point : current.points) {
+      count_point(plan, done.points.emplace_back(point.update(false)), done.counts);
+    }
+    if (kept == 0) return done;
+    const StoredAverages stored(averages_file(folder));
+    while (done.points.size() < stored.plan.points.size()) {
+      done.points.push_back(stored.read(done.points.size(), false));
+    }
+    return done;
   }
   for (const CurrentAverages& point : current.points) {
     const PointRuns& runs = point.runs();
     if (point.are_cached() || !has_all_names(runs.names(), runs.point(), plan.replicas)) continue;
     point.update(false);
-    if (stop && stop() && point.are_cached()) return {.was_cut_short = true};
+    if (stop && stop() && point.are_cached()) return {{.was_cut_short = true}};
   }
   return write_averages(folder, plan, current, stop);
 }
@@ -108,8 +116,7 @@ bool is_merged(const std::filesystem::path& folder) {
   return FolderAverages(folder, plan).are_merged();
 }
 
-EnsembleProgress merge_ensemble(const std::filesystem::path& folder,
-                                const std::function<bool()>& stop) {
+Merge merge_points(const std::filesystem::path& folder, const std::function<bool()>& stop) {
   if (!storage::is_present(storage::plan_path(folder)))
     throw InputError(folder.string() + " holds no ensemble");
   if (has_only_averages(folder)) {
@@ -117,18 +124,24 @@ EnsembleProgress merge_ensemble(const std::filesystem::path& folder,
   }
   const storage::OutputLock lock(averages_file(folder), storage::OutputLock::IfBusy::wait);
   const EnsemblePlan plan = read_plan(folder);
-  EnsembleProgress counts;
+  Merge done;
   try {
-    counts = merge_once(folder, plan, stop);
+    done = merge_once(folder, plan, stop);
   } catch (const storage::WriteFailure& failure) {
     // Where locks exclude nobody, another merge may have ended, and tidied this one's files away.
     if (!failure.vanished) throw;
-    counts = merge_once(folder, plan, stop);
+    done = merge_once(folder, plan, stop);
   }
-  if (counts.was_cut_short) return counts;
+  const EnsembleProgress& counts = done.counts;
+  if (counts.was_cut_short) return done;
   if (counts.wrote_averages || lock.inherited()) tidy_up(folder, plan);
   end_replacement(folder, plan, counts.finished == counts.runs);
-  return counts;
+  return done;
+}
+
+EnsembleProgress merge_ensemble(const std::filesystem::path& folder,
+                                const std::function<bool()>& stop) {
+  return merge_points(folder, stop).counts;
 }
 
 }  // namespace rotorgas

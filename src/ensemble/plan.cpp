@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <bit>
@@ -75,8 +76,11 @@ SweepPoint point_from(const PlanJson& entry) {
 
 std::vector<SweepPoint> points_from(const PlanJson& list) {
   std::vector<SweepPoint> points(list.size());
-  tbb::parallel_for(std::size_t{0}, points.size(),
-                    [&](std::size_t p) { points[p] = point_from(list.at(p)); });
+  // Isolated, a thread that holds the plan's lock cannot start on a task that waits for it.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(std::size_t{0}, points.size(),
+                      [&](std::size_t p) { points[p] = point_from(list.at(p)); });
+  });
   return points;
 }
 

@@ -179,7 +179,11 @@ void PointJob::run_batch(PackJob& pack, ReplicaRange& left) {
   Batch batch{.tried = {first, first}};
   // A replica that failed is tried again with its whole batch, since the order of sums matters.
   if (stored && stored->tried.end < left.end && !shard_.options.replace) {
-    batch = pack.stored().read(first, true).unflattened();
+    try {
+      batch = pack.stored().read(first, true).unflattened();
+    } catch (const InputError&) {
+      // Another process has just joined the parts, so the batch starts again.
+    }
   }
   for (; left.first < batch.tried.end; ++left.first) {
     const bool failed = batch.failed.contains(left.first);

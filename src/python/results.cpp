@@ -175,8 +175,7 @@ void bind_results(py::module_& module) {
 
   py::class_<OpenReplicas>(module, "StoredReplicas")
       .def(py::init([](const Path& folder) {
-        const GilReleased released;
-        return std::make_unique<OpenReplicas>(folder);
+        return computed(0, [&] { return std::make_unique<OpenReplicas>(folder); });
       }))
       .def("file", &OpenReplicas::file)
       .def("open", &OpenReplicas::open)

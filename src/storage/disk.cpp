@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <libdeflate.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,6 +38,15 @@ void write_all(const Descriptor& opened, const std::filesystem::path& file, Byte
     const ssize_t count = ::write(opened.number, bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) cannot_write(file, errno);
     bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
+  }
+}
+
+template <class Take>
+void read_in_blocks(const Descriptor& opened, const std::filesystem::path& file, Take take) {
+  Bytes block(1 << 20);
+  while (const ssize_t count = ::read(opened.number, block.data(), block.size())) {
+    if (count < 0 && errno != EINTR) cannot_read(file, errno);
+    if (count > 0) take(ByteSpan(block).first(static_cast<std::size_t>(count)));
   }
 }
 
@@ -177,6 +187,18 @@ std::uint64_t file_stamp(const std::string& file) {
       .value();
 }
 
+std::uint64_t file_checksum(const std::filesystem::path& file) {
+  const Descriptor opened(file, O_RDONLY);
+  if (opened.number < 0) cannot_read(file, errno);
+  std::uint64_t size = 0;
+  std::uint32_t checksum = 0;
+  read_in_blocks(opened, file, [&](ByteSpan block) {
+    size += block.size();
+    checksum = libdeflate_crc32(checksum, block.data(), block.size());
+  });
+  return size << 32U | checksum;
+}
+
 bool is_present(const std::filesystem::path& file) { return ::access(file.c_str(), F_OK) == 0; }
 
 std::filesystem::path final_target(std::filesystem::path file) {
@@ -257,11 +279,7 @@ void copy_whole(const std::filesystem::path& file, const std::filesystem::path& 
     if (source.number < 0 || ::fstat(source.number, &status) != 0) cannot_read(file, errno);
     Descriptor opened(temporary, O_WRONLY | O_CREAT | O_EXCL, status.st_mode & 0777);
     if (opened.number < 0) cannot_write(copy, errno);
-    Bytes block(1 << 20);
-    while (const ssize_t count = ::read(source.number, block.data(), block.size())) {
-      if (count < 0 && errno != EINTR) cannot_read(file, errno);
-      if (count > 0) write_all(opened, copy, {block.data(), static_cast<std::size_t>(count)});
-    }
+    read_in_blocks(source, file, [&](ByteSpan block) { write_all(opened, copy, block); });
     close_written(opened, copy);
   });
 }

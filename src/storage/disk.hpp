@@ -66,6 +66,8 @@ std::optional<std::uint64_t> file_identity(const std::filesystem::path& file);
 std::vector<std::string> names_in(const std::filesystem::path& folder);
 /// A digest of a file's size and time of change; 0 if it is absent.
 std::uint64_t file_stamp(const std::string& file);
+/// Its size and the CRC-32 of its bytes, as one number.
+std::uint64_t file_checksum(const std::filesystem::path& file);
 /// Where a chain of symbolic links ends, even if nothing is there; `file` itself if it is no link.
 std::filesystem::path final_target(std::filesystem::path file);
 /// The name under which to write `file`: its final_target(), in a folder that now exists. Throws

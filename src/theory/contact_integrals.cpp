@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 #include <vector>
 
 namespace rotorgas {
@@ -26,6 +27,8 @@ struct Pose {
   double offset = 0;    ///< of the centre of mass from the touching end, along n
   double along = 0;     ///< of the other end from the touching one, along n
   double across = 0;    ///< and across n
+
+  bool operator==(const Pose&) const = default;
 };
 
 /// Of the end that is not `end`; 0 for a sphere.
@@ -66,24 +69,48 @@ double free_share(const Pose& a, const Pose& b, double distance, double clear) {
   return 1 - std::acos(std::clamp(room / (2 * a.across * b.across), -1.0, 1.0)) / pi;
 }
 
+/// One end of each of two bodies, as they touch.
+struct Touch {
+  std::vector<Pose> first;
+  std::vector<Pose> second;
+  double distance = 0;
+  double clear = 0;  ///< how far apart the other two ends must be; 0 unless both bodies have one
+
+  bool operator==(const Touch&) const = default;
+
+  PairIntegrals integrals() const {
+    PairIntegrals sums;
+    for (const Pose& p : first) {
+      for (const Pose& q : second) {
+        const double exposed = clear > 0 ? free_share(p, q, distance, clear) : 1;
+        const double area = 4 * pi * distance * distance * p.weight * q.weight * exposed;
+        sums.second_virial += area * (distance + p.offset + q.offset) / 6;
+        sums.rate += area * std::sqrt((p.mobility + q.mobility) / (2 * pi));
+      }
+    }
+    return sums;
+  }
+};
+
 }  // namespace
 
 PairIntegrals pair_integrals(const Species& a, const Species& b, int steps) {
+  // Equal ends touch alike, and so do the bodies at most points of a sweep.
+  thread_local Touch last;
+  thread_local PairIntegrals of_last;
   const bool two_rods = a.ends() == 2 && b.ends() == 2;
   PairIntegrals sums;
   for (int i = 0; i < a.ends(); ++i) {
     for (int j = 0; j < b.ends(); ++j) {
-      const double distance = a.site(i).radius + b.site(j).radius;
-      const double clear = other_radius(a, i) + other_radius(b, j);
-      const std::vector<Pose> poses_of_b = poses_beside(b, j, a.site(i).radius, steps);
-      for (const Pose& p : poses_beside(a, i, b.site(j).radius, steps)) {
-        for (const Pose& q : poses_of_b) {
-          const double exposed = two_rods ? free_share(p, q, distance, clear) : 1;
-          const double area = 4 * pi * distance * distance * p.weight * q.weight * exposed;
-          sums.second_virial += area * (distance + p.offset + q.offset) / 6;
-          sums.rate += area * std::sqrt((p.mobility + q.mobility) / (2 * pi));
-        }
+      Touch touch{poses_beside(a, i, b.site(j).radius, steps),
+                  poses_beside(b, j, a.site(i).radius, steps), a.site(i).radius + b.site(j).radius,
+                  two_rods ? other_radius(a, i) + other_radius(b, j) : 0};
+      if (touch != last) {
+        of_last = touch.integrals();
+        last = std::move(touch);
       }
+      sums.second_virial += of_last.second_virial;
+      sums.rate += of_last.rate;
     }
   }
   return sums;

@@ -3,7 +3,7 @@
 import functools
 
 import pytest
-from generated_trials import most_stopped, try_case
+from generated_trials import most_stopped, try_case, try_packs
 from running import PROGRAM
 
 SEEDS = range(40)
@@ -26,6 +26,11 @@ def test_a_generated_config_finishes_exactly_or_says_why_not(trial_of, seed):
 def test_nine_in_ten_finish(trial_of):
     stopped = {seed: reason for seed in SEEDS if (reason := trial_of(seed).reason)}
     assert len(stopped) <= most_stopped(len(SEEDS)), stopped
+
+
+def test_generated_ensembles_are_the_same_in_packs(tmp_path_factory):
+    finished = [try_packs(PROGRAM, tmp_path_factory.mktemp("packs"), seed) for seed in range(5)]
+    assert sum(count > 128 for count in finished) >= 4
 
 
 def test_a_false_chain_of_impacts_does_not_outrun_its_cancellation(tmp_path):

@@ -21,6 +21,7 @@ species.ball = {shape = "sphere", count = 4, radius = 0.25}
 output.sample_interval = 1
 """
 EXPORTS = ["gas.csv", "gas.xyz", "gas.gsd", "gas.psf", "gas.html"]
+RUNS = ["out/runs/*/*.h5md", "out/runs/*/pack-*.h5"]
 # Where additions go. In an ensemble.h5 all but the first are under a point.
 GROUPS = ["", "results/", "series/", "withheld/"]
 CARRIERS = re.compile(r"(^|/)(results|withheld|\d{5}|[0-9a-f]{16}|compressibility|withheld/last)$")
@@ -39,7 +40,11 @@ def contents(folder):
 
 
 def results_in(file, path):
-    """Every frame of a run, and the averages of every point of an ensemble."""
+    """Every frame of a run, every replica of a pack, and the averages of every point of an ensemble."""
+    if "replicas" in file:
+        point, time = path.parts[path.parts.index("runs") + 1], file["parameters/time"][()]
+        yield from (Replica(point, number, time) for number in file["replicas/number"])
+        return
     if "bodies" in file:
         times, places = file["bodies/time"][()], file["bodies/ball/position"][()]
         yield from (("frame", time, digest(place)) for time, place in zip(times, places))
@@ -122,7 +127,7 @@ class User:
     def facts_of(self, path, checksum):
         if checksum in self.spoilt:
             return {("bytes", checksum)}
-        if not re.search(r"\.h5(md)?(\.aside-\d+)?$", path.name) or ".parts" in str(path):
+        if not re.search(r"\.h5(md)?(\.aside-\d+)?$", path.name) or ".h5md.parts" in str(path):
             return set()
         if (path.name, checksum) not in self.known:
             with h5py.File(path) as file:
@@ -173,7 +178,9 @@ class User:
         key = "box.packing_fraction" if self.dice.random() < 0.95 else "initial.temperature"
         if self.command(kind, "ensemble", "gas.toml", "-o", "out", "--quiet", "--threads", 1,
                         "--set", f"run.time={time}", "--set", f"sweep.{key}={values}", "--set",
-                        f"ensemble.replicas={self.dice.randint(1, 3)}", *options).returncode != 2:
+                        f"ensemble.replicas={self.dice.randint(1, 3)}", "--set",
+                        f"ensemble.run_files={self.dice.choice([0, 1, 3, 3])}", *options
+                        ).returncode != 2:
             self.past["ensemble"] = time
         return True
 
@@ -201,14 +208,15 @@ class User:
         return True
 
     def add(self):
-        if not (path := self.choose("gas.h5md", "out/ensemble.h5", "out/runs/*/*.h5md")):
+        if not (path := self.choose("gas.h5md", "out/ensemble.h5", *RUNS)):
             return False
         name, values = next(self.names), np.array([self.dice.random() for _ in range(3)])
         kind = self.dice.choice(["dataset", "sparse", "attribute", "reference", "region", "scale"])
         with h5py.File(path, "r+") as file:
             base = self.dice.choice(list(file["points"].values())) if "points" in file else file
             group = self.dice.choice(GROUPS)
-            if "results" not in base or (group and group not in base):
+            needed = {"results", group, "series" if kind == "region" else ""} - {""}
+            if not all(name in base for name in needed):
                 return False
             if kind == "attribute":
                 carriers = [".", "results", "results/compressibility", "withheld", "withheld/last"]
@@ -233,8 +241,7 @@ class User:
 
     def clear(self):
         found = sorted(self.folder.glob(self.dice.choice(
-            ["out/runs", "out/runs/*", "out/runs/*", "out/runs/*/*.h5md", "out/runs/*/*.h5md",
-             "gas.h5md"])))
+            ["out/runs", "out/runs/*", "out/runs/*", *RUNS, "gas.h5md"])))
         if not found:
             return False
         path = self.dice.choice(found)
@@ -253,7 +260,7 @@ class User:
             [lambda old: old + b"more\n", lambda old: old[:-9] + b"altered\n\n"]))
 
     def damage(self):
-        return self.spoil("damage", self.choose("out/ensemble.h5", "out/runs/*/*.h5md"),
+        return self.spoil("damage", self.choose("out/ensemble.h5", *RUNS),
                           lambda old: old[:-self.dice.randint(1, 999)])
 
 

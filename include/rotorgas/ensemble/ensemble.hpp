@@ -25,7 +25,7 @@ struct EnsembleProgress {
   std::size_t finished = 0;  ///< now or earlier
   std::size_t reused = 0;    ///< finished earlier
   std::size_t failed = 0;
-  std::size_t running = 0;   ///< with their bodies in place, and so with work to save
+  std::size_t running = 0;   ///< runs with their bodies in place, and packs: work to save
   std::size_t placing = 0;   ///< that have been at placing their bodies for a while
   std::size_t averaged = 0;  ///< points whose averages this call has brought up to date
   double done = 0;           ///< the share of this call's work, as far as a target can be foreseen

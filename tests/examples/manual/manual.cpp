@@ -12,6 +12,7 @@
 #include <rotorgas/config/config.hpp>
 #include <rotorgas/engine/engine.hpp>
 #include <rotorgas/ensemble/ensemble.hpp>
+#include <rotorgas/ensemble/replicas.hpp>
 #include <rotorgas/ensemble/results.hpp>
 #include <rotorgas/export/export.hpp>
 #include <rotorgas/impact/cases.hpp>
@@ -112,14 +113,17 @@ void run_and_read() {
 }
 
 void run_an_ensemble() {
-  const Sweep sweep =
-      Sweep::parse(gas, "config", {"ensemble.replicas=2", "sweep.impact.restitution=[0.9, 1.0]"});
+  const Sweep sweep = Sweep::parse(
+      gas, "config", {"ensemble={replicas=2, run_files=1}", "sweep.impact.restitution=[0.9, 1.0]"});
   expect(run_ensemble(sweep, "study").finished == 4 && merge_ensemble("study").failed == 0,
          "an ensemble");
   expect(has(ensemble_csv(summarize_ensemble("study")), "impact.restitution"), "its table");
   for_each_point("study", [](const PointResults& point) {
     expect(point.arrays.at("series/time").as<double>().back() == 4, "its series");
     std::puts(point.id.c_str());
+    const std::string copy = point.id + ".h5md";
+    expect(StoredReplicas("study").copy(point.id, 1, copy) && StoredRun(copy).time() == 4,
+           "a packed replica");
   });
 }
 
