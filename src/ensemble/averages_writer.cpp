@@ -158,11 +158,10 @@ class AveragesFile {
     resumed_at_ = state->value<std::int64_t>("points");
   }
 
-  /// Whether an earlier call wrote the next point.
-  bool has_next() const { return written.size() < resumed_at_; }
+  bool has_written_next() const { return written.size() < resumed_at_; }
 
   void add(PointResults point, SweepPoint planned, bool without_runs) {
-    if (!has_next()) {
+    if (!has_written_next()) {
       if (!began_) began_ = Clock::now();
       const std::string group = group_of_point(written.size());
       write_point(point, group, file);
@@ -237,7 +236,7 @@ Merge write_averages(const std::filesystem::path& folder, const EnsemblePlan& pl
       return {{.was_cut_short = true}};
     }
     const SweepPoint& point = averages.runs().point();
-    PointResults fresh = averages.update(!made.has_next());
+    PointResults fresh = averages.update(!made.has_written_next());
     count_point(plan, fresh, counts);
     std::optional<PointResults> stored = earlier.instead_of(point, fresh);
     const bool is_kept = stored.has_value();

@@ -100,14 +100,15 @@ bool has_ended(const std::filesystem::path& folder) {
   }
   // A file may be one that has yet to be extended, which shows soonest at the end of a point.
   const auto files = storage::FileStore::for_replicas();
-  return std::ranges::all_of(plan.points,
-                             [&](const SweepPoint& point) {
-                               return PointRuns(folder, point, files)
-                                   .has_ended(batch_of(point, plan.replicas - 1, plan.replicas));
-                             }) &&
-         std::ranges::all_of(plan.points, [&](const SweepPoint& point) {
-           return has_point_ended(plan, {folder, plan, point, files});
-         });
+  const auto has_last_batch = [&](const SweepPoint& point) {
+    const ReplicaRange last = batch_of(point, plan.replicas - 1, plan.replicas);
+    return PointRuns(folder, point, files).has_ended(last);
+  };
+  const auto has_all = [&](const SweepPoint& point) {
+    return has_point_ended(plan, {folder, plan, point, files});
+  };
+  return std::ranges::all_of(plan.points, has_last_batch) &&
+         std::ranges::all_of(plan.points, has_all);
 }
 
 bool is_merged(const std::filesystem::path& folder) {

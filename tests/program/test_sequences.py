@@ -40,7 +40,7 @@ def contents(folder):
 
 
 def results_in(file, path):
-    """Every frame of a run, every replica of a pack, and the averages of every point of an ensemble."""
+    """The frames of a run, the replicas of a pack, and the averages of an ensemble's points."""
     if "replicas" in file:
         point, time = path.parts[path.parts.index("runs") + 1], file["parameters/time"][()]
         yield from (Replica(point, number, time) for number in file["replicas/number"])
