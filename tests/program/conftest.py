@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import h5py
 import pytest
 from result_files import differing
 from running import PROGRAM, ROOT  # noqa: F401 (the tests take ROOT from here)
@@ -53,6 +54,16 @@ def assert_same_ensemble(reference, folder):
     assert differing(folder / "ensemble.h5", reference / "ensemble.h5") == []
     assert ({path.relative_to(folder) for path in folder.glob("runs/*/*")}
             == {path.relative_to(reference) for path in reference.glob("runs/*/*")})
+
+
+def scratch(path, name):
+    """Damages the first chunk of a dataset, and returns what the file then holds."""
+    with h5py.File(path) as file:
+        place = file[name].id.get_chunk_info(0).byte_offset
+    with path.open("r+b") as file:
+        file.seek(place)
+        file.write(b"scratch")
+    return path.read_bytes()
 
 
 class Program:

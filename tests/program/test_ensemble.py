@@ -8,10 +8,9 @@ import shutil
 import signal
 import time
 
-import h5py
 import numpy as np
 import pytest
-from conftest import wait_until
+from conftest import scratch, wait_until
 from preloading import preloadable
 from result_files import datasets, differing
 
@@ -188,12 +187,7 @@ def test_missing_and_damaged_runs_are_named_and_done_again(rotorgas, finished, r
     folder = finished / "runs" / points(rotorgas)[0]["id"]
     for number in (1, 2):
         (folder / f"replica-00000{number}.h5md").unlink()
-    damaged = folder / "replica-000004.h5md"
-    with h5py.File(damaged) as file:
-        place = file["series/energy"].id.get_chunk_info(0).byte_offset
-    with damaged.open("r+b") as file:
-        file.seek(place)
-        file.write(b"scratch")
+    scratch(folder / "replica-000004.h5md", "series/energy")
     point = points(rotorgas)[0]
     assert (point["replicas"], point["missing"], point["failed"][0]["replica"]) == (3, [1, 2], 4)
     assert "3 of the 6" in point["compressibility"]["warning"]

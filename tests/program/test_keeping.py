@@ -7,7 +7,7 @@ import gsd.hoomd
 import h5py
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, scratch
 from result_files import datasets, differing
 
 GAS = """
@@ -45,15 +45,6 @@ def points(rotorgas, source="out/ensemble.h5"):
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def scratch(path, name):
-    with h5py.File(path) as file:
-        place = file[name].id.get_chunk_info(0).byte_offset
-    with path.open("r+b") as file:
-        file.seek(place)
-        file.write(b"scratch")
-    return path.read_bytes()
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import time
 import h5py
 import numpy as np
 import pytest
-from conftest import assert_same_ensemble, import_package, wait_until
+from conftest import assert_same_ensemble, import_package, scratch, wait_until
 from preloading import preloadable
 from result_files import datasets, differing
 
@@ -63,14 +63,6 @@ def stamps(folder):
 def assert_same_packs(reference, folder):
     assert_same_ensemble(reference, folder)
     assert differing(pack(reference), pack(folder)) == []
-
-
-def scratch(file, name):
-    with h5py.File(file) as opened:
-        place = opened[name].id.get_chunk_info(0).byte_offset
-    with file.open("r+b") as opened:
-        opened.seek(place)
-        opened.write(b"scratch")
 
 
 @pytest.fixture(scope="module")
