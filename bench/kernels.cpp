@@ -14,7 +14,7 @@ struct Encounters {
       : config(gas(kind, 0.3, 1000)), engine(config.physics, initial_bodies(config)) {
     const Population& bodies = core_of(engine).population();
     const auto shape = [&](std::size_t i) -> const BodyShape& {
-      return core_of(engine).rules.shape(bodies.motions[i].species);
+      return core_of(engine).rules.shape(bodies.motions[i]);
     };
     for (std::uint32_t a = 0; a < bodies.size; ++a) {
       for (std::uint32_t b = a + 1; b < bodies.size; ++b) {
@@ -38,7 +38,7 @@ struct Encounters {
 void sphere_contact_time(benchmark::State& state) {
   Encounters scene("spheres");
   const Population& bodies = core_of(scene.engine).population();
-  const BodyShape& shape = core_of(scene.engine).rules.shape(0);
+  const BodyShape& shape = core_of(scene.engine).rules.species_shape(0);
   while (state.KeepRunningBatch(std::ssize(scene.keys))) {
     for (const EventKey& key : scene.keys) {
       benchmark::DoNotOptimize(

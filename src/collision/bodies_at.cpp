@@ -35,7 +35,7 @@ struct TurnedAxes {
     for (std::size_t k = 0; k < padded; ++k) {
       const BodyState& state = states[std::min(k, states.size() - 1)];
       ages[k] = time - state.motion.birth;
-      excesses[k] = rules.shape(state.motion.species).axial_excess;
+      excesses[k] = rules.shape(state.motion).axial_excess;
       rotations[k] = &state.rotation;
       for (std::size_t j = 0; j < 3; ++j) rows[3 + j][k] = state.extras.roll_axis[j];
     }
@@ -63,7 +63,7 @@ struct TurnedAxes {
                                  double time, Body* bodies) {
   const Box& box = rules.box();
   const auto is_symmetric = [&](const BodyState& state) {
-    const BodyShape& shape = rules.shape(state.motion.species);
+    const BodyShape& shape = rules.shape(state.motion);
     return shape.turns && !shape.top;
   };
   while (!states.empty()) {
@@ -72,7 +72,7 @@ struct TurnedAxes {
     if (std::ranges::any_of(some, is_symmetric)) axes.turn(rules, some, time);
     for (std::size_t k = 0; k < some.size(); ++k) {
       const BodyState& state = some[k];
-      const BodyShape& shape = rules.shape(state.motion.species);
+      const BodyShape& shape = rules.shape(state.motion);
       const Rotation& rotation = state.rotation;
       if (shape.top) {
         bodies[k] = evaluate(shape, box, state, time);

@@ -34,7 +34,7 @@ double longest_driven_epoch(const EventRules& rules, double rms_speed) {
 }  // namespace
 
 void carry_over(const EventRules& rules, const Epoch& epoch, const BodyState& state) {
-  restart(rules.shape(state.motion.species), rules.box(), state, epoch.length);
+  restart(rules.shape(state.motion), rules.box(), state, epoch.length);
   rules.frame().to_world(state.motion.position, state.motion.velocity, state.image, epoch.length);
   state.motion.birth = 0;
   state.extras.last_impact -= epoch.length;
@@ -45,7 +45,7 @@ void EpochSurvey::add(const EventRules& rules, Flight given) {
   Motion motion = given.motion;
   motion.velocity -= rules.box().flow(motion.position);
   const Flight flight{motion, given.rotation};
-  const BodyShape& shape = rules.shape(flight.motion.species);
+  const BodyShape& shape = rules.shape(flight.motion);
   energy_.add(kinetic_energy(shape, flight));
   // Spin that no law can reach stays as it is while the gas cools, and says nothing of its pace.
   const int freedom = rules.spin_freedom(flight.motion.species);
@@ -86,10 +86,10 @@ double EpochSurvey::guard_speed(const EventRules& rules) const {
   double bath_energy = 0;
   for (const Species& species : physics.species) {
     const double capped =
-        static_cast<double>(species.count) * std::min(species.mass(), rules.usual_mass());
+        static_cast<double>(species.count) * std::min(species.mean_mass(), rules.usual_mass());
     mass += capped;
     bath_energy +=
-        0.5 * static_cast<double>(physics.box.dimensions) * bath * capped / species.mass();
+        0.5 * static_cast<double>(physics.box.dimensions) * bath * capped / species.mean_mass();
   }
   // A drift towards a wall will soon be heat, but one along a periodic axis may never be.
   const double energy = capped_energy_.value();
@@ -108,9 +108,10 @@ Epoch EpochSurvey::epoch(const EventRules& rules, double origin) const {
   double speeds = speeds_.value();
   double mass = 0;
   for (const Species& species : physics.species) {
-    if (species.count > 0) speed = std::max(speed, 4 * std::sqrt(bath / species.mass()));
+    const double lightest = species.mass() * species.mass_factor(species.least_scale());
+    if (species.count > 0) speed = std::max(speed, 4 * std::sqrt(bath / lightest));
     speeds += static_cast<double>(species.count) * std::sqrt(bath / species.mass());
-    mass += static_cast<double>(species.count) * species.mass();
+    mass += species.total_mass();
   }
   Epoch epoch{.origin = origin, .length = never, .energy = energy_.value()};
   if (speed == 0) return epoch;

@@ -6,12 +6,13 @@
 
 namespace rotorgas {
 
-Face::Face(const Boundary& wall, Vec3 gravity, double origin)
+Face::Face(const Boundary& wall, const Box& box, double origin)
     : index(wall.index),
       axis(wall.axis),
       inward(wall.inward),
       size(wall.depth),
-      fall(-inward * gravity[axis]),
+      growth(inward > 0 ? 0 : box.growth[axis]),
+      fall(-inward * box.gravity[axis]),
       amplitude(inward * wall.amplitude),
       half_turn_rate(2 * wall.frequency),
       half_turns(half_turns_at(wall, origin)),
@@ -37,7 +38,8 @@ Vec3 Face::velocity(double time) const {
 
 EpochFrame::EpochFrame(const Physics& physics, double origin)
     : box_(physics.box),
-      plain_(!box_.has_gravity() && !box_.sheared() && !physics.has_moving_wall()),
+      strained_(box_.growth != Vec3{}),
+      plain_(!strained_ && !box_.has_gravity() && !box_.sheared() && !physics.has_moving_wall()),
       sheared_(box_.sheared()),
       slide_(sheared_ ? box_.slide(origin) : 0),
       slide_speed_(box_.shear_rate * box_.size.y),
@@ -47,7 +49,7 @@ EpochFrame::EpochFrame(const Physics& physics, double origin)
     const std::size_t side = wall.inward > 0 ? 0 : 1;
     room_[side][wall.axis] = side == 0 ? stroke : wall.depth - stroke;
     bits_[side][wall.axis] = 1U << faces_.size();
-    faces_.emplace_back(wall, box_.gravity, origin);
+    faces_.emplace_back(wall, box_, origin);
   }
 }
 
@@ -55,6 +57,10 @@ void EpochFrame::to_world(Vec3& position, Vec3& velocity, Image& image, double t
   if (plain_) return;
   position += fallen(time);
   velocity += falling(time);
+  if (strained_) {
+    velocity -= strain_at(position, time);
+    return wrap({size_at(time), box_.periodic}, position, image);
+  }
   if (sheared_) {
     Image crossed{};
     wrap_across({box_.size, {false, true, false}}, position, crossed);

@@ -5,7 +5,9 @@
 //
 // Under gravity the frame falls freely from the epoch's start, and so the walls accelerate. Under
 // shear a flight is not wrapped across y until the epoch ends, and so only events change a
-// velocity. At each epoch's start the frame is the world's own.
+// velocity. The same goes for all axes of a box that resizes: its edges change at steady speeds
+// within an epoch, so its images and its high walls move steadily too. At each epoch's start the
+// frame is the world's own.
 
 #include <array>
 #include <cstdint>
@@ -19,28 +21,33 @@ namespace rotorgas {
 /// A boundary as the flights see it. Heights and speeds are along its normal, into the gas.
 struct Face {
   /// In the epoch that starts at `origin`.
-  Face(const Boundary& wall, Vec3 gravity, double origin);
+  Face(const Boundary& wall, const Box& box, double origin);
 
   struct Lift {
     double height;
     double speed;
   };
 
-  /// Whether it stays in one plane.
+  /// Whether it stays in one plane, or moves only with the box.
   bool still() const { return fall == 0 && amplitude == 0; }
   /// The height of a coordinate over where the wall would rest.
-  double height_of(double coordinate) const { return inward > 0 ? coordinate : size - coordinate; }
+  double height_of(double coordinate, double time) const {
+    return inward > 0 ? coordinate : (size + growth * time) - coordinate;
+  }
+  /// The rate of that, for a point that has this `speed` along the axis.
+  double rise_of(double speed) const { return inward > 0 ? speed : growth - speed; }
   /// The part of its motion that is vibration.
   Lift wave(double time) const;
   /// How far it has left its place of rest.
   Lift lift(double time) const;
-  /// Its velocity in the world.
+  /// Its velocity in the world, apart from `growth`.
   Vec3 velocity(double time) const;
 
   std::size_t index = 0;  ///< that of the Boundary
   std::size_t axis = 0;
   double inward = 1;  ///< the normal's sign along the axis
   double size = 0;    ///< of the box along the axis
+  double growth = 0;  ///< the speed along the axis at which it follows the box
   double fall = 0;    ///< the acceleration that gravity gives it
   double amplitude = 0;
   double half_turn_rate = 0;
@@ -58,13 +65,45 @@ class EpochFrame {
   /// Whether it is the world's own, with walls that stand and images that do not slide.
   bool plain() const { return plain_; }
   bool sheared() const { return sheared_; }
+  /// Whether the box's size changes in this epoch.
+  bool strained() const { return strained_; }
 
   /// Where the frame's origin is in the world, and how fast it moves.
   Vec3 fallen(double time) const { return box_.gravity * (0.5 * time * time); }
   Vec3 falling(double time) const { return box_.gravity * time; }
   /// The velocity that a body on `motion` would have if it were at rest in the imposed flow.
   Vec3 rest_velocity(const Motion& motion, double time) const {
-    return box_.flow(motion.at(time)) - falling(time);
+    return (strained_ ? strain_at(motion, time) : box_.flow(motion.at(time))) - falling(time);
+  }
+
+  Vec3 size_at(double time) const { return box_.size + box_.growth * time; }
+  /// The velocity of the box's uniform expansion at a place in the world.
+  Vec3 strain_at(Vec3 place, double time) const {
+    const Vec3 size = size_at(time);
+    return each_times(box_.growth, {place.x / size.x, place.y / size.y, place.z / size.z});
+  }
+  Vec3 strain_at(const Motion& motion, double time) const {
+    return strain_at(motion.at(time) + fallen(time), time);
+  }
+  /// The same on a wall beside the body, since a wall shrinks with the box.
+  Vec3 strain_at(const Face& wall, const Motion& motion, double time) const {
+    Vec3 velocity = strain_at(motion, time);
+    velocity[wall.axis] = wall.growth;
+    return velocity;
+  }
+  /// Whether an image moves because the box resizes, and how.
+  bool image_recedes(const std::array<std::int32_t, 3>& image) const {
+    return strained_ && (image[0] | image[1] | image[2]) != 0;
+  }
+  Vec3 image_velocity(const std::array<std::int32_t, 3>& image) const {
+    return {image[0] * box_.growth.x, image[1] * box_.growth.y, image[2] * box_.growth.z};
+  }
+  /// `motion` with that movement. It is always the body of the higher id that gets it.
+  Motion receded(const Motion& own, const std::array<std::int32_t, 3>& image) const {
+    Motion motion = own;
+    motion.position += image_velocity(image) * motion.birth;
+    motion.velocity += image_velocity(image);
+    return motion;
   }
 
   /// A bit for each of faces() that a centre may come within `reach` of, between two times.
@@ -82,7 +121,8 @@ class EpochFrame {
     return motion;
   }
 
-  /// Takes a place and velocity at `time` into the world's frame, and into the box.
+  /// Takes a place and velocity at `time` into the world's frame, and into the box. The velocity
+  /// is then against any expansion.
   void to_world(Vec3& position, Vec3& velocity, Image& image, double time) const;
 
  private:
@@ -91,6 +131,7 @@ class EpochFrame {
   /// The corners of the room that no wall ever enters, and the bits of the faces that bound it.
   std::array<Vec3, 2> room_{};
   std::array<std::array<unsigned, 3>, 2> bits_{};
+  bool strained_;
   bool plain_;
   bool sheared_;
   double slide_;
@@ -112,7 +153,8 @@ inline unsigned EpochFrame::faces_near(const Motion& motion, double from, double
     // A parabola bulges against gravity, by at most this from its chord.
     const double bulge = plain_ ? 0 : box_.gravity[k] * ((until - from) * (until - from) / 8);
     const double low = room_[0][k] + reach + std::max(bulge, 0.0);
-    const double high = room_[1][k] - reach + std::min(bulge, 0.0);
+    const double lost = plain_ ? 0 : std::min(box_.growth[k] * from, box_.growth[k] * until);
+    const double high = room_[1][k] - reach + std::min(bulge, 0.0) + lost;
     if (first[k] < low || last[k] < low) near |= bits_[0][k];
     if (first[k] > high || last[k] > high) near |= bits_[1][k];
   }

@@ -29,21 +29,30 @@ EngineCore::EngineCore(const Physics& physics, const Tuning& tuning)
   workers.update_count();
 }
 
-void EngineCore::begin_epoch(double origin, bool carry) {
+void EngineCore::end_epoch() {
   const Population& bodies = population();
+  epoch.length = now;
+  if (course) course->close(rules, now, each_body());
+  workers.split(size, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t body = begin; body < end; ++body) carry_over(rules, epoch, bodies.state(body));
+  });
+  if (course) rules.set_box(rules.frame().size_at(now), {});
+}
+
+void EngineCore::begin_epoch(double origin) {
+  const Population& bodies = population();
+  if (course) course->hold_temperature(rules, each_body());
   EpochSurvey all;
   std::mutex merging;
   workers.split(size, [&](std::size_t begin, std::size_t end) {
     EpochSurvey part;
-    for (std::size_t body = begin; body < end; ++body) {
-      if (carry) carry_over(rules, epoch, bodies.state(body));
-      part.add(rules, bodies.flight(body));
-    }
+    for (std::size_t body = begin; body < end; ++body) part.add(rules, bodies.flight(body));
     const std::scoped_lock lock(merging);
     all.merge(part);
   });
   rules.set_origin(origin);
   epoch = all.epoch(rules, origin);
+  if (course) course->open(rules, epoch, each_body());
   now = 0;
   gained = {};
 }
@@ -98,8 +107,8 @@ void EngineCore::lay_out(double limit) {
   const Population& bodies = population();
   planned_domains_ = wanted_domains();
   // An epoch without end has no motion, and needs a plan only for as long as it is asked to run.
-  plan =
-      planner_.plan(bodies, now, epoch.length < never ? epoch.length : 2 * limit, planned_domains_);
+  const double last = epoch.length < never ? epoch.length : 2 * limit;
+  plan = planner_.plan(bodies, now, last, course ? course->free_length() : last, planned_domains_);
   std::vector<std::unique_ptr<Domain>> fresh(plan.partition.size());
   workers.each(fresh.size(),
                [&](std::size_t k) { fresh[k] = std::make_unique<Domain>(rules, plan, k, bodies); });

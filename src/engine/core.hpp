@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "collision/epoch.hpp"
+#include "collision/resizing/box_course.hpp"
 #include "engine/schedule/domain.hpp"
 #include "engine/schedule/planner.hpp"
 #include "engine/schedule/stall_watch.hpp"
@@ -22,13 +23,18 @@ struct EngineCore {
   /// Runs some steps, up to `limit` at most, and commits them. If the true history cannot go on,
   /// commits what comes before that and throws RunError.
   void advance(double limit, const ImpactObserver& observer);
-  /// Surveys the gas and starts an epoch at `origin`, carrying the flights over from the last.
-  void begin_epoch(double origin, bool carry);
+  /// Carries the flights over from the epoch, which ends `now`.
+  void end_epoch();
+  /// Surveys the gas and starts an epoch at `origin`.
+  void begin_epoch(double origin);
 
   /// The flights by id. If domains hold them, those are given up.
   Population& population();
   /// Shows the state of every body, from several threads at a time.
   void visit(const StateVisitor& visitor);
+  BoxCourse::EachBody each_body() {
+    return [this](const StateVisitor& visitor) { visit(visitor); };
+  }
 
   std::size_t size;
   EventRules rules;
@@ -37,6 +43,7 @@ struct EngineCore {
   std::vector<std::unique_ptr<Domain>> domains;  ///< none while the population holds the flights
 
   Epoch epoch;
+  std::optional<BoxCourse> course;  ///< if the box resizes
   double now = 0;
   double time = 0;
   EventCounts counts;

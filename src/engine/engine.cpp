@@ -55,7 +55,8 @@ std::uint64_t digest(const Body& body) {
 Engine::Engine(const Physics& physics, std::span<const Body> bodies, const Tuning& tuning)
     : core_(std::make_unique<EngineCore>(checked(physics, tuning), tuning)) {
   core_->population().start(core_->rules, bodies, core_->workers);
-  core_->begin_epoch(0, false);
+  if (physics.box.resizes()) core_->course.emplace(core_->rules, core_->each_body());
+  core_->begin_epoch(0);
   core_->starting_energy = core_->epoch.energy;
 }
 
@@ -66,6 +67,11 @@ Engine::Engine(const Physics& physics, const NamedArrays& saved, const Tuning& t
   const auto slots = clock_of(core);
   const auto& clock = saved.get<double>("engine/clock", slots.size());
   for (std::size_t k = 0; k < slots.size(); ++k) *slots[k] = clock[k];
+  if (physics.box.resizes()) {
+    core.course.emplace(core.rules, saved.get<double>("engine/box", BoxCourse::number_count));
+    core.course->tally =
+        BoxTally::from_words(saved.get<std::int64_t>("engine/box_tally", BoxTally::word_count));
+  }
   core.rules.set_origin(core.epoch.origin);
   if (!(core.now >= 0 && core.now <= core.epoch.length && core.epoch.length > 0)) {
     throw InputError("the stored clock of the engine is damaged");
@@ -94,6 +100,10 @@ void Engine::save(NamedArrays& saved) const {
             "Impacts between bodies, impacts on walls, and kicks");
   saved.put("engine/gained", core.gained.words(), {},
             "Energy gained in the epoch under a law that can heat, as an exact sum");
+  if (!core.course) return;
+  saved.put("engine/box", core.course->numbers(), {}, "The course of the box that resizes");
+  saved.put("engine/box_tally", core.course->tally.words(), {},
+            "The epoch's flights; and its virial, work and gain of energy, as exact sums");
 }
 
 bool Engine::advance_to(double time, const ImpactObserver& observer,
@@ -104,14 +114,25 @@ bool Engine::advance_to(double time, const ImpactObserver& observer,
   }
   core.workers.update_count();
   const auto remains = [&] { return core.now < time - core.epoch.origin; };
+  const auto next_epoch = [&] {
+    core.end_epoch();
+    core.begin_epoch(core.epoch.origin + core.epoch.length);
+  };
   while (remains()) {
     // An epoch ends only when the run goes on past it, so a pause at its end changes nothing.
     if (core.now == core.epoch.length) {
-      core.begin_epoch(core.epoch.origin + core.epoch.length, true);
+      next_epoch();
       continue;
     }
+    if (core.course) core.course->require_room(core.rules, core.time);
     core.advance(std::min(time - core.epoch.origin, core.epoch.length), observer);
     core.time = std::min(core.time, time);
+    // But a box that resizes turns at once, so that its next turn is always known.
+    if (core.course && core.now == core.epoch.length) {
+      const bool was_last = !remains();
+      next_epoch();
+      if (was_last) break;
+    }
     if (remains() && pause && pause()) return false;
   }
   core.time = time;
@@ -132,6 +153,16 @@ void Engine::visit(const Visitor& visitor) const {
     bodies_at(core.rules, states, core.now, batch.values);
     visitor({batch.values, states.size()});
   });
+}
+
+std::optional<BoxState> Engine::box_state() const {
+  if (!core_->course) return std::nullopt;
+  return core_->course->state(core_->epoch, core_->now);
+}
+
+BoxEnergy Engine::box_energy() const {
+  EngineCore& core = *core_;
+  return core.course ? core.course->energy(core.rules, core.now, core.each_body()) : BoxEnergy{};
 }
 
 std::uint64_t Engine::state_hash() const {

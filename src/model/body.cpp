@@ -5,17 +5,19 @@
 namespace rotorgas {
 
 double translational_energy(const Species& species, const Body& body) {
-  return 0.5 * species.mass() * dot(body.velocity, body.velocity);
+  return 0.5 * (species.mass() * species.mass_factor(body.scale)) *
+         dot(body.velocity, body.velocity);
 }
 
 double rotational_energy(const Species& species, const Body& body) {
+  const double half = 0.5 * species.inertia_factor(body.scale);
   if (species.is_top()) {
     const Vec3 spin = axes_of(body).to_body(body.angular_velocity);
-    return 0.5 * dot(spin, each_times(species.moments(), spin));
+    return half * dot(spin, each_times(species.moments(), spin));
   }
   const double along = dot(body.angular_velocity, body.axis);
   const Vec3 across = body.angular_velocity - body.axis * along;
-  return 0.5 * (species.inertia() * dot(across, across) + species.axial_inertia() * along * along);
+  return half * (species.inertia() * dot(across, across) + species.axial_inertia() * along * along);
 }
 
 Quaternion orientation_of(const Species& species, const Body& body) {
@@ -32,6 +34,7 @@ void set_orientation(const Species& species, Body& body, Quaternion orientation)
 }
 
 Vec3 world_offset(const Species& species, const Body& body, Vec3 own) {
+  own = own * body.scale;
   return species.has_frame() ? axes_of(body).to_world(own) : body.axis * own.z;
 }
 

@@ -42,11 +42,11 @@ bool has_vibrating_wall(const Physics& physics) {
 
 bool keeps_temperature(const Physics& physics) {
   return !physics.hottest_bath() && !is_stirred(physics) && !flows(physics) && !weighs(physics) &&
-         !is_dissipative(physics);
+         !is_dissipative(physics) && !physics.box.resizes();
 }
 
 Fate fate_of(const Physics& physics) {
-  if (physics.hottest_bath()) return Fate::steady;
+  if (physics.hottest_bath() || physics.box.compression) return Fate::steady;
   if (is_stirred(physics)) return is_dissipative(physics) ? Fate::steady : Fate::heats;
   if (flows(physics) || !is_dissipative(physics)) return Fate::steady;
   if (is_sticky(physics)) return weighs(physics) ? Fate::steady : Fate::heats;

@@ -6,7 +6,7 @@ namespace rotorgas {
 namespace {
 
 std::optional<std::size_t> frozen_spin_axis(const Physics& physics, std::size_t s) {
-  const bool redrawn = physics.thermostat && !physics.has_noise();
+  const bool redrawn = physics.is_kicked(s) && !physics.has_noise();
   if (physics.species[s].has_axis() || redrawn || physics.box.flat()) return std::nullopt;
   std::optional<std::size_t> axis;
   for (const Boundary& wall : boundaries(physics)) {
@@ -30,10 +30,10 @@ Freedom::Freedom(const Physics& physics) : dimensions(static_cast<int>(physics.b
     conserved[axis] = free && physics.box.periodic[axis];
     conserved_axes += conserved[axis] ? 1 : 0;
   }
-  for (const Species& kind : physics.species) mass += static_cast<double>(kind.count) * kind.mass();
+  mass = physics.total_mass();
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const auto count = static_cast<double>(physics.species[s].count);
-    const double mass_share = count > 0 ? count * physics.species[s].mass() / mass : 0;
+    const double mass_share = count > 0 ? physics.species[s].total_mass() / mass : 0;
     translational.push_back(dimensions * count - conserved_axes * mass_share);
     frozen_spin.push_back(frozen_spin_axis(physics, s));
     rotational.push_back(count * (physics.spin_freedom(s) - (frozen_spin.back() ? 1 : 0)));

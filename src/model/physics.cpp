@@ -66,8 +66,24 @@ double Physics::pairs(std::size_t a, std::size_t b) const {
 
 double Physics::packing_fraction() const {
   double filled = 0;
-  for (const Species& kind : species) filled += static_cast<double>(kind.count) * kind.volume();
+  for (const Species& kind : species)
+    filled += static_cast<double>(kind.count) * kind.mean_volume();
   return filled / box.volume();
+}
+
+double Physics::total_mass() const {
+  double mass = 0;
+  for (const Species& kind : species) mass += kind.total_mass();
+  return mass;
+}
+
+bool Physics::has_sizes() const {
+  return std::ranges::any_of(species, [](const Species& kind) { return kind.sizes != nullptr; });
+}
+
+bool Physics::is_kicked(std::size_t species_index) const {
+  return thermostat && (thermostat->species.empty() ||
+                        std::ranges::count(thermostat->species, species_index) > 0);
 }
 
 double Physics::diameter() const {
@@ -75,7 +91,7 @@ double Physics::diameter() const {
   const bool empty = body_count() == 0;
   for (const Species& kind : species) {
     if (kind.count == 0 && !empty) continue;
-    smallest = std::min(smallest, kind.smallest_radius());
+    smallest = std::min(smallest, kind.smallest_radius() * kind.least_scale());
   }
   return 2 * smallest;
 }

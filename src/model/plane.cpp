@@ -15,7 +15,13 @@ void Physics::flatten() {
   box.dimensions = 2;
   box.size.z = 1;
   box.periodic[2] = true;
-  for (Species& kind : species) kind.shape = make_shape(kind.shape->design, true);
+  for (Species& kind : species) {
+    kind.shape = make_shape(kind.shape->design, true);
+    if (!kind.sizes || kind.sizes->volume_power == 2) continue;
+    Sizes flat(kind.sizes->scales, kind.sizes->spread.equal_mass, 2);
+    flat.spread = kind.sizes->spread;
+    kind.sizes = std::make_shared<const Sizes>(std::move(flat));
+  }
 }
 
 double side_of(const Box& box, double volume) {
@@ -41,7 +47,8 @@ void validate_dimensions(const Physics& physics) {
   }
   const auto unlike = [&](const Species& kind) {
     const auto due = make_shape(kind.shape->design, box.flat());
-    return std::abs(due->volume - kind.volume()) > 0 || norm(due->moments - kind.moments()) > 0;
+    return std::abs(due->volume - kind.volume()) > 0 || norm(due->moments - kind.moments()) > 0 ||
+           (kind.sizes && kind.sizes->volume_power != box.dimensions);
   };
   if (std::ranges::any_of(physics.species, unlike) ||
       (box.flat() && (box.size.z != 1 || !box.periodic[2]))) {

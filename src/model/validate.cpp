@@ -36,6 +36,8 @@ void require_finite_amount(double value, const std::string& name) {
 /// The fields of other kinds of law are ignored, so they may hold anything.
 void validate_law(const Law& law, const std::string& table) {
   require_within(law.restitution, rules::restitution, table + ".restitution");
+  if (!(law.restitution_speed.value_or(1) > 0) || !std::isfinite(law.restitution_speed.value_or(1)))
+    throw InputError(table + ".restitution_speed must be finite, and more than 0");
   if (law.kind == LawKind::sticky) {
     require_within(law.stickiness, rules::stickiness, table + ".stickiness");
   }
@@ -64,6 +66,11 @@ void validate_laws(const Physics& physics) {
   require_finite_amount(physics.thermostat->temperature, "thermostat.temperature");
   require_finite_amount(physics.thermostat->rate, "thermostat.rate");
   require_finite_amount(physics.thermostat->strength, "thermostat.strength");
+  for (const std::size_t index : physics.thermostat->species) {
+    if (index < physics.species.size()) continue;
+    throw InputError(fmt::format("thermostat.species names species {}, and there are only {}",
+                                 index, physics.species.size()));
+  }
 }
 
 void validate_bodies(const Physics& physics) {
@@ -89,6 +96,10 @@ void validate_bodies(const Physics& physics) {
     }
     if (!positive(kind.mass()) || !positive(kind.inertia()) || !positive(diameter)) {
       throw InputError(fmt::format("species {} needs positive radii and masses", kind.name));
+    }
+    if (kind.sizes && (kind.sizes->scales.size() != kind.count ||
+                       !std::ranges::all_of(kind.sizes->scales, positive))) {
+      throw InputError(fmt::format("species {} needs a positive scale for each body", kind.name));
     }
     for (std::size_t k = 0; k < 3; ++k) {
       if (!positive(physics.box.size[k])) throw InputError("the box needs a positive size");
@@ -126,7 +137,7 @@ bool rules::inertia_exceeds_shape(const Shape& shape, bool flat) {
 
 std::optional<std::size_t> rules::too_short_axis(const Species& kind, const Box& box) {
   for (std::size_t k = 0; k < box.dimensions; ++k) {
-    if (box.periodic[k] && box.size[k] <= kind.shape->length) return k;
+    if (box.periodic[k] && box.size[k] <= kind.shape->length * kind.greatest_scale()) return k;
   }
   return std::nullopt;
 }

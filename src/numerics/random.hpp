@@ -16,6 +16,7 @@ enum class Purpose : std::uint64_t {
   kick_time = 5,
   kick_velocity = 6,
   test = 7,
+  piston = 8,
 };
 
 /// Counter-based random numbers (Philox): a function of the seed, the stream, a purpose, a body

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "observe/blocks/table_kind.hpp"
@@ -59,6 +60,16 @@ enum class Combine : std::uint8_t {
 
 inline constexpr std::size_t most_combined_counts = std::size_t{1} << 20U;
 
+/// How the rows that each stage gives are joined into one array for the whole run.
+enum class Join : std::uint8_t {
+  usual,  ///< `level` under "series/", and else not at all
+  level,  ///< a value at each sample, which is NaN in a stage that lacks it
+  zero,   ///< the same, but 0 there
+  total,  ///< a running total, which goes on from where the stage before ended
+  peak,   ///< a running maximum, likewise
+  log,    ///< rows at times of their own, which no stage keeps for itself
+};
+
 /// Arrays that an observable stores.
 struct Output {
   /// A path, in which a part may be "{species}", or "*" for any other name. Files record it, so it
@@ -66,7 +77,12 @@ struct Output {
   std::string pattern;
   Combine combine = Combine::mean;
   std::string bins;  ///< an array in the same group, on which replicas must agree to be combined
+  Join join = Join::usual;
 };
+
+inline Output running_total(std::string pattern, Combine combine = Combine::mean) {
+  return {.pattern = std::move(pattern), .combine = combine, .join = Join::total};
+}
 
 /// The rank of rows and plots that ask for no place. Lower ranks come first.
 inline constexpr int last_rank = 1000;

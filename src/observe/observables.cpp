@@ -20,6 +20,8 @@ class OwnMotion final : public BodySource {
       : flow_(imposed_flow(physics)), gas_(gas) {}
 
   std::size_t body_count() const override { return gas_.body_count(); }
+  std::optional<BoxState> box_state() const override { return gas_.box_state(); }
+  BoxEnergy box_energy() const override { return gas_.box_energy(); }
 
   void visit(const Visitor& visitor) const override {
     if (!flow_) return gas_.visit(visitor);

@@ -149,6 +149,8 @@ void RunContext::survey(const BodySource& start) {
 
 void RunContext::follow(double now, const BodySource& gas) {
   time = now;
+  box_state = gas.box_state();
+  if (box_state) physics.box.size = box_state->size;
   if (!wanders()) return;
   SharedTally shared(6, 0);
   gas.visit([&](std::span<const Body> bodies) {

@@ -42,7 +42,8 @@ struct RunContext {
   bool drift_is_driven() const;
   /// Whether the drift changes, so that each stop measures it anew.
   bool wanders() const {
-    return freedom.conserved_axes > 0 && (physics.has_noise() || drift_is_driven());
+    const bool stretched = physics.box.resizes() && drift != Vec3{};
+    return freedom.conserved_axes > 0 && (physics.has_noise() || drift_is_driven() || stretched);
   }
   bool has_flow() const { return flow_.has_value(); }
   bool learns_flow() const { return flow_ || !spins_.empty(); }
@@ -97,7 +98,9 @@ struct RunContext {
     return twice_free_spin_energy(body, thermal_spin(body));
   }
 
-  Physics physics;
+  Physics physics;  ///< its box has the size that it has at the stop in hand
+  Box first_box = physics.box;
+  std::optional<BoxState> box_state;  ///< at the stop in hand, if the box resizes
   ObserveConfig observe;
   std::optional<double> equilibration;
   Lattice lattice = Lattice::none;

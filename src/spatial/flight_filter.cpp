@@ -68,7 +68,11 @@ struct Approach {
       velocity[k] = motion_a[k] - motion_b[k];
       offset[k] = hn::MulAdd(velocity[k], span[0], place_a[k] - place_b[k]);
     }
-    if (filter.sheared) {
+    if (filter.strained) {
+#pragma GCC unroll 3
+      for (std::size_t k = 0; k < 3; ++k)
+        follow_edge(filter.edges[k], span[0], offset[k], velocity[k]);
+    } else if (filter.sheared) {
       const Lanes boxes = hn::Round(offset[1] * all(filter.per_period[1]));
       const Lanes slide = hn::MulAdd(span[0], all(filter.slide_speed), all(filter.slide));
       offset[0] = hn::NegMulAdd(boxes, slide, offset[0]);

@@ -66,6 +66,14 @@ struct Fields {
   }
 };
 
+/// Takes an offset at `time`, and its velocity, to the nearest image along an edge that changes.
+HWY_INLINE void follow_edge(const FlightFilter::Edge& edge, Lanes time, Lanes& offset,
+                            Lanes& velocity) {
+  const Lanes boxes = hn::Round(offset * all(edge.inverse));
+  offset = hn::NegMulAdd(boxes, hn::MulAdd(time, all(edge.growth), all(edge.length)), offset);
+  velocity = hn::NegMulAdd(boxes, all(edge.growth), velocity);
+}
+
 /// A bucket's number, rounded down. It is 0 for a negative one, and must be under 2^22.
 HWY_INLINE hn::Vec<Words> whole_part(Lanes bucket) {
   const Lanes shifted = hn::Max(bucket - all(0.5F), all(0)) + all(0x1p23F);

@@ -72,6 +72,13 @@ struct SieveLevel {
 struct FlightFilter {
   std::array<float, 3> period{1e30F, 1e30F, 1e30F};
   std::array<float, 3> per_period{};  ///< 0 along an axis with walls
+  /// An edge of a box that resizes, at time 0. All is 0 along an axis with walls.
+  struct Edge {
+    float length, inverse, growth;
+  };
+  /// If so, `edges` give the nearest image. `period` is then the least, and `per_period` is 0.
+  bool strained = false;
+  std::array<Edge, 3> edges{};
   bool sheared = false;
   float slide = 0;  ///< of the image one box up in y, at time 0
   float slide_speed = 0;

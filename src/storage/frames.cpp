@@ -26,6 +26,8 @@ constexpr std::array vector_fields{
     VectorField{"roll_axis", &Body::roll_axis, true,
                 "Unit vector across the rod, which turns with the body"}};
 
+const std::string box_path = "box/size";
+const std::string slide_path = "box/slide";
 const std::string trajectory = "particles/trajectory/";
 
 std::string folder_of(const Species& species) {
@@ -80,7 +82,7 @@ Array end_vectors(const Physics& physics, const NamedArrays& frame, bool velocit
         own = {cross(spins[body], own.x), cross(spins[body], own.y), cross(spins[body], own.z)};
       }
       for (const Site& site : sites) {
-        const Vec3 value = centres[body] + own.to_world(site.position);
+        const Vec3 value = centres[body] + own.to_world(site.position * species.scale(body));
         for (std::size_t k = 0; k < 3; ++k) *next++ = static_cast<float>(value[k]);
       }
     }
@@ -99,7 +101,8 @@ Array end_images(const Physics& physics, const NamedArrays& frame) {
   for (const Species& species : physics.species) {
     const auto& images = frame.at(folder_of(species) + "image").as<std::int64_t>();
     for (auto image = images.begin(); image != images.end(); image += 3) {
-      const auto own = leaning_image(physics.box, {image[0], image[1], image[2]}, time);
+      std::array own{image[0], image[1], image[2]};
+      if (!frame.arrays.contains(box_path)) own = leaning_image(physics.box, own, time);
       for (int end = 0; end < species.ends(); ++end) next = std::ranges::copy(own, next).out;
     }
   }
@@ -115,7 +118,8 @@ void add_per_end(const Physics& physics, FileWriter& file, const std::string& na
   for (std::size_t index = 0; index < physics.species.size(); ++index) {
     const Species& species = physics.species[index];
     for (std::size_t end = 0; end < species.count * species.ends(); ++end) {
-      values.push_back(static_cast<T>(value(index, static_cast<int>(end % species.ends()))));
+      const Site& site = species.site(static_cast<int>(end % species.ends()));
+      values.push_back(static_cast<T>(value(index, site, species.scale(end / species.ends()))));
     }
   }
   file.add(trajectory + name, {std::move(values), {end_count(physics)}, description});
@@ -130,7 +134,8 @@ Array species_list(const Physics& physics) {
   return {joined_lines(names), {}, "The species as paths name them, one on each line, in order"};
 }
 
-NamedArrays capture_frame(const Physics& physics, double time, const BodySource& gas) {
+NamedArrays capture_frame(const Physics& physics, double time, const BodySource& gas,
+                          const StageStart* stage, std::optional<double> labelled) {
   struct Targets {
     std::size_t first_body;
     std::int64_t* images;
@@ -139,17 +144,28 @@ NamedArrays capture_frame(const Physics& physics, double time, const BodySource&
     double* paths = nullptr;
   };
   NamedArrays frame;
-  frame.put<double>("bodies/time", {time}, {1}, "Time of each frame");
+  frame.put<double>("bodies/time", {labelled.value_or(time)}, {1}, "Time of each frame");
+  const bool has_box = stage != nullptr || physics.box.resizes();
+  const bool slides = physics.box.sheared() && !has_box;
+  const Vec3 corner = stage != nullptr ? stage->corner : Vec3{};
+  if (has_box) {
+    const Vec3 size = gas.box_state().value_or(BoxState{physics.box.size}).size;
+    frame.put<double>(box_path, {size.x, size.y, size.z}, {1, 3},
+                      "The size of the box in each frame");
+    frame.put<double>("box/corner", {corner.x, corner.y, corner.z}, {1, 3},
+                      "Its low corner, which moves if a vibrating wall stops or starts off centre");
+    frame.put<double>(slide_path, {physics.box.sheared() ? physics.box.slide(time) : 0}, {1},
+                      "How far along x the image one box up in y lies");
+  }
   std::vector<Targets> targets;
   for (const Species& species : physics.species) {
     const std::string folder = folder_of(species);
     Targets target{
         physics.first_body(targets.size()),
         add_row<std::int64_t>(frame, folder + "image", species.count,
-                              physics.box.sheared()
-                                  ? "Periodic image, which slides: see unwrapped_position"
-                                  : "Periodic image: position + image * size is unwrapped")};
-    if (physics.box.sheared()) {
+                              slides ? "Periodic image, which slides: see unwrapped_position"
+                                     : "Periodic image: position + image * size is unwrapped")};
+    if (slides) {
       target.paths =
           add_row<double>(frame, folder + "unwrapped_position", species.count,
                           "Centre of mass, on its continuous path through the sliding images");
@@ -168,7 +184,11 @@ NamedArrays capture_frame(const Physics& physics, double time, const BodySource&
     targets.push_back(target);
   }
   gas.visit([&](std::span<const Body> bodies) {
-    for (const Body& body : bodies) {
+    for (Body body : bodies) {
+      if (stage != nullptr) {
+        body.position += corner;
+        body.image = leaning_image(physics.box, body.image, time);
+      }
       const Targets& target = targets[body.species];
       const std::size_t place = 3 * (body.id - target.first_body);
       std::ranges::copy(body.image, target.images + place);
@@ -204,9 +224,13 @@ void store_frame(const Physics& physics, std::int64_t step, NamedArrays frame,
   drop("velocity");
   if (has_images(physics)) take(trajectory + "image/value", end_images(physics, frame));
 
-  const Vec3 size = physics.box.size;
-  const double slide =
+  Vec3 size = physics.box.size;
+  double slide =
       physics.box.sheared() ? physics.box.slide(frame.at("bodies/time").as<double>().at(0)) : 0;
+  if (frame.arrays.contains(box_path)) {
+    size = Vectors(frame, box_path)[0];
+    slide = frame.value<double>(slide_path);
+  }
   take(trajectory + "box/edges/value",
        {std::vector{size.x, 0.0, 0.0, slide, size.y, 0.0, 0.0, 0.0, size.z},
         {1, 3, 3},
@@ -219,11 +243,20 @@ void add_h5md_topology(const Physics& physics, FileWriter& file) {
   const auto& all = physics.species;
   add_per_end<std::int64_t>(physics, file, "species",
                             "Species of each end: a line of /parameters/species, counted from 0",
-                            [](std::size_t species, int) { return species; });
+                            [](std::size_t species, const Site&, double) { return species; });
   add_per_end<double>(physics, file, "mass", "Mass of each sphere or rotor end",
-                      [&](std::size_t species, int end) { return all[species].site(end).mass; });
-  add_per_end<double>(physics, file, "radius", "Radius of each sphere or rotor end",
-                      [&](std::size_t species, int end) { return all[species].site(end).radius; });
+                      [&](std::size_t species, const Site& site, double scale) {
+                        return site.mass * all[species].mass_factor(scale);
+                      });
+  add_per_end<double>(
+      physics, file, "radius", "Radius of each sphere or rotor end",
+      [](std::size_t, const Site& site, double scale) { return site.radius * scale; });
+  for (const Species& species : all) {
+    if (!species.sizes) continue;
+    file.add(
+        folder_of(species) + "scale",
+        {species.sizes->scales, {species.count}, "Each body is the species' shape times this"});
+  }
   std::vector<std::int64_t> bonds;
   bonds.reserve(2 * (end_count(physics) - physics.body_count()));
   std::int64_t end = 0;
@@ -285,6 +318,12 @@ std::vector<Body> load_frame(const ArraySource& file, const std::vector<std::str
                         .id = static_cast<std::uint32_t>(bodies.size()),
                         .species = index});
     }
+    if (const std::string path = "bodies/" + species[index] + "/scale"; file.contains(path)) {
+      const NamedArrays whole{{{path, file.read(path)}}};
+      std::size_t k = first;
+      for (const double scale : whole.get<double>(path, bodies.size() - first))
+        bodies[k++].scale = scale;
+    }
     for (const VectorField& field : vector_fields) {
       if (field.needs_axis && !file.contains(folder + "axis")) continue;
       NamedArrays row{{{field.name, file.read_rows(folder + field.name, frame, 1)}}};
@@ -295,6 +334,33 @@ std::vector<Body> load_frame(const ArraySource& file, const std::vector<std::str
     }
   }
   return bodies;
+}
+
+bool has_frame_boxes(const ArraySource& file) { return file.contains(box_path); }
+
+FrameGas gas_of_frame(const Config& config, const ArraySource& file, std::size_t frame) {
+  const double time = file.read_rows("bodies/time", frame, 1).as<double>().at(0);
+  FrameGas gas{config.physics};
+  double begun = 0;
+  for (std::size_t k = 0; k < config.stages.size(); ++k) {
+    const std::string path = stage_group(k) + stage_start_path;
+    if (!file.contains(path)) break;
+    // A frame between two stages is the last of the earlier one.
+    const StageStart start = StageStart::from(file.read(path).as<double>());
+    if (k > 0 && start.time >= time) break;
+    gas = {stage_config(config, start, 1).physics, start.corner};
+    begun = start.time;
+  }
+  gas.physics.box.compression.reset();
+  gas.physics = advanced(std::move(gas.physics), time - begun);
+  if (!has_frame_boxes(file)) return gas;
+  const NamedArrays row{{{box_path, file.read_rows(box_path, frame, 1)}}};
+  row.get<double>(box_path, 3);
+  gas.physics.box.size = Vectors(row, box_path)[0];
+  if (gas.physics.box.sheared()) {
+    gas.physics.box.shear_offset = file.read_rows(slide_path, frame, 1).as<double>().at(0);
+  }
+  return gas;
 }
 
 }  // namespace rotorgas::storage

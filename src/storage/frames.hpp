@@ -5,9 +5,11 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "model/stages.hpp"
 #include "rotorgas/model/body.hpp"
 #include "storage/file_writer.hpp"
 
@@ -19,8 +21,10 @@ inline constexpr std::size_t frame_bytes_per_body = 144;
 /// What a file has as parameters/species.
 Array species_list(const Physics& physics);
 
-/// The bodies now, as one row for each array under /bodies.
-NamedArrays capture_frame(const Physics& physics, double time, const BodySource& gas);
+/// The bodies at the `time` of their own clock, as one row for each array under /bodies. A frame of
+/// a `stage`, or of a box that resizes, has its box too. It is `labelled` with the run's time.
+NamedArrays capture_frame(const Physics& physics, double time, const BodySource& gas,
+                          const StageStart* stage = nullptr, std::optional<double> labelled = {});
 
 /// Hands the rows of a captured frame to `take`, and then those of H5MD, which it derives from
 /// them. It frees each in turn, so it needs no memory beyond the frame's own.
@@ -35,5 +39,18 @@ void annotate_h5md(const std::array<bool, 3>& periodic, FileWriter& file);
 /// One frame's bodies, given the stored names of the species. Their arrays are under `group`.
 std::vector<Body> load_frame(const ArraySource& file, const std::vector<std::string>& species,
                              std::size_t frame, const std::string& group = {});
+
+/// The gas of a frame, as a run that began there would have it.
+struct FrameGas {
+  /// Its walls' phases, its shear's offset and its box's size are those at the frame. It has no
+  /// compression.
+  Physics physics;
+  Vec3 corner;  ///< where the low corner of that box lies, in the frame's coordinates
+};
+
+/// Whether a run's frames have boxes of their own. Their images then go with the shear's offset of
+/// FrameGas, and need no leaning_image().
+bool has_frame_boxes(const ArraySource& file);
+FrameGas gas_of_frame(const Config& config, const ArraySource& file, std::size_t frame);
 
 }  // namespace rotorgas::storage

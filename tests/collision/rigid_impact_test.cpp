@@ -306,7 +306,7 @@ TEST(Impact, InTheGasEqualsTheGeneralKernel) {
     const Outcome outcome = rules.apply(key, gas[0].state(), wall ? nullptr : &second, 0);
     EXPECT_LT((as_eigen(outcome.impulse) - impulse).norm(), tolerance);
     for (std::size_t k = 0; k < 2; ++k) {
-      const Body after = evaluate(rules.shape(k), physics.box, gas[k].state(), 0);
+      const Body after = evaluate(rules.species_shape(k), physics.box, gas[k].state(), 0);
       EXPECT_LT((as_eigen(after.velocity) - rigid[k].velocity).norm(), tolerance);
       EXPECT_LT((as_eigen(after.angular_velocity) - rigid[k].angular_velocity).norm(), tolerance);
     }

@@ -12,6 +12,7 @@
 #include "collision/contact/contact.hpp"
 #include "collision/contact/piece.hpp"
 #include "collision/epoch.hpp"
+#include "collision/resizing/box_course.hpp"
 #include "rotorgas/engine/engine.hpp"
 
 namespace rotorgas::testing {
@@ -21,16 +22,21 @@ class ReferenceEngine {
   ReferenceEngine(const Physics& physics, const std::vector<Body>& bodies)
       : rules_(physics), entries_(bodies.size()) {
     for (const Body& body : bodies) rules_.start(body, entries_[body.id].state());
+    if (physics.box.resizes()) course_.emplace(rules_, each_body());
     begin_epoch(0);
   }
 
   void advance_to(double time) {
-    while (time - epoch_.origin > epoch_.length) {
+    // A box that resizes turns as soon as its epoch is over.
+    while (time - epoch_.origin > epoch_.length ||
+           (course_ && time - epoch_.origin == epoch_.length)) {
       run_until(epoch_.length);
+      if (course_) course_->close(rules_, now_, each_body());
       for (Entry& entry : entries_) carry_over(rules_, epoch_, entry.state());
+      rules_.set_box(rules_.frame().size_at(now_), {});
       begin_epoch(epoch_.origin + epoch_.length);
     }
-    run_until(time - epoch_.origin);
+    run_until(std::max(time - epoch_.origin, 0.0));
   }
 
   std::vector<Body> bodies() {
@@ -41,6 +47,8 @@ class ReferenceEngine {
     }
     return all;
   }
+
+  Vec3 box_size() const { return rules_.frame().size_at(now_); }
 
   EventCounts counts;
   /// advance_to() throws TooLong after so many impacts, or at so long a chain at one instant.
@@ -60,7 +68,7 @@ class ReferenceEngine {
     Flight flight() const { return {motion, rotation}; }
   };
 
-  const BodyShape& shape(const Entry& entry) const { return rules_.shape(entry.motion.species); }
+  const BodyShape& shape(const Entry& entry) const { return rules_.shape(entry.motion); }
 
   WholeFlight whole(const Entry& entry) const {
     return {shape(entry), entry.motion, entry.rotation, entry.extras.roll_axis};
@@ -69,7 +77,14 @@ class ReferenceEngine {
     return shape(entry).rod ? 1 : rules_.physics().species[entry.motion.species].ends();
   }
 
+  BoxCourse::EachBody each_body() {
+    return [this](const auto& visitor) {
+      for (Entry& entry : entries_) visitor(std::array{entry.state()});
+    };
+  }
+
   void begin_epoch(double origin) {
+    if (course_) course_->hold_temperature(rules_, each_body());
     EpochSurvey survey;
     for (Entry& entry : entries_) {
       survey.add(rules_, entry.flight());
@@ -77,17 +92,22 @@ class ReferenceEngine {
     }
     rules_.set_origin(origin);
     epoch_ = survey.epoch(rules_, origin);
+    if (course_) course_->open(rules_, epoch_, each_body());
     now_ = 0;
   }
 
   void run_until(double end) {
+    if (course_ && end > now_) course_->require_room(rules_, epoch_.origin);
     while (const std::optional<EventKey> key = earliest(end)) {
       if (counts.impacts + counts.wall_impacts >= most_impacts || key->depth >= most_depth)
         throw TooLong();
       Entry& a = entries_[key->first];
       Entry& b = key->has_two_bodies() ? entries_[key->second] : a;
       const BodyState second = b.state();
-      rules_.apply(*key, a.state(), &a == &b ? nullptr : &second, epoch_.contact_duration);
+      const Motion before = a.motion;
+      const Outcome outcome =
+          rules_.apply(*key, a.state(), &a == &b ? nullptr : &second, epoch_.contact_duration);
+      if (course_) course_->tally.add(rules_, *key, before, outcome);
       a.depth = b.depth = key->depth;
       now_ = key->time;
       ++(&a != &b                      ? counts.impacts
@@ -155,15 +175,17 @@ class ReferenceEngine {
   std::array<int, 2> images_along(std::size_t k, const Entry& a, const Entry& b,
                                   double horizon) const {
     if (!rules_.box().periodic[k]) return {0, 0};
-    const double first = a.motion.at(now_)[k] - b.motion.at(now_)[k];
-    const double last = a.motion.at(horizon)[k] - b.motion.at(horizon)[k];
     const double reach = 1.01 * (shape(a).reach + shape(b).reach);
-    const double size = rules_.box().size[k];
-    return {static_cast<int>(std::ceil((std::min(first, last) - reach) / size)),
-            static_cast<int>(std::floor((std::max(first, last) + reach) / size))};
+    const auto boxes = [&](double time, double beyond) {
+      return (a.motion.at(time)[k] - b.motion.at(time)[k] + beyond) /
+             rules_.frame().size_at(time)[k];
+    };
+    return {static_cast<int>(std::ceil(std::min(boxes(now_, -reach), boxes(horizon, -reach)))),
+            static_cast<int>(std::floor(std::max(boxes(now_, reach), boxes(horizon, reach))))};
   }
 
-  /// Calls `each(a, b, image)` for those of all axes. Under shear, a or b is slid to match.
+  /// Calls `each(a, b, image)` for those of all axes. Under shear, a or b is slid to match, and
+  /// in a box that resizes b moves with its image.
   template <class Each>
   void for_each_image(const Entry& a, const Entry& b, double horizon, Each&& each) const {
     const std::array ys = images_along(1, a, b, horizon);
@@ -179,7 +201,15 @@ class ReferenceEngine {
       if (xs[0] > xs[1]) continue;
       const std::array zs = images_along(2, own, other, horizon);
       for (int x = xs[0]; x <= xs[1]; ++x) {
-        for (int z = zs[0]; z <= zs[1]; ++z) each(own, other, {x, y, z});
+        for (int z = zs[0]; z <= zs[1]; ++z) {
+          if (!rules_.frame().image_recedes({x, y, z})) {
+            each(own, other, {x, y, z});
+            continue;
+          }
+          Entry moved = other;
+          moved.motion = rules_.frame().receded(other.motion, {x, y, z});
+          each(own, moved, {x, y, z});
+        }
       }
     }
   }
@@ -187,6 +217,7 @@ class ReferenceEngine {
   EventRules rules_;
   std::vector<Entry> entries_;
   Epoch epoch_;
+  std::optional<BoxCourse> course_;
   double now_ = 0;
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "rotorgas/collision/impulse_law.hpp"
+#include "rotorgas/collision/restitution.hpp"
 #include "rotorgas/collision/rigid_body.hpp"
 
 namespace rotorgas {
@@ -56,7 +57,7 @@ typename Body::Vector impact(const Law& law, Body& a, Body* b, const typename Bo
   if (!(approach > 0)) {
     throw InputError("the bodies are not approaching at the point; the normal must go from b to a");
   }
-  Vector impulse = law_impulse(law, contact, law.restitution * approach);
+  Vector impulse = law_impulse(law, contact, Restitution(law).at(approach) * approach);
   deliver(a, planes_a, impulse);
   if (planes_b) deliver(*b, *planes_b, -impulse);
   return impulse;

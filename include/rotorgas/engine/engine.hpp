@@ -28,8 +28,8 @@ struct EngineCore;
 /// paused or read, and saving and restoring never change a bit.
 class Engine final : public BodySource {
  public:
-  /// Starts at time 0. `bodies` come species by species, without overlaps; their `id` and
-  /// `species` are set from that order. Throws InputError if they do not fit `physics`.
+  /// Starts at time 0. `bodies` come species by species, without overlaps; their `id`,
+  /// `species` and `scale` are set from that order. Throws InputError if they do not fit `physics`.
   Engine(const Physics& physics, std::span<const Body> bodies, const Tuning& tuning = {});
   /// Carries on from what save() stored, given the same physics.
   Engine(const Physics& physics, const NamedArrays& saved, const Tuning& tuning = {});
@@ -52,6 +52,8 @@ class Engine final : public BodySource {
   EventCounts counts() const;
   std::size_t body_count() const override;
   void visit(const Visitor& visitor) const override;
+  std::optional<BoxState> box_state() const override;
+  BoxEnergy box_energy() const override;
   /// A digest of all bodies now: equal for equal runs.
   std::uint64_t state_hash() const;
   /// Adds the whole state to `saved`, under "engine/".

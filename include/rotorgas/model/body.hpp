@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct Body {
   Vec3 roll_axis;
   std::uint32_t id = 0;
   std::uint32_t species = 0;
+  double scale = 1;  ///< as Species::scale() gives it
 
   bool operator==(const Body&) const = default;
 };
@@ -38,7 +40,7 @@ Quaternion orientation_of(const Species& species, const Body& body);
 /// Sets both axes from such a rotation, of any length but 0.
 void set_orientation(const Species& species, Body& body, Quaternion orientation);
 
-/// From the centre of mass to a point that is at `own` in the body's own frame.
+/// From the centre of mass to a point that is at `own` in the body's own frame, at a scale of 1.
 Vec3 world_offset(const Species& species, const Body& body, Vec3 own);
 /// From the centre of mass to the centre of one end.
 inline Vec3 end_offset(const Species& species, const Body& body, int end) {
@@ -50,7 +52,32 @@ inline Vec3 end_position(const Species& species, const Body& body, int end) {
   return body.position + end_offset(species, body, end);
 }
 
-/// The bodies of a gas at one instant.
+/// The radius of one end.
+inline double end_radius(const Species& species, const Body& body, int end) {
+  return species.site(end).radius * body.scale;
+}
+
+/// A box that is compressed or held at a pressure, at one instant. Its edges change their speeds
+/// only at its *turns*.
+struct BoxState {
+  Vec3 size;
+  double volume_integral = 0;  ///< over the time so far
+  double square_integral = 0;  ///< that of the square of the volume less the first one
+  double compressibility = 0;  ///< between the last two turns, with the share of any walls
+  double next_turn = 0;
+  /// On the way to a jam: this is the turn at which the pressure has risen by another step.
+  bool at_landmark = false;
+  bool arrived = false;  ///< a compression has ended, and the box now stands still
+};
+
+/// What such a box has given the gas so far.
+struct BoxEnergy {
+  double work = 0;
+  double heat = 0;  ///< by scaling the velocities back to the temperature
+};
+
+/// The bodies of a gas at one instant. In a box that changes its size, their velocities are taken
+/// against its uniform contraction.
 class BodySource {
  public:
   using Visitor = std::function<void(std::span<const Body>)>;
@@ -59,6 +86,9 @@ class BodySource {
   virtual std::size_t body_count() const = 0;
   /// Shows every body once, in batches, in no fixed order and from several threads at a time.
   virtual void visit(const Visitor& visitor) const = 0;
+  /// Nothing unless Box::resizes().
+  virtual std::optional<BoxState> box_state() const { return std::nullopt; }
+  virtual BoxEnergy box_energy() const { return {}; }
   /// A copy of all the bodies, in order of id.
   std::vector<Body> bodies() const;
 };
@@ -75,6 +105,7 @@ struct Impact {
   std::array<std::uint32_t, 2> body{};  ///< ids, the lower first; only body 0 unless Kind::bodies
   std::array<std::uint32_t, 2> species{};
   std::uint32_t depth = 0;  ///< orders impacts that share a time: a cause is shallower
+  std::uint32_t ends = 0;   ///< tells apart the places at which the same two bodies can touch
   Kind kind = Kind::bodies;
   std::uint8_t face = 0;   ///< Kind::wall: an index into face_names
   bool from_bath = false;  ///< a thermal wall or a kick

@@ -19,6 +19,14 @@ enum class Lattice { none, sc, bcc, fcc, hcp, square, hexagonal };
 /// Where the value of a key came from, in a config that starts from a file.
 enum class KeySource { config, file, both };
 
+/// The part of the box in which a random start puts the centres of a species.
+struct Region {
+  Vec3 low;
+  Vec3 high;
+
+  bool operator==(const Region&) const = default;
+};
+
 /// How the bodies start.
 struct InitialConfig {
   std::vector<double> temperature;             ///< for each species
@@ -39,12 +47,24 @@ struct InitialConfig {
   std::vector<std::string> ignored;          ///< columns of `from` to pass over
   std::map<std::string, KeySource> sources;  ///< by dotted key; any other has its default
 
+  std::map<std::size_t, Region> regions;  ///< by the index of the species
+
   /// Whether the start has the temperatures above, rather than velocities that were given.
   bool thermal() const { return redraw_velocities || (!from && bodies.empty()); }
 };
 
 /// The keys of [observe] by name, with a flag as 0 or 1. A key that is not here has its default.
 using ObserveConfig = std::map<std::string, std::int64_t>;
+
+/// One part of an experiment.
+struct Stage {
+  /// As it is planned. The box's size, the walls' phases and the shear's offset are then taken from
+  /// where the stage before has left them.
+  Physics physics;
+  double time = 0;  ///< 0 for a compression, and for the last stage, which has Config::time
+  std::optional<double> temperature;    ///< to which all motion is scaled as it begins
+  std::optional<double> equilibration;  ///< in place of the config's
+};
 
 /// One run, validated and with every default filled in. docs/config.md describes each key.
 struct Config {
@@ -67,6 +87,9 @@ struct Config {
   double max_time = 0;  ///< where a target gives up; 0 without one
   /// The keys of `observe` that nobody gave, and that are off because the species are many.
   std::vector<std::string> unasked;
+  /// If there are any, `physics` is that of the first but for its compression. `time`, `target` and
+  /// `max_time` are then those of the last, and count from its start.
+  std::vector<Stage> stages;
 };
 
 }  // namespace rotorgas

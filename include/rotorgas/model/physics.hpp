@@ -12,6 +12,16 @@
 
 namespace rotorgas {
 
+/// A box that shrinks or grows at a constant temperature, until it reaches one of two ends.
+struct Compression {
+  /// -d ln L / dt, in the thermal speed of the mean mass over the smallest species' diameter.
+  double rate = 0;
+  std::optional<double> packing_fraction;
+  std::optional<double> compressibility;  ///< for a jam
+
+  bool operator==(const Compression&) const = default;
+};
+
 /// The space from 0 to `size` on each axis. An axis is periodic or ends in two walls.
 struct Box {
   Vec3 size;
@@ -23,7 +33,14 @@ struct Box {
   /// 2 for the plane z = 0, which Physics::flatten() sets up. Its z is then periodic and 1 long, so
   /// that it has no walls there and its volume is its area.
   std::size_t dimensions = 3;
+  /// With a pressure or a compression, `size` is where the box starts.
+  std::optional<double> pressure;
+  bool axes_apart = false;       ///< under a pressure, each axis finds its own length
+  double pressure_flights = 12;  ///< of each body, between changes of the box's speed
+  std::optional<Compression> compression;
+  Vec3 growth{};  ///< the speeds of its edges, which only the engine sets
 
+  bool resizes() const { return pressure || compression; }
   bool flat() const { return dimensions == 2; }
   /// Whether every axis that bodies move along has walls.
   bool closed() const { return !periodic[0] && !periodic[1] && (flat() || !periodic[2]); }
@@ -53,6 +70,8 @@ struct Law {
   double stickiness = 0;              ///< sticky: 0 to 1
   double tangential_restitution = 1;  ///< rough: -1 to 1
   std::optional<double> friction;     ///< rough: the Coulomb limit
+  /// Viscoelastic, for the smooth and the rough law: `restitution` holds at this normal speed.
+  std::optional<double> restitution_speed;
 
   /// Whether the impulse can have a part across the normal.
   bool grips() const;
@@ -97,6 +116,7 @@ struct Thermostat {
   ThermostatKind kind = ThermostatKind::andersen;
   double strength = 0;  ///< noise: the rate at which kicks alone would raise the translational kT
   bool automatic_rate = false;  ///< `rate` was not the user's choice, and is no part of the model
+  std::vector<std::size_t> species;  ///< the indices of those that it kicks; empty for all
 };
 
 /// Everything but the starting state that decides a trajectory.
@@ -117,6 +137,7 @@ struct Physics {
   /// How many pairs of bodies there are of two species, or within one.
   double pairs(std::size_t a, std::size_t b) const;
   double packing_fraction() const;
+  double total_mass() const;
   /// The smallest diameter of an end: the unit of overlaps and tolerances.
   double diameter() const;
   const Law& law_between(std::size_t a, std::size_t b) const;
@@ -130,6 +151,9 @@ struct Physics {
   /// The temperature of the hottest thermal wall or thermostat, if there is one.
   std::optional<double> hottest_bath() const;
   bool has_noise() const { return thermostat && thermostat->kind == ThermostatKind::noise; }
+  /// Whether the thermostat acts on a species.
+  bool is_kicked(std::size_t species_index) const;
+  bool has_sizes() const;
   bool has_moving_wall() const;
   /// Whether moving walls, shear, noise or gravity along a periodic axis keep feeding the gas.
   bool driven() const;

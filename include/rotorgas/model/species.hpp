@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "rotorgas/model/shape.hpp"
+#include "rotorgas/model/sizes.hpp"
 
 namespace rotorgas {
 
@@ -16,6 +17,8 @@ struct Species {
   std::string name;
   std::size_t count = 0;
   std::shared_ptr<const Shape> shape = make_shape({});
+  /// Null if all bodies are of one size. The sizes and masses below are those at a scale of 1.
+  std::shared_ptr<const Sizes> sizes;
 
   static Species sphere(std::string name, std::size_t count, double radius = 0.5, double mass = 1);
   static Species rotor(std::string name, std::size_t count,
@@ -54,6 +57,20 @@ struct Species {
   double inertia() const { return shape->moments.x; }
   /// The moment of inertia about the axis; 0 for point ends.
   double axial_inertia() const { return shape->moments.z; }
+
+  /// The scale of a body, by its number within the species.
+  double scale(std::size_t body) const { return sizes ? sizes->scales[body] : 1; }
+  double least_scale() const { return sizes ? sizes->least : 1; }
+  double greatest_scale() const { return sizes ? sizes->greatest : 1; }
+  /// What mass() and moments() are multiplied by, for a body of some scale.
+  double mass_factor(double of_scale) const { return sizes ? sizes->mass_factor(of_scale) : 1; }
+  double inertia_factor(double of_scale) const {
+    return mass_factor(of_scale) * (of_scale * of_scale);
+  }
+  double mean_mass() const { return mass() * (sizes ? sizes->mean_mass_factor() : 1); }
+  double mean_volume() const { return volume() * (sizes ? sizes->mean_volume_factor() : 1); }
+  /// Of all its bodies together.
+  double total_mass() const { return static_cast<double>(count) * mean_mass(); }
 };
 
 }  // namespace rotorgas

@@ -42,6 +42,11 @@ inline double speed_resolution(const BodyShape& shape, Flight flight) {
   return speed_rounding * (std::abs(v.x) + std::abs(v.y) + std::abs(v.z) + arm_speed);
 }
 
+/// What a change to a frame that moves at `velocity` adds to that.
+inline double frame_resolution(Vec3 velocity) {
+  return speed_rounding * (std::abs(velocity.x) + std::abs(velocity.y) + std::abs(velocity.z));
+}
+
 /// The time at which sphere a touches sphere b moved by `shift`, or `never`.
 [[gnu::always_inline]] inline double sphere_contact(const BodyShape& shape_a, Flight a,
                                                     const BodyShape& shape_b, Flight b,

@@ -247,8 +247,8 @@ Touch top_wall_contact(const WholeFlight& body, const Face& wall, double horizon
       return {wall.inward * offset.place[k], wall.inward * offset.velocity[k]};
     };
     const WallApproach approach{motion.birth,
-                                wall.height_of(motion.position[k]) - path.radius,
-                                wall.inward * motion.velocity[k],
+                                wall.height_of(motion.position[k], motion.birth) - path.radius,
+                                wall.rise_of(motion.velocity[k]),
                                 path.length,
                                 path.pull,
                                 2 * path.radius,

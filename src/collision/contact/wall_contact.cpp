@@ -10,8 +10,8 @@ Touch wall_contact(const BodyShape& shape, Flight flight, const Face& wall, doub
   const std::size_t k = wall.axis;
   const double inward = wall.inward;
   const Motion& motion = flight.motion;
-  const double height = wall.height_of(motion.position[k]);
-  const double drift = inward * motion.velocity[k];
+  const double height = wall.height_of(motion.position[k], motion.birth);
+  const double drift = wall.rise_of(motion.velocity[k]);
   const double resolution = speed_resolution(shape, flight);
   const Orbit orbit = shape.turns ? flight.rotation.orbit(flight.rotation.axis) : Orbit{};
   const double rate = shape.turns ? flight.rotation.angular_rate() : 0;

@@ -10,7 +10,7 @@ namespace {
 
 double median_mass(const Physics& physics) {
   std::map<double, std::size_t> counts;
-  for (const Species& species : physics.species) counts[species.mass()] += species.count;
+  for (const Species& species : physics.species) counts[species.mean_mass()] += species.count;
   std::size_t lighter = 0;
   for (const auto& [mass, count] : counts) {
     lighter += count;
@@ -28,11 +28,13 @@ EventRules::EventRules(Physics physics)
       gravity_(norm(physics_.box.gravity)),
       drive_speed_(rotorgas::drive_speed(physics_)),
       frame_(physics_, 0) {
+  const PairRule common(physics_.law);
   for (std::size_t a = 0; a < physics_.species.size(); ++a) {
     shapes_.emplace_back(physics_.species[a]);
     spin_freedom_.push_back(physics_.spin_freedom(a));
     for (std::size_t b = 0; b < physics_.species.size(); ++b) {
-      pair_rules_.emplace_back(physics_.law_between(a, b));
+      const Law& law = physics_.law_between(a, b);
+      pair_rules_.push_back(&law == &physics_.law ? common : PairRule(law));
     }
     if (physics_.species[a].count == 0) continue;
     has_compound |= physics_.species[a].shape->is_compound();
@@ -42,11 +44,38 @@ EventRules::EventRules(Physics physics)
       heats |= law.kind == LawKind::sticky && law.grips();
     }
   }
+  for (const Wall& wall : physics_.walls) wall_rules_.emplace_back(wall.law);
+  resizes = physics_.box.resizes();
+  has_sizes = physics_.has_sizes();
+  if (has_sizes) add_scaled_shapes();
+}
+
+void EventRules::add_scaled_shapes() {
+  std::size_t bodies = 0;
+  std::size_t spheres = 0;
+  for (const Species& species : physics_.species) {
+    if (!species.sizes) continue;
+    bodies += species.count;
+    spheres += species.count * species.sites().size();
+  }
+  const auto store = std::make_shared<std::vector<Site>>();
+  store->reserve(spheres);
+  shapes_.reserve(shapes_.size() + bodies);
+  std::size_t first_id = 0;
+  for (const Species& species : physics_.species) {
+    const std::size_t first = species.sizes ? shapes_.size() - first_id : shape_rows_.size();
+    shape_rows_.push_back({static_cast<std::uint32_t>(first), species.sizes ? ~0U : 0});
+    for (std::size_t k = 0; species.sizes && k < species.count; ++k) {
+      shapes_.emplace_back(species, species.scale(k), store);
+    }
+    first_id += species.count;
+  }
 }
 
 void EventRules::start(const Body& body, const BodyState& state) const {
-  launch(physics_.species[body.species], shapes_[body.species], box(), body, state);
-  if (physics_.thermostat) schedule_kick(*this, state);
+  launch(physics_.species[body.species], shape({.id = body.id, .species = body.species}), box(),
+         body, state);
+  if (physics_.is_kicked(body.species)) schedule_kick(*this, state);
 }
 
 }  // namespace rotorgas

@@ -7,6 +7,7 @@
 #include "collision/epoch_frame.hpp"
 #include "collision/event_key.hpp"
 #include "model/flight/flight.hpp"
+#include "rotorgas/collision/restitution.hpp"
 #include "rotorgas/model/physics.hpp"
 
 namespace rotorgas {
@@ -27,11 +28,20 @@ struct SpinEnergies {
   std::array<double, 2> after;
 };
 
-/// The law between two species, with what the hot path asks of it worked out.
+/// The law between two species or at a wall, with what the hot path asks of it worked out.
 struct PairRule {
-  explicit PairRule(const Law& source) : law(source), grips(law.grips()), elastic(law.elastic()) {}
+  explicit PairRule(const Law& source)
+      : law(source), restitution(law), grips(law.grips()), elastic(law.elastic()) {}
+
+  /// The law with the restitution that it has at a closing speed.
+  Law at(double closing_speed) const {
+    Law now = law;
+    now.restitution = restitution.at(closing_speed);
+    return now;
+  }
 
   Law law;
+  Restitution restitution;
   bool grips;
   bool elastic;
 };
@@ -58,13 +68,27 @@ class EventRules {
   const EpochFrame& frame() const { return frame_; }
   /// Moves on to the frame of the epoch that starts at `origin`.
   void set_origin(double origin) { frame_ = {physics_, origin}; }
+  /// Gives the box that frame's first size, and the speeds of its edges.
+  void set_box(Vec3 size, Vec3 growth) {
+    physics_.box.size = size;
+    physics_.box.growth = growth;
+  }
   /// As drive_speed() gives it.
   double drive_speed() const { return drive_speed_; }
-  const BodyShape& shape(std::uint32_t species) const { return shapes_[species]; }
+  /// That of the body which flies so.
+  const BodyShape& shape(const Motion& motion) const {
+    if (!has_sizes) [[likely]]
+      return shapes_[motion.species];
+    const ShapeRow row = shape_rows_[motion.species];
+    return shapes_[row.first + (motion.id & row.id_mask)];
+  }
+  /// At a scale of 1.
+  const BodyShape& species_shape(std::uint32_t species) const { return shapes_[species]; }
   int spin_freedom(std::uint32_t species) const { return spin_freedom_[species]; }
   const PairRule& pair_rule(std::uint32_t a, std::uint32_t b) const {
-    return pair_rules_[a * shapes_.size() + b];
+    return pair_rules_[a * spin_freedom_.size() + b];
   }
+  const PairRule& wall_rule(const Face& wall) const { return wall_rules_[wall.index]; }
   /// The wall that an event is with.
   const Face& face_of(const EventKey& key) const {
     return frame_.faces()[key.second - wall_partner];
@@ -81,7 +105,7 @@ class EventRules {
     const Vec3 axis = flight.rotation.axis;
     Vec3 momentum = flight.rotation.momentum;
     if (freedom == 2) momentum -= axis * dot(momentum, axis);
-    return 0.5 * dot(momentum, over_inertia(shapes_[flight.motion.species], axis, momentum));
+    return 0.5 * dot(momentum, over_inertia(shape(flight.motion), axis, momentum));
   }
 
   /// Sets `state` to the flight of `body` at time 0.
@@ -89,7 +113,7 @@ class EventRules {
 
   /// The body at `time`, in the world's frame.
   Body body_at(const BodyState& state, double time) const {
-    Body body = evaluate(shapes_[state.motion.species], box(), state, time);
+    Body body = evaluate(shape(state.motion), box(), state, time);
     if (!frame_.plain()) frame_.to_world(body.position, body.velocity, body.image, time);
     return body;
   }
@@ -104,13 +128,25 @@ class EventRules {
   }
 
   bool has_compound = false;  ///< some body is a cluster or a capsule
+  bool has_sizes = false;     ///< the bodies of some species differ in size
+  bool resizes = false;       ///< as the box may
   bool changes_spin = false;  ///< an event can change a body's spin
   bool inelastic = false;     ///< some law in use loses or gains energy
   bool heats = false;         ///< some law in use can create energy
 
  private:
+  /// Where a species' bodies find their shapes. The sum may wrap.
+  struct ShapeRow {
+    std::uint32_t first;
+    std::uint32_t id_mask;
+  };
+
+  void add_scaled_shapes();
+
   Physics physics_;
-  std::vector<BodyShape> shapes_;
+  std::vector<BodyShape> shapes_;  ///< of each species, and then of each body that has a scale
+  std::vector<ShapeRow> shape_rows_;
+  std::vector<PairRule> wall_rules_;
   std::vector<int> spin_freedom_;
   std::vector<PairRule> pair_rules_;  ///< a square table by species
   double diameter_;

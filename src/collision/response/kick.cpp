@@ -9,36 +9,34 @@ namespace {
 /// In the frame of the imposed flow.
 Outcome kick(const EventRules& rules, const BodyState& state) {
   const Species& species = rules.physics().species[state.motion.species];
-  const BodyShape& shape = rules.shape(state.motion.species);
+  const BodyShape& shape = rules.shape(state.motion);
   const int freedom = rules.spin_freedom(state.motion.species);
   const Thermostat& bath = *rules.physics().thermostat;
   const bool noise = bath.kind == ThermostatKind::noise;
   const double temperature = noise ? bath.strength / bath.rate : bath.temperature;
+  const Vec3 moments = species.moments() * species.inertia_factor(shape.scale);
   const double before = kinetic_energy(shape, state.flight());
 
   Random random(rules.physics(), Purpose::kick_velocity, state.motion.id, state.extras.draws++);
   Vec3 velocity =
       random.normal_vector(rules.box().flat()) * std::sqrt(temperature * shape.inverse_mass);
   if (noise) velocity += state.motion.velocity;
-  Outcome outcome{.impulse = (velocity - state.motion.velocity) * species.mass(),
-                  .from_bath = true};
+  const double mass = species.mass() * species.mass_factor(shape.scale);
+  Outcome outcome{.impulse = (velocity - state.motion.velocity) * mass, .from_bath = true};
   state.motion.velocity = velocity;
   if (freedom == 1 && !noise) {
-    const double momentum = random.normal() * std::sqrt(temperature * species.inertia());
+    const double momentum = random.normal() * std::sqrt(temperature * moments.x);
     state.rotation.set_momentum(shape, shape.top ? Vec3{momentum, 0, 0} : Vec3{0, 0, momentum});
   } else if (freedom > 0 && !noise && shape.top) {
     Vec3 momentum = random.normal_vector();
-    for (std::size_t k = 0; k < 3; ++k)
-      momentum[k] *= std::sqrt(temperature * species.moments()[k]);
+    for (std::size_t k = 0; k < 3; ++k) momentum[k] *= std::sqrt(temperature * moments[k]);
     state.rotation.set_momentum(shape, momentum);
   } else if (freedom > 0 && !noise) {
     const Vec3 axis = state.rotation.axis;
     const Vec3 drawn = random.normal_vector();
-    const Vec3 across =
-        (drawn - axis * dot(drawn, axis)) * std::sqrt(temperature * species.inertia());
-    const double along = freedom == 3
-                             ? dot(drawn, axis) * std::sqrt(temperature * species.axial_inertia())
-                             : dot(state.rotation.momentum, axis);
+    const Vec3 across = (drawn - axis * dot(drawn, axis)) * std::sqrt(temperature * moments.x);
+    const double along = freedom == 3 ? dot(drawn, axis) * std::sqrt(temperature * moments.z)
+                                      : dot(state.rotation.momentum, axis);
     state.rotation.set_momentum(shape, across + axis * along);
   }
   outcome.energy_change = kinetic_energy(shape, state.flight()) - before;
@@ -49,7 +47,7 @@ Outcome kick(const EventRules& rules, const BodyState& state) {
 }  // namespace
 
 Outcome apply_kick(const EventRules& rules, double time, const BodyState& state) {
-  restart(rules.shape(state.motion.species), rules.box(), state, time);
+  restart(rules.shape(state.motion), rules.box(), state, time);
   if (rules.frame().plain()) return kick(rules, state);
   const Vec3 rest = rules.frame().rest_velocity(state.motion, time);
   state.motion.velocity -= rest;

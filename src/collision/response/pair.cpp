@@ -1,7 +1,5 @@
 // An impact between two bodies.
 
-#include <utility>
-
 #include "collision/contact/piece.hpp"
 #include "collision/response/guard.hpp"
 #include "collision/response/push.hpp"
@@ -32,13 +30,13 @@ void slide_along_rods(Side& first, Side& second, std::uint32_t ends, Vec3 separa
   if (second.shape.rod) second.arm = second_arm;
 }
 
-/// `rounding` is what the change to a sliding image's frame adds to the resolution of speeds.
+/// `rounding` is what the change to a moving image's frame adds to the resolution of speeds.
 [[gnu::always_inline]] inline Outcome collide(const EventRules& rules, const EventKey& key,
                                               const BodyState& a, const BodyState& b,
                                               Vec3 separation, double rounding,
                                               double contact_duration) {
-  Side first{rules.shape(a.motion.species), a, first_end(key.ends), 1};
-  Side second{rules.shape(b.motion.species), b, second_end(key.ends), -1};
+  Side first{rules.shape(a.motion), a, first_end(key.ends), 1};
+  Side second{rules.shape(b.motion), b, second_end(key.ends), -1};
   if (first.shape.rod || second.shape.rod) [[unlikely]]
     slide_along_rods(first, second, key.ends, separation);
   Outcome outcome;
@@ -54,15 +52,16 @@ void slide_along_rods(Side& first, Side& second, std::uint32_t ends, Vec3 separa
   const std::array torques{approach.add(first, normal), approach.add(second, normal)};
   const PairRule& rule = rules.pair_rule(a.motion.species, b.motion.species);
   const std::array sides{first, second};
-  double parting = approach.parting_speed(-rule.law.restitution * approach.speed);
-  Guard::Verdict verdict{rule.law.restitution};
+  double parting = approach.parting_speed(-approach.speed);
+  Guard::Verdict verdict{1};
   if (rules.inelastic) {
+    const Law law = rule.at(-approach.speed);
     Guard guard(sides, key.time, -approach.speed, contact_duration,
                 !rules.physics().contact_duration, rules.diameter());
-    verdict = guard.judge(rule.law, normal, rules.gravity(),
+    verdict = guard.judge(law, normal, rules.gravity(),
                           sliding_pull(first, second) + sliding_pull(second, first));
-    const double lawful =
-        std::exchange(parting, approach.parting_speed(-verdict.restitution * approach.speed));
+    const double lawful = approach.parting_speed(-law.restitution * approach.speed);
+    parting = approach.parting_speed(-verdict.restitution * approach.speed);
     if (!rule.elastic && outcome.overlap > sunk) [[unlikely]] {
       const double pull = most_pull(first) + most_pull(second);
       parting = std::max(parting, std::sqrt(4 * pull * outcome.overlap * rules.diameter()));
@@ -82,19 +81,26 @@ Outcome apply_pair(const EventRules& rules, const EventKey& key, const BodyState
                    const BodyState& b, double contact_duration) {
   Vec3 separation =
       a.motion.at(key.time) - b.motion.at(key.time) - image_shift(rules.box(), key.image);
-  restart(rules.shape(a.motion.species), a, rules.shape(b.motion.species), b, rules.box(),
-          key.time);
-  const bool slides = rules.frame().sheared() && key.image[1] != 0;
-  double boost = 0;
-  if (slides) [[unlikely]] {
-    separation.x -= key.image[1] * rules.frame().slide(key.time);
-    boost = std::abs(key.image[1]) * rules.frame().slide_speed();
-    (key.image[1] > 0 ? b : a).motion.velocity.x += boost;
+  restart(rules.shape(a.motion), a, rules.shape(b.motion), b, rules.box(), key.time);
+  // One of the two is taken into the frame of the other's image, if that moves.
+  const EpochFrame& frame = rules.frame();
+  Motion* boosted = nullptr;
+  Vec3 boost;
+  if (frame.sheared() && key.image[1] != 0) [[unlikely]] {
+    separation.x -= key.image[1] * frame.slide(key.time);
+    boost.x = std::abs(key.image[1]) * frame.slide_speed();
+    boosted = &(key.image[1] > 0 ? b : a).motion;
+  } else if (frame.image_recedes(key.image)) [[unlikely]] {
+    boost = frame.image_velocity(key.image);
+    separation -= boost * key.time;
+    boosted = &b.motion;
   }
+  if (boosted != nullptr) [[unlikely]]
+    boosted->velocity += boost;
   const Outcome outcome =
-      collide(rules, key, a, b, separation, speed_rounding * std::abs(boost), contact_duration);
-  if (slides) [[unlikely]]
-    (key.image[1] > 0 ? b : a).motion.velocity.x -= boost;
+      collide(rules, key, a, b, separation, frame_resolution(boost), contact_duration);
+  if (boosted != nullptr) [[unlikely]]
+    boosted->velocity -= boost;
   return outcome;
 }
 

@@ -132,9 +132,21 @@ HWY_NOINLINE void apply_vector(const SmoothImpacts& impacts, std::span<const Pai
     keys[3][k] = job.key->time;
     for (std::size_t j = 0; j < 3; ++j) keys[j][k] = shift[j];
     for (std::size_t side = 0; side < 2; ++side) {
-      const std::uint32_t species = job.sides[side]->motion.species;
+      const Motion& motion = job.sides[side]->motion;
       const std::uint32_t end = side == 0 ? first_end(job.key->ends) : second_end(job.key->ends);
-      sites[side][k] = &impacts.sites[impacts.first_sites[species] + end];
+      sites[side][k] = &impacts.sites[impacts.first_sites[motion.species] + end];
+    }
+  }
+  Site scaled[2][lane_count];
+  if (rules.has_sizes) [[unlikely]] {
+    for (std::size_t k = 0; k < lane_count; ++k) {
+      const std::array ends{first_end(jobs[k]->key->ends), second_end(jobs[k]->key->ends)};
+      for (std::size_t side = 0; side < 2; ++side) {
+        const Motion& motion = jobs[k]->sides[side]->motion;
+        scaled[side][k] =
+            Site::of(rules.shape(motion), ends[side], rules.spin_freedom(motion.species));
+        sites[side][k] = &scaled[side][k];
+      }
     }
   }
   const Lanes time = hn::LoadU(tag, keys[3]);
@@ -218,15 +230,13 @@ HWY_EXPORT(apply_in_lanes);
 
 SmoothImpacts::SmoothImpacts(const EventRules& event_rules) : rules(event_rules) {
   for (std::uint32_t species = 0; species < rules.physics().species.size(); ++species) {
-    const BodyShape& shape = rules.shape(species);
+    const BodyShape& shape = rules.species_shape(species);
     const int freedom = rules.spin_freedom(species);
     const bool fits = !rules.inelastic && !shape.top && !shape.rod && (shape.turns || freedom == 0);
     kinds.push_back(!fits ? other : shape.turns ? turning : sphere);
     first_sites.push_back(sites.size());
     for (std::uint32_t end = 0; fits && end < shape.end_count(); ++end) {
-      sites.push_back({shape.arm_of(end), shape.radius_of(end), shape.longest_arm,
-                       shape.inverse_mass, shape.inverse_inertia, shape.axial_excess,
-                       static_cast<double>(freedom)});
+      sites.push_back(Site::of(shape, end, freedom));
     }
   }
 }

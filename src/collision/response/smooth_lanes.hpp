@@ -23,6 +23,16 @@ struct SmoothImpacts {
   /// What the impact of one sphere needs besides its body's flight.
   struct alignas(64) Site {
     double arm, radius, longest_arm, inverse_mass, inverse_inertia, axial_excess, freedom;
+
+    static Site of(const BodyShape& shape, std::uint32_t end, int spin_freedom) {
+      return {shape.arm_of(end),
+              shape.radius_of(end),
+              shape.longest_arm,
+              shape.inverse_mass,
+              shape.inverse_inertia,
+              shape.axial_excess,
+              static_cast<double>(spin_freedom)};
+    }
   };
 
   explicit SmoothImpacts(const EventRules& event_rules);
@@ -32,7 +42,8 @@ struct SmoothImpacts {
     const std::uint32_t a = job.sides[0]->motion.species;
     const std::uint32_t b = job.sides[1]->motion.species;
     if (kinds[a] == other || kinds[a] != kinds[b] || rules.pair_rule(a, b).grips ||
-        (rules.frame().sheared() && job.key->image[1] != 0)) {
+        (rules.frame().sheared() && job.key->image[1] != 0) ||
+        rules.frame().image_recedes(job.key->image)) {
       return false;
     }
     PairJob& added = jobs[kinds[a]].emplace_back();

@@ -10,7 +10,7 @@ namespace {
 Outcome bounce(const EventRules& rules, const EventKey& key, const BodyState& state,
                double rounding, double contact_duration) {
   const Face& wall = rules.face_of(key);
-  const std::array sides{Side{rules.shape(state.motion.species), state, key.ends, 1}};
+  const std::array sides{Side{rules.shape(state.motion), state, key.ends, 1}};
   const Side& side = sides[0];
 
   Outcome outcome;
@@ -22,7 +22,8 @@ Outcome bounce(const EventRules& rules, const EventKey& key, const BodyState& st
               rules.diameter());
   const double duration = guard.duration();
 
-  double height = wall.height_of(state.motion.position[wall.axis] + end_offset(side)[wall.axis]);
+  double height =
+      wall.height_of(state.motion.position[wall.axis] + end_offset(side)[wall.axis], key.time);
   double pull = 0;  // with which the wall catches up, over the guard's duration
   if (!wall.still()) {
     const Face::Lift lift = wall.lift(key.time);
@@ -32,7 +33,7 @@ Outcome bounce(const EventRules& rules, const EventKey& key, const BodyState& st
   }
   outcome.overlap = static_cast<float>((side.radius - height) / rules.diameter());
 
-  const Law& law = rules.physics().walls[wall.index].law;
+  const Law law = rules.wall_rule(wall).at(-approach.speed);
   const std::optional<double>& temperature = rules.physics().walls[wall.index].temperature;
   std::optional<Random> random;
   // A thermal wall needs no guard, but its impacts are part of a body's history too.
@@ -59,7 +60,7 @@ Outcome bounce(const EventRules& rules, const EventKey& key, const BodyState& st
     return verdict.grips ? grip(law, sides, normal, parting, verdict.may_pull) : std::nullopt;
   };
   part(sides, torques, normal, approach, parting, law.grips(), try_grip,
-       !law.elastic() || temperature || lies, outcome);
+       !rules.wall_rule(wall).elastic || temperature || lies, outcome);
   return outcome;
 }
 
@@ -68,12 +69,13 @@ Outcome bounce(const EventRules& rules, const EventKey& key, const BodyState& st
 Outcome apply_wall(const EventRules& rules, const EventKey& key, const BodyState& state,
                    double contact_duration) {
   const EpochFrame& frame = rules.frame();
-  restart(rules.shape(state.motion.species), rules.box(), state, key.time);
+  restart(rules.shape(state.motion), rules.box(), state, key.time);
   if (frame.plain()) return bounce(rules, key, state, 0, contact_duration);
-  const Vec3 rest = rules.face_of(key).velocity(key.time) - frame.falling(key.time);
-  const double rounding = speed_rounding * (std::abs(rest.x) + std::abs(rest.y) + std::abs(rest.z));
+  const Face& wall = rules.face_of(key);
+  Vec3 rest = wall.velocity(key.time) - frame.falling(key.time);
+  if (frame.strained()) rest += frame.strain_at(wall, state.motion, key.time);
   state.motion.velocity -= rest;
-  const Outcome outcome = bounce(rules, key, state, rounding, contact_duration);
+  const Outcome outcome = bounce(rules, key, state, frame_resolution(rest), contact_duration);
   state.motion.velocity += rest;
   return outcome;
 }

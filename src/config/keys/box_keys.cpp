@@ -7,6 +7,7 @@
 #include "config/reading.hpp"
 #include "config/values.hpp"
 #include "model/plane.hpp"
+#include "model/resizing.hpp"
 #include "model/rules.hpp"
 #include "start/lattice.hpp"
 
@@ -33,6 +34,10 @@ struct Boundaries {
 };
 
 const Keys<Config>& box_keys() {
+  static const KeyOptions<Config> under_pressure{
+      .applies = [](const Config& config,
+                    const Config&) { return config.physics.box.pressure > 0; },
+      .otherwise = "has no effect without box.pressure"};
   static const Keys<Config> keys{
       {"dimensions", &Box::dimensions, value::Integer{2, 3}, Role::physics},
       {"size",
@@ -45,6 +50,11 @@ const Keys<Config>& box_keys() {
       {"gravity", &Box::gravity, value::Vector{any_component}, Role::physics},
       {"shear_rate", &Box::shear_rate, value::Number{any_component}, Role::physics},
       {"shear_offset", &Box::shear_offset, value::Number{any_component}, Role::physics},
+      {"pressure", &Box::pressure, value::NumberOrNone{{1e-120, 1e120}}, Role::physics},
+      {"pressure_axes", &Box::axes_apart, value::Choice<bool>{{"together", false}, {"apart", true}},
+       Role::physics, under_pressure},
+      {"pressure_flights", &Box::pressure_flights, value::Number{{1, 1e6}}, Role::physics,
+       under_pressure},
   };
   return keys;
 }
@@ -142,12 +152,16 @@ void check_box(const Section& top, const Physics& physics, bool random_start) {
   for (const Species& kind : physics.species) {
     if (kind.count == 0) continue;
     if (const auto axis = rules::too_short_axis(kind, box)) {
-      return table.error(
-          key, fmt::format("a body of species {} is {:g} long, and could touch its "
-                           "own image in a box that repeats every {:g} along {}",
-                           excerpt(kind.name), kind.shape->length, box.size[*axis], "xyz"[*axis]));
+      return table.error(key,
+                         fmt::format("a body of species {} is {:g} long, and could touch its "
+                                     "own image in a box that repeats every {:g} along {}",
+                                     excerpt(kind.name), kind.shape->length * kind.greatest_scale(),
+                                     box.size[*axis], "xyz"[*axis]));
     }
-    if (!kind.shape->fits_between_walls(box)) {
+    // The largest body fits if the shape does in a box that is smaller by its scale.
+    Box shrunk = box;
+    shrunk.size = scaled_size(box, 1 / kind.greatest_scale());
+    if (!kind.shape->fits_between_walls(shrunk)) {
       return table.error(key, fmt::format("a body of species {} has no room between the walls of "
                                           "a box of {:g} by {:g}{}",
                                           excerpt(kind.name), box.size.x, box.size.y,

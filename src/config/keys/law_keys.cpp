@@ -34,6 +34,15 @@ const Keys<Law>& law_keys() {
        number_within(rules::restitution),
        Role::physics,
        {.always_written = true}},
+      {"restitution_speed",
+       &Law::restitution_speed,
+       value::NumberOrNone{duration},
+       Role::physics,
+       {.applies = [](const Law& law, const Config&) { return law.kind != LawKind::sticky; },
+        .otherwise = "is for the smooth and the rough law",
+        // A pair would inherit it.
+        .written_if =
+            [](const Config& config) { return config.physics.law.restitution_speed.has_value(); }}},
       {"stickiness", &Law::stickiness, number_within(rules::stickiness), Role::physics,
        only_for(LawKind::sticky, "sticky", true)},
       {"tangential_restitution", &Law::tangential_restitution,

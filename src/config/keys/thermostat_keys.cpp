@@ -1,5 +1,6 @@
 // The table [thermostat].
 
+#include <algorithm>
 #include <functional>
 
 #include "config/reading.hpp"
@@ -12,6 +13,31 @@ namespace {
 bool is_noise(const Thermostat& bath, const Config& /*config*/) {
   return bath.kind == ThermostatKind::noise;
 }
+
+/// The indices of some species, given by a name or a list of them. All of them make an empty list.
+struct SpeciesList {
+  static std::optional<std::vector<std::size_t>> read(const Section& table, const std::string& key,
+                                                      const Config& config) {
+    const Node& given = *table.find(key);
+    const std::vector<Species>& all = config.physics.species;
+    std::vector<std::size_t> chosen;
+    for (const Node& name : given.kind == Node::Kind::list ? given.children : std::vector{given}) {
+      const auto index = species_named(name.kind == Node::Kind::text ? name.text : value_text(name),
+                                       config.physics, table, key);
+      if (!index) return std::nullopt;
+      if (std::ranges::count(chosen, *index) == 0) chosen.push_back(*index);
+    }
+    if (chosen.empty()) table.error(key, "names no species; rate = 0 turns the thermostat off");
+    std::ranges::sort(chosen);
+    return chosen.size() == all.size() ? std::vector<std::size_t>{} : chosen;
+  }
+  static std::string text(const std::vector<std::size_t>& chosen, const Config& config) {
+    std::vector<std::string> names;
+    names.reserve(chosen.size());
+    for (const std::size_t s : chosen) names.push_back(in_quotes(config.physics.species[s].name));
+    return list_text(names);
+  }
+};
 
 const Keys<Thermostat>& thermostat_keys() {
   static const Keys<Thermostat> keys{
@@ -37,6 +63,7 @@ const Keys<Thermostat>& thermostat_keys() {
        Role::physics,
        {.always_written = true}},
       {"automatic_rate", &Thermostat::automatic_rate, value::Flag{}, Role::free},
+      {"species", &Thermostat::species, SpeciesList{}, Role::physics},
   };
   return keys;
 }

@@ -56,10 +56,22 @@ Covering::Covering(const Physics& physics, std::size_t most) {
     most_balls = std::max(most_balls, cover.balls.size());
     is_exact &= cover.is_exact;
     balls += share * static_cast<double>(cover.balls.size());
-    for (const Cover::Ball& ball : cover.balls) radius += share * ball.radius;
-    arm += share * cover.arm;
+    const double scale = species.sizes ? species.sizes->moments[1] : 1;
+    // Cells must hold all but a few.
+    double outlier = scale;
+    double smaller = 0;
+    for (const SizeClass each : size_classes(species)) {
+      if (smaller < 0.99 * static_cast<double>(species.count)) outlier = each.scale;
+      smaller += each.count;
+    }
+    for (const Cover::Ball& ball : cover.balls) {
+      radius += share * scale * ball.radius;
+      cell_radius += share * std::min(outlier, 1.6 * scale) * ball.radius;
+    }
+    arm += share * scale * cover.arm;
   }
   radius /= balls;
+  cell_radius /= balls;
 }
 
 CostModel::CostModel(const EventRules& rules, const Tuning& tuning)
@@ -87,7 +99,7 @@ double CostModel::guess_hit_rate(const Survey& gas) const {
   for (const Species& species : physics.species) {
     const double share = static_cast<double>(species.count) / bodies_;
     radius += share * std::sqrt(species.largest_radius() * species.reach());
-    volume += share * species.volume();
+    volume += share * species.mean_volume();
   }
   const double packing = std::min(gas.density * volume, 0.6);
   double rate = 1.4 * gas.speed * gas.density * section_of(physics.box, 2 * radius) *
@@ -135,7 +147,7 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
   double per_search = 0;
   double per_pose = 0;
   for (std::uint32_t s = 0; s < covering.covers.size(); ++s) {
-    const BodyShape& shape = rules_.shape(s);
+    const BodyShape& shape = rules_.species_shape(s);
     const double pieces = shape.top     ? per_top_search
                           : shape.turns ? per_end_search
                                         : per_sphere_search;
@@ -149,7 +161,7 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
   // Cells must be wider than that reach, and cost far more once they spill.
   double load = density;
   for (std::size_t k = 0; k < box.dimensions; ++k) {
-    const double least = 4.01 * (covering.radius * grid.widening(k) + skin);
+    const double least = 4.01 * (covering.cell_radius * grid.widening(k) + skin);
     load *= box.periodic[k] ? box.size[k] / std::max(std::floor(box.size[k] / least), 1.0)
                             : std::min(least, box.size[k]);
   }
@@ -200,7 +212,7 @@ const Forecast& CostModel::cheapest(const Survey& gas, double hit_rate, const Gr
     }
   }
   // The widest skin that cells of the same number allow may be better still.
-  const double radius = chosen_.covering->radius * grid.widening(0);
+  const double radius = chosen_.covering->cell_radius * grid.widening(0);
   const double cells = std::max(std::floor(box.size.x / (4.01 * (radius + chosen_.skin))), 1.0);
   consider(*chosen_.covering, std::max(box.size.x / (4.02 * cells) - radius, chosen_.skin));
   return chosen_;

@@ -22,7 +22,8 @@ struct Covering {
   std::size_t most_balls = 1;
   bool is_exact = true;
   double balls = 0;
-  double radius = 0;  ///< by ball, where all else is by body
+  double radius = 0;       ///< by ball, where all else is by body
+  double cell_radius = 0;  ///< the same, for the larger bodies of a spread of sizes
   double arm = 0;
 };
 

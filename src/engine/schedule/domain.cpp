@@ -40,6 +40,7 @@ void describe(const Entry& entry, const Motion& first, const Motion& second,
   impact.body = {key.first, pair ? key.second : 0};
   impact.species = {first.species, pair ? second.species : 0};
   impact.depth = key.depth;
+  impact.ends = key.ends;
   impact.kind = pair ? Impact::Kind::bodies : wall ? Impact::Kind::wall : Impact::Kind::kick;
   impact.face = static_cast<std::uint8_t>(wall ? rules.face_of(key).index : 0);
   impact.from_bath = outcome.from_bath;
@@ -193,6 +194,7 @@ void Domain::commit(const StepTerms& terms) {
       flights +=
           int{key.time - a.birth > chatter} + (int{pair} & int{key.time - b.birth > chatter});
       if (rules_.heats) gained.add(entry.outcome.energy_change);
+      if (rules_.resizes) box_tally.add(rules_, key, a, entry.outcome);
       if (!observed) continue;
       describe(entry, a, b, rules_, terms.origin, unseen_[unseen_count_++]);
       if (unseen_count_ == observed_batch) flush(terms);

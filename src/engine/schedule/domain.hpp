@@ -20,6 +20,7 @@
 #include <span>
 #include <vector>
 
+#include "collision/resizing/box_tally.hpp"
 #include "collision/response/smooth_lanes.hpp"
 #include "engine/schedule/agenda.hpp"
 #include "engine/schedule/calendar.hpp"
@@ -113,8 +114,9 @@ class alignas(128) Domain {
   std::exception_ptr thrown;
   double seconds = 0;  ///< for the owner to time it by
   // Only under a law that heats:
-  double gains = 0;  ///< the energy of all its events that added some, undone ones too
-  ExactSum gained;   ///< by those that it has committed
+  double gains = 0;    ///< the energy of all its events that added some, undone ones too
+  ExactSum gained;     ///< by those that it has committed
+  BoxTally box_tally;  ///< of those too, if the box resizes
 
  private:
   /// A segment that waits to search.

@@ -9,15 +9,17 @@ namespace rotorgas {
 Vec3 GridFrame::share_of(const Motion& motion, double time) const {
   Vec3 place = motion.at(time) + fall * (0.5 * time * time) - drift * time + origin;
   place.x -= (lean + lean_rate * time) * place.y;
-  for (std::size_t k = 0; k < 3; ++k)
-    place[k] = place[k] / period[k] - std::floor(place[k] / period[k]);
+  for (std::size_t k = 0; k < 3; ++k) {
+    const double share = place[k] / (period[k] * (1 + strain_rate[k] * time));
+    place[k] = share - std::floor(share);
+  }
   return place;
 }
 
 Vec3 GridFrame::velocity_of(const Motion& motion, double time) const {
   Vec3 velocity = motion.velocity + fall * time - drift;
   velocity.x -= (lean + lean_rate * time) * velocity.y + lean_rate * motion.at(time).y;
-  return velocity;
+  return velocity - each_times(strain_rate, motion.at(time));
 }
 
 Partition::Partition(std::size_t count, std::vector<Vec3> sample, Vec3 period, double thinnest) {
@@ -89,7 +91,7 @@ std::uint64_t Partition::holders(Vec3 centre, Vec3 half) const {
 
 std::uint64_t Plan::may_touch(const Motion& motion, double time) const {
   // Its middle is within a skin of its start, and its balls sweep no further than that from there.
-  const double near = 1.001 * (grid.stretch * reach + 2 * skin);
+  const double near = 1.001 * (grid.stretch * reach + 2 * (grid.swell + skin));
   Vec3 half;
   for (std::size_t k = 0; k < 3; ++k) half[k] = near / grid.period[k] + 0x1p-18;
   return partition.holders(grid.share_of(motion, time), half);
@@ -101,7 +103,8 @@ std::vector<SieveLevel> Plan::levels_of(std::size_t domain, std::size_t bodies) 
     for (std::size_t k = 0; k < 3; ++k) {
       SieveLevel::Axis& axis = level.axes[k];
       const auto [low, high] = partition.range(domain, k);
-      const double beyond = std::min(2 * (grid.stretch * reach + skin) / grid.period[k], 1.0);
+      const double beyond =
+          std::min(2 * (grid.stretch * reach + grid.swell + skin) / grid.period[k], 1.0);
       const auto first = static_cast<std::int32_t>(std::floor((low - beyond) * axis.cells - 0.5));
       const auto last = static_cast<std::int32_t>(std::floor((high + beyond) * axis.cells + 0.5));
       axis.count = std::min(last - first + 1, axis.cells);

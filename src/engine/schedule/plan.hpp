@@ -12,7 +12,8 @@
 namespace rotorgas {
 
 /// The frame of the sieve and of the domains, in which the gas is about at rest and space is a
-/// plain torus. It stands with the walls, drifts with the gas, and leans with a shear.
+/// plain torus. It stands with the walls, drifts with the gas, leans with a shear, and keeps
+/// its periods while the box resizes.
 struct GridFrame {
   /// Of a centre of mass at `time`, as shares of the periods from 0 to 1.
   Vec3 share_of(const Motion& motion, double time) const;
@@ -30,6 +31,9 @@ struct GridFrame {
   double lean_rate = 0;
   double most_lean = 0;  ///< while the plan lasts
   double stretch = 1;    ///< no distance is longer on the grid than this times the true one
+  Vec3 strain_rate;      ///< a periodic coordinate is taken over 1 + strain_rate * time
+  double strain = 0;     ///< the most that this adds to 1, while any segment of the plan lasts
+  double swell = 0;      ///< the most that this adds to a body's reach
 };
 
 /// Space, cut into boxes by planes across each axis of the grid.
@@ -89,6 +93,7 @@ struct Plan {
 
   GridFrame grid;
   std::vector<SieveLevel> levels;
+  std::vector<double> level_radii;  ///< of the largest ball in each
   FlightFilter filter;
   double unit_length = 1;  ///< of the filter
   double unit_speed = 1;

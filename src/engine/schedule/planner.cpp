@@ -18,6 +18,8 @@ void set_frame(const EventRules& rules, double hit_rate, Plan& plan) {
   GridFrame& grid = plan.grid;
   grid.period = box.size;
   for (std::size_t k = 0; k < 3; ++k) grid.fall[k] = box.periodic[k] ? 0 : box.gravity[k];
+  for (std::size_t k = 0; k < 3; ++k)
+    grid.strain_rate[k] = box.periodic[k] ? box.growth[k] / box.size[k] : 0;
   if (!rules.frame().sheared()) return;
   grid.lean_rate = rules.frame().slide_speed() / box.size.y;
   double strain = 0;
@@ -53,13 +55,17 @@ Planner::Planner(const EventRules& rules, const Tuning& tuning)
     : rules_(rules),
       window_(tuning.window),
       bodies_(static_cast<double>(rules.physics().body_count())),
-      model_(rules, tuning) {}
+      model_(rules, tuning) {
+  for (const Species& species : rules.physics().species)
+    size_classes_.push_back(size_classes(species));
+}
 
 double Planner::query_rate(double hit_rate) const {
   return bodies_ * hit_rate / -std::expm1(-hit_rate * chosen_.duration);
 }
 
-Plan Planner::plan(const Population& bodies, double now, double last, std::size_t domains) {
+Plan Planner::plan(const Population& bodies, double now, double last, double free_length,
+                   std::size_t domains) {
   Plan plan;
   plan.begin = now;
   set_frame(rules_, hit_rate_, plan);
@@ -67,11 +73,11 @@ Plan Planner::plan(const Population& bodies, double now, double last, std::size_
   Survey gas(rules_, bodies, now, plan.grid);
   if (density_ == 0) density_ = gas.measure_density(plan.grid);
   gas.density = density_;
-  gas.speed = std::max(gas.speed, rules_.diameter() / (4 * last));
+  gas.speed = std::max(gas.speed, rules_.diameter() / (4 * free_length));
   if (hit_rate_ == 0) hit_rate_ = model_.guess_hit_rate(gas);
-  hit_rate_ = std::max(hit_rate_, 1e-6 / last);
+  hit_rate_ = std::max(hit_rate_, 1e-6 / free_length);
 
-  chosen_ = model_.cheapest(gas, hit_rate_, plan.grid, last, domains);
+  chosen_ = model_.cheapest(gas, hit_rate_, plan.grid, free_length, domains);
   const Covering& covering = *chosen_.covering;
   plan.skin = chosen_.skin;
   plan.longest = chosen_.longest;
@@ -80,9 +86,15 @@ Plan Planner::plan(const Population& bodies, double now, double last, std::size_
   plan.mean_balls = covering.balls;
   plan.by_pieces = covering.is_exact;
   for (std::uint32_t s = 0; s < plan.covers.size(); ++s) {
-    if (rules_.physics().species[s].count == 0) continue;
-    plan.reach =
-        std::max({plan.reach, rules_.shape(s).reach, plan.covers[s].arm + plan.covers[s].radius});
+    const Species& species = rules_.physics().species[s];
+    if (species.count == 0) continue;
+    const double reach = std::max(species.reach(), plan.covers[s].arm + plan.covers[s].radius);
+    plan.reach = std::max(plan.reach, reach * species.greatest_scale());
+  }
+  if (const Vec3 rate = plan.grid.strain_rate; rate != Vec3{}) {
+    plan.longest = std::min(plan.longest, last);
+    plan.grid.strain = 2 * last * std::max({std::abs(rate.x), std::abs(rate.y), std::abs(rate.z)});
+    plan.grid.swell = 1.1 * plan.grid.strain * plan.reach;
   }
   const auto ball_bits = static_cast<std::uint32_t>(std::bit_width(plan.most_balls - 1));
   const auto index_bits =
@@ -117,13 +129,14 @@ void Planner::set_grid(Plan& plan, const Survey& gas) const {
   struct Sized {
     double reach;
     double count;
-    Cover::Ball* ball;
+    double radius;
   };
   std::vector<Sized> sizes;
   for (std::size_t s = 0; s < plan.covers.size(); ++s) {
-    const auto count = static_cast<double>(rules_.physics().species[s].count);
-    for (Cover::Ball& ball : plan.covers[s].balls) {
-      if (count > 0) sizes.push_back({ball.radius + plan.skin, count, &ball});
+    for (const auto [scale, count] : size_classes_[s]) {
+      for (const Cover::Ball& ball : plan.covers[s].balls) {
+        sizes.push_back({ball.radius * scale + plan.skin, count, ball.radius * scale});
+      }
     }
   }
   std::ranges::sort(sizes, {}, &Sized::reach);
@@ -136,17 +149,17 @@ void Planner::set_grid(Plan& plan, const Survey& gas) const {
     double count = 0;
     double radius = 0;
     for (; next != sizes.end() && next->reach <= limit; ++next) {
-      next->ball->level = plan.levels.size();
       count += next->count;
-      radius = next->ball->radius;
+      radius = std::max(radius, next->radius);
     }
+    plan.level_radii.push_back(radius);
     if (next != sizes.end()) limit = 3 * next->reach;
 
     const double wanted = side_within(box, cell_load * bodies_ / (count * gas.density));
     SieveLevel& level = plan.levels.emplace_back();
     for (std::size_t k = 0; k < box.dimensions; ++k) {
       const double period = grid.period[k];
-      const double reach = radius * grid.widening(k) + plan.skin;
+      const double reach = radius * grid.widening(k) + grid.swell + plan.skin;
       const double rounding = 0x1p-19 * (reach + period);
       const double least = 4 * (reach + rounding) * (1 + 0x1p-10);
       if (period < least) continue;
@@ -181,11 +194,21 @@ void Planner::set_filter(Plan& plan) const {
   plan.roomy = !rules_.frame().sheared();
   for (std::size_t k = 0; k < box.dimensions; ++k) {
     if (!box.periodic[k]) continue;
-    plan.roomy &= 2.01 * (plan.reach + 2 * plan.skin) < box.size[k] / 2;
+    plan.roomy &= 2.01 * (plan.reach + 2 * plan.skin) < box.size[k] * (0.5 - plan.grid.strain);
     filter.period[k] = static_cast<float>(box.size[k] / plan.unit_length);
     filter.per_period[k] = static_cast<float>(plan.unit_length / box.size[k]);
   }
   const double unit_time = plan.unit_length / plan.unit_speed;
+  filter.strained = plan.grid.strain > 0;
+  for (std::size_t k = 0; k < box.dimensions && filter.strained; ++k) {
+    if (!box.periodic[k]) continue;
+    const double size = rules_.frame().size_at(plan.begin)[k];
+    filter.edges[k] = {static_cast<float>(size / plan.unit_length),
+                       static_cast<float>(plan.unit_length / size),
+                       static_cast<float>(box.growth[k] / plan.unit_speed)};
+    filter.period[k] *= static_cast<float>(1 - plan.grid.strain);
+    filter.per_period[k] = 0;
+  }
   filter.sheared = rules_.frame().sheared();
   filter.slide = static_cast<float>(rules_.frame().slide(plan.begin) / plan.unit_length);
   filter.slide_speed = static_cast<float>(rules_.frame().slide_speed() / plan.unit_speed);

@@ -17,8 +17,10 @@ class Planner {
  public:
   Planner(const EventRules& rules, const Tuning& tuning);
 
-  /// For the gas at `now`, which will not run past `last`.
-  Plan plan(const Population& bodies, double now, double last, std::size_t domains);
+  /// For the gas at `now`, which will not run past `last`. The epoch would end at `free_length`,
+  /// if no turn of the box cut it short.
+  Plan plan(const Population& bodies, double now, double last, double free_length,
+            std::size_t domains);
   /// Takes note of what all domains did in a `lapse` of time, of which the busiest did the share
   /// `busiest` of the queries. Returns whether a new plan would pay.
   bool learn(const Effort& effort, double lapse, double busiest);
@@ -34,6 +36,7 @@ class Planner {
   std::optional<double> window_;
   double bodies_;
   CostModel model_;
+  std::vector<std::vector<SizeClass>> size_classes_;  ///< by species
 
   double hit_rate_ = 0;    ///< at which one body's flights end
   double density_ = 0;     ///< as last measured; 0 once a plan has proved wrong

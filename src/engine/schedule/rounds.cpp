@@ -168,7 +168,7 @@ void Domain::suspect(std::uint32_t index, double squared_impulse, const StepTerm
     for (const std::uint32_t born : entry.born) {
       if (born == none) continue;
       segments_[born].motion.velocity = {};
-      segments_[born].rotation.set_momentum(rules_.shape(segments_[born].motion.species), {});
+      segments_[born].rotation.set_momentum(rules_.shape(segments_[born].motion), {});
     }
     note(Fault::Kind::undefined);
   } else if (squared_impulse > terms.crushing) {

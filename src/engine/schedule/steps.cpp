@@ -28,7 +28,8 @@ RunError runaway_error(double time) {
 
 RunError crushed_error(double time) {
   return RunError(fmt::format(
-      "the gas is jammed at time {}: the shear or a moving wall squeezes bodies that cannot give "
+      "the gas is jammed at time {}: the shear, a moving wall or a compression squeezes bodies "
+      "that cannot give "
       "way, and their energy has risen a millionfold. Lower the packing or the drive, or make "
       "the box several bodies wide",
       time));
@@ -43,9 +44,11 @@ RunError undefined_error(double time) {
 
 /// Drives do not yield, so bodies that they wedge gain speed without bound in a finite time.
 double crushing_impulse_squared(const Physics& physics, const Epoch& epoch) {
-  if (physics.box.shear_rate == 0 && !physics.has_moving_wall()) return never;
+  if (physics.box.shear_rate == 0 && !physics.has_moving_wall() && !physics.box.resizes())
+    return never;
   double heaviest = 0;
-  for (const Species& kind : physics.species) heaviest = std::max(heaviest, kind.mass());
+  for (const Species& kind : physics.species)
+    heaviest = std::max(heaviest, kind.mass() * kind.mass_factor(kind.greatest_scale()));
   const double bath = 3 * physics.hottest_bath().value_or(0);
   return runaway_factor * heaviest * (epoch.energy + driven_energy(physics) + bath);
 }
@@ -173,6 +176,7 @@ void EngineCore::settle(const StepTerms& terms) {
     busiest = std::max(busiest, own.queries);
     spent += own;
     if (rules.heats) gained += std::exchange(domain->gained, {});
+    if (course) course->tally += std::exchange(domain->box_tally, {});
   }
   effort += spent;
   counts.impacts += spent.events.impacts;

@@ -34,12 +34,12 @@ Survey::Survey(const EventRules& rules, const Population& bodies, double now, Gr
   double mass = 0;
   for (const std::uint32_t id : sample_) {
     const Motion& motion = bodies.motions[id];
-    momentum += grid.velocity_of(motion, now) / rules.shape(motion.species).inverse_mass;
-    mass += 1 / rules.shape(motion.species).inverse_mass;
+    momentum += grid.velocity_of(motion, now) / rules.shape(motion).inverse_mass;
+    mass += 1 / rules.shape(motion).inverse_mass;
   }
   for (std::size_t k = 0; k < 3; ++k) {
-    grid.drift[k] =
-        rules.box().periodic[k] && !(k == 1 && rules.frame().sheared()) ? momentum[k] / mass : 0;
+    const bool may_drift = !(k == 1 && rules.frame().sheared()) && !rules.frame().strained();
+    grid.drift[k] = rules.box().periodic[k] && may_drift ? momentum[k] / mass : 0;
   }
 
   const double bath = rules.physics().hottest_bath().value_or(0);
@@ -47,7 +47,7 @@ Survey::Survey(const EventRules& rules, const Population& bodies, double now, Gr
   double turning = 0;
   for (const std::uint32_t id : sample_) {
     const Motion& motion = bodies.motions[id];
-    const BodyShape& shape = rules.shape(motion.species);
+    const BodyShape& shape = rules.shape(motion);
     const double rate = bodies.rotations[id].angular_rate();
     const double latent =
         0.3 * std::max({0.03 * shape.longest_arm * rate, std::sqrt(bath * shape.inverse_mass),

@@ -50,8 +50,9 @@ struct Swing {
   Lanes drift;
 };
 
-/// A vector of segments. `turns` and `tops` are as in the BallMaker.
-template <bool turns, bool tops>
+/// A vector of segments. `turns` and `tops` are as in the BallMaker, and `sizes` says
+/// whether bodies have scales.
+template <bool turns, bool tops, bool sizes>
 class Sweep {
  public:
   HWY_INLINE Sweep(const BallMaker& maker, QueryBatch& queries)
@@ -67,6 +68,13 @@ class Sweep {
     place_ = motion.vector(offsetof(Motion, position)) +
              velocity_ * (from_ - motion.number(offsetof(Motion, birth)));
     arm_ = of_body(&BallMaker::BodyRow::arm);
+    if constexpr (sizes) {
+      double scales[lane_count];
+      for (std::size_t k = 0; k < lane_count; ++k)
+        scales[k] = maker_.rules.shape(segments[k]->motion).scale;
+      scale_ = hn::LoadU(tag, scales);
+      arm_ = arm_ * scale_;
+    }
     rim_ = all(0);
     if constexpr (turns) {
       const Record rotation(tag, [&](std::size_t k) { return &segments[k]->rotation; });
@@ -109,7 +117,7 @@ class Sweep {
       hn::StoreU(narrowed(half.x * per_length), Floats(), &balls.half[0][at]);
       hn::StoreU(narrowed(half.y * per_length), Floats(), &balls.half[1][at]);
       hn::StoreU(narrowed(half.z * per_length), Floats(), &balls.half[2][at]);
-      hn::StoreU(narrowed(of_ball(&BallMaker::BallRow::level, ball)), Floats(), &balls.level[at]);
+      hn::StoreU(narrowed(level_of(radius)), Floats(), &balls.level[at]);
       const Lanes3 size = magnitudes(swing.middle) + half;
       extent = {hn::Max(extent.x, size.x), hn::Max(extent.y, size.y), hn::Max(extent.z, size.z)};
     }
@@ -139,9 +147,18 @@ class Sweep {
     return by_species([&](std::size_t species) { return maker_.body_rows[species].*field; });
   }
   HWY_INLINE Lanes of_ball(double BallMaker::BallRow::*field, std::size_t ball) const {
-    return by_species([&](std::size_t species) {
+    const Lanes length = by_species([&](std::size_t species) {
       return maker_.ball_rows[species * plan_.most_balls + ball].*field;
     });
+    return sizes ? length * scale_ : length;
+  }
+  /// Of the sieve: the first whose balls are as large.
+  HWY_INLINE Lanes level_of(Lanes radius) const {
+    Lanes level = all(0);
+    for (std::size_t k = 1; k < plan_.level_radii.size(); ++k) {
+      level = level + hn::IfThenElseZero(radius > all(plan_.level_radii[k - 1]), all(1));
+    }
+    return level;
   }
 
   /// A top's spin changes in flight, but its energy bounds the speeds of its balls.
@@ -150,11 +167,13 @@ class Sweep {
     hn::StoreU(rim_, Doubles(), rims);
     for (std::size_t k = 0; k < lane_count; ++k) {
       const Segment& segment = *queries_.segment[first_ + k];
-      const BodyShape& shape = maker_.rules.shape(segment.motion.species);
+      const BodyShape& shape = maker_.rules.shape(segment.motion);
       if (!shape.top) continue;
       const Vec3 momentum = segment.rotation.momentum;
       rims[k] =
           maker_.body_rows[segment.motion.species].mobility *
+          std::sqrt(shape.inverse_mass /
+                    maker_.rules.species_shape(segment.motion.species).inverse_mass) *
           std::sqrt(rotorgas::dot(momentum, rotorgas::each_times(shape.inverse_moments, momentum)));
     }
     rim_ = hn::LoadU(Doubles(), rims);
@@ -172,6 +191,12 @@ class Sweep {
     velocity.x = velocity.x - (lean * velocity.y + rate * place.y);
     place.x = place.x - lean * place.y;
     pull.x = pull.x - (rate + rate) * velocity.y;
+    if (grid.strain > 0) {
+      const Lanes3 strain_rate = all(grid.strain_rate);
+      const Lanes3 size = all(Vec3{1, 1, 1}) + strain_rate * from_;
+      place = {place.x / size.x, place.y / size.y, place.z / size.z};
+      velocity = velocity - each_times(strain_rate, place);
+    }
     rim_ = rim_ * all(grid.stretch) + hn::Abs(rate) * arm_;
 
     const Lanes skin = all(plan_.skin);
@@ -181,13 +206,15 @@ class Sweep {
       const Lanes gain = hn::Sqrt(dot(pull, pull)) * all(1.5);
       gained = gained + hn::Min(gain * all(plan_.longest / 2), hn::Sqrt(gain * skin));
     }
-    const Lanes pace = hn::Max(hn::Max(speeds.x, speeds.y), speeds.z) + gained;
+    const Lanes fastest = hn::Max(hn::Max(speeds.x, speeds.y), speeds.z);
+    gained = gained + fastest * all(5 * grid.strain);
+    const Lanes pace = fastest + gained;
     const Lanes across = arm_ * all(2 * grid.stretch);
     half_ = skin / (pace + rim_);
     if (turns) half_ = hn::Max(half_, (skin - across) / pace);
     half_ = hn::Min(half_, all(plan_.longest / 2));
     heading_ = velocity * half_;
-    bow_ = gained * half_;
+    bow_ = gained * half_ + all(grid.swell);
     swing_ = hn::Min(rim_ * half_, across);
     middle_ = place + (velocity + pull * (half_ * all(0.5))) * half_;
     lean_ = lean + rate * half_;
@@ -220,7 +247,7 @@ class Sweep {
     hwy::CopyBytes<sizeof values>(axes_, values);
     for (std::size_t k = 0; k < lane_count && first_ + k < queries_.size; ++k) {
       const Segment& segment = *queries_.segment[first_ + k];
-      const BodyShape& shape = maker_.rules.shape(segment.motion.species);
+      const BodyShape& shape = maker_.rules.shape(segment.motion);
       if (!shape.top) continue;
       const double half = halves[k];
       const TopFlight& flight = top_flight(shape, segment.rotation, segment.extras.roll_axis);
@@ -295,6 +322,9 @@ class Sweep {
       speeds = speeds + boxes * all(std::abs(filter.slide_speed) * plan_.unit_speed);
       lengths = lengths + boxes * all(std::abs(filter.slide) * plan_.unit_length);
     }
+    if (filter.strained) {
+      speeds = speeds + (lengths + speeds * (lapse + half_)) * all(norm(grid.strain_rate));
+    }
     const Lanes slack = swing.slack + (lengths + speeds * (lapse + half_)) * all(filter_rounding);
     const Lanes reach = hn::Min((radius + slack) * per_length, all(boundless));
     const Lanes drift = hn::Max((swing.drift + speeds * all(filter_rounding)) * per_speed,
@@ -326,16 +356,16 @@ class Sweep {
   Lanes lean_;               ///< of the grid then
   Path path_;                ///< of the axis
   Lanes3 along_;             ///< its part that stands still
-  Lanes arm_;
+  Lanes scale_, arm_;
   Lanes rim_;  ///< the greatest speed that turning gives a ball on the grid
   // In half of the segment, on the grid:
   Lanes3 heading_;  ///< how far the centre goes at its first velocity
-  Lanes bow_;       ///< the most that its acceleration adds
+  Lanes bow_;       ///< the most that its acceleration and a strain add
   Lanes swing_;     ///< and turning, for a ball
   Swing axes_[3];
 };
 
-template <bool turns, bool tops>
+template <bool turns, bool tops, bool sizes>
 HWY_NOINLINE void sweep_all(const BallMaker& maker, QueryBatch& queries, BallBatch& balls,
                             std::int64_t bucket) {
   constexpr std::size_t stride = BallBatch::stride;
@@ -361,7 +391,7 @@ HWY_NOINLINE void sweep_all(const BallMaker& maker, QueryBatch& queries, BallBat
   }
   balls.resize(total);
   // The stages take turns, since together they are one long chain of instructions.
-  using Lanewise = Sweep<turns, tops>;
+  using Lanewise = Sweep<turns, tops, sizes>;
   Lanewise sweeps[]{Lanewise(maker, queries), Lanewise(maker, queries), Lanewise(maker, queries),
                     Lanewise(maker, queries)};
   const std::size_t padded = (queries.size + stride - 1) / stride * stride;
@@ -375,13 +405,19 @@ HWY_NOINLINE void sweep_all(const BallMaker& maker, QueryBatch& queries, BallBat
   }
 }
 
+template <bool sizes>
+auto sweep_for(const BallMaker& maker) {
+  return maker.tops    ? sweep_all<true, true, sizes>
+         : maker.turns ? sweep_all<true, false, sizes>
+                       : sweep_all<false, false, sizes>;
+}
+
 }  // namespace
 
 void make_balls(const BallMaker& maker, QueryBatch& queries, BallBatch& balls,
                 std::int64_t bucket) {
-  (maker.tops    ? sweep_all<true, true>
-   : maker.turns ? sweep_all<true, false>
-                 : sweep_all<false, false>)(maker, queries, balls, bucket);
+  const auto sweep = maker.rules.has_sizes ? sweep_for<true>(maker) : sweep_for<false>(maker);
+  sweep(maker, queries, balls, bucket);
 }
 
 }  // namespace rotorgas::HWY_NAMESPACE
@@ -396,11 +432,11 @@ BallMaker::BallMaker(const EventRules& event_rules, const Plan& agreed)
     : rules(event_rules), plan(agreed) {
   for (std::uint32_t species = 0; species < plan.covers.size(); ++species) {
     const Cover& cover = plan.covers[species];
-    const BodyShape& shape = rules.shape(species);
+    const BodyShape& shape = rules.species_shape(species);
     BodyRow& row = body_rows.emplace_back(BodyRow{cover.arm, 0, cover.is_exact ? 0 : never});
     for (std::size_t k = 0; k < plan.most_balls; ++k) {
-      const auto& [place, radius, level] = cover.balls[std::min(k, cover.balls.size() - 1)];
-      ball_rows.push_back({place.x, place.y, place.z, radius, static_cast<double>(level)});
+      const auto& [place, radius] = cover.balls[std::min(k, cover.balls.size() - 1)];
+      ball_rows.push_back({place.x, place.y, place.z, radius});
       const Vec3 squares = each_times(place, place);
       const Vec3 levers{squares.y + squares.z, squares.x + squares.z, squares.x + squares.y};
       row.mobility = std::max(row.mobility, std::sqrt(dot(levers, shape.inverse_moments)));

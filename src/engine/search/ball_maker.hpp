@@ -38,7 +38,7 @@ struct BallMaker {
   };
   /// Of each ball of each species. One that has fewer than the most repeats its last.
   struct BallRow {
-    double x, y, z, radius, level;
+    double x, y, z, radius;
   };
 
   BallMaker(const EventRules& event_rules, const Plan& agreed);

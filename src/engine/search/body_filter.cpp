@@ -17,10 +17,10 @@ std::size_t place_of(std::uint64_t pair) { return pair * 0x9e3779b97f4a7c15U >> 
 }  // namespace
 
 BodyFilter::BodyFilter(const EventRules& rules, const Plan& plan, const SegmentPool& segments)
-    : plan_(plan), segments_(segments) {
+    : rules_(rules), plan_(plan), segments_(segments) {
   for (std::uint32_t species = 0; plan.roomy && species < plan.covers.size(); ++species) {
     const Cover& cover = plan.covers[species];
-    const BodyShape& shape = rules.shape(species);
+    const BodyShape& shape = rules.species_shape(species);
     if (!shape.rod || cover.balls.size() < 2) continue;
     sticks_.resize(plan.covers.size());
     // A tip errs by at most twice this scale times what a ball does, and a proxy's radius is its
@@ -75,13 +75,18 @@ void BodyFilter::put_off_sticks(SieveHits& hits, const Sieve& sieve, std::int64_
   const double per_time = plan_.unit_speed / plan_.unit_length;
   const double first_bucket = static_cast<double>(bucket) + 0x1p-10;
   const HandleLayout layout = segments_.layout;
+  const auto stick_of = [&](const Motion& motion) {
+    Stick stick = sticks_[sticks_.size() == 1 ? 0 : motion.species];
+    if (rules_.has_sizes) stick.radius *= static_cast<float>(rules_.shape(motion).scale);
+    return stick;
+  };
   std::size_t count = 0;
   for (std::size_t k = 0; k < hits.size; ++k) {
     const std::array index{layout.index(hits.own[k]), layout.index(hits.other[k])};
     const Segment& a = segments_[index[0]];
     const Segment& b = segments_[index[1]];
-    const Stick first = sticks_[sticks_.size() == 1 ? 0 : a.motion.species];
-    const Stick second = sticks_[sticks_.size() == 1 ? 0 : b.motion.species];
+    const Stick first = stick_of(a.motion);
+    const Stick second = stick_of(b.motion);
     if (first.scale == 0 || second.scale == 0) continue;
     StickPair& pair = pairs_[count];
     places_[count++] = static_cast<std::uint32_t>(k);

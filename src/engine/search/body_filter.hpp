@@ -40,6 +40,7 @@ class BodyFilter {
   void merge(SieveHits& hits);
   void put_off_sticks(SieveHits& hits, const Sieve& sieve, std::int64_t bucket);
 
+  const EventRules& rules_;
   const Plan& plan_;
   const SegmentPool& segments_;
   std::vector<Known> known_;   ///< a table by pair of handles, which is empty between calls

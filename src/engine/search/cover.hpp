@@ -12,7 +12,6 @@ struct Cover {
   struct Ball {
     Vec3 place;
     double radius;
-    std::size_t level = 0;  ///< of the sieve
   };
 
   /// The tightest that has at most `most` balls.
@@ -23,5 +22,14 @@ struct Cover {
   double arm = 0;         ///< how far their centres lie from the body's, at most
   double radius = 0;      ///< the largest
 };
+
+/// So many bodies of a species have a scale up to this, and above that of the class before.
+struct SizeClass {
+  double scale;
+  double count;
+};
+
+/// Classes about a tenth wide, by rising scale; none if there are no bodies.
+std::vector<SizeClass> size_classes(const Species& species);
 
 }  // namespace rotorgas

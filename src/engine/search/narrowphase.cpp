@@ -20,6 +20,7 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
       plan_(plan),
       segments_(segments),
       own_bit_(own_bit),
+      strained_(plan.grid.strain > 0),
       surrounded_(rules.physics().thermostat.has_value()),
       site_filter_(rules) {
   for (std::size_t k = 0; k < 3; ++k) {
@@ -27,7 +28,7 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
     const bool repeats = rules.box().periodic[k] && k < rules.box().dimensions;
     inverse_period_[k] = repeats ? 1 / rules.box().size[k] : 0;
   }
-  if (rules.frame().sheared()) slid_.reserve(most_waiting);
+  if (rules.frame().sheared() || strained_) slid_.reserve(most_waiting);
 }
 
 [[gnu::always_inline]] inline bool Narrowphase::introduce(Candidate candidate,
@@ -57,11 +58,19 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
          has(a, candidate.a) && has(b, candidate.b);
 }
 
+[[gnu::always_inline]] inline Vec3 Narrowphase::inverse_period_at(double time) const {
+  if (!strained_) [[likely]]
+    return inverse_period_;
+  const Vec3 size = Vec3{1, 1, 1} + plan_.grid.strain_rate * time;
+  return {inverse_period_.x / size.x, inverse_period_.y / size.y, inverse_period_.z / size.z};
+}
+
 [[gnu::always_inline]] inline std::array<std::int32_t, 3> Narrowphase::nearest_image(
     const Meeting& meeting) const {
   const Vec3 apart = meeting.motion[0]->at(meeting.from) - meeting.motion[1]->at(meeting.from);
+  const Vec3 per_period = inverse_period_at(meeting.from);
   const auto along = [&](std::size_t k) {
-    const double shifted = apart[k] * inverse_period_[k] + elementary::rounding_shift;
+    const double shifted = apart[k] * per_period[k] + elementary::rounding_shift;
     return static_cast<std::int32_t>(std::bit_cast<std::int64_t>(shifted));
   };
   return {along(0), along(1), along(2)};
@@ -70,7 +79,7 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
 [[gnu::always_inline]] inline WholeFlight Narrowphase::whole_flight(const Meeting& meeting,
                                                                     std::size_t side) const {
   const Segment& segment = segments_[meeting.index[side]];
-  return {rules_.shape(segment.motion.species), *meeting.motion[side], segment.rotation,
+  return {rules_.shape(segment.motion), *meeting.motion[side], segment.rotation,
           segment.extras.roll_axis};
 }
 
@@ -98,6 +107,12 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
 }
 
 [[gnu::always_inline]] inline void Narrowphase::test_image(const Meeting& meeting) {
+  if (strained_ && rules_.frame().image_recedes(meeting.image)) [[unlikely]]
+    return test_receding_image(meeting);
+  test_flights(meeting);
+}
+
+[[gnu::always_inline]] inline void Narrowphase::test_flights(const Meeting& meeting) {
   ++searches;
   const WholeFlight a = whole_flight(meeting, 0);
   const WholeFlight b = whole_flight(meeting, 1);
@@ -129,6 +144,13 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
   wait(meeting);
 }
 
+[[gnu::noinline]] void Narrowphase::test_receding_image(Meeting meeting) {
+  if (slid_.size() == most_waiting) flush();
+  meeting.motion[1] =
+      &slid_.emplace_back(rules_.frame().receded(*meeting.motion[1], meeting.image));
+  test_flights(meeting);
+}
+
 [[gnu::flatten]] void Narrowphase::search(std::span<const Candidate> candidates) {
   const auto fetch = [&](Candidate soon) {
     segments_.fetch_flight(segments_.layout.index(soon.a));
@@ -158,10 +180,15 @@ Narrowphase::Images Narrowphase::images_in_reach(const Meeting& meeting) const {
   const auto [a, b] = meeting.motion;
   const double half = (meeting.until - meeting.from) / 2;
   const Vec3 apart = a->at(meeting.from + half) - b->at(meeting.from + half);
-  const double contact = (rules_.shape(a->species).reach + rules_.shape(b->species).reach) * 1.001;
-  return {each_times(apart, inverse_period_),
-          each_times((a->velocity - b->velocity) * half, inverse_period_),
-          inverse_period_ * contact};
+  const double contact = (rules_.shape(*a).reach + rules_.shape(*b).reach) * 1.001;
+  const Vec3 per_period = inverse_period_at(meeting.from + half);
+  Images images{each_times(apart, per_period),
+                each_times((a->velocity - b->velocity) * half, per_period), per_period * contact};
+  for (std::size_t k = 0; k < 3 && strained_; ++k) {
+    images.near[k] += 2 * std::abs(plan_.grid.strain_rate[k]) * half *
+                      (std::abs(images.centre[k]) + images.reach()[k]);
+  }
+  return images;
 }
 
 [[gnu::noinline]] void Narrowphase::test_layers(const Meeting& meeting, const Images& images) {
@@ -246,8 +273,8 @@ void Narrowphase::choose_ends() {
             end_masks_.data());
   for (std::size_t k = 0; k < whole_count_; ++k) {
     const WholePair& pair = whole_pairs_[k];
-    const BodyShape& a = rules_.shape(pair.motion[0]->species);
-    const BodyShape& b = rules_.shape(pair.motion[1]->species);
+    const BodyShape& a = rules_.shape(*pair.motion[0]);
+    const BodyShape& b = rules_.shape(*pair.motion[1]);
     std::uint32_t ends =
         end_masks_[k] & (a.turns ? 0b1111U : 0b0101U) & (b.turns ? 0b1111U : 0b0011U);
     for (; ends != 0; ends &= ends - 1) {
@@ -267,8 +294,8 @@ void Narrowphase::choose_ends() {
   for (std::size_t k = 0; k < sphere_pairs_.size(); ++k) {
     const auto& [motion, shift, group] = sphere_pairs_[k];
     static constexpr Rotation unread{};
-    times_[k] = sphere_contact(rules_.shape(motion[0]->species), {*motion[0], unread},
-                               rules_.shape(motion[1]->species), {*motion[1], unread}, shift);
+    times_[k] = sphere_contact(rules_.shape(*motion[0]), {*motion[0], unread},
+                               rules_.shape(*motion[1]), {*motion[1], unread}, shift);
   }
   for (std::size_t k = 0; k < sphere_pairs_.size(); ++k)
     offer(waiting_[sphere_pairs_[k].group], times_[k], 0);
@@ -288,7 +315,7 @@ void Narrowphase::choose_ends() {
 
 void Narrowphase::search_surroundings(std::uint32_t index, double since) {
   const Segment& segment = segments_[index];
-  const BodyShape& shape = rules_.shape(segment.motion.species);
+  const BodyShape& shape = rules_.shape(segment.motion);
   const auto offer_alone = [&](double time, std::uint32_t partner, std::uint32_t end) {
     if (time < since || time >= segment.end) return;
     const std::uint32_t version = segments_.version(index) & ~1U;

@@ -38,7 +38,7 @@ class Narrowphase {
   /// Two segments that may meet in the time that they share. The first has the lower id.
   struct Meeting {
     std::array<std::uint32_t, 2> index;
-    std::array<const Motion*, 2> motion;  ///< slid, if the image slides
+    std::array<const Motion*, 2> motion;  ///< with the image's movement
     std::array<std::int32_t, 3> image;
     std::uint32_t ends;  ///< if the plan goes by pieces
     double from;
@@ -65,12 +65,17 @@ class Narrowphase {
 
   /// Returns false if the two cannot meet, or are another domain's to search.
   bool introduce(Candidate candidate, Meeting& meeting) const;
+  Vec3 inverse_period_at(double time) const;
   std::array<std::int32_t, 3> nearest_image(const Meeting& meeting) const;
   Images images_in_reach(const Meeting& meeting) const;
   /// Under shear: each layer of images along y is tested with one of the flights slid to match.
   void test_layers(const Meeting& meeting, const Images& images);
   void test_images(Meeting meeting, const Images& images);
   void test_image(const Meeting& meeting);
+  /// For an image that moves as the box resizes.
+  void test_receding_image(Meeting meeting);
+  /// For flights that have any movement of their image already.
+  void test_flights(const Meeting& meeting);
   /// For bodies of which one is a cluster or a capsule.
   void test_sites(const Meeting& meeting, const WholeFlight& a, const WholeFlight& b, Vec3 shift);
   WholeFlight whole_flight(const Meeting& meeting, std::size_t side) const;
@@ -85,6 +90,7 @@ class Narrowphase {
   const Plan& plan_;
   const SegmentPool& segments_;
   std::uint64_t own_bit_;
+  bool strained_;  ///< some period changes
   bool surrounded_;
   Vec3 inverse_period_;  ///< 0 along an axis with walls
 

@@ -48,7 +48,7 @@ inline SiteFilter::Flying SiteFilter::Sweep::fly(const SiteGroup& group) const {
     flying.place[k] = x * axes[0][k] + y * axes[1][k] + z * axes[2][k];
     flying.travel[k] = x * turns[0][k] + y * turns[1][k] + z * turns[2][k];
   }
-  flying.radius = group.radius * (1 + site_rounding) +
+  flying.radius = group.radius * widening +
                   (magnitudes(x) * sags[0] + magnitudes(y) * sags[1] + magnitudes(z) * sags[2]);
   return flying;
 }
@@ -86,9 +86,17 @@ void SiteFilter::make_sweep(Sweep& sweep, const WholeFlight& body, double middle
     tree = {site_tree(species, rules_.diameter()),
             static_cast<float>(rules_.diameter() / species.smallest_radius())};
   }
+  // The tree is that of the species, so the body's scale goes into its axes.
+  const auto scale = static_cast<float>(body.shape.scale);
+  for (std::size_t k = 0; k < 3 && scale != 1; ++k) {
+    sweep.axes[k] *= scale;
+    sweep.turns[k] *= scale;
+    sweep.sags[k] *= scale;
+  }
+  sweep.widening = scale * (1 + site_rounding);
   sweep.tree = tree.groups.data();
   sweep.root = sweep.fly(sweep.tree[0]);
-  const Floats wider = sweep.root.radius - sweep.tree[0].radius;
+  const Floats wider = sweep.root.radius / scale - sweep.tree[0].radius;
   sweep.blur = std::max({wider[0], wider[1], wider[2], wider[3]}) * tree.inverse_radius;
 }
 

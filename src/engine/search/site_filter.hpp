@@ -54,7 +54,8 @@ class SiteFilter {
     float blur = 0;  ///< about how much its spheres are widened, in radii of the smallest
     std::array<Floats, 3> axes;
     std::array<Floats, 3> turns;
-    Floats sags;  ///< the most that each axis strays
+    float widening;  ///< the body's scale, and a little for rounding
+    Floats sags;     ///< the most that each axis strays
 
     Flying fly(const SiteGroup& group) const;
   };

@@ -74,13 +74,14 @@ struct StickLanes {
       reach = hn::MulAdd(radius + radius, scales[side], reach);
     }
     middle = {centres[0].place - centres[1].place, centres[0].velocity - centres[1].velocity};
-    const auto wrap = [&](Lanes& offset, std::size_t k) HWY_ATTR {
+    const auto wrap = [&](Lanes& offset, Lanes& velocity, std::size_t k) HWY_ATTR {
+      if (filter.strained) follow_edge(filter.edges[k], span[0], offset, velocity);
       offset = hn::NegMulAdd(hn::Round(offset * all(filter.per_period[k])), all(filter.period[k]),
                              offset);
     };
-    wrap(middle.place.x, 0);
-    wrap(middle.place.y, 1);
-    wrap(middle.place.z, 2);
+    wrap(middle.place.x, middle.velocity.x, 0);
+    wrap(middle.place.y, middle.velocity.y, 1);
+    wrap(middle.place.z, middle.velocity.z, 2);
   }
 
   HWY_INLINE void find_nearest() {

@@ -73,7 +73,7 @@ void Population::start(const EventRules& rules, std::span<const Body> bodies, Wo
       throw InputError(fmt::format("body {} {}", id, leaves_plane_note));
     }
     rules.start(body, state(id));
-    require_finite(rules.shape(species), state(id));
+    require_finite(rules.shape(motions[id]), state(id));
   });
 }
 
@@ -119,13 +119,13 @@ void Population::restore(const EventRules& rules, const NamedArrays& saved, Work
     motions[id] = {real[FlightColumn::birth], vector(FlightColumn::position),
                    vector(FlightColumn::velocity), id, species};
     rotations[id] = {vector(FlightColumn::axis), {}, 0, 0};
-    rotations[id].set_momentum(rules.shape(species), vector(FlightColumn::momentum));
+    rotations[id].set_momentum(rules.shape(motions[id]), vector(FlightColumn::momentum));
     const auto tally = static_cast<std::uint64_t>(integer[TallyColumn::draws]);
     extras[id] = {vector(FlightColumn::roll_axis), real[FlightColumn::last_impact],
                   real[FlightColumn::next_kick], tally & ((1ULL << alarm_bit) - 1),
                   static_cast<std::uint16_t>(tally >> alarm_bit)};
     std::copy_n(integer + TallyColumn::image, 3, images[id].begin());
-    require_finite(rules.shape(species), state(id));
+    require_finite(rules.shape(motions[id]), state(id));
   });
 }
 

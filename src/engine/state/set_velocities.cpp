@@ -36,8 +36,7 @@ void Engine::set_velocities(std::span<const Body> bodies) {
   }
   if (std::ranges::count(changes, true) == 0) return;
 
-  core.epoch.length = core.now;
-  core.begin_epoch(core.time, true);
+  core.end_epoch();
   core.workers.split(present.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t place = begin; place < end; ++place) {
       const BodyState state = core.population().state(place);
@@ -50,7 +49,7 @@ void Engine::set_velocities(std::span<const Body> bodies) {
       state.extras.alarm = history.alarm;
     }
   });
-  core.begin_epoch(core.time, false);
+  core.begin_epoch(core.time);
   // Energy that the caller gave is no runaway heating.
   core.starting_energy = std::max(core.starting_energy, core.epoch.energy);
 }

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "model/boundary.hpp"
+#include "model/resizing.hpp"
 
 namespace rotorgas {
 
@@ -30,12 +31,10 @@ double drive_speed(const Physics& physics) {
 }
 
 double driven_energy(const Physics& physics) {
-  double mass = 0;
-  for (const Species& kind : physics.species) mass += static_cast<double>(kind.count) * kind.mass();
   const double speed = drive_speed(physics);
   Vec3 size = physics.box.size;
   if (physics.box.flat()) size.z = 0;
-  return mass * (speed * speed + norm(physics.box.gravity) * norm(size));
+  return physics.total_mass() * (speed * speed + norm(physics.box.gravity) * norm(size));
 }
 
 bool flows_along(const Physics& physics, std::size_t axis) {
@@ -52,7 +51,7 @@ std::optional<DriveFault> drive_fault(const Physics& physics) {
   for (const Drive& drive : drives_of(physics)) {
     if (drive.fault) return drive.fault;
   }
-  return std::nullopt;
+  return resizing_fault(physics);
 }
 
 Physics advanced(Physics physics, double time) {

@@ -41,8 +41,28 @@ BodyShape::BodyShape(const Species& species)
   }
 }
 
+BodyShape::BodyShape(const Species& species, double its_scale,
+                     const std::shared_ptr<std::vector<Site>>& store)
+    : BodyShape(species) {
+  scale = its_scale;
+  for (double* length : {arms_.data(), &arms_[1], radii_.data(), &radii_[1], &reach, &longest_arm})
+    *length *= scale;
+  const double mass_factor = species.mass_factor(scale);
+  const double inertia_factor = species.inertia_factor(scale);
+  inverse_mass /= mass_factor;
+  inverse_inertia /= inertia_factor;
+  axial_excess /= inertia_factor;
+  inverse_moments = inverse_moments / inertia_factor;
+  for (const Site& site : sites) {
+    store->push_back({site.position * scale, site.radius * scale, site.mass * mass_factor});
+  }
+  sites = std::span(*store).last(sites.size());
+  owner_ = store;
+}
+
 void wrap_across(const Box& box, Vec3& position, Image& image) {
-  // In a thin gas any axis is as likely as not to need this, so no branch asks which.
+  if (box.growth != Vec3{}) return;  // that changes a velocity: see EpochFrame
+    // In a thin gas any axis is as likely as not to need this, so no branch asks which.
 #pragma GCC unroll 3
   for (std::size_t k = 0; k < 3; ++k) {
     const double size = box.size[k];
@@ -92,7 +112,7 @@ void launch(const Species& species, const BodyShape& shape, const Box& box, cons
                        Axes::of(axis, state.extras.roll_axis).to_body(body.angular_velocity))
           : (body.angular_velocity - along) * species.inertia() + along * species.axial_inertia();
   state.rotation = {axis, {}, 0, 0};
-  state.rotation.set_momentum(shape, momentum);
+  state.rotation.set_momentum(shape, momentum * species.inertia_factor(shape.scale));
 }
 
 Body evaluate(const BodyShape& shape, const Box& box, const BodyState& state, double time) {

@@ -18,10 +18,14 @@ namespace rotorgas {
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
 
-/// A species' constants, in the form that flights and impacts use.
+/// A body's constants, in the form that flights and impacts use.
 class BodyShape {
  public:
+  /// At a scale of 1.
   explicit BodyShape(const Species& species);
+  /// At another. Its spheres are added to `store`, which must have room for them already.
+  BodyShape(const Species& species, double its_scale,
+            const std::shared_ptr<std::vector<Site>>& store);
 
   std::uint32_t end_count() const { return static_cast<std::uint32_t>(sites.size()); }
   double arm_of(std::uint32_t end) const { return end < 2 ? arms_[end] : sites[end].position.z; }
@@ -43,11 +47,12 @@ class BodyShape {
   bool top;                     ///< it flies as a TopFlight
   bool rod;                     ///< the segment between its ends collides too
   std::span<const Site> sites;  ///< which `owner_` keeps alive
-  Vec3 inverse_moments;         ///< of a top
-  Vec3 levers;  ///< how far its spheres lie from each of its axes, over `longest_arm`
+  double scale = 1;
+  Vec3 inverse_moments;  ///< of a top
+  Vec3 levers;           ///< how far its spheres lie from each of its axes, over `longest_arm`
 
  private:
-  std::shared_ptr<const Shape> owner_;
+  std::shared_ptr<const void> owner_;
 };
 
 /// The straight flight of a centre of mass, in one cache line.
@@ -200,6 +205,7 @@ inline void set_body(const BodyShape& shape, const Box& box, const BodyState& st
   body.roll_axis = shape.turns ? turned.roll_axis : Vec3{};
   body.id = state.motion.id;
   body.species = state.motion.species;
+  body.scale = shape.scale;
   if (shape.top) [[unlikely]]
     body.angular_velocity = Axes::of(body.axis, body.roll_axis).to_world(body.angular_velocity);
   wrap(box, body.position, body.image);

@@ -26,6 +26,8 @@ std::string bath_name(std::size_t account) {
   return std::string(account == thermostat_account ? "thermostat" : face_names[account]);
 }
 
+constexpr const char* box_energy_path = "drives/box";
+
 // The table has the baths' accounts, the dissipated one, and then the work of each face.
 constexpr std::size_t first_face_work = dissipated_account + 1;
 constexpr std::size_t energy_flows = first_face_work + face_names.size();
@@ -119,6 +121,14 @@ class EnergyBooks final : public EventObservable {
       rows.put(work_path, work, {1, work_columns},
                "The work so far of x_low, x_high, y_low, y_high, z_low, z_high, shear");
     }
+    if (context_.physics.box.resizes()) {
+      const auto [work, heat] = when.gas.box_energy();
+      supplied.add(work);
+      supplied.add(heat);
+      rows.put(box_energy_path, std::vector{work, heat}, {1, 2},
+               "The work so far of the box's change of size, and the heat of holding the "
+               "temperature meanwhile");
+    }
     if (sticky_) {
       rows.put("series/created", std::vector{sums[created_account].value()}, {},
                "The energy that the sticky law has created so far; part of supplied");
@@ -153,8 +163,8 @@ void average_energy_flows(Averages& averages) {
                         {.formula = averages.rate_of((*columns)(column)), .scale = Scale::heat});
   };
   // The heat from a gas's only bath, if nothing is lost, is the change of its energy.
-  const bool is_stored_up =
-      bath_temperatures(physics).size() == 1 && !is_dissipative(physics) && !physics.driven();
+  const bool is_stored_up = bath_temperatures(physics).size() == 1 && !is_dissipative(physics) &&
+                            !physics.driven() && !physics.box.compression;
   for (const Boundary& wall : boundaries(physics)) {
     if (wall.temperature) put("heat_flow/" + wall.name, wall.index).swings = is_stored_up;
     if (wall.moves()) put("power/" + wall.name, first_face_work + wall.index);
@@ -214,17 +224,16 @@ void plot_energy_books(PlotMaker& plots) {
 }  // namespace
 
 ObservableKind observe_energy_books() {
-  ObservableKind kind{.make = construct<EnergyBooks>,
-                      .outputs = {{"series/created"},
-                                  {"series/dissipated"},
-                                  {"series/heat"},
-                                  {"series/supplied"},
-                                  {work_path}},
-                      .tables = {&energy_flows_table},
-                      .averages = average_energy_flows,
-                      .quantities = {{.pattern = "dissipation_rate"}},
-                      .theory = predict_heat_flows,
-                      .plot = plot_energy_books};
+  ObservableKind kind{
+      .make = construct<EnergyBooks>,
+      .outputs = {running_total("series/created"), running_total("series/dissipated"),
+                  running_total("series/heat"), running_total("series/supplied"),
+                  running_total(work_path), running_total(box_energy_path)},
+      .tables = {&energy_flows_table},
+      .averages = average_energy_flows,
+      .quantities = {{.pattern = "dissipation_rate"}},
+      .theory = predict_heat_flows,
+      .plot = plot_energy_books};
   for (std::size_t bath = 0; bath < bath_accounts; ++bath) {
     kind.quantities.push_back({.pattern = "heat_flow/" + bath_name(bath), .rank = 70});
   }

@@ -154,7 +154,8 @@ class Overlap final : public Observable {
 
 ObservableKind observe_overlap() {
   return {.make = construct<Overlap>,
-          .outputs = {{"series/deepest_overlap"}, {"checks/deepest_overlap", Combine::none}}};
+          .outputs = {{.pattern = "series/deepest_overlap", .join = Join::peak},
+                      {"checks/deepest_overlap", Combine::none}}};
 }
 
 double deepest_overlap(const ArraySource& stored) {

@@ -12,6 +12,7 @@
 //
 // Where the gas finds a flow of its own, or a drive accelerates all of it, K is against that flow
 // instead. Averages then take it from the looks, and the series from the two ends of each interval.
+// The same goes for a box that resizes, whose V is the mean over the interval.
 
 #include <algorithm>
 #include <array>
@@ -97,6 +98,7 @@ class Pressure final : public Observable {
     const double trace_gap = kinetic_events_.take_sums()[0];  // of K's integral from K(t1)'s
     if (when.is_first || interval > 0)
       add_to_sample(now, events, trace_gap, interval, when.interval);
+    if (when.is_sample) sample_volume_ = volume_integral();
     for (std::size_t part = 0; part < tensor_parts.size(); ++part) {
       const auto [i, j] = tensor_parts[part];
       double kinetic = interval * (takes_ends() ? 0.5 * (earlier_[part] + now[part]) : now[part]);
@@ -124,14 +126,25 @@ class Pressure final : public Observable {
     archive.fixed("pressure_of_block", block_);
     archive.value("pressure_looked", looked_);
     archive.value("kinetic_trapezoid", trapezoid_);
+    if (context_.physics.box.resizes())
+      archive.values("pressure_volumes", block_volume_, sample_volume_, sample_mean_volume_);
   }
 
  private:
   bool takes_ends() const { return by_looks_ || trapezoid_ != 0; }
 
+  double volume_integral() const { return context_.box_state.value_or(BoxState{}).volume_integral; }
+
+  /// Over the last `lapse` of time, at whose start volume_integral() was `integral`.
+  double mean_volume(double integral, double lapse) const {
+    return context_.box_state && lapse > 0 ? (volume_integral() - integral) / lapse
+                                           : context_.physics.box.volume();
+  }
+
   void end_block(double clock) {
     std::vector<double> row(PressureColumn::count);
-    const double volume = context_.physics.box.volume();
+    const double volume =
+        mean_volume(std::exchange(block_volume_, volume_integral()), block_.back());
     for (std::size_t k = 0; k <= PressureColumn::ideal; ++k) row[k] = block_[k] / volume;
     if (is_scale_free(context_.fate) && row[PressureColumn::ideal] > 0) {
       row[PressureColumn::scaled] =
@@ -147,7 +160,11 @@ class Pressure final : public Observable {
                      double trace_gap, double interval, double since_sample) {
     const auto per_time = [&](double sum) { return interval > 0 ? sum / interval : 0; };
     const double share = interval > 0 ? interval / since_sample : 1;
-    const double volume = context_.physics.box.volume();
+    const double volume = mean_volume(sample_volume_, since_sample);
+    if (context_.box_state) {
+      const double before = std::exchange(sample_mean_volume_, volume);
+      for (double& mean : sample_) mean *= before / volume;
+    }
     double ideal = per_time(trace_gap) / volume;
     for (std::size_t part = 0; part < tensor_parts.size(); ++part) {
       const auto [i, j] = tensor_parts[part];
@@ -199,7 +216,8 @@ class Pressure final : public Observable {
 
   const RunContext& context_;
   BlockSums& sums_;
-  bool by_looks_ = context_.has_flow() || context_.drift_is_driven();
+  bool by_looks_ =
+      context_.has_flow() || context_.drift_is_driven() || context_.physics.box.resizes();
   Vec3 drift_ = context_.drift;  ///< at t0
   double bodies_ = static_cast<double>(context_.physics.body_count());
   double diameter_ = context_.physics.diameter();
@@ -215,6 +233,11 @@ class Pressure final : public Observable {
   std::vector<double> sample_ = std::vector<double>(PressureColumn::ideal + 1);
   std::vector<double> block_ = std::vector<double>(PressureColumn::ideal + 2);
   double looked_ = 0;  ///< the weight of the block's looks
+  /// If the box resizes: volume_integral() as the block began and at the last sample, and the mean
+  /// volume that `sample_` is over.
+  double block_volume_ = 0;
+  double sample_volume_ = 0;
+  double sample_mean_volume_ = 0;
   /// 1 in an interval whose changes of K were not summed. The mean of K(t0) and K(t1) has to do.
   std::int64_t trapezoid_ = 0;
 };

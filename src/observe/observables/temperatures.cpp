@@ -58,7 +58,7 @@ class Temperatures final : public Observable {
 
   void look(std::span<const Body> bodies) override {
     auto& sums = tally_.local().sums;
-    const Box& box = context_.physics.box;
+    const Box& box = context_.first_box;
     const bool falls = box.has_gravity();
     for (const Body& body : bodies) {
       const RunContext::Spin spin = context_.twice_spin_energy(body, body.angular_velocity);
@@ -257,7 +257,7 @@ double mean_temperature(const Averages& averages) {
 ObservableKind observe_temperatures() {
   return {.make = construct<Temperatures>,
           .outputs = {{"series/energy"},
-                      {"series/potential_energy"},
+                      {.pattern = "series/potential_energy", .join = Join::zero},
                       {"series/temperature"},
                       {"series/{species}/translational_temperature"},
                       {"series/{species}/rotational_temperature"}},

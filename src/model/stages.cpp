@@ -1,0 +1,211 @@
+#include "model/stages.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "model/boundary.hpp"
+#include "model/drives/drive.hpp"
+#include "model/freedom.hpp"
+#include "model/resizing.hpp"
+#include "numerics/digest.hpp"
+#include "numerics/elementary.hpp"
+#include "numerics/exact_sum.hpp"
+#include "rotorgas/model/errors.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// The phase, in half turns, whose sine is `sine` and whose cosine has the sign of `heading`.
+double half_turns_with(double sine, double heading) {
+  double low = -0.5;
+  double high = 0.5;
+  for (int halving = 0; halving < 60; ++halving) {
+    const double tried = (low + high) / 2;
+    (elementary::sin_cos_pi(tried).sine <= sine ? low : high) = tried;
+  }
+  return heading < 0 ? 1 - low : low;
+}
+
+/// The phase with which a wall goes on as `next`. If it can, it keeps the middle of its stroke.
+/// `planned` was its plan so far.
+double next_phase(const Wall& now, const Wall& planned, const Wall& next) {
+  if (next.amplitude == 0) return 0;
+  if (next.phase != planned.phase) return next.phase;
+  if (next.amplitude == now.amplitude) return now.phase;
+  const double heading = now.amplitude * elementary::sin_cos_pi(half_turns_at(now, 0)).cosine;
+  return std::numbers::pi * half_turns_with(now.displacement(0) / next.amplitude, heading);
+}
+
+}  // namespace
+
+StageStart StageStart::of(const Physics& physics) {
+  StageStart start{.size = physics.box.size, .shear_offset = physics.box.shear_offset};
+  std::ranges::transform(physics.walls, start.phases.begin(), &Wall::phase);
+  return start;
+}
+
+StageStart StageStart::from(std::span<const double> numbers) {
+  if (numbers.size() != number_count || !(numbers[0] >= 0 && numbers[0] < 1e9)) {
+    throw InputError("the stored beginning of a stage is damaged");
+  }
+  StageStart start{static_cast<std::size_t>(numbers[0]),
+                   numbers[1],
+                   {numbers[2], numbers[3], numbers[4]},
+                   {numbers[5], numbers[6], numbers[7]},
+                   numbers[8]};
+  std::ranges::copy(numbers.last(start.phases.size()), start.phases.begin());
+  return start;
+}
+
+std::vector<double> StageStart::numbers() const {
+  std::vector all{static_cast<double>(number),
+                  time,
+                  size.x,
+                  size.y,
+                  size.z,
+                  corner.x,
+                  corner.y,
+                  corner.z,
+                  shear_offset};
+  all.insert(all.end(), phases.begin(), phases.end());
+  return all;
+}
+
+std::string stage_group(std::size_t number) { return "stages/" + std::to_string(number) + "/"; }
+
+Physics stage_physics(Physics planned, const StageStart& start) {
+  planned.box.size = start.size;
+  planned.box.shear_offset = start.shear_offset;
+  for (std::size_t face = 0; face < start.phases.size(); ++face)
+    planned.walls[face].phase = start.phases[face];
+  if (start.number > 0) planned.stream = split_mix(planned.stream + split_mix(start.number)) >> 1U;
+  return planned;
+}
+
+Config stage_config(const Config& whole, const StageStart& start, double temperature) {
+  const Stage& stage = whole.stages.at(start.number);
+  const InitialConfig& first = whole.initial;
+  const bool is_last = start.number + 1 == whole.stages.size();
+  Config own{.physics = stage.physics,
+             .initial = {first.temperature, first.rotational_temperature},
+             .time = is_last ? whole.time : stage.time,
+             .equilibration = stage.equilibration ? stage.equilibration : whole.equilibration,
+             .tuning = whole.tuning,
+             .snapshot_interval = whole.snapshot_interval,
+             .sample_interval = whole.sample_interval,
+             .observe = whole.observe,
+             .unasked = whole.unasked};
+  // An ensemble gives each replica its stream in the config's own gas.
+  own.physics.seed = whole.physics.seed;
+  own.physics.stream = whole.physics.stream;
+  own.physics = stage_physics(std::move(own.physics), start);
+  if (start.number == 0) own.initial.lattice = first.lattice;
+  if (start.number == 0 && first.thermal()) {
+    own.initial.redraw_velocities = true;
+  } else {
+    own.initial.from.emplace();
+  }
+  own.initial.planar = first.planar;
+  if (is_last) {
+    own.target = whole.target;
+    own.max_time = whole.max_time;
+  }
+  if (const auto& compression = own.physics.box.compression) {
+    const double strain = strain_to(own.physics, compression->packing_fraction.value_or(1));
+    const double held = thermostat_temperature(own.physics).value_or(temperature);
+    own.time = std::abs(strain) / strain_rate(own.physics, held);
+  }
+  return own;
+}
+
+std::vector<Config> planned_stages(const Config& whole) {
+  std::vector<Config> all;
+  const std::vector<double>& temperatures = whole.initial.temperature;
+  double temperature = temperatures.empty() ? 1 : std::ranges::max(temperatures);
+  if (!whole.initial.thermal() && !whole.initial.bodies.empty())
+    temperature = temperature_of(whole.physics, whole.initial.bodies);
+  for (const Stage& stage : whole.stages) {
+    temperature = stage.temperature.value_or(temperature > 0 ? temperature : 1);
+    StageStart start = StageStart::of(stage.physics);
+    start.number = all.size();
+    Config& own = all.emplace_back(stage_config(whole, start, temperature));
+    if (start.number > 0 || stage.temperature || !whole.initial.thermal()) {
+      own.initial = {std::vector(temperatures.size(), temperature),
+                     std::vector(temperatures.size(), temperature)};
+    }
+    temperature = own.physics.hottest_bath().value_or(temperature);
+    const auto& compression = own.physics.box.compression;
+    if (!compression || compression->packing_fraction) continue;
+    // A jam comes near the packing of random spheres, or soon if the gas is denser.
+    const double jam = own.physics.box.flat() ? 0.86 : 0.66;
+    own.time *= std::max(strain_to(own.physics, jam) / strain_to(own.physics, 1), 0.1);
+  }
+  return all;
+}
+
+StageStart hand_over(const Physics& ending, const Physics& planned, const StageStart& begun,
+                     double lapse, Vec3 size, const Physics& next, std::vector<Body>& bodies) {
+  const Physics now = advanced(ending, lapse);
+  StageStart start{begun.number + 1, begun.time + lapse, size, begun.corner, now.box.shear_offset};
+  Vec3 shift;
+  for (const Boundary& wall : boundaries(now)) {
+    Wall moving = next.walls[wall.index];
+    moving.phase = start.phases[wall.index] = next_phase(wall, planned.walls[wall.index], moving);
+    const double moved = wall.displacement(0) - moving.displacement(0);
+    start.size[wall.axis] -= wall.inward * moved;
+    if (wall.inward > 0) shift[wall.axis] = moved;
+  }
+  start.corner += shift;
+  Box box = next.box;
+  box.size = start.size;
+  for (Body& body : bodies) {
+    body.image = leaning_image(ending.box, body.image, lapse);
+    body.velocity -= ending.box.flow(body.position);
+    body.position -= shift;
+    body.velocity += box.flow(body.position);
+  }
+  return start;
+}
+
+double temperature_of(const Physics& physics, std::span<const Body> bodies) {
+  const Freedom freedom(physics);
+  std::vector<int> spin_freedom(physics.species.size());
+  for (std::size_t s = 0; s < spin_freedom.size(); ++s) spin_freedom[s] = physics.spin_freedom(s);
+  std::array<ExactSum, 3> momentum;
+  for (const Body& body : bodies) {
+    const Species& kind = physics.species[body.species];
+    const Vec3 velocity = body.velocity - physics.box.flow(body.position);
+    for (std::size_t k = 0; k < 3; ++k)
+      momentum[k].add(kind.mass() * kind.mass_factor(body.scale) * velocity[k]);
+  }
+  Vec3 drift;
+  for (std::size_t k = 0; k < 3; ++k)
+    drift[k] = freedom.conserved[k] ? momentum[k].value() / freedom.mass : 0;
+  ExactSum heat;
+  for (Body body : bodies) {
+    const Species& kind = physics.species[body.species];
+    body.velocity -= physics.box.flow(body.position) + drift;
+    Vec3& spin = body.angular_velocity;
+    if (spin_freedom[body.species] == 0) spin = {};
+    if (spin_freedom[body.species] == 2) spin -= body.axis * dot(spin, body.axis);
+    if (const auto frozen = freedom.frozen_spin[body.species]) spin[*frozen] = 0;
+    heat.add(translational_energy(kind, body) + rotational_energy(kind, body));
+  }
+  return freedom.total > 0 ? 2 * heat.value() / freedom.total : 0;
+}
+
+void scale_to_temperature(const Physics& physics, double temperature, std::span<Body> bodies) {
+  const double present = temperature_of(physics, bodies);
+  const double factor = temperature == 0 ? 0 : std::sqrt(temperature / present);
+  if (!std::isfinite(factor)) {
+    throw RunError("the gas is at rest, so no scaling of its velocities gives it a temperature");
+  }
+  for (Body& body : bodies) {
+    const Vec3 flow = physics.box.flow(body.position);
+    body.velocity = flow + (body.velocity - flow) * factor;
+    body.angular_velocity = body.angular_velocity * factor;
+  }
+}
+
+}  // namespace rotorgas
