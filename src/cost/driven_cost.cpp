@@ -11,6 +11,7 @@
 #include "model/boundary.hpp"
 #include "model/drives/drive.hpp"
 #include "model/freedom.hpp"
+#include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 namespace {
@@ -21,11 +22,12 @@ constexpr double free_volume_factor(bool flat) { return flat ? 2 : 3.3; }
 /// The kT of a pile that the collapse guard holds up, in units of m g times the diameter.
 constexpr double pile_temperature = 1.5e-4;
 
-/// The mean energy that an impact under `law` takes, in units of kT.
-double loss_of(const Law& law) {
+/// The mean energy that an impact under `law` takes, in units of kT, at this thermal speed.
+double loss_of(const Law& law, double speed) {
   if (law.kind == LawKind::sticky) return 0;
   const double beta = law.grips() ? law.tangential_restitution : 1;
-  return 1 - law.restitution * law.restitution + (1 - beta * beta) / 2;
+  const double e = rough_restitution(law, 2 * speed);
+  return 1 - e * e + (1 - beta * beta) / 2;
 }
 
 class Layer {
@@ -47,7 +49,10 @@ class Layer {
     }
     const auto commonest = static_cast<std::size_t>(
         std::ranges::max_element(physics.species, {}, &Species::count) - physics.species.begin());
-    pair_loss_ = loss_of(physics.law_between(commonest, commonest));
+    pair_law_ = physics.law_between(commonest, commonest);
+    for (std::size_t s = 0; s < physics.species.size(); ++s) {
+      if (physics.is_kicked(s)) kicked_ += static_cast<double>(physics.species[s].count);
+    }
   }
 
   double heat_capacity() const { return std::max(freedom_.total, 1.0) / 2; }
@@ -78,7 +83,8 @@ class Layer {
       const double carried = 1 + 0.8 * (z - 1) + 0.77 * (z - 1) * (z - 1);
       return 1.25 * bodies_ * temperature * carried * shear * shear / (own + std::abs(shear));
     };
-    Rates sum{pairs, -pair_loss_ * temperature * pairs};
+    const double speed = std::sqrt(temperature / mass());
+    Rates sum{pairs, -loss_of(pair_law_, speed) * temperature * pairs};
     if (box.shear_rate != 0) sum.power += viscous(box.shear_rate);
     for (const Boundary& wall : walls_) {
       const double size = wall.depth;
@@ -90,17 +96,17 @@ class Layer {
       sum.events += hits;
       sum.power += hits * (2 * mass() * shaking * shaking +
                            (wall.temperature ? 2 * (*wall.temperature - temperature)
-                                             : -loss_of(wall.law) * temperature));
+                                             : -loss_of(wall.law, speed) * temperature));
       const double slip = norm(wall.velocity - physics_.walls[wall.index ^ 1U].velocity);
       if (wall.law.grips() && slip > 0) {
         sum.power += std::min(viscous(slip / size) / 2, hits * mass() * slip * slip / 4);
       }
     }
     if (const auto& bath = physics_.thermostat) {
-      sum.events += bodies_ * bath->rate;
-      sum.power += physics_.has_noise()
-                       ? 0.5 * freedom_.dimensions * bodies_ * bath->strength
-                       : heat_capacity() * bath->rate * (bath->temperature - temperature);
+      sum.events += kicked_ * bath->rate;
+      sum.power += physics_.has_noise() ? 0.5 * freedom_.dimensions * kicked_ * bath->strength
+                                        : heat_capacity() * (kicked_ / bodies_) * bath->rate *
+                                              (bath->temperature - temperature);
     }
     return sum;
   }
@@ -113,7 +119,8 @@ class Layer {
   double thin_rate_;
   double filled_;    ///< the box's packing, as a share of a pile's
   double drop_ = 0;  ///< the potential from its lowest corner to its highest
-  double pair_loss_ = 0;
+  Law pair_law_;
+  double kicked_ = 0;  ///< the bodies that the thermostat acts on
 };
 
 double energy_at_start(const Config& config) {
@@ -124,14 +131,14 @@ double energy_at_start(const Config& config) {
   for (Body body : start.bodies) {
     const Species& kind = physics.species[body.species];
     body.velocity -= box.flow(body.position);
-    energy += kind.mass() * box.potential(body.position);
+    energy += kind.mass() * kind.mass_factor(body.scale) * box.potential(body.position);
     if (!start.thermal())
       energy += translational_energy(kind, body) + rotational_energy(kind, body);
   }
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const auto count = static_cast<double>(physics.species[s].count);
     if (start.bodies.empty())
-      energy += count * physics.species[s].mass() * box.potential(box.size / 2);
+      energy += physics.species[s].total_mass() * box.potential(box.size / 2);
     if (!start.thermal()) continue;
     energy += count *
               (static_cast<double>(box.dimensions) * start.temperature[s] +

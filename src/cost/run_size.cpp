@@ -3,15 +3,37 @@
 #include <algorithm>
 
 #include "model/drives/drive.hpp"
+#include "model/freedom.hpp"
+#include "model/stages.hpp"
 #include "observe/register.hpp"
 #include "overlap/body_search.hpp"
+#include "theory/crowding.hpp"
 #include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 
-double flight_time(const Config& config) {
+double held_temperature(const Config& config) {
   const Physics& physics = config.physics;
-  const double mass = std::ranges::max(physics.species, {}, &Species::count).mass();
+  if (const auto bath = physics.hottest_bath()) return *bath;
+  const InitialConfig& start = config.initial;
+  if (!start.thermal()) return start.bodies.empty() ? 1 : temperature_of(physics, start.bodies);
+  const Freedom freedom(physics);
+  double heat = 0;
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    heat += freedom.translational[s] * start.temperature[s] +
+            freedom.rotational[s] * start.rotational_temperature[s];
+  }
+  return heat / freedom.total;
+}
+
+double flight_time(const Config& config) {
+  if (!config.stages.empty()) return flight_time(planned_stages(config).back());
+  const Physics& physics = config.physics;
+  if (physics.box.pressure && held_temperature(config) > 0) {
+    const double held = held_temperature(config);
+    return 1 / Pace(settled_gas(physics, config.initial.lattice, held), held).events();
+  }
+  const double mass = std::ranges::max(physics.species, {}, &Species::count).mean_mass();
   const double speed = drive_speed(physics);
   double temperature = std::max(physics.hottest_bath().value_or(0), mass * speed * speed / 3);
   const double impacts =
@@ -39,12 +61,14 @@ double simulation_bytes(const Physics& physics) {
     } else {
       each += BodySearch::bytes_per_body(trees[s]);
     }
+    if (physics.has_sizes()) each += 180 + 40.0 * kind.ends();  // a shape of its own
     bytes += static_cast<double>(kind.count) * each;
   }
   return bytes;
 }
 
 double expected_time(const Config& config) {
+  if (!config.stages.empty()) return expected_time(planned_stages(config).back());
   if (config.target.empty()) return config.time;
   const auto bodies = static_cast<double>(config.physics.body_count());
   double flights = settling_flights;
@@ -54,6 +78,13 @@ double expected_time(const Config& config) {
   }
   const double time = config.equilibration.value_or(0) + flights * flight_time(config);
   return std::max(config.time, config.max_time > 0 ? std::min(time, config.max_time) : time);
+}
+
+double whole_time(const Config& config) {
+  if (config.stages.empty()) return expected_time(config);
+  double time = 0;
+  for (const Config& stage : planned_stages(config)) time += expected_time(stage);
+  return time;
 }
 
 }  // namespace rotorgas

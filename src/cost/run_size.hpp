@@ -12,10 +12,16 @@ inline constexpr double settling_flights = 150;
 /// What the program and its libraries take of the memory, whatever they run.
 inline constexpr double program_bytes = 25e6;
 
-/// The time between one body's events, as the gas starts.
+/// The temperature of the hottest bath, or else about that of the start.
+double held_temperature(const Config& config);
+
+/// The time between one body's events, as the gas starts or where its pressure takes it. This and
+/// the next are those of the last stage, if there are any.
 double flight_time(const Config& config);
 /// `time`, or about how long the run will take to meet its target.
 double expected_time(const Config& config);
+/// The same with all stages, on their one clock.
+double whole_time(const Config& config);
 
 double default_snapshot_interval(const Config& config);
 double default_sample_interval(const Config& config, bool in_ensemble);

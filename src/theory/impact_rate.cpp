@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "model/boundary.hpp"
+#include "model/freedom.hpp"
 #include "numerics/elementary.hpp"
 #include "theory/fluid.hpp"
 
@@ -113,15 +114,45 @@ double mean_width(const Species& kind, bool flat) {
 }
 
 /// The share of one body's energy that an impact takes.
-double share_lost(const Law& law) {
+double share_lost(const Law& law, double closing_speed) {
+  const double e = rough_restitution(law, closing_speed);
   const double beta = law.grips() ? law.tangential_restitution : 1;
-  return (1 - law.restitution * law.restitution) / 3 + (1 - beta * beta) / 6;
+  return (1 - e * e) / 3 + (1 - beta * beta) / 6;
+}
+
+std::vector<std::vector<SizeClass>> sizes_of(const Physics& physics) {
+  std::vector<std::vector<SizeClass>> sizes;
+  sizes.reserve(physics.species.size());
+  for (const Species& kind : physics.species) sizes.push_back(size_classes(kind, 4));
+  return sizes;
 }
 
 }  // namespace
 
+// 1/e - 1 grows as the viscoelastic damping does, with the fifth root of the speed.
+double rough_restitution(const Law& law, double closing_speed) {
+  const double e = law.restitution;
+  if (!law.restitution_speed || !(closing_speed > 0)) return e;
+  const double damping =
+      elementary::exp(elementary::log(closing_speed / *law.restitution_speed) / 5);
+  return e / (e + (1 - e) * damping);
+}
+
+bool is_viscoelastic(const Physics& physics) {
+  return std::ranges::any_of(athermal_laws(physics), [](const Law& law) {
+    return law.restitution_speed && law.restitution < 1;
+  });
+}
+
+bool loses_less_when_cold(const Physics& physics) {
+  return is_viscoelastic(physics) && std::ranges::all_of(athermal_laws(physics), [](Law law) {
+           if (law.restitution_speed) law.restitution = 1;
+           return law.elastic();
+         });
+}
+
 ImpactRates::ImpactRates(const Config& config)
-    : crowding(starting_crowding(config)), physics_(config.physics) {
+    : crowding(starting_crowding(config)), physics_(config.physics), sizes_(sizes_of(physics_)) {
   std::vector<double> energy(physics_.species.size());
   for (Body body : config.initial.bodies) {
     const Species& kind = physics_.species[body.species];
@@ -145,7 +176,8 @@ ImpactRates::ImpactRates(const Config& config)
   }
 }
 
-ImpactRates::ImpactRates(const Physics& physics, double temperature) : physics_(physics) {
+ImpactRates::ImpactRates(const Physics& physics, double temperature)
+    : physics_(physics), sizes_(sizes_of(physics)) {
   const bool flat = physics.box.flat();
   const double empty = 1 - std::min(physics.packing_fraction(), flat ? 0.85 : 0.75);
   crowding = (1 + empty) / (2 * empty * empty * (flat ? 1 : empty));
@@ -156,11 +188,24 @@ ImpactRates::ImpactRates(const Physics& physics, double temperature) : physics_(
   }
 }
 
+ImpactRates::Scatterer ImpactRates::scaled(std::size_t species, const SizeClass& size) const {
+  return {scatterers[species].radius * size.scale,
+          scatterers[species].variance / physics_.species[species].mass_factor(size.scale)};
+}
+
 double ImpactRates::between(std::size_t a, std::size_t b, double pairs) const {
-  const double apart = scatterers[a].radius + scatterers[b].radius;
-  const double area = 2 * pi * apart * (physics_.box.flat() ? 1 : 2 * apart);
-  const double speed = std::sqrt((scatterers[a].variance + scatterers[b].variance) / (2 * pi));
-  return pairs * crowding * (area / physics_.box.volume()) * speed;
+  double sum = 0;
+  for (const SizeClass& first : sizes_[a]) {
+    const Scatterer one = scaled(a, first);
+    for (const SizeClass& second : sizes_[b]) {
+      const Scatterer other = scaled(b, second);
+      const double apart = one.radius + other.radius;
+      const double area = 2 * pi * apart * (physics_.box.flat() ? 1 : 2 * apart);
+      const double speed = std::sqrt((one.variance + other.variance) / (2 * pi));
+      sum += first.share * second.share * pairs * crowding * (area / physics_.box.volume()) * speed;
+    }
+  }
+  return sum;
 }
 
 double ImpactRates::total() const {
@@ -172,7 +217,15 @@ double ImpactRates::total() const {
 }
 
 double ImpactRates::flux(std::size_t species) const {
-  return std::sqrt(scatterers[species].variance / (2 * pi));
+  double sum = 0;
+  for (const SizeClass& size : sizes_[species]) {
+    sum += size.share * std::sqrt(scaled(species, size).variance / (2 * pi));
+  }
+  return sum;
+}
+
+double ImpactRates::closing_speed(std::size_t species) const {
+  return std::numbers::sqrt2 * pi * flux(species);
 }
 
 double mean_free_time(const Config& config) {
@@ -190,7 +243,7 @@ Pace::Pace(const Physics& physics, double temperature) {
       const double partners = static_cast<double>(physics.species[b].count) - (a == b ? 1 : 0);
       const double rate = rates.between(a, b, share * partners);
       impacts += rate;
-      cooling += rate * share_lost(physics.law_between(a, b));
+      cooling += rate * share_lost(physics.law_between(a, b), rates.closing_speed(a));
     }
     const auto reaching = [&](double depth) {
       return share * rates.flux(a) / std::max(depth - 2 * rates.scatterers[a].radius, depth / 16);
@@ -200,7 +253,7 @@ Pace::Pace(const Physics& physics, double temperature) {
     }
     for (const Boundary& wall : walls) {
       wall_impacts += reaching(wall.depth);
-      cooling += 2 * reaching(wall.depth) * share_lost(wall.law);
+      cooling += 2 * reaching(wall.depth) * share_lost(wall.law, rates.closing_speed(a));
     }
   }
 }

@@ -9,12 +9,13 @@
 #include <vector>
 
 #include "rotorgas/model/config.hpp"
+#include "theory/size_classes.hpp"
 
 namespace rotorgas {
 
 class ImpactRates {
  public:
-  /// The sphere that stands in for one species.
+  /// The sphere that stands in for one species, at a scale of 1.
   struct Scatterer {
     double radius;
     double variance;  ///< of the speed of its surface, along the normal at a contact
@@ -32,13 +33,26 @@ class ImpactRates {
   double total() const;
   /// How many bodies of a species cross a unit area one way in unit time, at unit density.
   double flux(std::size_t species) const;
+  /// The mean speed at which two of its bodies close in an impact.
+  double closing_speed(std::size_t species) const;
 
   std::vector<Scatterer> scatterers;
   double crowding;  ///< the factor by which that raises the rate: (Z - 1)/4y, as for equal spheres
 
  private:
+  /// The same for bodies of one size.
+  Scatterer scaled(std::size_t species, const SizeClass& size) const;
+
   const Physics& physics_;
+  std::vector<std::vector<SizeClass>> sizes_;  ///< of each species
 };
+
+/// The restitution of a law at one closing speed: to a few percent of 1 - e, if that is small.
+double rough_restitution(const Law& law, double closing_speed);
+/// Whether any law that loses energy is viscoelastic.
+bool is_viscoelastic(const Physics& physics);
+/// Whether all losses fade as the gas cools, so that its temperature tends to t^(-5/3).
+bool loses_less_when_cold(const Physics& physics);
 
 /// The time between one body's impacts with others as the gas starts: what run.time_unit means.
 double mean_free_time(const Config& config);
