@@ -33,6 +33,7 @@ std::vector<double*> theory_inputs(Config& config, std::vector<Design>& designs)
     if (law.friction) all.push_back(&*law.friction);
   };
   add_vector(physics.box.gravity);
+  if (physics.box.pressure) all.push_back(&*physics.box.pressure);
   add(config.initial.temperature);
   add_law(physics.law);
   for (PairLaw& pair : physics.pair_laws) add_law(pair.law);
@@ -67,6 +68,19 @@ void size_between(const PointResults& from, const PointResults& to, double share
   for (std::size_t k = 0; k < box.dimensions; ++k) box.size[k] *= growth;
 }
 
+/// Gives `kind` the sizes that lie `share` of the way. False if there are none such.
+bool sizes_between(const Species& from, const Species& to, double share, std::size_t dimensions,
+                   Species& kind) {
+  if (!from.sizes && !to.sizes) return true;
+  SizeSpread spread = (from.sizes ? from : to).sizes->spread;
+  if (spread.kind == SizeSpread::Kind::given)
+    return from.sizes && to.sizes && from.sizes->scales == to.sizes->scales;
+  const auto width = [](const Species& one) { return one.sizes ? one.sizes->spread.width : 0; };
+  spread.width = std::lerp(width(from), width(to), share);
+  kind.sizes = std::make_shared<Sizes>(spread, kind.count, dimensions);
+  return true;
+}
+
 /// The gas `share` of the way from one point to another, if the two are of one kind. What is no
 /// number, such as the lattice, is that of the nearer.
 std::optional<Config> config_between(const PointResults& from, const PointResults& to,
@@ -90,6 +104,10 @@ std::optional<Config> config_between(const PointResults& from, const PointResult
     config.physics.species[s].count =
         std::llround(std::lerp(static_cast<double>(a.physics.species[s].count),
                                static_cast<double>(b.physics.species[s].count), share));
+    if (!sizes_between(a.physics.species[s], b.physics.species[s], share, a.physics.box.dimensions,
+                       config.physics.species[s])) {
+      return std::nullopt;
+    }
   }
   size_between(from, to, share, config);
   return config;

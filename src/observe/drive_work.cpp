@@ -15,9 +15,10 @@ void DriveWork::accept(std::span<const Impact> impacts) {
     FixedSums<1> rounded(context_.highest_energy * 0x1p-20, sum);
     for (const Impact& impact : impacts) {
       if (!drive.flow && impact.kind == Impact::Kind::bodies) continue;
-      const double work = drive.work(impact, impact.time - began_,
-                                     {context_.kinds[impact.species[0]].inverse_mass,
-                                      context_.kinds[impact.species[1]].inverse_mass});
+      const std::size_t other = impact.kind == Impact::Kind::bodies ? 1 : 0;
+      const double work =
+          drive.work(impact, impact.time - began_,
+                     {context_.inverse_mass(impact, 0), context_.inverse_mass(impact, other)});
       drive.flow ? rounded.add({work}, std::abs(work)) : sum[0].add(work);
     }
   }
@@ -28,7 +29,7 @@ void DriveWork::look(std::span<const Body> bodies) {
     if (!drive.flow) continue;
     auto& sums = moments_.local().sums;
     for (const Body& body : bodies) {
-      const auto terms = drive.flight_terms(context_.kinds[body.species].mass, body.velocity);
+      const auto terms = drive.flight_terms(context_.mass(body), body.velocity);
       for (std::size_t k = 0; k < terms.size(); ++k) sums[k].add(terms[k]);
     }
   }

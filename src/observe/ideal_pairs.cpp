@@ -8,7 +8,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "model/axes.hpp"
 #include "numerics/elementary.hpp"
+#include "theory/size_classes.hpp"
 
 namespace rotorgas {
 namespace {
@@ -72,11 +74,9 @@ std::vector<IdealPoints> joined(const std::vector<IdealPoints>& all) {
   return groups;
 }
 
-}  // namespace
-
 // A body that is turned across a wall has less room, and so is rarer. The width is that of a
 // uniform spread with the same variance.
-IdealPoints ideal_points(const Box& box, const Species& species, std::optional<int> end) {
+IdealPoints points_of_one_size(const Box& box, const Species& species, std::optional<int> end) {
   constexpr int steps = 48;
   const std::vector<Site>& sites = species.sites();
   const Vec3 point = end ? sites.at(*end).position : Vec3{};
@@ -116,6 +116,22 @@ IdealPoints ideal_points(const Box& box, const Species& species, std::optional<i
     points.room[axis] = weights > 0 ? std::sqrt(squares / weights) : 1e-9 * size;
   }
   return points;
+}
+
+}  // namespace
+
+// A body of some scale has the room that one of scale 1 has in a box of the inverse scale.
+IdealPoints ideal_points(const Box& box, const Species& species, std::optional<int> end) {
+  if (!species.sizes) return points_of_one_size(box, species, end);
+  Vec3 squares;
+  for (const auto [scale, share] : size_classes(species, 4)) {
+    Box scaled = box;
+    scaled.size = box.size / scale;
+    const Vec3 room = points_of_one_size(scaled, species, end).room * scale;
+    squares += each_times(room, room) * share;
+  }
+  return {static_cast<double>(species.count),
+          {std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)}};
 }
 
 double ideal_share(const Box& box, const IdealPoints& a, const IdealPoints& b, double r) {

@@ -7,6 +7,7 @@
 #include "model/drives/drive.hpp"
 #include "observe/declaration.hpp"
 #include "observe/statistics/tally.hpp"
+#include "theory/crowding.hpp"
 
 namespace rotorgas {
 namespace {
@@ -26,14 +27,17 @@ RunContext::RunContext(const Config& config)
       observe(config.observe),
       equilibration(config.equilibration),
       lattice(config.initial.lattice),
+      regions(config.initial.regions),
       fate(fate_of(physics)),
       thermal_start(config.initial.thermal()),
       freedom(physics) {
+  std::size_t first_body = 0;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& species = physics.species[s];
     kinds.push_back({stored_name(species.name), species.mass(), species.inertia(),
                      species.axial_inertia(), physics.spin_freedom(s),
-                     species.moments().x - species.moments().y});
+                     species.moments().x - species.moments().y, species.sizes.get(), first_body});
+    first_body += species.count;
   }
   blocks.schedule = {physics, temperature, equilibration.value_or(0),
                      flag_key("profiles").value(observe) != 0};
@@ -64,8 +68,9 @@ void RunContext::learn_flow(std::span<const Body> bodies) {
   if (flow_) flow_->fade(kept);
   for (MeanField& field : spins_) field.fade(kept);
   for (const Body& body : bodies) {
-    const double mass = kinds[body.species].mass;
-    if (flow_) flow_->add(body.position, {mass, mass, mass}, (body.velocity - drift) * mass);
+    const double own_mass = mass(body);
+    if (flow_)
+      flow_->add(body.position, {own_mass, own_mass, own_mass}, (body.velocity - drift) * own_mass);
     if (spins_.empty()) continue;
     // The energy is a quadratic form, whose slope is the angular momentum.
     const Vec3 spin = body.angular_velocity;
@@ -94,7 +99,7 @@ void RunContext::survey(const BodySource& start) {
   start.visit([&](std::span<const Body> bodies) {
     Tally& tally = shared.local();
     for (const Body& body : bodies) {
-      const Vec3 momentum = body.velocity * kinds[body.species].mass;
+      const Vec3 momentum = body.velocity * mass(body);
       const Spin spin = twice_spin_energy(body, body.angular_velocity);
       const double moving = dot(momentum, body.velocity);
       for (std::size_t k = 0; k < 3; ++k) tally.sums[k].add(momentum[k]);
@@ -134,13 +139,14 @@ void RunContext::survey(const BodySource& start) {
   }
   if (is_sticky(physics) || physics.driven()) highest_energy *= sticky_heating;
 
-  const double typical_mass = std::ranges::max(physics.species, {}, &Species::count).mass();
+  const double typical_mass = std::ranges::max(physics.species, {}, &Species::count).mean_mass();
   const double speed = drive_speed(physics);
   const double drifting = freedom.mass * dot(drift, drift);
   temperature =
       std::max({(twice_energy - drifting) / freedom.total, 1e-9 * drifting / freedom.total,
                 physics.hottest_bath().value_or(0), typical_mass * speed * speed / 3});
   if (!(temperature > 0)) temperature = hottest;
+  settled_box = settled_gas(physics, lattice, temperature).box;
   blocks.schedule = {physics, temperature, equilibration.value_or(0),
                      flag_key("profiles").value(observe) != 0};
   // One look at a few bodies would take their heat for flow.
@@ -158,8 +164,8 @@ void RunContext::follow(double now, const BodySource& gas) {
     for (const Body& body : bodies) {
       const Vec3 place = physics.box.unwrapped(body.position, body.image, now);
       for (std::size_t k = 0; k < 3; ++k) {
-        sums[k].add(kinds[body.species].mass * body.velocity[k]);
-        sums[3 + k].add(kinds[body.species].mass * place[k]);
+        sums[k].add(mass(body) * body.velocity[k]);
+        sums[3 + k].add(mass(body) * place[k]);
       }
     }
   });
@@ -173,6 +179,9 @@ void RunContext::follow(double now, const BodySource& gas) {
 
 void RunContext::serialize(Archive& archive) {
   archive.values("start", drift.x, drift.y, drift.z, lowest_energy, highest_energy);
+  if (physics.box.pressure) {
+    archive.values("settled_box", settled_box.size.x, settled_box.size.y, settled_box.size.z);
+  }
   if (!learns_flow()) return;
   archive.value("flow_time", learnt_at_);
   if (flow_) flow_->serialize(archive, "flow");

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,7 +18,7 @@ namespace rotorgas {
 
 /// What the observables know of a run from its start. The run's length is not part of it.
 struct RunContext {
-  /// A species' constants, worked out once.
+  /// A species' constants at a scale of 1, worked out once.
   struct Kind {
     std::string name;  ///< as in a path
     double mass = 0;
@@ -24,6 +26,8 @@ struct RunContext {
     double axial_inertia = 0;
     int spin_freedom = 0;
     double inertia_excess = 0;  ///< a top's moment about its roll axis, less that across both axes
+    const Sizes* sizes = nullptr;
+    std::size_t first_body = 0;
     double inverse_mass = 1 / mass;
   };
 
@@ -51,6 +55,24 @@ struct RunContext {
   void learn_flow(std::span<const Body> bodies);
   void serialize(Archive& archive);
 
+  double mass(const Body& body) const {
+    const Kind& kind = kinds[body.species];
+    return kind.sizes == nullptr ? kind.mass : kind.mass * kind.sizes->mass_factor(body.scale);
+  }
+
+  /// That of a body of an event, which must have one on this `side`.
+  double mass(const Impact& impact, std::size_t side) const {
+    const Kind& kind = kinds[impact.species[side]];
+    if (kind.sizes == nullptr) return kind.mass;
+    return kind.mass *
+           kind.sizes->mass_factor(kind.sizes->scales[impact.body[side] - kind.first_body]);
+  }
+
+  double inverse_mass(const Impact& impact, std::size_t side) const {
+    const Kind& kind = kinds[impact.species[side]];
+    return kind.sizes == nullptr ? kind.inverse_mass : 1 / mass(impact, side);
+  }
+
   /// A body's velocity against the drift and the local flow.
   Vec3 thermal_velocity(const Body& body) const {
     return body.velocity - (flow_ ? drift + flow_->at(body.position) : drift);
@@ -65,6 +87,7 @@ struct RunContext {
   /// If the body turned at `spin`.
   Spin twice_spin_energy(const Body& body, Vec3 spin) const {
     const Kind& kind = kinds[body.species];
+    spin = weighted_spin(body, spin);
     const double along = dot(spin, body.axis);
     const Vec3 across = spin - body.axis * along;
     if (kind.inertia_excess != 0) [[unlikely]] {
@@ -80,6 +103,7 @@ struct RunContext {
     const int freedom_of_spin = kinds[body.species].spin_freedom;
     if (freedom_of_spin == 0) return 0;
     if (const auto frozen = freedom.frozen_spin[body.species]) {
+      spin = weighted_spin(body, spin);
       spin[*frozen] = 0;
       return kinds[body.species].inertia * dot(spin, spin);
     }
@@ -90,7 +114,7 @@ struct RunContext {
   /// Twice a body's heat of translation.
   double twice_thermal_energy(const Body& body) const {
     const Vec3 velocity = thermal_velocity(body);
-    return kinds[body.species].mass * dot(velocity, velocity);
+    return mass(body) * dot(velocity, velocity);
   }
 
   /// And of rotation.
@@ -100,10 +124,12 @@ struct RunContext {
 
   Physics physics;  ///< its box has the size that it has at the stop in hand
   Box first_box = physics.box;
+  Box settled_box = physics.box;      ///< a guess of where a pressure takes that one
   std::optional<BoxState> box_state;  ///< at the stop in hand, if the box resizes
   ObserveConfig observe;
   std::optional<double> equilibration;
   Lattice lattice = Lattice::none;
+  std::map<std::size_t, Region> regions;  ///< of the start, in the first box
   Fate fate;
   bool thermal_start;  ///< and so without any flow
   Freedom freedom;
@@ -123,6 +149,13 @@ struct RunContext {
   mutable BlockStore blocks;
 
  private:
+  /// The spin at which a body of scale 1 has as much energy as this one has at `spin`.
+  Vec3 weighted_spin(const Body& body, Vec3 spin) const {
+    const Sizes* sizes = kinds[body.species].sizes;
+    return sizes == nullptr ? spin
+                            : spin * (body.scale * std::sqrt(sizes->mass_factor(body.scale)));
+  }
+
   std::optional<MeanField> flow_;
   /// The first serves the species that have too few bodies for one of their own.
   std::vector<MeanField> spins_;

@@ -27,8 +27,8 @@ inline std::array<double, 6> outer(Vec3 a, Vec3 b) {
 /// after it, less the same of body 1. Velocities are taken apart from the gas's drift.
 inline Vec3 velocity_sum(const Impact& impact, const RunContext& context) {
   const bool pair = impact.kind == Impact::Kind::bodies;
-  const double mobility = context.kinds[impact.species[0]].inverse_mass +
-                          (pair ? context.kinds[impact.species[1]].inverse_mass : 0);
+  const double mobility =
+      context.inverse_mass(impact, 0) + (pair ? context.inverse_mass(impact, 1) : 0);
   return (impact.velocity[0] - (pair ? impact.velocity[1] : context.drift)) * 2 +
          impact.impulse * mobility;
 }
@@ -52,8 +52,7 @@ inline std::array<double, 6> bending_change(const Impact& impact, const RunConte
   std::array<double, 6> sum = outer(pair ? Vec3{} : impact.impulse, box.gravity * (lapse * lapse));
   for (std::size_t side = 0; side < (pair ? 2 : 1) && box.shear_rate != 0; ++side) {
     const Vec3 push = side == 0 ? impact.impulse : -impact.impulse;
-    const Vec3 mean =
-        impact.velocity[side] + push * (0.5 * context.kinds[impact.species[side]].inverse_mass);
+    const Vec3 mean = impact.velocity[side] + push * (0.5 * context.inverse_mass(impact, side));
     // The changes of m c_y v, and of m c_y times the acceleration, which is along x and z.
     const Vec3 moment = push * mean.y + (mean - context.drift) * push.y;
     const Vec3 pulled = flight_acceleration(box, mean) * (2 * push.y * lapse / 3);

@@ -17,7 +17,7 @@ double EnergyLaw::cdf(double energy) const {
 }
 
 bool has_equilibrium(const Physics& physics) {
-  if (physics.driven()) return false;
+  if (physics.driven() || physics.box.compression) return false;
   const std::vector<double> baths = bath_temperatures(physics);
   if (!baths.empty() && std::ranges::min(baths) != std::ranges::max(baths)) return false;
   // A lone sphere between walls keeps its speed along each axis.
@@ -42,9 +42,12 @@ std::optional<EnergyLaw> energy_law(const Physics& physics, const Freedom& freed
   // Along an axis that conserves momentum, a body's mean energy is less by its share of the mass.
   // The law is exact if that holds for all of the terms or none, and else only if the share is
   // small.
-  const double share = kind.mass() / freedom.mass;
+  const double share = kind.mean_mass() / freedom.mass;
   const double lessened = moving > 0 ? freedom.conserved_axes : 0;
   if (lessened > 0 && lessened < law.terms && share > 0.05) return std::nullopt;
+  // Bodies of many masses have as many laws, which are one only while each share is small.
+  const double heaviest = kind.mass() * kind.mass_factor(kind.greatest_scale());
+  if (lessened > 0 && kind.sizes && heaviest > 0.05 * freedom.mass) return std::nullopt;
   law.temperature *= 1 - share * lessened / law.terms;
 
   // Under gravity, height is a reservoir of its own. That leaves the Gamma law for a large gas.

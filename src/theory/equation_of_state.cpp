@@ -70,13 +70,16 @@ Fluid::Fluid(const Physics& physics)
   double longest = 0;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& species = physics.species[s];
+    sizes_.push_back(size_classes(species, 8));
     if (species.count == 0) continue;
     present_.push_back(s);
     spheres_ = spheres_ && !species.has_axis();
-    alike_ = alike_ && same_outline(species, physics.species[present_[0]]);
-    longest = std::max(longest, 2 * species.reach());
-    surface_moment_ +=
-        std::numbers::pi / 6 * density(s) * std::pow(equal_volume_diameter(species), 2);
+    spread_ = spread_ || species.sizes;
+    alike_ = alike_ && !spread_ && same_outline(species, physics.species[present_[0]]);
+    longest = std::max(longest, 2 * species.reach() * species.greatest_scale());
+    surface_moment_ += std::numbers::pi / 6 * density(s) *
+                       std::pow(equal_volume_diameter(species), 2) *
+                       (species.sizes ? species.sizes->moments[2] : 1);
   }
   const Vec3 size = physics.box.size;
   large_ = !physics.box.flat() && physics.body_count() >= fewest_bodies &&
@@ -85,7 +88,7 @@ Fluid::Fluid(const Physics& physics)
   const auto has_no_integrals = [&](std::size_t s) {
     return physics.species[s].shape->is_compound();
   };
-  if (std::ranges::any_of(present_, has_no_integrals)) {
+  if (std::ranges::any_of(present_, has_no_integrals) || (spread_ && !spheres_)) {
     if (bulk_) capsule_state_ = capsule_state();
     large_ = bulk_ = false;
   }
@@ -97,7 +100,9 @@ Fluid::Fluid(const Physics& physics)
   for (const std::size_t a : present_) {
     for (const std::size_t b : present_) {
       integrals_[a * kinds + b] =
-          b < a ? integrals(b, a) : pair_integrals(physics.species[a], physics.species[b], steps);
+          b < a     ? integrals(b, a)
+          : spread_ ? spread_integrals(a, b, /*crowded=*/false)
+                    : pair_integrals(physics.species[a], physics.species[b], steps);
     }
   }
   state_ = equation_of_state();
@@ -112,9 +117,14 @@ const PairIntegrals& Fluid::integrals(std::size_t a, std::size_t b) const {
   return integrals_[a * physics_.species.size() + b];
 }
 
-double Fluid::contact_value(std::size_t a, std::size_t b) const {
-  const double first = equal_volume_diameter(physics_.species[a]);
-  const double second = equal_volume_diameter(physics_.species[b]);
+double Fluid::contact_value(std::size_t a, std::size_t b, double PairIntegrals::*integral) const {
+  if (spread_)
+    return spread_integrals(a, b, /*crowded=*/true).*integral / integrals(a, b).*integral;
+  return contact_of(equal_volume_diameter(physics_.species[a]),
+                    equal_volume_diameter(physics_.species[b]));
+}
+
+double Fluid::contact_of(double first, double second) const {
   const double x = first * second / (first + second) * surface_moment_ / (1 - packing_);
   return (1 + 3 * x + 2 * x * x) / (1 - packing_);
 }
@@ -125,8 +135,8 @@ double Fluid::virial_term(bool crowded) const {
   for (const std::size_t a : present_) {
     const double share = static_cast<double>(physics_.species[a].count) / bodies;
     for (const std::size_t b : present_) {
-      sum +=
-          share * density(b) * integrals(a, b).second_virial * (crowded ? contact_value(a, b) : 1);
+      sum += share * density(b) * integrals(a, b).second_virial *
+             (crowded ? contact_value(a, b, &PairIntegrals::second_virial) : 1);
     }
   }
   return sum;

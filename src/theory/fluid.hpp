@@ -7,6 +7,7 @@
 
 #include "model/boundary.hpp"
 #include "theory/contact_integrals.hpp"
+#include "theory/size_classes.hpp"
 
 namespace rotorgas {
 
@@ -80,8 +81,12 @@ class Fluid {
   Result plane_impact_rate(std::size_t a, std::size_t b, double temperature) const;
   /// Z of equal capsules.
   Result capsule_state() const;
-  /// The enhancement of contacts in a mixture of spheres of the bodies' volumes.
-  double contact_value(std::size_t a, std::size_t b) const;
+  /// The enhancement of contacts between spheres of two diameters, in this mixture.
+  double contact_of(double first, double second) const;
+  /// That for spheres of the bodies' volumes. Over many sizes, it is weighted by one `integral`.
+  double contact_value(std::size_t a, std::size_t b, double PairIntegrals::*integral) const;
+  /// The means over spheres of many sizes. If `crowded`, each pair's is raised by contact_of().
+  PairIntegrals spread_integrals(std::size_t a, std::size_t b, bool crowded) const;
   /// The second virial term of Z. If `crowded`, each pair's part is raised by its contact_value().
   double virial_term(bool crowded) const;
   double bulk_rate(std::size_t a, std::size_t b, double temperature) const;
@@ -93,14 +98,16 @@ class Fluid {
   double density(std::size_t species) const;
 
   Physics physics_;
-  std::vector<std::size_t> present_;  ///< the species that have bodies
+  std::vector<std::size_t> present_;           ///< the species that have bodies
+  std::vector<std::vector<SizeClass>> sizes_;  ///< of each species
   std::vector<PairIntegrals> integrals_;
   double packing_ = 0;
   double surface_moment_ = 0;  ///< zeta_2: pi/6 times the squared diameters in a unit of volume
   bool spheres_ = true;
-  bool alike_ = true;   ///< all bodies have one size and shape
-  bool large_ = false;  ///< enough bodies and room for the theory of an infinite gas
-  bool bulk_ = false;   ///< and no wall
+  bool spread_ = false;  ///< some species has many sizes
+  bool alike_ = true;    ///< all bodies have one size and shape
+  bool large_ = false;   ///< enough bodies and room for the theory of an infinite gas
+  bool bulk_ = false;    ///< and no wall
   bool equilibrium_ = false;
   Result state_;          ///< Z of the infinite gas
   Result capsule_state_;  ///< which stands alone: no other theory here takes capsules or clusters

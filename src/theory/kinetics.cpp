@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "theory/fluid.hpp"
+#include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 namespace {
@@ -31,8 +32,8 @@ double Fluid::bulk_rate(std::size_t a, std::size_t b, double temperature) const 
   const auto bodies = static_cast<double>(physics_.body_count());
   const auto partners = static_cast<double>(physics_.species[b].count - (a == b ? 1 : 0));
   const double partner_density = partners * bodies / (bodies - 1) / physics_.box.volume();
-  return partner_density * integrals(a, b).rate * std::sqrt(temperature) * contact_value(a, b) *
-         contact_scale_;
+  return partner_density * integrals(a, b).rate * std::sqrt(temperature) *
+         contact_value(a, b, &PairIntegrals::rate) * contact_scale_;
 }
 
 Fluid::Result Fluid::impact_rate(std::size_t a, std::size_t b, double temperature) const {
@@ -53,8 +54,10 @@ Fluid::Result Fluid::wall_pressure(const Boundary& wall, double temperature) con
   const double size = wall.depth;
   double contact_density = 0;
   for (const std::size_t s : present_) {
-    contact_density +=
-        density(s) * size / (size - 2 * wall_integrals(physics_.species[s]).clearance);
+    const double clearance = wall_integrals(physics_.species[s]).clearance;
+    for (const auto [scale, share] : sizes_[s]) {
+      contact_density += share * density(s) * size / (size - 2 * clearance * scale);
+    }
   }
   return {{*z * contact_density * temperature, "dilute gas"}};
 }
@@ -62,17 +65,21 @@ Fluid::Result Fluid::wall_pressure(const Boundary& wall, double temperature) con
 Fluid::Result Fluid::wall_impact_rate(std::size_t species, double temperature) const {
   const auto z = thin_compressibility();
   if (!z) return std::nullopt;
-  const WallIntegrals body = wall_integrals(physics_.species[species]);
+  const Species& kind = physics_.species[species];
+  const WallIntegrals body = wall_integrals(kind);
   double area_per_volume = 0;
   for (const Boundary& wall : boundaries(physics_)) {
-    area_per_volume += 1 / (wall.depth - 2 * body.clearance);
+    for (const auto [scale, share] : sizes_[species]) {
+      area_per_volume +=
+          share / std::sqrt(kind.mass_factor(scale)) / (wall.depth - 2 * body.clearance * scale);
+    }
   }
   return {{*z * body.rate * std::sqrt(temperature) * area_per_volume, "dilute gas"}};
 }
 
 std::optional<Law> Fluid::sphere_law() const {
   if (!bulk_ || !spheres_ || !state_ || present_.size() != 1 || physics_.thermostat ||
-      physics_.driven()) {
+      physics_.driven() || spread_ || physics_.box.resizes() || is_viscoelastic(physics_)) {
     return std::nullopt;
   }
   return physics_.law_between(present_[0], present_[0]);
@@ -107,6 +114,7 @@ Fluid::Result Fluid::noise_temperature() const {
   if (!physics_.thermostat || !physics_.has_noise() || physics_.box.shear_rate != 0)
     return std::nullopt;
   if (!bulk_ || !spheres_ || !state_ || present_.size() != 1) return std::nullopt;
+  if (spread_ || is_viscoelastic(physics_) || physics_.box.compression) return std::nullopt;
   const Law& law = physics_.law_between(present_[0], present_[0]);
   if (law.grips() || law.elastic()) return std::nullopt;
   const double e = law.restitution;

@@ -19,4 +19,14 @@ struct SizeClass {
 /// scale exactly. A species of one size has one class.
 std::vector<SizeClass> size_classes(const Species& species, std::size_t ranges);
 
+inline double mean_scale(const Species& species) {
+  return species.sizes ? species.sizes->moments[1] : 1;
+}
+
+/// The variance of the scales, over the square of their mean.
+inline double scale_variance(const Species& species) {
+  const double mean = mean_scale(species);
+  return species.sizes ? species.sizes->moments[2] / (mean * mean) - 1 : 0;
+}
+
 }  // namespace rotorgas

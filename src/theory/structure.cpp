@@ -31,7 +31,7 @@ Fluid::Result structure_factor(const Physics& physics, const Fluid& fluid, doubl
     if (species.count > 0 && body != nullptr) return std::nullopt;
     if (species.count > 0) body = &species;
   }
-  if (body == nullptr) return std::nullopt;
+  if (body == nullptr || body->sizes) return std::nullopt;
   const double y = physics.packing_fraction();
   const auto slope = [y](const auto& state) {
     const double step = 1e-4 * y;

@@ -6,6 +6,7 @@
 #include "model/fate.hpp"
 #include "numerics/digest.hpp"
 #include "numerics/elementary.hpp"
+#include "theory/crowding.hpp"
 #include "theory/impact_rate.hpp"
 
 namespace rotorgas {
@@ -14,6 +15,16 @@ namespace {
 constexpr double most_blocks = 56;
 constexpr double most_leading_blocks = 16;
 constexpr double finest_cut = 16;  ///< of the first block
+
+double kicked_share(const Physics& physics) {
+  std::size_t kicked = 0;
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    if (physics.is_kicked(s)) kicked += physics.species[s].count;
+  }
+  return kicked < physics.body_count()
+             ? static_cast<double>(kicked) / static_cast<double>(physics.body_count())
+             : 1;
+}
 
 }  // namespace
 
@@ -27,8 +38,8 @@ double LookWeight::thinned(std::uint64_t stride) const {
 BlockSchedule::BlockSchedule(const Physics& physics, double temperature, double equilibration,
                              bool often)
     : equilibration_(equilibration), key_(Digest().add(physics.seed).add(physics.stream).value()) {
-  const Pace pace(physics, temperature);
-  const double kicks = physics.thermostat ? physics.thermostat->rate : 0;
+  const Pace pace(settled_gas(physics, Lattice::none, temperature), temperature);
+  const double kicks = physics.thermostat ? physics.thermostat->rate * kicked_share(physics) : 0;
   tick_ = elementary::power_of_two_below(0.7 / (pace.events() + kicks));
   if (physics.box.has_gravity()) {  // it may form a pile, however thin it starts
     const double fall = std::sqrt(physics.diameter() / norm(physics.box.gravity));

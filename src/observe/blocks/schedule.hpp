@@ -12,7 +12,7 @@
 // Where nothing vibrates, a large gas saves stops by taking a block's only look at its end.
 //
 // The clock of a gas that cools freely slows as Haff's law has it, so that each block holds about
-// as many impacts.
+// as many impacts. In a viscoelastic gas they grow, but only as the sixth root of the time.
 
 #include <cstdint>
 #include <vector>

@@ -78,7 +78,6 @@ class BondOrder final : public Observable {
       : box_(context.physics.box), sums_(context.blocks.table(bond_order_table, 2)) {
     const Physics& physics = context.physics;
     if (box_.closed()) neighbours_ = std::min(neighbours_, physics.body_count() - 1);
-    spacing_ = side_of(box_, box_.volume() / static_cast<double>(physics.body_count()));
   }
 
   bool attends(const Stop& when) const override { return when.is_sample || weight_of(when) > 0; }
@@ -88,6 +87,7 @@ class BondOrder final : public Observable {
     centres.reserve(when.bodies().size());
     for (const Body& body : when.bodies()) centres.push_back(body.position);
     const std::size_t size = centres.size();
+    spacing_ = side_of(box_, box_.volume() / static_cast<double>(size));
     const PointHash hash(box_, centres, spacing_, when.time);
     SharedTally tally(Harmonics{}.size(), 0);
     for_each_share(size, share_count(16 * size), [&](std::size_t begin, std::size_t end) {
@@ -131,7 +131,7 @@ class BondOrder final : public Observable {
     bonds.resize(neighbours_, Vec3{0, 0, spacing_});
   }
 
-  Box box_;
+  const Box& box_;  ///< at the stop in hand
   BlockSums& sums_;
   std::size_t neighbours_ = box_.flat() ? 6 : 12;
   double spacing_ = 0;

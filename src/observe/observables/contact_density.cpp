@@ -51,7 +51,7 @@ class ContactDensity final : public Observable {
       const Species& species = physics_.species[body.species];
       for (int end = 0; end < species.ends(); ++end) {
         const Vec3 centre = end_position(species, body, end);
-        const double radius = species.site(end).radius;
+        const double radius = end_radius(species, body, end);
         for (const Boundary& wall : walls_) {
           const double u = (wall.distance(centre) - radius) / layer_;
           if (u < 1) sums[wall.index].add(9 + u * (30 * u - 36));
@@ -80,7 +80,7 @@ class ContactDensity final : public Observable {
 };
 
 std::unique_ptr<Observable> make_contact_density(const RunContext& context) {
-  if (boundaries(context.physics).empty()) return nullptr;
+  if (boundaries(context.physics).empty() || context.physics.box.resizes()) return nullptr;
   return construct<ContactDensity>(context);
 }
 

@@ -1,13 +1,16 @@
-// The time t0 of Haff's law T = T0/(1 + t/t0)^2, for a gas that cools freely.
+// The time t0 of Haff's law T = T0/(1 + t/t0)^2, for a gas that cools freely. A viscoelastic gas
+// follows no such law, and never comes to a state that only scales.
 
 #include <algorithm>
 #include <cmath>
 
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
+#include "observe/span.hpp"
 #include "observe/stored_series.hpp"
 #include "observe/tables.hpp"
 #include "observe/warnings.hpp"
+#include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 namespace {
@@ -61,6 +64,7 @@ struct HaffFit {
 void fit_cooling(Averages& averages) {
   const auto columns = averages.columns(opening_table, OpeningColumn::count(averages.physics));
   if (!columns || columns->keys.empty() || averages.fate != Fate::cools) return;
+  if (is_viscoelastic(averages.physics)) return;
   HaffFit fit{*columns};
   const auto at = [&](auto measure, std::size_t key) {
     return averages.value([&](const Sums& sums) { return (fit.*measure)(sums, key); });
@@ -104,8 +108,34 @@ void fit_cooling(Averages& averages) {
                 .own_error = widest > 0 ? misfit * noise / (2 * widest) : 0});
 }
 
+// Even the ratios follow the restitution, and so depend on how long the run is.
+void object_to_viscoelastic_ratios(Averages& averages) {
+  if (averages.is_named || averages.fate != Fate::cools || !is_viscoelastic(averages.physics))
+    return;
+  for (auto& entry : averages.results) {
+    if (entry.second.verdict.needed_time)
+      entry.second.verdict = {.last = entry.second.verdict.last};
+    withhold(averages, entry.second,
+             withheld("it never settles, since the restitution rises as the gas cools; "
+                      "run.equilibration names a span to average it over"));
+  }
+}
+
+std::string haff_obstacle(const Physics& physics) {
+  return is_viscoelastic(physics) ? "a restitution that is the same at every speed" : "";
+}
+
+std::string cooling_note(const Config& config, const Estimates& /*estimates*/) {
+  const Physics& physics = config.physics;
+  if (fate_of(physics) != Fate::cools || !is_viscoelastic(physics)) return {};
+  return std::string(
+             "A viscoelastic gas has no cooling time, since Haff's law does not hold for it") +
+         (loses_less_when_cold(physics) ? ": its temperature tends to t^(-5/3)." : ".");
+}
+
 void predict_cooling(const Predictions& theory) {
   const InitialConfig& initial = theory.config.initial;
+  if (!initial.regions.empty()) return;  // it starts denser than its box says
   for (std::size_t s = 0; s < theory.physics.species.size(); ++s) {
     if (theory.physics.species[s].count == 0) continue;
     if (initial.thermal() && initial.temperature.at(s) > 0) {
@@ -118,10 +148,19 @@ void predict_cooling(const Predictions& theory) {
 
 ObservableKind observe_cooling() {
   return {.fits = fit_cooling,
-          .quantities =
-              {{.pattern = "cooling_time", .rank = 900, .headline = true, .from_start = true},
-               {.pattern = "cooling_misfit", .rank = 901, .headline = true, .from_start = true}},
-          .theory = predict_cooling};
+          .object = object_to_viscoelastic_ratios,
+          .quantities = {{.pattern = "cooling_time",
+                          .rank = 900,
+                          .headline = true,
+                          .obstacle = haff_obstacle,
+                          .from_start = true},
+                         {.pattern = "cooling_misfit",
+                          .rank = 901,
+                          .headline = true,
+                          .obstacle = haff_obstacle,
+                          .from_start = true}},
+          .theory = predict_cooling,
+          .note = cooling_note};
 }
 
 }  // namespace rotorgas

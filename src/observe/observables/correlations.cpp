@@ -3,11 +3,14 @@
 //
 // The gas is looked at about once in a mean free time, and every eighth such look is followed by a
 // burst at the shorter lags. The shortest resolves the quickest decay that the gas can have.
+//
+// A box that resizes moves the bodies itself, so nothing is measured in one.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <utility>
 
 #include "arrays/stored_name.hpp"
@@ -18,13 +21,22 @@
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/multiple_tau.hpp"
+#include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
+#include "observe/transport/estimates.hpp"
 #include "spatial/shares.hpp"
+#include "theory/crowding.hpp"
+#include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 namespace {
 
 constexpr std::int64_t looks_between_bursts = 8;
+constexpr const char* slowed_by_kicks =
+    "the thermostat's kicks slow diffusion; leave the thermostat out, or choose "
+    "thermostat.rate to measure diffusion under those kicks";
+/// The share of D that kicks of the other species may take, which then goes into its error.
+constexpr double most_screening = 0.1;
 
 /// The axes along which bodies only diffuse: periodic ones, without a flow to carry them.
 std::array<bool, 3> free_axes(const Physics& physics) {
@@ -32,6 +44,21 @@ std::array<bool, 3> free_axes(const Physics& physics) {
   for (std::size_t k = 0; k < 3; ++k)
     free[k] = free[k] && k < physics.box.dimensions && !flows_along(physics, k);
   return free;
+}
+
+/// The share of the gas's mass that the thermostat kicks.
+double kicked_mass(const Physics& physics) {
+  double mass = 0;
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    if (physics.is_kicked(s)) mass += physics.species[s].total_mass();
+  }
+  return mass / physics.total_mass();
+}
+
+/// Whether a bath holds so little of the gas that the whole wanders about with it, as no large gas
+/// would. Paths are then taken from the centre of mass.
+bool is_loosely_held(const Physics& physics) {
+  return physics.thermostat && !physics.has_noise() && kicked_mass(physics) < 0.5;
 }
 
 /// Of each species.
@@ -44,13 +71,17 @@ std::size_t most_followed(std::size_t kinds) {
 double shortest_lag(const RunContext& context) {
   const Physics& physics = context.physics;
   const double tick = context.blocks.schedule.tick();
-  const double common_mass = std::ranges::max(physics.species, {}, &Species::count).mass();
+  const double common_mass = std::ranges::max(physics.species, {}, &Species::count).mean_mass();
   double lag = tick / 4;
   for (const Species& species : physics.species) {
     if (species.count == 0) continue;
-    lag = std::min(lag, tick / 4 * std::sqrt(species.mass() / common_mass));
+    const double scale = species.least_scale();
+    lag = std::min(lag,
+                   tick / 4 * std::sqrt(species.mass() * species.mass_factor(scale) / common_mass));
     if (!species.has_axis()) continue;
-    lag = std::min(lag, std::sqrt(species.inertia() / context.temperature) / 4);
+    lag = std::min(
+        lag,
+        std::sqrt(species.inertia() * species.inertia_factor(scale) / context.temperature) / 4);
   }
   double unit = 1;
   for (const Boundary& wall : boundaries(physics)) {
@@ -85,6 +116,7 @@ class Correlations final : public Observable {
 
   void look(std::span<const Body> bodies) override {
     const Box& box = context_.physics.box;
+    if (follows_centre_) add_to_centre(bodies);
     for (const Body& body : bodies) {
       const Group& group = groups_[body.species];
       const std::size_t place = body.id - group.first_body;
@@ -103,6 +135,7 @@ class Correlations final : public Observable {
   }
 
   void stop(Stop& /*when*/, NamedArrays& /*rows*/) override {
+    if (follows_centre_) take_out_centre();
     const std::int64_t now = next_;
     const bool regular = now % spacing_ == 0;
     if (regular) frames_[now] = current_;
@@ -162,6 +195,24 @@ class Correlations final : public Observable {
 
   std::int64_t burst_spacing() const { return looks_between_bursts * spacing_; }
 
+  void add_to_centre(std::span<const Body> bodies) {
+    auto& sums = centre_.local().sums;
+    for (const Body& body : bodies) {
+      const Vec3 place = context_.physics.box.unwrapped(body.position, body.image, context_.time);
+      for (std::size_t k = 0; k < 3; ++k) sums[k].add(context_.mass(body) * place[k]);
+    }
+  }
+
+  void take_out_centre() {
+    const std::vector<double> moments = centre_.take_sums();
+    const std::array<bool, 3> free = free_axes(context_.physics);
+    for (std::size_t first = 0; first < current_.size(); first += values_per_body) {
+      for (std::size_t k = 0; k < 3; ++k) {
+        if (free[k]) current_[first + k] -= moments[k] / context_.freedom.mass;
+      }
+    }
+  }
+
   /// Looks grow rarer where too few events lie between them to pay for them, as when a gas cools.
   void plan_next() {
     if (next_ % (2 * burst_spacing()) == 0) {
@@ -217,7 +268,13 @@ class Correlations final : public Observable {
   std::int64_t spacing_ = 1;  ///< of the regular looks
   std::map<std::int64_t, std::vector<double>> frames_;
   std::int64_t burst_events_ = 0;
+  bool follows_centre_ = is_loosely_held(context_.physics);
+  SharedTally centre_{3, 0};
 };
+
+std::unique_ptr<Observable> make_correlations(const RunContext& context) {
+  return context.physics.box.resizes() ? nullptr : construct<Correlations>(context);
+}
 
 /// The sums of one species, by lag.
 struct SpeciesLags {
@@ -245,27 +302,43 @@ std::optional<TableColumns> correlation_columns(const Averages& averages) {
                           averages.physics.species.size() * CorrelationColumn::count);
 }
 
+/// About how much the thermostat lowers D of a body that it does not kick. It damps the flow around
+/// the body beyond Brinkman's length, and so takes away the mobility of a sphere of that radius.
+double screened_diffusion(const Averages& averages) {
+  const Physics& physics = averages.physics;
+  const double temperature = mean_temperature(averages);
+  if (!physics.thermostat || !(temperature > 0)) return 0;
+  const double volume = physics.box.volume();
+  const double excess =
+      Crowding(physics, Lattice::none).compressibility(physics.packing_fraction()) - 1;
+  const double viscosity = 1.25 * static_cast<double>(physics.body_count()) / volume * temperature /
+                           Pace(physics, temperature).events() *
+                           (1 + excess * (0.8 + 0.77 * excess));
+  const double damping =
+      physics.thermostat->rate * kicked_mass(physics) * physics.total_mass() / volume;
+  return temperature * std::sqrt(damping / viscosity) / (6 * std::numbers::pi * viscosity);
+}
+
 // D is half the slope of the mean-square displacement along a free axis. A plateau is looked for
 // once bodies have forgotten their velocity many times over, and left their neighbours.
 Plateau diffusion_of(const Averages& averages, const SpeciesLags& own) {
   const Physics& physics = averages.physics;
   const std::array<bool, 3> free = free_axes(physics);
   const auto axes = static_cast<double>(std::ranges::count(free, true));
+  const bool has_unchosen_kicks = physics.thermostat && physics.thermostat->automatic_rate;
   const char* obstacle = nullptr;
   if (axes == 0) {
     obstacle =
         "along every axis, walls hold the bodies back or a flow carries them; a periodic "
         "axis without a flow would give it";
-  } else if (physics.thermostat && physics.thermostat->automatic_rate) {
-    obstacle =
-        "the thermostat's kicks slow diffusion; leave the thermostat out, or choose "
-        "thermostat.rate to measure diffusion under those kicks";
+  } else if (has_unchosen_kicks && (physics.is_kicked(own.species) || physics.box.flat())) {
+    obstacle = slowed_by_kicks;
   }
   if (obstacle != nullptr)
     return {{.formula = own.displacement(0, free, 1), .verdict = withheld(obstacle)}};
 
   const Species& species = physics.species[own.species];
-  const double length = 2 * species.reach();
+  const double length = 2 * species.reach() * mean_scale(species);
   const double square_speed =
       averages.value(ratio_or_zero(own.column(CorrelationColumn::velocity, 0),
                                    own.column(CorrelationColumn::pairs, 0))) /
@@ -283,7 +356,14 @@ Plateau diffusion_of(const Averages& averages, const SpeciesLags& own) {
       moments.least_lag = std::min(moments.least_lag, lag);
     }
   }
-  return find_plateau(averages, moments);
+  Plateau plateau = find_plateau(averages, moments);
+  auto& [level, lag] = plateau;
+  if (!has_unchosen_kicks || physics.has_noise() || level.verdict.withheld()) return plateau;
+  const double screened = screened_diffusion(averages);
+  level.doubt = norm({level.doubt, screened, 0});
+  if (screened > most_screening * averages.value(level.formula))
+    level.verdict = withheld(slowed_by_kicks);
+  return plateau;
 }
 
 void fit_diffusion(Averages& averages) {
@@ -360,6 +440,8 @@ void put_diffusion_fits(const Averages& averages, const Estimates& estimates, Na
 
 std::string diffusion_note(const Config& config, const Estimates& /*estimates*/) {
   const Physics& physics = config.physics;
+  if (physics.box.resizes())
+    return "Diffusion and the correlations need " + fixed_volume_need(physics) + ".";
   const bool grows =
       physics.box.flat() && Freedom(physics).conserved_axes == 2 && !physics.thermostat;
   return grows ? "In a plane, diffusion is that of this box: it grows slowly with the box's size."
@@ -417,26 +499,28 @@ const TableKind correlations_table{
         "products of velocity and of spin, P1 and P2"};
 
 ObservableKind observe_correlations() {
-  return {
-      .key = flag_key("correlations"),
-      .make = construct<Correlations>,
-      .outputs = {{"correlations/lag_time", Combine::none},
-                  {"correlations/{species}/diffusion_fit", Combine::none},
-                  {"correlations/{species}/displacement_by_axis", Combine::none},
-                  {"correlations/{species}/mean_square_displacement", Combine::none},
-                  {"correlations/{species}/orientation_p1", Combine::none},
-                  {"correlations/{species}/orientation_p2", Combine::none},
-                  {"correlations/{species}/spin", Combine::none},
-                  {"correlations/{species}/velocity", Combine::none}},
-      .tables = {&correlations_table},
-      .fits = fit_diffusion,
-      .curves = put_correlations,
-      .records = put_diffusion_fits,
-      .quantities = {{.pattern = "species/{species}/diffusion", .headline = true, .heading = "D"}},
-      .theory = predict_diffusion,
-      .note = diffusion_note,
-      .plot = plot_correlations,
-      .cost = correlations_cost};
+  return {.key = flag_key("correlations"),
+          .make = make_correlations,
+          .outputs = {{"correlations/lag_time", Combine::none},
+                      {"correlations/{species}/diffusion_fit", Combine::none},
+                      {"correlations/{species}/displacement_by_axis", Combine::none},
+                      {"correlations/{species}/mean_square_displacement", Combine::none},
+                      {"correlations/{species}/orientation_p1", Combine::none},
+                      {"correlations/{species}/orientation_p2", Combine::none},
+                      {"correlations/{species}/spin", Combine::none},
+                      {"correlations/{species}/velocity", Combine::none}},
+          .tables = {&correlations_table},
+          .fits = fit_diffusion,
+          .curves = put_correlations,
+          .records = put_diffusion_fits,
+          .quantities = {{.pattern = "species/{species}/diffusion",
+                          .headline = true,
+                          .heading = "D",
+                          .obstacle = fixed_volume_need}},
+          .theory = predict_diffusion,
+          .note = diffusion_note,
+          .plot = plot_correlations,
+          .cost = correlations_cost};
 }
 
 }  // namespace rotorgas

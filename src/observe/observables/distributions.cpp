@@ -24,7 +24,12 @@ class Distributions final : public Observable {
   explicit Distributions(const RunContext& context)
       : context_(context),
         bins_(context.lowest_energy, context.highest_energy),
-        tally_(0, context.kinds.size() * counted * bins_.size()) {
+        tally_(0, context.kinds.size() * counted_ * bins_.size()) {
+    for (const Species& kind : context.physics.species) {
+      const double scale = kind.least_scale();
+      least_.push_back(
+          {kind.mass() * kind.mass_factor(scale), kind.inertia() * kind.inertia_factor(scale)});
+    }
     if (!has_vibrating_wall(context.physics)) return;
     sums_ = &context.blocks.table(histograms_table, 2 * context.kinds.size());
   }
@@ -34,22 +39,25 @@ class Distributions final : public Observable {
   }
 
   // Speed and spin are binned as the energies m v^2/2 and I w^2/2, with I across the axis, so that
-  // one set of bins serves all five.
+  // one set of bins serves all five. Both m and I are those of the species' smallest body.
   void look(std::span<const Body> bodies) override {
     std::int64_t* all = tally_.local().counts.data();
     const GeometricBins bins = bins_;
     for (const Body& body : bodies) {
-      const RunContext::Kind& kind = context_.kinds[body.species];
+      const Inertia& least = least_[body.species];
       const Vec3 turn = context_.thermal_spin(body);
       const RunContext::Spin spin = context_.twice_spin_energy(body, turn);
       const double moving = 0.5 * context_.twice_thermal_energy(body);
       const double spinning = 0.5 * (spin.across + spin.along);
-      const double turning = 0.5 * kind.inertia * dot(turn, turn);
-      std::int64_t* counts = all + body.species * counted * bins.size();
+      const double turning = 0.5 * least.of_spin * dot(turn, turn);
+      std::int64_t* counts = all + body.species * counted_ * bins.size();
       ++counts[bins.find(moving)];
       ++counts[bins.size() + bins.find(spinning)];
       ++counts[2 * bins.size() + bins.find(moving + spinning)];
       ++counts[3 * bins.size() + bins.find(turning)];
+      if (counted_ == speed_source) continue;
+      const Vec3 velocity = context_.thermal_velocity(body);
+      ++counts[speed_source * bins.size() + bins.find(0.5 * least.mass * dot(velocity, velocity))];
     }
   }
 
@@ -58,7 +66,8 @@ class Distributions final : public Observable {
     if (!when.is_sample) add_look(when, tally.counts);
     for (std::size_t s = 0; s < context_.kinds.size() && when.is_sample; ++s) {
       for (const Histogram& histogram : histograms) {
-        const std::int64_t* row = &tally.counts[(s * counted + histogram.source) * bins_.size()];
+        const std::int64_t* row =
+            &tally.counts[(s * counted_ + source_of(histogram)) * bins_.size()];
         rows.put(folder(s, histogram) + "counts", std::vector(row, row + bins_.size()),
                  {1, bins_.size()}, "Bodies in each bin; the last bin takes the overflow");
       }
@@ -71,7 +80,7 @@ class Distributions final : public Observable {
       for (const Histogram& histogram : histograms) {
         std::vector<double> edges = bins_.edges();
         if (histogram.inertia != nullptr) {
-          const double inertia = context_.kinds[s].*histogram.inertia;
+          const double inertia = least_[s].*histogram.inertia;
           for (double& edge : edges) edge = std::sqrt(2 * edge / (inertia > 0 ? inertia : 1));
         }
         arrays.put(folder(s, histogram) + "edges", edges, {},
@@ -81,20 +90,30 @@ class Distributions final : public Observable {
   }
 
  private:
+  struct Inertia {
+    double mass;
+    double of_spin;
+  };
+
   struct Histogram {
     const char* name;
     const char* meaning;
-    std::size_t source;                           ///< which of the counted quantities it shows
-    double RunContext::Kind::*inertia = nullptr;  ///< turns an energy into a speed
+    std::size_t source;                  ///< which of the counted quantities it shows
+    double Inertia::*inertia = nullptr;  ///< turns an energy into a speed
   };
 
-  static constexpr std::size_t counted = 4;
+  static constexpr std::size_t speed_source = 4;
   static constexpr std::array<Histogram, 5> histograms{
       {{"translational_energy", "a body's energy of translation", 0, nullptr},
        {"rotational_energy", "a body's energy of rotation", 1, nullptr},
        {"total_energy", "a body's whole energy", 2, nullptr},
-       {"speed", "the speed of a body's centre of mass", 0, &RunContext::Kind::mass},
-       {"spin", "the size of a body's angular velocity", 3, &RunContext::Kind::inertia}}};
+       {"speed", "the speed of a body's centre of mass", speed_source, &Inertia::mass},
+       {"spin", "the size of a body's angular velocity", 3, &Inertia::of_spin}}};
+
+  /// Among bodies of one size the speeds are not counted, since the energies give them.
+  std::size_t source_of(const Histogram& histogram) const {
+    return histogram.source < counted_ ? histogram.source : 0;
+  }
 
   void add_look(const Stop& when, const std::vector<std::int64_t>& counts) {
     const std::vector<double> edges = bins_.edges();
@@ -102,7 +121,7 @@ class Distributions final : public Observable {
       if (sums_->keys().size() == bin) sums_->add_key(edges[bin]);
       const std::span<double> sums = sums_->at(when.time, bin);
       for (std::size_t k = 0; k < sums.size(); ++k) {
-        const std::size_t source = k / 2 * counted + histograms[3 + k % 2].source;
+        const std::size_t source = k / 2 * counted_ + source_of(histograms[3 + k % 2]);
         sums[k] +=
             when.weight.thinned(2) * static_cast<double>(counts[source * bins_.size() + bin]);
       }
@@ -114,6 +133,8 @@ class Distributions final : public Observable {
   }
 
   const RunContext& context_;
+  std::size_t counted_ = speed_source + (context_.physics.has_sizes() ? 1 : 0);
+  std::vector<Inertia> least_;  ///< of each species
   GeometricBins bins_;
   SharedTally tally_;
   BlockSums* sums_ = nullptr;

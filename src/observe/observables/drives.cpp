@@ -39,7 +39,7 @@ class Fall final : public Observable {
     const Box& box = context_.physics.box;
     ExactSum& sum = tally_.local().sums[0];
     for (const Body& body : bodies) {
-      sum.add(context_.kinds[body.species].mass *
+      sum.add(context_.mass(body) *
               box.potential(box.unwrapped(body.position, body.image, context_.time)));
     }
   }

@@ -164,7 +164,7 @@ void average_energy_flows(Averages& averages) {
   };
   // The heat from a gas's only bath, if nothing is lost, is the change of its energy.
   const bool is_stored_up = bath_temperatures(physics).size() == 1 && !is_dissipative(physics) &&
-                            !physics.driven() && !physics.box.compression;
+                            !physics.driven() && !physics.box.resizes();
   for (const Boundary& wall : boundaries(physics)) {
     if (wall.temperature) put("heat_flow/" + wall.name, wall.index).swings = is_stored_up;
     if (wall.moves()) put("power/" + wall.name, first_face_work + wall.index);

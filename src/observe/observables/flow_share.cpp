@@ -46,7 +46,7 @@ class FlowShare final : public Observable {
         const double place = std::clamp(body.position[k] / box.size[k] * count, 0.0, count - 1);
         cell = cell * cells_[k] + static_cast<std::size_t>(place);
       }
-      const double mass = context_.kinds[body.species].mass;
+      const double mass = context_.mass(body);
       const Vec3 velocity = context_.thermal_velocity(body);
       cells[cell].first += mass;
       cells[cell].second += velocity * mass;

@@ -27,11 +27,16 @@ using EventFields = std::array<double, sizeof(LoggedEvent) / sizeof(double)>;
 /// From a millionth of the time in which the fastest body moves a diameter, to ten times that in
 /// which the slowest crosses the box.
 GeometricBins flight_bins(const RunContext& context) {
-  const auto [light, heavy] = std::ranges::minmax(context.kinds, {}, &RunContext::Kind::mass);
+  double light = HUGE_VAL;
+  double heavy = 0;
+  for (const Species& kind : context.physics.species) {
+    light = std::min(light, kind.mass() * kind.mass_factor(kind.least_scale()));
+    heavy = std::max(heavy, kind.mass() * kind.mass_factor(kind.greatest_scale()));
+  }
   Vec3 size = context.physics.box.size;
   if (context.physics.box.flat()) size.z = 0;
-  return {1e-6 * context.physics.diameter() * std::sqrt(light.mass / context.highest_energy),
-          10 * norm(size) * std::sqrt(heavy.mass / context.lowest_energy)};
+  return {1e-6 * context.physics.diameter() * std::sqrt(light / context.highest_energy),
+          10 * norm(size) * std::sqrt(heavy / context.lowest_energy)};
 }
 
 class ImpactLog final : public EventObservable {

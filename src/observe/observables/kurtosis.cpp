@@ -1,6 +1,6 @@
 // How far the velocities are from Maxwell's: the kurtosis a2 = d <v^4> / ((d + 2) <v^2>^2) - 1, and
 // histograms of each component in units of the species' thermal speed at that look, so that a gas
-// which cools can be pooled too.
+// which cools can be pooled too. Where masses differ, v is each velocity times the root of its own.
 
 #include <algorithm>
 #include <cmath>
@@ -15,6 +15,7 @@
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
 #include "theory/fluid.hpp"
+#include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 namespace {
@@ -105,7 +106,10 @@ class Kurtosis final : public Observable {
     std::int64_t* counts = components_.local().counts.data();
     for (const Body& body : bodies) {
       if (per_speed[body.species] == 0) continue;
-      const Vec3 place = context_.thermal_velocity(body) * per_speed[body.species];
+      Vec3 place = context_.thermal_velocity(body) * per_speed[body.species];
+      if (const Sizes* sizes = context_.kinds[body.species].sizes) {
+        place = place * std::sqrt(sizes->mass_factor(body.scale));
+      }
       for (std::size_t k = 0; k < axes_; ++k) {
         const double bin = std::clamp(place[k] + component_bins / 2.0, 0.0, component_bins - 1.0);
         ++counts[body.species * per_species_ + k * component_bins + static_cast<std::size_t>(bin)];
@@ -181,10 +185,11 @@ void predict_kurtosis(const Predictions& theory) {
   const Freedom freedom(physics);
   // A fixed total energy clips the tail.
   const double clipped = bath_temperatures(physics).empty() ? 2 / (freedom.total + 2) : 0;
-  const bool thin_spheres = physics.species.size() == 1 && !physics.species[0].has_axis() &&
-                            physics.packing_fraction() <= dilute_packing &&
-                            freedom.conserved_axes == 3 && !physics.box.sheared() &&
-                            !physics.box.has_gravity() && !physics.law_between(0, 0).grips();
+  const bool thin_spheres =
+      physics.species.size() == 1 && !physics.species[0].has_axis() &&
+      physics.packing_fraction() <= dilute_packing && freedom.conserved_axes == 3 &&
+      !physics.box.sheared() && !physics.box.has_gravity() && !physics.law_between(0, 0).grips() &&
+      !physics.has_sizes() && !is_viscoelastic(physics) && !physics.box.compression;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     if (theory.in_equilibrium()) {
       theory.set(s, "kurtosis", Prediction{0 - clipped, clipped > 0 ? "fixed energy" : "Maxwell"});

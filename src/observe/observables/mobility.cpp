@@ -3,7 +3,7 @@
 //
 // A few bodies of each species are followed from look to look. Their mean square displacement, and
 // the decay of P2 of their axes, are each taken from an origin that is renewed once it is
-// forgotten.
+// forgotten. Under a pressure, places are scaled to one box, so that its breathing moves no body.
 
 #include <algorithm>
 
@@ -11,6 +11,7 @@
 #include "observe/observable.hpp"
 #include "observe/tables.hpp"
 #include "observe/transport/estimates.hpp"
+#include "theory/size_classes.hpp"
 
 namespace rotorgas {
 namespace {
@@ -62,6 +63,9 @@ class Mobility final : public Observable {
       Vec3* own = &now_[2 * (firsts_[body.species] + place / strides_[body.species])];
       own[0] = context_.physics.box.unwrapped(body.position, body.image, context_.time) -
                (context_.wanders() ? context_.centre : context_.drift * context_.time);
+      for (std::size_t k = 0; k < 3 && context_.box_state; ++k) {
+        own[0][k] *= context_.settled_box.size[k] / context_.physics.box.size[k];
+      }
       own[1] = body.axis;
     }
   }
@@ -69,7 +73,8 @@ class Mobility final : public Observable {
   void stop(Stop& when, NamedArrays& /*rows*/) override {
     std::vector<double> row;
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
-      const double width = 2 * context_.physics.species[s].largest_radius();
+      const Species& kind = context_.physics.species[s];
+      const double width = 2 * kind.largest_radius() * mean_scale(kind);
       const auto followed = static_cast<double>(firsts_[s + 1] - firsts_[s]);
       double moved = 0;
       double kept = 0;
@@ -125,8 +130,10 @@ class Mobility final : public Observable {
 std::unique_ptr<Observable> make_mobility(const RunContext& context) {
   const bool transport =
       transport_key.value(context.observe) != 0 && transport_obstacle(context.physics).empty();
-  const bool wanted =
-      transport || is_dense(context.physics) || must_melt(context.physics, context.lattice);
+  if (context.physics.box.compression) return nullptr;
+  // Only the run can tell how dense a pressure makes the gas.
+  const bool wanted = transport || context.physics.box.pressure || is_dense(context.physics) ||
+                      must_melt(context.physics, context.lattice);
   return wanted ? construct<Mobility>(context) : nullptr;
 }
 
@@ -176,7 +183,7 @@ std::optional<SlowTimes> slow_times(const Averages& averages) {
   if (!columns || !(averages.sum((*columns)(MobilityColumn::time)) > 0)) return std::nullopt;
   const Physics& physics = averages.physics;
   const auto bulk = [](const Species& kind) {
-    return static_cast<double>(kind.count) * kind.volume();
+    return static_cast<double>(kind.count) * kind.mean_volume();
   };
   const double most = bulk(std::ranges::max(physics.species, {}, bulk));
   SlowTimes times;
@@ -196,6 +203,9 @@ std::optional<SlowTimes> slow_times(const Averages& averages) {
 }
 
 bool starts_as_crystal(const Config& config) {
+  // No crystal takes in a spread of sizes of more than about a tenth.
+  const auto is_wide = [](const Species& kind) { return scale_variance(kind) > 0.01; };
+  if (std::ranges::any_of(config.physics.species, is_wide)) return false;
   return config.initial.lattice != Lattice::none && !melts(config.physics, config.initial.lattice);
 }
 

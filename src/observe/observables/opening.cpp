@@ -7,6 +7,7 @@
 #include "observe/observable.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
+#include "theory/impact_rate.hpp"
 
 namespace rotorgas {
 namespace {
@@ -73,7 +74,8 @@ class Opening final : public Observable {
 std::unique_ptr<Observable> make_opening(const RunContext& context) {
   const bool relaxes =
       keeps_temperature(context.physics) && std::ranges::max(context.freedom.rotational) > 0;
-  return relaxes || context.fate == Fate::cools ? construct<Opening>(context) : nullptr;
+  const bool follows_haff = context.fate == Fate::cools && !is_viscoelastic(context.physics);
+  return relaxes || follows_haff ? construct<Opening>(context) : nullptr;
 }
 
 }  // namespace

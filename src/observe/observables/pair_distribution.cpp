@@ -1,5 +1,5 @@
 // g(r) of centres of mass and of ends: the pairs at each distance, over those of an ideal gas in
-// the same box. A body's own ends are not a pair.
+// the same box. A body's own ends are not a pair. Under a pressure, that box is the mean one.
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +11,7 @@
 #include "observe/tables.hpp"
 #include "spatial/point_hash.hpp"
 #include "spatial/shares.hpp"
+#include "theory/size_classes.hpp"
 
 namespace rotorgas {
 namespace {
@@ -44,7 +45,7 @@ std::pair<double, double> near_pairs(const Physics& physics) {
     const auto count = static_cast<double>(kind.count);
     ends += count * kind.ends();
     const double radius = kind.has_frame() ? kind.largest_radius() : kind.site(0).radius;
-    range += count / bodies * (2 * kind.reach() + 6 * radius);
+    range += count / bodies * (2 * kind.reach() + 6 * radius) * mean_scale(kind);
   }
   const double within = physics.box.flat() ? 3.1 * range * range : 4.2 * range * range * range;
   return {std::min(within / physics.box.volume(), 0.5),
@@ -58,7 +59,8 @@ class PairDistribution final : public Observable {
         species_(paired_species(physics_, context.observe)),
         sums_(context.blocks.table(pair_table, weight_column(species_) + 1)) {
     // Half way round the box, or half way across one that is closed.
-    const Box& box = physics_.box;
+    Physics settled = physics_;
+    const Box& box = settled.box = context.settled_box;
     const double widest = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
     double limit = box.closed() ? widest / 2 : HUGE_VAL;
     for (std::size_t k = 0; k < box.dimensions; ++k) {
@@ -66,7 +68,7 @@ class PairDistribution final : public Observable {
     }
     choose_bins(limit);
     // A hundred pairs for each body cost about as much as the run from one look to the next.
-    const auto [near, pairs] = near_pairs(physics_);
+    const auto [near, pairs] = near_pairs(settled);
     while (near * pairs > 100 * static_cast<double>(stride_ * physics_.body_count())) stride_ *= 2;
   }
 
@@ -123,8 +125,10 @@ class PairDistribution final : public Observable {
     double longest = 0;
     double diameters = 0;
     for (const Species& species : physics_.species) {
-      if (species.count > 0) longest = std::max(longest, 2 * species.reach());
-      diameters += static_cast<double>(species.count) * 2 * species.largest_radius();
+      if (species.count > 0)
+        longest = std::max(longest, 2 * species.reach() * species.greatest_scale());
+      diameters +=
+          static_cast<double>(species.count) * 2 * species.largest_radius() * mean_scale(species);
     }
     const auto bodies = static_cast<double>(std::max<std::size_t>(1, physics_.body_count()));
     const double range = std::min(longest + 3 * diameters / bodies, limit);
@@ -163,6 +167,16 @@ class PairDistribution final : public Observable {
   std::size_t bins_ = 0;
   double time_ = 0;  ///< of the look in hand
 };
+
+std::unique_ptr<Observable> make_pair_distribution(const RunContext& context) {
+  return context.physics.box.compression ? nullptr : construct<PairDistribution>(context);
+}
+
+std::string pair_distribution_note(const Config& config, const Estimates& /*estimates*/) {
+  return config.physics.box.compression
+             ? "g(r) is not averaged over a compression; a stage after it gives g(r)."
+             : "";
+}
 
 void put_pair_distribution(Averages& averages) {
   const Physics& physics = averages.physics;
@@ -250,13 +264,14 @@ const TableKind pair_table{
 
 ObservableKind observe_pair_distribution() {
   return {.key = flag_key("pair_distribution"),
-          .make = construct<PairDistribution>,
+          .make = make_pair_distribution,
           .outputs = {{"pair_distribution/edges", Combine::none},
                       {"pair_distribution/centres", Combine::none},
                       {"pair_distribution/centres_by_species", Combine::none},
                       {"pair_distribution/ends", Combine::none}},
           .tables = {&pair_table},
           .curves = put_pair_distribution,
+          .note = pair_distribution_note,
           .plot = plot_pair_distribution,
           .cost = pair_distribution_cost};
 }

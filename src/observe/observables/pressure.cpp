@@ -75,7 +75,7 @@ class Pressure final : public Observable {
     auto& sums = kinetic_.local().sums;
     for (const Body& body : bodies) {
       const Vec3 velocity = by_looks_ ? context_.thermal_velocity(body) : body.velocity - drift_;
-      const double mass = context_.kinds[body.species].mass;
+      const double mass = context_.mass(body);
       auto terms = outer(velocity * mass, velocity);
       if (bends_) {
         const auto bent =
@@ -296,14 +296,18 @@ void average_pressure(Averages& averages) {
 }
 
 void predict_pressure(const Predictions& theory) {
-  if (!theory.in_equilibrium()) return;
   const Physics& physics = theory.physics;
+  const Fluid::Result held =
+      physics.box.pressure ? Prediction{*physics.box.pressure, "box.pressure"} : Fluid::Result{};
+  if (fate_of(physics) == Fate::steady) theory.set("pressure", held);
+  if (!theory.in_equilibrium()) return;
   const Fluid::Result z = theory.fluid.compressibility();
   Fluid::Result pressure = z;
   if (pressure) {
     pressure->value *=
         static_cast<double>(physics.body_count()) * theory.temperature / physics.box.volume();
   }
+  if (held && (z || physics.box.axes_apart)) pressure = held;
   theory.set("compressibility", z);
   theory.set("pressure", pressure);
   for (const auto [i, j] : tensor_parts) {

@@ -86,6 +86,7 @@ class Profiles final : public Observable {
 };
 
 std::unique_ptr<Observable> make_profiles(const RunContext& context) {
+  if (context.physics.box.compression) return nullptr;
   return slabs_of(context.physics, context.observe).empty() ? nullptr
                                                             : construct<Profiles>(context);
 }
@@ -204,6 +205,12 @@ std::string caution_of_profiles(const Physics& physics) {
   return slabs_of(physics, {}).empty() ? "needs an axis with walls, and there is none" : "";
 }
 
+std::string profiles_note(const Config& config, const Estimates& /*estimates*/) {
+  if (!config.physics.box.compression || slabs_of(config.physics, {}).empty()) return {};
+  return "Profiles and contact densities are not measured while the walls close in; a stage after "
+         "the compression gives them.";
+}
+
 void plot_profiles(PlotMaker& plots) {
   for (const char* axis : {"x", "y", "z"}) plot_profiles_along(axis, plots);
 }
@@ -229,6 +236,7 @@ ObservableKind observe_profiles() {
                       {"profiles/*/{species}/velocity", Combine::none}},
           .tables = {&profiles_table},
           .curves = put_profiles,
+          .note = profiles_note,
           .plot = plot_profiles};
 }
 

@@ -114,7 +114,14 @@ void fit_relaxation(Averages& averages) {
          .own_error = averages.value([&](const Sums& sums) { return decay.fit(sums).second; })});
     const double mean = averages.value(time.formula);
     const double packing = physics.species[s].has_axis() ? physics.packing_fraction() : 0;
-    time.doubt = dense_doubt * packing * packing * mean;
+    // Bodies of each size have a rate of their own, and the fit weighs the early decay most.
+    time.doubt = dense_doubt * packing * packing * mean + scale_variance(physics.species[s]) * mean;
+    if (!averages.config.initial.regions.empty()) {
+      time.verdict = withheld(
+          "the gas was still spreading from its regions as it relaxed; "
+          "observe.transport gives it from fluctuations");
+      continue;
+    }
     // Over a step much longer than the decay, neither the clock's pace nor the gap is followed.
     if ((decay.keys.size() == 2 && gap(decay.keys[1]) < 2 * noise_floor) ||
         columns->keys[decay.keys[1]] > 1.5 * mean) {

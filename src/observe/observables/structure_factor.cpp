@@ -1,11 +1,15 @@
 // S(k) = |sum of exp(i k.x) over the centres of mass|^2 / N, for waves that fit the periodic axes.
 // A box holds very many, so each shell of |k| has a fixed, evenly scattered few.
+//
+// In a box that resizes, the waves stretch with it. They are chosen in the box that is expected,
+// and the wavenumber of each shell is then measured too.
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
+#include "model/axes.hpp"
 #include "numerics/elementary.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
@@ -23,14 +27,15 @@ constexpr std::size_t waves_in_shell = 16;
 constexpr const char* longest_waves_path = "structure/longest_waves";
 
 /// The least wavenumber along each axis; 0 where no wave fits, as along the flow of a shear.
-Vec3 wave_steps(const Physics& physics) {
-  const auto axes = static_cast<std::size_t>(Freedom(physics).dimensions);
+Vec3 wave_steps(const Box& box) {
   Vec3 steps;
-  for (std::size_t k = physics.box.sheared() ? 1 : 0; k < axes; ++k) {
-    if (physics.box.periodic[k]) steps[k] = 2 * std::numbers::pi / physics.box.size[k];
+  for (std::size_t k = box.sheared() ? 1 : 0; k < box.dimensions; ++k) {
+    if (box.periodic[k]) steps[k] = 2 * std::numbers::pi / box.size[k];
   }
   return steps;
 }
+
+std::size_t shell_columns(const Box& box) { return box.resizes() ? 3 : 2; }
 
 /// The wavenumber of the longest waves; infinite if none fits.
 double least_wavenumber(Vec3 steps) {
@@ -82,14 +87,16 @@ const TableKind longest_waves_table{
 class StructureFactor final : public Observable {
  public:
   explicit StructureFactor(const RunContext& context)
-      : longest_(context.blocks.table(longest_waves_table, 2)),
-        sums_(context.blocks.table(structure_table, 2)) {
+      : context_(context),
+        longest_(context.blocks.table(longest_waves_table, 2)),
+        sums_(context.blocks.table(structure_table, shell_columns(context.physics.box))) {
     // The longest waves have a shell of their own. The others reach past the second peak.
     const Physics& physics = context.physics;
-    const Vec3 steps = wave_steps(physics);
+    const Vec3 steps = wave_steps(context.settled_box);
     double diameters = 0;
     for (const Species& species : physics.species) {
-      diameters += static_cast<double>(species.count) * 2 * species.largest_radius();
+      diameters +=
+          static_cast<double>(species.count) * 2 * species.largest_radius() * mean_scale(species);
     }
     const double first = least_wavenumber(steps) * (1 + 1e-9);
     const double width = 14 * static_cast<double>(physics.body_count()) / diameters / wave_shells;
@@ -102,26 +109,32 @@ class StructureFactor final : public Observable {
         wavenumbers += norm(wave);
         for (std::size_t k = 0; k < 3; ++k) half_turns_[k].push_back(wave[k] / std::numbers::pi);
       }
-      wavenumbers_.push_back(wavenumbers / static_cast<double>(waves.size()));
+      // Replicas expect boxes of their own, but must agree on the keys.
+      keys_.push_back(physics.box.resizes() ? static_cast<double>(shell)
+                                            : wavenumbers / static_cast<double>(waves.size()));
       shell_starts_.push_back(half_turns_[0].size());
     }
   }
 
   void stop(Stop& when, NamedArrays& rows) override {
     const std::span<const Body> bodies = when.bodies();
-    const double weight = when.weight.thinned_clock(4);
-    const std::size_t shells = weight > 0 ? wavenumbers_.size() : 1;
-    std::vector<double> factors(2 * shells, 1.0);  // each after a weight
+    const Box& box = context_.physics.box;
+    const double weight = box.compression ? 0 : when.weight.thinned_clock(4);
+    const std::size_t shells = weight > 0 ? keys_.size() : 1;
+    const std::size_t width = shell_columns(box);
+    std::vector<double> factors(width * shells, 1.0);  // each after a weight
+    for (std::size_t k = 0; k < 3; ++k) stretch_[k] = context_.settled_box.size[k] / box.size[k];
     // Each wave sums the bodies in order of id, so threads change no bit.
     const std::size_t shares = std::min(shells, share_count(64 * bodies.size()));
     for_each_share(shells, shares, [&](std::size_t begin, std::size_t end) {
       for (std::size_t shell = begin; shell < end; ++shell) {
-        factors[2 * shell + 1] = factor_of(shell, bodies);
+        factors[width * shell + 1] = factor_of(shell, bodies);
+        if (box.resizes()) factors[width * shell + 2] = wavenumber_of(shell);
       }
     });
     longest_.add(std::span(factors).first(2), when.weight.clock);
     if (weight > 0) {
-      while (sums_.keys().size() < shells) sums_.add_key(wavenumbers_[sums_.keys().size()]);
+      while (sums_.keys().size() < shells) sums_.add_key(keys_[sums_.keys().size()]);
       sums_.add(factors, weight);
     }
     if (!when.is_sample) return;
@@ -130,6 +143,15 @@ class StructureFactor final : public Observable {
   }
 
  private:
+  double wavenumber_of(std::size_t shell) const {
+    double sum = 0;
+    for (std::size_t k = shell_starts_[shell]; k < shell_starts_[shell + 1]; ++k) {
+      sum += norm(each_times({half_turns_[0][k], half_turns_[1][k], half_turns_[2][k]}, stretch_));
+    }
+    return std::numbers::pi * sum /
+           static_cast<double>(shell_starts_[shell + 1] - shell_starts_[shell]);
+  }
+
   double factor_of(std::size_t shell, std::span<const Body> bodies) const {
     const std::size_t first = shell_starts_[shell];
     const std::size_t waves = shell_starts_[shell + 1] - first;
@@ -139,7 +161,7 @@ class StructureFactor final : public Observable {
     std::array<double, waves_in_shell> cosines{};
     std::array<double, waves_in_shell> sines{};
     for (const Body& body : bodies) {
-      const Vec3 place = body.position;
+      const Vec3 place = each_times(body.position, stretch_);
       for (std::size_t k = 0; k < waves; ++k) {
         const auto phase = elementary::sin_cos_pi(x[k] * place.x + y[k] * place.y + z[k] * place.z);
         cosines[k] += phase.cosine;
@@ -152,15 +174,17 @@ class StructureFactor final : public Observable {
     return squares / static_cast<double>(waves * bodies.size());
   }
 
+  const RunContext& context_;
   BlockSums& longest_;
   BlockSums& sums_;
   std::array<std::vector<double>, 3> half_turns_;  ///< of each wave, in a unit of length
   std::vector<std::size_t> shell_starts_{0};
-  std::vector<double> wavenumbers_;
+  std::vector<double> keys_;  ///< of each shell: its wavenumber, or its number if the box resizes
+  Vec3 stretch_;              ///< of the waves, at the stop in hand
 };
 
 std::unique_ptr<Observable> make_structure_factor(const RunContext& context) {
-  if (wave_steps(context.physics) == Vec3{}) return nullptr;
+  if (wave_steps(context.physics.box) == Vec3{}) return nullptr;
   return construct<StructureFactor>(context);
 }
 
@@ -173,24 +197,32 @@ void average_longest_waves(Averages& averages) {
 }
 
 void put_structure_factor(Averages& averages) {
-  const auto columns = averages.columns(structure_table, 2);
+  const auto columns = averages.columns(structure_table);
   if (!columns || columns->keys.empty()) return;
+  if (columns->width < 2) throw InputError("the stored sums of the structure factor are damaged");
   std::vector<Formula> curve;
+  std::vector<double> wavenumbers = columns->keys;
   for (std::size_t shell = 0; shell < columns->keys.size(); ++shell) {
     curve.push_back(ratio_or_zero((*columns)(1, shell), (*columns)(0, shell)));
+    if (columns->width == 2) continue;
+    wavenumbers[shell] = averages.value(ratio_or_zero((*columns)(2, shell), (*columns)(0, shell)));
   }
-  averages.arrays.put("structure/wavenumber", columns->keys, {},
+  averages.arrays.put("structure/wavenumber", std::move(wavenumbers), {},
                       "The mean |k| of each shell of waves");
   averages.put_curve("structure/factor", std::move(curve), "S(k) of the centres of mass");
 }
 
 void predict_structure_factor(const Predictions& theory) {
-  theory.set("structure_factor", structure_factor(theory.physics, theory.fluid,
-                                                  least_wavenumber(wave_steps(theory.physics))));
+  theory.set("structure_factor",
+             structure_factor(theory.physics, theory.fluid,
+                              least_wavenumber(wave_steps(theory.physics.box))));
 }
 
 std::string note_structure_factor(const Config& config, const Estimates& /*estimates*/) {
-  return wave_steps(config.physics) == Vec3{} ? "the structure factor needs a periodic axis" : "";
+  const Box& box = config.physics.box;
+  if (wave_steps(box) == Vec3{}) return "the structure factor needs a periodic axis";
+  return box.compression ? "S(k) is not averaged over a compression; a stage after it gives S(k)."
+                         : "";
 }
 
 void plot_structure_factor(PlotMaker& plots) {
@@ -221,9 +253,10 @@ ObserveCost structure_factor_cost(const Config& config) {
 
 }  // namespace
 
-const TableKind structure_table{
-    .name = "structure_factor",
-    .description = "For each shell of waves: the weight of the looks, and that times S(k)"};
+const TableKind structure_table{.name = "structure_factor",
+                                .description =
+                                    "For each shell of waves: the weight of the looks, and that "
+                                    "times S(k), and times the wavenumber if the box resizes"};
 
 ObservableKind observe_structure_factor() {
   return {.key = flag_key("structure"),

@@ -62,11 +62,11 @@ class Temperatures final : public Observable {
     const bool falls = box.has_gravity();
     for (const Body& body : bodies) {
       const RunContext::Spin spin = context_.twice_spin_energy(body, body.angular_velocity);
-      const double moving = context_.kinds[body.species].mass * dot(body.velocity, body.velocity);
+      const double moving = context_.mass(body) * dot(body.velocity, body.velocity);
       sums[0].add(moving + (spin.across + spin.along));
       if (falls) {
         const Vec3 place = box.unwrapped(body.position, body.image, context_.time);
-        sums.back().add(context_.kinds[body.species].mass * box.potential(place));
+        sums.back().add(context_.mass(body) * box.potential(place));
       }
       sums[1 + 2 * body.species].add(context_.twice_thermal_energy(body));
       sums[2 + 2 * body.species].add(context_.twice_thermal_spin_energy(body));

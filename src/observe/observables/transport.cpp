@@ -85,7 +85,8 @@ std::string transport_note(const Config& config, const Estimates& estimates) {
            "a large gas.";
   }
   if (!is_mixture(config.physics)) return {};
-  return "A mixture gets no thermal conductivity: its heat current includes the enthalpy that "
+  return std::string(config.physics.has_sizes() ? "A gas of many sizes" : "A mixture") +
+         " gets no thermal conductivity: its heat current includes the enthalpy that "
          "diffusion carries, which is not taken out.";
 }
 

@@ -1,9 +1,12 @@
 // The normal momentum that each wall takes up, for each unit of its whole area and of time.
+// The walls of a box that is compressed have the areas that go with its mean volume between stops.
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "model/boundary.hpp"
+#include "model/plane.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
@@ -30,7 +33,7 @@ const TableKind wall_loads_table{.name = "wall_pressure",
 class WallPressure final : public EventObservable {
  public:
   explicit WallPressure(const RunContext& context)
-      : sums_(context.blocks.table(wall_loads_table, face_names.size())) {
+      : context_(context), sums_(context.blocks.table(wall_loads_table, face_names.size())) {
     for (const Boundary& wall : boundaries(context.physics)) walls_[wall.index] = wall;
   }
 
@@ -44,9 +47,10 @@ class WallPressure final : public EventObservable {
 
   void stop(Stop& when, NamedArrays& rows) override {
     const std::vector<double> impulses = tally_.take_sums();
+    const double growth = area_growth(when.time);
     std::vector<double> loads;
     for (std::size_t face = 0; face < face_names.size(); ++face) {
-      loads.push_back(walls_[face].area > 0 ? impulses[face] / walls_[face].area : 0);
+      loads.push_back(walls_[face].area > 0 ? impulses[face] / (walls_[face].area * growth) : 0);
       since_sample_[face] += loads[face];
     }
     sums_.add(loads);
@@ -60,13 +64,27 @@ class WallPressure final : public EventObservable {
   void serialize(Archive& archive) override {
     tally_.serialize(archive, "wall_pressure");
     archive.fixed("wall_pressure_of_sample", since_sample_);
+    if (context_.physics.box.resizes()) archive.values("wall_pressure_volume", stopped_, volumes_);
   }
 
  private:
+  /// The areas since the last stop, over the first ones.
+  double area_growth(double now) {
+    if (!context_.box_state || now == stopped_) return 1;
+    const double integral = context_.box_state->volume_integral;
+    const double volume =
+        (integral - std::exchange(volumes_, integral)) / (now - std::exchange(stopped_, now));
+    const double growth = volume / context_.first_box.volume();
+    return growth / side_of(context_.first_box, growth);
+  }
+
+  const RunContext& context_;
   std::array<Boundary, face_names.size()> walls_;  ///< by index
   BlockSums& sums_;
   SharedTally tally_{face_names.size(), 0};
   std::vector<double> since_sample_ = std::vector<double>(face_names.size());
+  double stopped_ = 0;  ///< the time of the last stop, if the box resizes
+  double volumes_ = 0;  ///< and the integral of the volume up to it
 };
 
 std::unique_ptr<Observable> make_wall_pressure(const RunContext& context) {
@@ -78,7 +96,7 @@ void average_wall_pressure(Averages& averages) {
   const Physics& physics = averages.physics;
   const auto columns = averages.columns(wall_loads_table, face_names.size());
   if (!columns) return;
-  const double mass = std::ranges::max(physics.species, {}, &Species::count).mass();
+  const double mass = std::ranges::max(physics.species, {}, &Species::count).mean_mass();
   // The temperature of a gas without a scale says nothing of its late impacts.
   const double impulse =
       is_scale_free(averages.fate) ? 0 : 3 * std::sqrt(mass * mean_temperature(averages));
@@ -95,7 +113,8 @@ void average_wall_pressure(Averages& averages) {
 void predict_load(const Predictions& theory, const Boundary& floor) {
   const Physics& physics = theory.physics;
   const double weight = -Freedom(physics).mass * dot(physics.box.gravity, floor.normal);
-  if (!(weight > 0) || (physics.thermostat && !physics.has_noise())) return;
+  if (!(weight > 0) || physics.box.resizes() || (physics.thermostat && !physics.has_noise()))
+    return;
   double lid = 0;
   for (const Boundary& wall : boundaries(physics)) {
     const double facing = dot(wall.normal, floor.normal);

@@ -57,7 +57,7 @@ void Currents::look(std::span<const Body> bodies) {
   std::vector<ExactSum>& sums = waiting_->start.local().sums;
   for (const Body& body : bodies) {
     const Vec3 velocity = body.velocity - context_.drift;
-    const auto terms = outer(velocity * context_.kinds[body.species].mass, velocity);
+    const auto terms = outer(velocity * context_.mass(body), velocity);
     const double spinning = 0.5 * context_.twice_thermal_spin_energy(body);
     const double energy = 0.5 * context_.twice_thermal_energy(body) + spinning;
     for (std::size_t k = 0; k < terms.size(); ++k) sums[stress + k].add(terms[k]);
@@ -79,7 +79,9 @@ void Currents::begin() {
   step_ = elementary::power_of_two_below(0.35 / Pace(context_.physics, temperature_).impacts);
   for (const Species& kind : context_.physics.species) {
     if (kind.count == 0) continue;
-    lever_ = std::max(lever_, kind.reach() * std::sqrt(kind.mass() / temperature_) / step_);
+    const double scale = kind.greatest_scale();
+    const double slowness = std::sqrt(kind.mass() * kind.mass_factor(scale) / temperature_);
+    lever_ = std::max(lever_, kind.reach() * scale * slowness / step_);
   }
   for (std::size_t k = 0; k < sums.size(); ++k) {
     const double value = (sums[k] - (k < 3 ? trace / 3 : 0)) / temperature_;
@@ -107,11 +109,11 @@ void Currents::accept(std::span<const Impact> impacts) {
     Vec3 current_change;
     double passed = 0;  // to body 0
     for (const std::size_t side : {1, 0}) {
-      const RunContext::Kind& kind = context_.kinds[impact.species[side]];
       const Vec3 impulse = side == 0 ? impact.impulse : -impact.impulse;
       const Vec3 before = impact.velocity[side] - context_.drift;
-      const Vec3 change = impulse * kind.inverse_mass;
-      const double energy = 0.5 * kind.mass * dot(before, before) + impact.spin_energy[side];
+      const Vec3 change = impulse * context_.inverse_mass(impact, side);
+      const double energy =
+          0.5 * context_.mass(impact, side) * dot(before, before) + impact.spin_energy[side];
       passed = dot(impulse, before + change * 0.5) + impact.spin_energy_change[side];
       current_change += change * energy + (before + change) * passed;
       totals[spin + impact.species[side]] += count_of(impact.spin_energy_change[side] * per.energy);

@@ -239,12 +239,20 @@ void add_ratios(Averages& averages) {
 
 }  // namespace
 
+std::string fixed_volume_need(const Physics& physics) {
+  if (!physics.box.resizes()) return {};
+  return physics.box.pressure
+             ? R"(a box of one size, as in a further stage that sets "box.pressure" = "none")"
+             : "a box of one size, as in a stage after the compression";
+}
+
 std::string transport_obstacle(const Physics& physics) {
   if (physics.box.flat())
     return "three dimensions: in a plane they grow with the box, without bound";
   if (std::ranges::count(physics.box.periodic, false) > 0) {
     return "a box that is periodic on every axis, since walls take up momentum";
   }
+  if (physics.box.resizes()) return fixed_volume_need(physics);
   if (physics.thermostat) return "a gas without a thermostat, whose kicks erase the currents";
   if (physics.box.shear_rate != 0 || physics.box.has_gravity()) {
     return "a gas without shear or gravity";

@@ -20,7 +20,12 @@ const TableKind helfand_table{
         "pressure's integral, and what each species' energy of rotation has forgotten"};
 
 bool is_mixture(const Physics& physics) {
-  return std::ranges::count_if(physics.species, [](const Species& s) { return s.count > 0; }) > 1;
+  const auto has_bodies = [](const Species& kind) { return kind.count > 0; };
+  const auto has_sizes = [](const Species& kind) {
+    return kind.least_scale() < kind.greatest_scale();
+  };
+  return std::ranges::count_if(physics.species, has_bodies) > 1 ||
+         std::ranges::any_of(physics.species, has_sizes);
 }
 
 std::vector<double> helfand_units(const Physics& physics, double temperature, double step) {

@@ -37,7 +37,7 @@ inline constexpr const char* transport_steps_path = "transport/steps";
 inline constexpr const char* spin_correlation_path = "transport/spin_energy_correlation";
 inline constexpr const char* fit_lags_path = "transport/fit_lag";
 
-/// Whether more than one species has bodies.
+/// Whether more than one species has bodies, or they differ in size.
 bool is_mixture(const Physics& physics);
 
 extern const TableKind helfand_table;
