@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "config/keys/region_keys.hpp"
 #include "config/reading.hpp"
 #include "config/run_length.hpp"
 #include "config/target.hpp"
@@ -147,6 +148,7 @@ struct ConfigSteps {
     const bool crystal = config.initial.lattice != Lattice::none;
     if (sound() && use != Use::stored) check_box(top, physics, given.bodies.empty() && !crystal);
     if (sound() && use != Use::stored && crystal) check_lattice(initial, config);
+    if (sound() && use != Use::stored) check_regions(top, config);
     // A resolved config, which has the digest, has its stream keyed already.
     const bool keyed = given.from_simulation && use == Use::run && !initial.has("from_digest");
     if (sound() && !given.bodies.empty()) adopt_bodies(std::move(given), initial, config);

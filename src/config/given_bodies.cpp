@@ -179,7 +179,8 @@ class BodyChecker {
     // A centre beyond a wall is more likely in another box than merely pressed in.
     const bool inside = wall.distance(body.position) > -slack_;
     for (int end = 0; end < kind.ends() && !(fit_ && inside); ++end) {
-      const double depth = kind.site(end).radius - wall.distance(end_position(kind, body, end));
+      const double depth =
+          end_radius(kind, body, end) - wall.distance(end_position(kind, body, end));
       if (depth <= slack_) continue;
       const auto [bottom, top] = wall_places(physics_, wall.axis, 0);
       return error(

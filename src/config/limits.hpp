@@ -10,7 +10,8 @@ namespace rotorgas::limits {
 
 inline constexpr std::size_t config_bytes = 64'000'000;
 inline constexpr std::size_t bodies = 1'000'000'000;
-inline constexpr std::size_t dimensions = 100;  ///< of a single impact
+inline constexpr std::size_t sized_bodies = 100'000'000;  ///< of a species with a spread of sizes
+inline constexpr std::size_t dimensions = 100;            ///< of a single impact
 inline constexpr double frames = 1e7;
 inline constexpr double samples = 1e7;
 inline constexpr double file_bytes = 1e14;

@@ -12,6 +12,7 @@ namespace rotorgas {
 struct BodySearch::Query {
   const BodyPose& pose;
   double skin;
+  double scale;                   ///< of the body at `pose`, with that of all bodies
   std::vector<NearParts>* found;  ///< null if the first pair ends the search
   bool ended = false;
   std::size_t distances = 0;
@@ -24,13 +25,17 @@ struct BodySearch::Query {
 BodySearch::BodySearch(const Box& box, std::span<const PartTree> trees,
                        std::span<const BodyPose> poses, double scale, double time)
     : box_size_(box.size), trees_(trees), poses_(poses), scale_(scale) {
-  const double smallest = std::ranges::min(trees, {}, &PartTree::piece_radius).piece_radius;
-  const auto class_of = [&](const PartTree& tree) {
-    return static_cast<std::size_t>(std::ilogb(tree.piece_radius / smallest));
+  double least_scale = 1;
+  for (const BodyPose& pose : poses) least_scale = std::min(least_scale, pose.scale);
+  const double smallest =
+      std::ranges::min(trees, {}, &PartTree::piece_radius).piece_radius * least_scale;
+  const auto class_of = [&](const BodyPose& pose) {
+    return static_cast<std::size_t>(
+        std::ilogb(trees[pose.species].piece_radius * pose.scale / smallest));
   };
   std::vector<std::size_t> counts;
   for (const BodyPose& pose : poses) {
-    const std::size_t size = class_of(trees[pose.species]);
+    const std::size_t size = class_of(pose);
     counts.resize(std::max(counts.size(), size + 1));
     counts[size] += trees[pose.species].pieces.size();
   }
@@ -42,10 +47,11 @@ BodySearch::BodySearch(const Box& box, std::span<const PartTree> trees,
   for (std::uint32_t body = 0; body < poses.size(); ++body) {
     const BodyPose& pose = poses[body];
     const PartTree& tree = trees[pose.species];
-    SizeClass& size = classes_[class_of(tree)];
-    size.radius = std::max(size.radius, tree.piece_radius * scale);
+    SizeClass& size = classes_[class_of(pose)];
+    const double own_scale = scale * pose.scale;
+    size.radius = std::max(size.radius, tree.piece_radius * own_scale);
     for (const auto& [centre, node] : tree.pieces) {
-      size.centres.push_back(pose.position + pose.axes.to_world(centre * scale));
+      size.centres.push_back(pose.position + pose.axes.to_world(centre * own_scale));
       size.owners.push_back({body, node});
     }
   }
@@ -55,7 +61,7 @@ BodySearch::BodySearch(const Box& box, std::span<const PartTree> trees,
 }
 
 bool BodySearch::any_near(const BodyPose& pose, double skin, const Filter& counts) const {
-  Query query{pose, skin, nullptr};
+  Query query{pose, skin, scale_ * pose.scale, nullptr};
   search(query, counts);
   return query.ended;
 }
@@ -63,7 +69,7 @@ bool BodySearch::any_near(const BodyPose& pose, double skin, const Filter& count
 std::size_t BodySearch::find_near(const BodyPose& pose, double skin, const Filter& counts,
                                   std::vector<NearParts>& found) const {
   found.clear();
-  Query query{pose, skin, &found};
+  Query query{pose, skin, scale_ * pose.scale, &found};
   search(query, counts);
   // A capsule may be met through several of its pieces, with shifts that differ by round-off.
   const auto key = [&](const NearParts& near) {
@@ -83,10 +89,10 @@ std::size_t BodySearch::find_near(const BodyPose& pose, double skin, const Filte
 void BodySearch::search(Query& query, const Filter& counts) const {
   const BodyPose& pose = query.pose;
   const PartTree& tree = trees_[pose.species];
-  const double reach = (tree.piece_radius + query.skin * tree.largest_radius) * scale_;
+  const double reach = (tree.piece_radius + query.skin * tree.largest_radius) * query.scale;
   for (const PartTree::Piece& piece : tree.pieces) {
-    const Vec3 place = pose.position + pose.axes.to_world(piece.centre * scale_);
-    const Vec3 own_centre = pose.axes.to_world(tree.nodes[piece.node].bound.centre * scale_);
+    const Vec3 place = pose.position + pose.axes.to_world(piece.centre * query.scale);
+    const Vec3 own_centre = pose.axes.to_world(tree.nodes[piece.node].bound.centre * query.scale);
     for (const SizeClass& size : classes_) {
       if (query.ended) return;
       if (!size.hash) continue;
@@ -97,7 +103,7 @@ void BodySearch::search(Query& query, const Filter& counts) const {
         query.body = body;
         query.shift = separation - (size.centres[k] - place);
         query.apart = other.position - pose.position + query.shift;
-        const Vec3 centre = trees_[other.species].nodes[node].bound.centre * scale_;
+        const Vec3 centre = trees_[other.species].nodes[node].bound.centre * (scale_ * other.scale);
         descend(query, piece.node, own_centre, node, query.apart + other.axes.to_world(centre));
       });
     }
@@ -112,17 +118,20 @@ void BodySearch::descend(Query& query, std::uint32_t own, Vec3 own_centre, std::
   const std::vector<PartTree::Node>& other_nodes = trees_[second.species].nodes;
   const PartTree::Node& a = own_nodes[own];
   const PartTree::Node& b = other_nodes[other];
+  const double other_scale = scale_ * second.scale;
   ++query.distances;
   Vec3 between = other_centre - own_centre;
   if (a.bound.half_length > 0 || b.bound.half_length > 0) {
     const NearestPoints at =
-        nearest_points(first.axes.z * (a.bound.half_length * scale_),
-                       second.axes.z * (b.bound.half_length * scale_), between);
+        nearest_points(first.axes.z * (a.bound.half_length * query.scale),
+                       second.axes.z * (b.bound.half_length * other_scale), between);
     between += at.second - at.first;
   }
-  const double contact = (a.bound.radius + b.bound.radius) * scale_;
-  const double smaller =
-      scale_ * std::min({a.bound.radius, b.bound.radius, trees_[first.species].largest_radius});
+  const double own_radius = a.bound.radius * first.scale;
+  const double other_radius = b.bound.radius * second.scale;
+  const double contact = (own_radius + other_radius) * scale_;
+  const double smaller = scale_ * std::min({own_radius, other_radius,
+                                            trees_[first.species].largest_radius * first.scale});
   const double range = contact + query.skin * smaller;
   if (dot(between, between) >= range * range) return;
 
@@ -131,14 +140,14 @@ void BodySearch::descend(Query& query, std::uint32_t own, Vec3 own_centre, std::
     if (query.ended) return;
     query.found->push_back(
         {a.part, query.body, b.part, query.shift, norm(between) - contact, smaller});
-  } else if (b.children == 0 || (a.children != 0 && a.bound.radius > b.bound.radius)) {
+  } else if (b.children == 0 || (a.children != 0 && own_radius > other_radius)) {
     for (std::uint32_t child = a.children; child < a.children + 2 && !query.ended; ++child) {
-      const Vec3 centre = first.axes.to_world(own_nodes[child].bound.centre * scale_);
+      const Vec3 centre = first.axes.to_world(own_nodes[child].bound.centre * query.scale);
       descend(query, child, centre, other, other_centre);
     }
   } else {
     for (std::uint32_t child = b.children; child < b.children + 2 && !query.ended; ++child) {
-      const Vec3 centre = second.axes.to_world(other_nodes[child].bound.centre * scale_);
+      const Vec3 centre = second.axes.to_world(other_nodes[child].bound.centre * other_scale);
       descend(query, own, own_centre, child, query.apart + centre);
     }
   }

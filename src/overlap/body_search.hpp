@@ -16,13 +16,16 @@
 
 namespace rotorgas {
 
-/// Where a body is, and how it is turned.
+/// Where a body is, how it is turned, and how large it is.
 struct BodyPose {
   Vec3 position;
   Axes axes;
   std::uint32_t species = 0;
+  double scale = 1;
 
-  static BodyPose of(const Body& body) { return {body.position, axes_of(body), body.species}; }
+  static BodyPose of(const Body& body) {
+    return {body.position, axes_of(body), body.species, body.scale};
+  }
 };
 
 /// A part of the body that is searched around, and one of another body.
@@ -41,8 +44,8 @@ class BodySearch {
   /// Says which bodies to look at, by their places among the poses.
   using Filter = std::function<bool(std::uint32_t)>;
 
-  /// `trees` and `poses` must outlive the search. All bodies have `scale` times their size. Under
-  /// shear, the images are those at `time`.
+  /// `trees` and `poses` must outlive the search. All bodies have `scale` times their own size.
+  /// Under shear, the images are those at `time`.
   BodySearch(const Box& box, std::span<const PartTree> trees, std::span<const BodyPose> poses,
              double scale = 1, double time = 0);
   BodySearch(const BodySearch&) = delete;

@@ -29,10 +29,11 @@ DeepestOverlap deepest_bulky_overlap(const Physics& physics, std::span<const Bod
       for (const NearParts& near : found) note(-near.gap, near.radius);
       const Species& kind = physics.species[pose.species];
       for (const Boundary& wall : walls) {
-        if (wall.distance(pose.position) > kind.reach()) continue;
+        if (wall.distance(pose.position) > kind.reach() * pose.scale) continue;
         for (const Site& site : kind.sites()) {
-          note(site.radius - wall.distance(pose.position + pose.axes.to_world(site.position)),
-               site.radius);
+          const Vec3 centre = pose.position + pose.axes.to_world(site.position * pose.scale);
+          const double radius = site.radius * pose.scale;
+          note(radius - wall.distance(centre), radius);
         }
       }
     }

@@ -31,8 +31,9 @@ struct Ends {
   template <class Each>
   static void for_each_of(const Species& species, const Body& body, Each&& each) {
     for (const auto& [centre, radius, half_length] : species.shape->parts) {
-      each(body.position + world_offset(species, body, centre), half_length + radius,
-           Rod{half_length > 0 ? body.axis * half_length : Vec3{}, radius});
+      each(body.position + world_offset(species, body, centre), (half_length + radius) * body.scale,
+           Rod{half_length > 0 ? body.axis * (half_length * body.scale) : Vec3{},
+               radius * body.scale});
     }
   }
 

@@ -16,8 +16,11 @@ namespace {
 
 class BulkyAddition {
  public:
-  BulkyAddition(const Physics& physics, std::vector<Body>& bodies)
-      : physics_(physics), bodies_(bodies), waiting_(spatial_order(physics, bodies)) {
+  BulkyAddition(const Physics& physics, const Regions& regions, std::vector<Body>& bodies)
+      : physics_(physics),
+        regions_(regions),
+        bodies_(bodies),
+        waiting_(spatial_order(physics, bodies)) {
     placed_.reserve(bodies.size());
   }
 
@@ -58,7 +61,7 @@ class BulkyAddition {
       Random random(physics_, Purpose::placement, i, draws_);
       while (clear_[w] == 0 && tries[w] < most) {
         ++tries[w];
-        clear_[w] = draw_place(physics_, walls_, random, bodies_[i]) &&
+        clear_[w] = draw_place(physics_, regions_, walls_, random, bodies_[i]) &&
                     !search.any_near(BodyPose::of(bodies_[i]), starting_gap, all);
       }
     });
@@ -75,9 +78,7 @@ class BulkyAddition {
       chosen.push_back(BodyPose::of(bodies_[waiting_[w]]));
       choosers.push_back(waiting_[w]);
     }
-    const auto rank = [&](std::uint32_t i) {
-      return std::pair(-physics_.species[bodies_[i].species].volume(), i);
-    };
+    const auto rank = [&](std::uint32_t i) { return rank_of(physics_, bodies_[i]); };
     const BodySearch search(physics_.box, trees_, chosen, scale);
     for_each_waiting([&](std::size_t w, std::uint32_t i) {
       const auto outranks = [&, own = rank(i)](std::uint32_t k) { return rank(choosers[k]) < own; };
@@ -97,6 +98,7 @@ class BulkyAddition {
   }
 
   const Physics& physics_;
+  const Regions& regions_;
   std::vector<Body>& bodies_;
   std::vector<PartTree> trees_ = part_trees(physics_);
   std::vector<Boundary> walls_ = boundaries(physics_);
@@ -108,8 +110,8 @@ class BulkyAddition {
 
 }  // namespace
 
-double add_bulky_bodies(const Physics& physics, std::vector<Body>& bodies) {
-  BulkyAddition addition(physics, bodies);
+double add_bulky_bodies(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
+  BulkyAddition addition(physics, regions, bodies);
   double scale = 1;
   for (int stage = 0; stage < 16 && !addition.add_at(scale); ++stage) scale *= 0.8;
   return scale;

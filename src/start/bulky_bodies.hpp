@@ -32,7 +32,7 @@ struct BulkyBodies : RigidMoves {
       std::vector<NearParts> found;
       const auto is_other = [m](std::uint32_t body) { return body != m; };
       search_.find_near(all_.poses[m], skin_, is_other, found);
-      double finest = all_.shape(m).smallest_radius * all_.scale;
+      double finest = all_.shape(m).smallest_radius * all_.scale_of(m);
       for (const NearParts& near : found) {
         finest = std::min(finest, near.radius);
         pairs.push_back(
@@ -65,7 +65,8 @@ struct BulkyBodies : RigidMoves {
 
   const Shape& shape(std::size_t m) const { return *physics.species[poses[m].species].shape; }
   const Shape::Part& part(std::size_t e) const { return shape(e / stride).parts[e % stride]; }
-  double arm(std::size_t m) const { return shape(m).longest_arm; }
+  double arm(std::size_t m) const { return shape(m).longest_arm * poses[m].scale; }
+  double scale_of(std::size_t m) const { return scale * poses[m].scale; }
 
   void resize(double new_scale) { scale = new_scale; }
   std::size_t size() const { return poses.size(); }
@@ -73,15 +74,18 @@ struct BulkyBodies : RigidMoves {
   std::size_t next_end() const { return size() * stride; }
   std::size_t mover_of(std::size_t e) const { return e / stride; }
   const Vec3& position(std::size_t m) const { return poses[m].position; }
-  double reach(std::size_t e) const { return (part(e).radius + part(e).half_length) * scale; }
+  double reach(std::size_t e) const {
+    return (part(e).radius + part(e).half_length) * scale_of(e / stride);
+  }
 
   Vec3 centre(std::size_t e) const {
     const BodyPose& pose = poses[e / stride];
-    return pose.position + pose.axes.to_world(part(e).centre * scale);
+    return pose.position + pose.axes.to_world(part(e).centre * scale_of(e / stride));
   }
 
   Ends::Rod rod(std::size_t e) const {
-    return {poses[e / stride].axes.z * (part(e).half_length * scale), part(e).radius * scale};
+    const double own = scale_of(e / stride);
+    return {poses[e / stride].axes.z * (part(e).half_length * own), part(e).radius * own};
   }
 
   Vec3 apart(std::size_t e, const Pair& pair) const {
@@ -89,11 +93,12 @@ struct BulkyBodies : RigidMoves {
   }
 
   void for_each_sphere(std::size_t m, auto&& each) const {
-    const double far = (shape(m).reach + shape(m).largest_radius) * scale;
+    const double own = scale_of(m);
+    const double far = (shape(m).reach + shape(m).largest_radius) * own;
     const auto is_near = [&](const Boundary& wall) { return wall.distance(position(m)) < far; };
     if (std::ranges::none_of(walls, is_near)) return;
     for (const Site& site : shape(m).sites) {
-      each(poses[m].axes.to_world(site.position * scale), site.radius * scale);
+      each(poses[m].axes.to_world(site.position * own), site.radius * own);
     }
   }
 

@@ -89,7 +89,7 @@ struct TiedEnds {
 
   void add(const Species& kind, const Body& body, std::uint32_t number) {
     ends.add(kind, body, number);
-    if (kind.has_axis()) bonds.push_back(kind.shape->hull.length);
+    if (kind.has_axis()) bonds.push_back(kind.shape->hull.length * body.scale);
     bonds.push_back(0);
   }
 
@@ -161,7 +161,7 @@ struct TiedEnds {
     if (is_second(e)) return;
     Body& body = bodies[ends.owners[e]];
     if (bonds[e] > 0) body.axis = normalized(ends.centres[e] - ends.centres[e + 1]);
-    const double arm = physics.species[body.species].arm(0);
+    const double arm = physics.species[body.species].arm(0) * body.scale;
     body.position = into_box(physics.box, ends.centres[e] - body.axis * arm);
   }
 };
@@ -234,6 +234,7 @@ struct RigidBodies : RigidMoves {
     Vec3 position;
     Axes axes;
     double arm = 0;  ///< from the centre of mass to the furthest centre of a sphere
+    double scale = 1;
   };
   static constexpr std::size_t chunk = 256;
 
@@ -245,7 +246,14 @@ struct RigidBodies : RigidMoves {
   double scale = 1;  ///< of all bodies
 
   void add(const Species& kind, const Body& body, std::uint32_t number) {
-    Pose pose{&kind, number, ends.size(), 0, body.position, axes_of(body), kind.shape->longest_arm};
+    Pose pose{&kind,
+              number,
+              ends.size(),
+              0,
+              body.position,
+              axes_of(body),
+              kind.shape->longest_arm * body.scale,
+              body.scale};
     ends.add(kind, body, static_cast<std::uint32_t>(size()));
     pose.stop_end = ends.size();
     ends.rods.resize(ends.size());
@@ -253,11 +261,12 @@ struct RigidBodies : RigidMoves {
   }
 
   void place_ends(const Pose& pose) {
+    const double size = scale * pose.scale;
     for (std::size_t e = pose.first_end; e < pose.stop_end; ++e) {
       const auto& [centre, radius, half_length] = pose.kind->shape->parts[e - pose.first_end];
-      ends.centres[e] = pose.position + pose.axes.to_world(centre * scale);
-      ends.radii[e] = (radius + half_length) * scale;
-      ends.rods[e] = {pose.axes.z * (half_length * scale), radius * scale};
+      ends.centres[e] = pose.position + pose.axes.to_world(centre * size);
+      ends.radii[e] = (radius + half_length) * size;
+      ends.rods[e] = {pose.axes.z * (half_length * size), radius * size};
     }
   }
 
@@ -278,8 +287,9 @@ struct RigidBodies : RigidMoves {
   Pair pair(std::uint32_t own, std::uint32_t other, Vec3 by) const { return {own, other, by}; }
 
   void for_each_sphere(std::size_t m, auto&& each) const {
+    const double size = scale * poses[m].scale;
     for (const Site& site : poses[m].kind->sites()) {
-      each(poses[m].axes.to_world(site.position * scale), site.radius * scale);
+      each(poses[m].axes.to_world(site.position * size), site.radius * size);
     }
   }
 

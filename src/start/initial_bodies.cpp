@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "model/boundary.hpp"
 #include "overlap/part_tree.hpp"
 #include "rotorgas/model/errors.hpp"
@@ -12,16 +14,17 @@ namespace {
 
 using StartNote = std::function<void(const std::string&)>;
 
-std::vector<Body> random_bodies(const Physics& physics) {
-  std::vector<Body> bodies = scatter_bodies(physics);
+std::vector<Body> random_bodies(const Physics& physics, const Regions& regions) {
+  std::vector<Body> bodies = scatter_bodies(physics, regions);
   if (has_bulky_bodies(physics)) {
-    place_bulky_bodies(physics, bodies);
+    place_bulky_bodies(physics, regions, bodies);
     return bodies;
   }
   // Beyond this, free places are too rare to be found by chance.
-  const bool thin = physics.packing_fraction() < 0.16;
-  if (!thin && bodies.size() >= very_many) spread_evenly(physics, bodies);
-  if (!thin || !redraw_overlapping(physics, bodies)) relax_overlaps(physics, bodies);
+  const bool thin = densest_packing(physics, regions) < 0.16;
+  if (!thin && bodies.size() >= very_many && regions.empty()) spread_evenly(physics, bodies);
+  if (!thin || !redraw_overlapping(physics, regions, bodies))
+    relax_overlaps(physics, regions, bodies);
   return bodies;
 }
 
@@ -35,7 +38,8 @@ void tell_moves(const Moves& moves, std::size_t count, const char* key, const St
 
 /// Places the bodies, or those that are given, in the box of `physics`.
 std::vector<Body> placed_bodies(const Physics& physics, const InitialConfig& start,
-                                std::vector<Body> bodies, const StartNote& note) {
+                                const Regions& regions, std::vector<Body> bodies,
+                                const StartNote& note) {
   if (!bodies.empty()) {
     if (start.fit) tell_moves(fit_bodies(physics, bodies), bodies.size(), "initial.fit", note);
   } else if (start.from) {
@@ -47,7 +51,7 @@ std::vector<Body> placed_bodies(const Physics& physics, const InitialConfig& sta
       tell_moves(fit_bodies(physics, bodies), bodies.size(), "initial.lattice", note);
     }
   } else {
-    bodies = random_bodies(physics);
+    bodies = random_bodies(physics, regions);
   }
   return bodies;
 }
@@ -70,7 +74,14 @@ std::vector<Body> initial_bodies(const Config& config, const StartNote& note) {
   }
   std::vector<Body> bodies = start.bodies;
   for (Body& body : bodies) body.position -= corner;
-  bodies = placed_bodies(still, start, std::move(bodies), note);
+  Regions regions = start.regions;
+  for (auto& [species, region] : regions) {
+    for (std::size_t k = 0; k < still.box.dimensions; ++k) {
+      region.low[k] = std::max(region.low[k] - corner[k], 0.0);
+      region.high[k] = std::min(region.high[k] - corner[k], still.box.size[k]);
+    }
+  }
+  bodies = placed_bodies(still, start, regions, std::move(bodies), note);
   if (corner != Vec3{}) {
     for (Body& body : bodies) body.position += corner;
   }

@@ -60,7 +60,9 @@ SiteRoom site_room(const Physics& physics) {
   for (const Species& kind : physics.species) {
     if (kind.count == 0) continue;
     const Shape::Hull& hull = kind.shape->hull;
-    room = {std::max(room.diameter, 2 * hull.radius), std::max(room.bond, hull.length),
+    const double scale = kind.greatest_scale();
+    room = {std::max(room.diameter, 2 * hull.radius * scale),
+            std::max(room.bond, hull.length * scale),
             room.solid || (hull.length > 0 && kind.shape->is_compound())};
   }
   return room;
@@ -269,8 +271,9 @@ LatticePlan plan_lattice(Lattice lattice, const Physics& physics) {
 bool fills_sites_alike(const Physics& physics) {
   const SiteRoom room = site_room(physics);
   return std::ranges::all_of(physics.species, [&](const Species& kind) {
-    return kind.count == 0 || (!kind.shape->is_compound() && kind.shape->hull.length == room.bond &&
-                               2 * kind.smallest_radius() == room.diameter);
+    return kind.count == 0 ||
+           (!kind.sizes && !kind.shape->is_compound() && kind.shape->hull.length == room.bond &&
+            2 * kind.smallest_radius() == room.diameter);
   });
 }
 

@@ -53,7 +53,7 @@ void settle_on_site(const Species& kind, const Box& box, Body& body) {
     return;
   }
   if (kind.has_frame()) body.roll_axis = box.flat() ? Vec3{0, 0, 1} : perpendicular(body.axis);
-  body.position = into_box(box, body.position - body.axis * kind.shape->hull.middle);
+  body.position = into_box(box, body.position - body.axis * (kind.shape->hull.middle * body.scale));
 }
 
 }  // namespace
@@ -73,6 +73,7 @@ std::vector<Body> lattice_bodies(const LatticePlan& plan, const Physics& physics
     for (std::size_t k = 0; k < physics.species[s].count; ++k, ++id) {
       bodies[id].id = id;
       bodies[id].species = s;
+      bodies[id].scale = physics.species[s].scale(k);
       settle_on_site(physics.species[s], physics.box, bodies[id]);
     }
   }

@@ -22,12 +22,15 @@ namespace rotorgas {
 template <class Coordinates>
 class Minimiser {
  public:
-  Minimiser(const Physics& physics, const std::vector<Body>& bodies) : coordinates_{physics} {
+  /// `regions` must outlive it. With any, each mover must be a whole body.
+  Minimiser(const Physics& physics, const Regions& regions, const std::vector<Body>& bodies)
+      : coordinates_{physics} {
     for (const std::uint32_t i : spatial_order(physics, bodies)) {
       if (chunks_.empty() || coordinates_.size() - chunks_.back().begin >= Coordinates::chunk) {
         chunks_.push_back({.begin = coordinates_.size(), .first_end = coordinates_.next_end()});
       }
       coordinates_.add(physics.species[bodies[i].species], bodies[i], i);
+      if (!regions.empty()) regions_.push_back(region_of(regions, bodies[i].species));
       chunks_.back().end = coordinates_.size();
     }
     movers_.resize(coordinates_.size());
@@ -278,6 +281,27 @@ class Minimiser {
     }
   }
 
+  /// The faces of a region press on the centres alone. They are springs as walls are, since bodies
+  /// that were stopped dead on a face would jam there in a layer that cannot buckle.
+  void press_regions(Chunk& chunk) {
+    const Box& box = coordinates_.physics.box;
+    for (const std::size_t m : chunk.awake) {
+      if (regions_[m] == nullptr) continue;
+      const Region& region = *regions_[m];
+      const double radius = movers_[m].radius;
+      Vec3 push;
+      for (std::size_t k = 0; k < box.dimensions; ++k) {
+        if (!bounds_axis(region, box, k)) continue;
+        const double half = (region.high[k] - region.low[k]) / 2;
+        const double off = coordinates_.position(m)[k] - (region.low[k] + half);
+        const double margin = std::min(margin_ * radius, half);
+        push[k] = spring(m, half + off, margin, radius, chunk.sums) -
+                  spring(m, half - off, margin, radius, chunk.sums);
+      }
+      movers_[m].force += Coordinates::load({}, push);
+    }
+  }
+
   /// Each side of a pair counts its overlap.
   static void tell(const Sums& sums) {
     InterruptibleStart::check(static_cast<std::size_t>(sums.overlaps + 1) / 2, "overlaps left");
@@ -288,6 +312,7 @@ class Minimiser {
     for_each_chunk([&](Chunk& chunk) {
       chunk.sums = press_springs(chunk);
       press_walls(chunk);
+      if (!regions_.empty()) press_regions(chunk);
       for (const std::size_t m : chunk.awake) {
         coordinates_.accelerate(m, movers_);
         const auto& mover = movers_[m];
@@ -332,6 +357,7 @@ class Minimiser {
   Coordinates coordinates_;
   std::vector<Boundary> walls_ = boundaries(coordinates_.physics);
   std::vector<Mover<typename Coordinates::Motion>> movers_;
+  std::vector<const Region*> regions_;  ///< of each mover, unless no species has one
   std::vector<Chunk> chunks_;
   double margin_ = 0;          ///< how far the springs reach beyond contact, in radii
   bool wants_energy_ = false;  ///< only a test for a stall does, and it costs a division a spring

@@ -4,11 +4,13 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "model/boundary.hpp"
 #include "numerics/random.hpp"
 #include "rotorgas/model/config.hpp"
+#include "start/regions.hpp"
 
 namespace rotorgas {
 
@@ -18,30 +20,30 @@ inline constexpr std::size_t very_many = 50'000;
 /// The least gap at the start, in radii: far more than round-off, far less than anything physical.
 inline constexpr double starting_gap = 1e-6;
 
-/// Puts a body at a random place and in a random direction. Returns whether it is clear of the
-/// walls, which can fail in a narrow slit.
-bool draw_place(const Physics& physics, std::span<const Boundary> walls, Random& random,
-                Body& body);
+/// Puts a body at a random place of its region and in a random direction. Returns whether it is
+/// clear of the walls, which can fail in a narrow slit.
+bool draw_place(const Physics& physics, const Regions& regions, std::span<const Boundary> walls,
+                Random& random, Body& body);
 
 /// Bodies at random places and in random directions, clear of the walls where they easily can be.
-std::vector<Body> scatter_bodies(const Physics& physics);
+std::vector<Body> scatter_bodies(const Physics& physics, const Regions& regions);
 
 /// Shrinks each scattered place into a cell that holds about one body, dealt out at random.
 void spread_evenly(const Physics& physics, std::vector<Body>& bodies);
 
 /// Draws again for bodies that overlap, which suits a thin gas. Returns whether none are left.
-bool redraw_overlapping(const Physics& physics, std::vector<Body>& bodies);
+bool redraw_overlapping(const Physics& physics, const Regions& regions, std::vector<Body>& bodies);
 
 /// The same for a gas with bulky bodies, at any density: whenever free places become rare, all
 /// bodies shrink. Returns the share of their size that they are left with. Some may still overlap,
 /// unless that is 1.
-double add_bulky_bodies(const Physics& physics, std::vector<Body>& bodies);
+double add_bulky_bodies(const Physics& physics, const Regions& regions, std::vector<Body>& bodies);
 
 /// Places scattered bodies, of which some are bulky. Throws InputError if they jam.
-void place_bulky_bodies(const Physics& physics, std::vector<Body>& bodies);
+void place_bulky_bodies(const Physics& physics, const Regions& regions, std::vector<Body>& bodies);
 
 /// Pushes overlapping bodies apart, at any density short of jamming. Throws InputError beyond it.
-void relax_overlaps(const Physics& physics, std::vector<Body>& bodies);
+void relax_overlaps(const Physics& physics, const Regions& regions, std::vector<Body>& bodies);
 
 /// The same for bodies that should stay near their places, whose deepest overlap is `deepest`
 /// radii. Returns whether it could.
@@ -59,6 +61,13 @@ Moves fit_bodies(const Physics& physics, std::vector<Body>& bodies);
 
 /// Gives the bodies the temperatures of `config.initial` exactly, and no total momentum.
 void draw_velocities(const Config& config, std::vector<Body>& bodies);
+
+/// Where two bodies choose the same place, the one of the lower rank stays: the larger.
+inline std::pair<double, std::uint32_t> rank_of(const Physics& physics, const Body& body) {
+  const double area = body.scale * body.scale;
+  return {-physics.species[body.species].volume() * (physics.box.flat() ? area : area * body.scale),
+          body.id};
+}
 
 /// The periodic image of a place that is inside the box.
 Vec3 into_box(const Box& box, Vec3 position);

@@ -19,15 +19,17 @@ bool suits_tied_ends(const Physics& physics) {
 }
 
 /// Returns `work(minimiser)`. The bodies take their new places only if that is true.
-bool minimise(const Physics& physics, std::vector<Body>& bodies, auto&& work) {
+bool minimise(const Physics& physics, const Regions& regions, std::vector<Body>& bodies,
+              auto&& work) {
   const auto with = [&](auto minimiser) {
     const bool keep = work(minimiser);
     if (keep) minimiser.write_back(bodies);
     return keep;
   };
-  if (has_bulky_bodies(physics)) return with(Minimiser<BulkyBodies>(physics, bodies));
-  return suits_tied_ends(physics) ? with(Minimiser<TiedEnds>(physics, bodies))
-                                  : with(Minimiser<RigidBodies>(physics, bodies));
+  if (has_bulky_bodies(physics)) return with(Minimiser<BulkyBodies>(physics, regions, bodies));
+  return suits_tied_ends(physics) && regions.empty()
+             ? with(Minimiser<TiedEnds>(physics, regions, bodies))
+             : with(Minimiser<RigidBodies>(physics, regions, bodies));
 }
 
 /// Hollow or knobbly bodies that were dropped into each other may lock. Small ones that grow slowly
@@ -43,8 +45,8 @@ bool untangle(Minimiser<RigidBodies>& minimiser) {
 bool untangle(auto& /*minimiser*/) { return false; }
 
 /// Returns whether it got rid of every overlap, by ever stronger means.
-bool work_denser(auto& minimiser, const Physics& physics, bool random) {
-  const double packing = physics.packing_fraction();
+bool work_denser(auto& minimiser, const Physics& physics, const Regions& regions, bool random) {
+  const double packing = densest_packing(physics, regions);
   const double densest = physics.box.flat() ? 0.82 : 0.62;  // just short of a random jam
   if (minimiser.run(std::clamp(0.4 * (densest - packing), 0.01, 0.12), 0.8)) return true;
   if (random && packing < densest && untangle(minimiser) && minimiser.run(0.03, 0.9)) return true;
@@ -70,15 +72,26 @@ bool work_denser(auto& minimiser, const Physics& physics, bool random) {
 bool is_narrow(const Physics& physics) {
   double widest = 0;
   for (const Species& kind : physics.species) {
-    if (kind.count > 0 && kind.has_axis()) widest = std::max(widest, 2 * kind.largest_radius());
+    if (kind.count > 0 && kind.has_axis())
+      widest = std::max(widest, 2 * kind.largest_radius() * kind.greatest_scale());
   }
   const Box& box = physics.box;
   return box.flat() || std::min({box.size.x, box.size.y, box.size.z}) < 2 * widest;
 }
 
+/// A body that is left just outside its region may have been taken round a periodic box.
+void return_to_regions(const Box& box, const Regions& regions, std::vector<Body>& bodies) {
+  for (Body& body : bodies) {
+    const Region* const region = region_of(regions, body.species);
+    if (region == nullptr) continue;
+    const Vec3 middle = (region->low + region->high) / 2;
+    body.position = middle + box.nearest_image(body.position - middle, 0);
+  }
+}
+
 /// Short bodies can slip apart in a narrow box too, so the bonds grow to their lengths in stages,
 /// with the bodies pushed apart at each.
-void grow_bonds(const Physics& physics, std::vector<Body>& bodies) {
+void grow_bonds(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
   constexpr int stages = 8;
   if (std::ranges::none_of(physics.species, &Species::has_axis)) return;
   Physics shorter = physics;
@@ -87,17 +100,19 @@ void grow_bonds(const Physics& physics, std::vector<Body>& bodies) {
       shorter.species[s].shape = physics.species[s].shape->drawn_in(
           static_cast<double>(stage) / stages, physics.box.flat());
     }
-    minimise(shorter, bodies, [](auto& minimiser) {
+    minimise(shorter, regions, bodies, [](auto& minimiser) {
       minimiser.run(0.05, 0.8);
       return true;  // what overlaps are left go on to the next stage
     });
+    return_to_regions(physics.box, regions, bodies);
   }
 }
 
 /// For bodies that lie across each other. Returns whether it got rid of every overlap.
-bool regrow(const Physics& physics, std::vector<Body>& bodies) {
-  grow_bonds(physics, bodies);
-  return minimise(physics, bodies, [](auto& minimiser) { return minimiser.run(0.01, 0.9); });
+bool regrow(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
+  grow_bonds(physics, regions, bodies);
+  return minimise(physics, regions, bodies,
+                  [](auto& minimiser) { return minimiser.run(0.01, 0.9); });
 }
 
 /// The share by which bulky bodies may grow at a time. Straight ones with room around them slide
@@ -106,7 +121,8 @@ double growth_step(const Physics& physics) {
   double step = 0.05;
   for (const Species& kind : physics.species) {
     if (kind.count == 0 || !(kind.is_top() || is_narrow(physics))) continue;
-    step = std::min(step, 0.8 * kind.smallest_radius() / kind.reach());
+    step = std::min(step, 0.8 * kind.smallest_radius() / kind.reach() *
+                              (kind.least_scale() / kind.greatest_scale()));
   }
   return std::max(step, 0.002);
 }
@@ -129,7 +145,21 @@ bool swell(Minimiser<BulkyBodies>& minimiser, double scale, double step) {
   return stuck > 0.96;
 }
 
-[[noreturn]] void refuse_jam(const Physics& physics) {
+[[noreturn]] void refuse_jam(const Physics& physics, const Regions& regions) {
+  if (!regions.empty()) {
+    const auto packing = [&](const auto& entry) {
+      return region_packing(physics, regions, entry.second);
+    };
+    const auto densest = std::ranges::max_element(regions, {}, packing);
+    throw InputError(
+        fmt::format("cannot place {} bodies in their regions without overlap: they jam. They fill "
+                    "{:.3g} of the "
+                    "region of species {}, and {:.3g} of the box. Random packings jam near {}, and "
+                    "sooner for long bodies or in a narrow region. "
+                    "Widen the regions, or lower the counts",
+                    physics.body_count(), packing(*densest), physics.species[densest->first].name,
+                    physics.packing_fraction(), physics.box.flat() ? 0.84 : 0.64));
+  }
   throw InputError(fmt::format(
       "cannot place {} bodies without overlap at a packing fraction of {:.4g}: they jam. Random "
       "packings jam near {}, and sooner for long bodies, in a small box or between close walls. "
@@ -149,30 +179,33 @@ Vec3 into_box(const Box& box, Vec3 position) {
 }
 
 bool push_apart(const Physics& physics, std::vector<Body>& bodies, double deepest) {
-  const bool parted = minimise(physics, bodies, [&](auto& minimiser) {
+  const bool parted = minimise(physics, {}, bodies, [&](auto& minimiser) {
     // No spring can part two ends that share a place.
     if (deepest > 1.999) minimiser.anneal(0, 1e-3, 1);
     return minimiser.run(std::clamp(deepest / 2, 1e-7, 0.01), 0.9) ||
-           (minimiser.mean_overlap() < 0.1 && work_denser(minimiser, physics, false));
+           (minimiser.mean_overlap() < 0.1 && work_denser(minimiser, physics, {}, false));
   });
-  return parted || (is_narrow(physics) && regrow(physics, bodies));
+  return parted || (is_narrow(physics) && regrow(physics, {}, bodies));
 }
 
-void relax_overlaps(const Physics& physics, std::vector<Body>& bodies) {
-  if (is_narrow(physics)) grow_bonds(physics, bodies);
-  const auto work = [&](auto& minimiser) { return work_denser(minimiser, physics, true); };
-  if (minimise(physics, bodies, work)) return;
+void relax_overlaps(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
+  if (is_narrow(physics)) grow_bonds(physics, regions, bodies);
+  const auto work = [&](auto& minimiser) { return work_denser(minimiser, physics, regions, true); };
+  if (minimise(physics, regions, bodies, work)) return;
   // Far from a jam, the trouble is a few bodies that are caught in each other.
-  if (!is_narrow(physics) && physics.packing_fraction() < 0.4 && regrow(physics, bodies)) return;
-  refuse_jam(physics);
+  if (!is_narrow(physics) && densest_packing(physics, regions) < 0.4 &&
+      regrow(physics, regions, bodies))
+    return;
+  refuse_jam(physics, regions);
 }
 
-void place_bulky_bodies(const Physics& physics, std::vector<Body>& bodies) {
-  const double scale = add_bulky_bodies(physics, bodies);
+void place_bulky_bodies(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
+  const double scale = add_bulky_bodies(physics, regions, bodies);
   if (scale == 1) return;
-  Minimiser<BulkyBodies> minimiser(physics, bodies);
-  if (!swell(minimiser, scale, growth_step(physics)) || !work_denser(minimiser, physics, false)) {
-    refuse_jam(physics);
+  Minimiser<BulkyBodies> minimiser(physics, regions, bodies);
+  if (!swell(minimiser, scale, growth_step(physics)) ||
+      !work_denser(minimiser, physics, regions, false)) {
+    refuse_jam(physics, regions);
   }
   minimiser.write_back(bodies);
 }

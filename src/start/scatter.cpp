@@ -32,10 +32,12 @@ bool touches(const Species& kind, const Body& body, const Ends& ends, const EndH
 
 }  // namespace
 
-bool draw_place(const Physics& physics, std::span<const Boundary> walls, Random& random,
-                Body& body) {
+bool draw_place(const Physics& physics, const Regions& regions, std::span<const Boundary> walls,
+                Random& random, Body& body) {
   const Species& kind = physics.species[body.species];
   const Box& box = physics.box;
+  const Region* const region = region_of(regions, body.species);
+  const Region room = region != nullptr ? *region : Region{{}, box.size};
   bool clear = false;
   for (int tries = 0; tries < 64 && !clear; ++tries) {
     if (kind.has_axis()) body.axis = random.direction(box.flat());
@@ -44,11 +46,10 @@ bool draw_place(const Physics& physics, std::span<const Boundary> walls, Random&
           box.flat() ? Vec3{0, 0, 1} : normalized(cross(body.axis, random.direction()));
     }
     // The corners of the room that the walls leave its centre.
-    Vec3 low;
-    Vec3 high = box.size;
+    auto [low, high] = room;
     for (int end = 0; end < kind.ends() && !walls.empty(); ++end) {
       const Vec3 offset = end_offset(kind, body, end);
-      const double radius = kind.site(end).radius * (1 + starting_gap);
+      const double radius = end_radius(kind, body, end) * (1 + starting_gap);
       for (const Boundary& wall : walls) {
         const double limit = wall.place + wall.inward * radius - offset[wall.axis];
         if (wall.inward > 0) low[wall.axis] = std::max(low[wall.axis], limit);
@@ -64,7 +65,7 @@ bool draw_place(const Physics& physics, std::span<const Boundary> walls, Random&
   return clear;
 }
 
-std::vector<Body> scatter_bodies(const Physics& physics) {
+std::vector<Body> scatter_bodies(const Physics& physics, const Regions& regions) {
   std::vector<Body> bodies(physics.body_count());
   const std::vector<Boundary> walls = boundaries(physics);
   std::size_t first = 0;
@@ -74,8 +75,9 @@ std::vector<Body> scatter_bodies(const Physics& physics) {
       for (std::size_t i = first + begin; i < first + end; ++i) {
         bodies[i].id = i;
         bodies[i].species = s;
+        bodies[i].scale = physics.species[s].scale(i - first);
         Random random(physics, Purpose::placement, i);
-        draw_place(physics, walls, random, bodies[i]);
+        draw_place(physics, regions, walls, random, bodies[i]);
       }
     });
     first += count;
@@ -113,11 +115,11 @@ std::vector<std::uint32_t> spatial_order(const Physics& physics, const std::vect
 
 // Random sequential addition, in rounds so that it runs in parallel. In each, every waiting body
 // looks for a place clear of the placed ones. Where two chose the same, the larger one stays.
-bool redraw_overlapping(const Physics& physics, std::vector<Body>& bodies) {
+bool redraw_overlapping(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
   const auto kind = [&](std::uint32_t i) -> const Species& {
     return physics.species[bodies[i].species];
   };
-  const auto rank = [&](std::uint32_t i) { return std::pair(-kind(i).volume(), i); };
+  const auto rank = [&](std::uint32_t i) { return rank_of(physics, bodies[i]); };
 
   std::vector<std::uint32_t> waiting = spatial_order(physics, bodies);
   const std::vector<Boundary> walls = boundaries(physics);
@@ -134,7 +136,7 @@ bool redraw_overlapping(const Physics& physics, std::vector<Body>& bodies) {
     for_each_waiting([&](std::size_t w, std::uint32_t i) {
       Random random(physics, Purpose::placement, i, round);  // round 0 repeats the first draw
       for (int tries = 0; tries < 32 && clear[w] == 0; ++tries) {
-        if (!draw_place(physics, walls, random, bodies[i])) break;
+        if (!draw_place(physics, regions, walls, random, bodies[i])) break;
         clear[w] = !touches(kind(i), bodies[i], placed, placed_hash, [](auto) { return true; });
       }
     });

@@ -52,6 +52,36 @@ void draw_equal_speeds(const Physics& physics, std::span<Body> bodies) {
   triangle[1].velocity = along * -0.5 - across;
 }
 
+/// The mass of a species, in that of a body of scale 1.
+double total_weight(const Species& kind) {
+  return static_cast<double>(kind.count) * (kind.sizes ? kind.sizes->mean_mass_factor() : 1);
+}
+
+Vec3 drift_of(const Species& kind, std::span<const Body> bodies) {
+  const auto weighted = [&](const Body& body) {
+    return body.velocity * kind.mass_factor(body.scale);
+  };
+  return sum_over<Vec3>(bodies, weighted) / total_weight(kind);
+}
+
+/// Bodies of many masses get equal energies, as species do. Opposite pairs then have momentum,
+/// so taking out the drift and restoring the energies take turns.
+void draw_equal_energies(const Physics& physics, const Species& kind, std::span<Body> bodies) {
+  for_each_body(bodies, [&](Body& body) {
+    body.velocity =
+        Random(physics, Purpose::initial_velocity, body.id).direction(physics.box.flat());
+  });
+  Vec3 drift;
+  for (int turn = 0; turn < 1000; ++turn) {
+    for_each_body(bodies, [&](Body& body) {
+      const Vec3 own = body.velocity - drift;
+      if (own != Vec3{}) body.velocity = normalized(own) / std::sqrt(kind.mass_factor(body.scale));
+    });
+    drift = drift_of(kind, bodies);
+    if (dot(drift, drift) * kind.sizes->mean_mass_factor() < 0x1p-100) break;
+  }
+}
+
 /// The velocities of one species, as their mean and `scale` times the drawn deviations from it.
 struct Motion {
   std::span<Body> bodies;
@@ -115,6 +145,7 @@ void draw_spins(const Config& config, std::size_t s, std::span<Body> bodies) {
       body.angular_velocity = axes_of(body).to_world(
           {draw.x * across_scale, draw.y / std::sqrt(kind.moments().y), draw.z * axial_scale});
     }
+    body.angular_velocity = body.angular_velocity / std::sqrt(kind.inertia_factor(body.scale));
     if (config.initial.equal_speeds) {
       body.angular_velocity = body.angular_velocity / std::sqrt(rotational_energy(kind, body));
     }
@@ -135,24 +166,27 @@ void draw_velocities(const Config& config, std::vector<Body>& bodies) {
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];
     if (kind.count == 0) continue;
-    const auto count = static_cast<double>(kind.count);
+    const double weights = total_weight(kind);
     Motion& motion = motions.emplace_back();
     motion.bodies = std::span(bodies).subspan(physics.first_body(s), kind.count);
-    motion.mass = count * kind.mass();
+    motion.mass = kind.total_mass();
     motion.target = freedom.translational[s] * config.initial.temperature[s] / motion.mass;
-    if (config.initial.equal_speeds) {
+    const bool masses_differ = kind.sizes && !kind.sizes->spread.equal_mass;
+    if (config.initial.equal_speeds && masses_differ) {
+      draw_equal_energies(physics, kind, motion.bodies);
+    } else if (config.initial.equal_speeds) {
       draw_equal_speeds(physics, motion.bodies);
     } else {
       for_each_body(motion.bodies, [&](Body& body) {
         body.velocity =
-            Random(physics, Purpose::initial_velocity, body.id).normal_vector(physics.box.flat());
+            Random(physics, Purpose::initial_velocity, body.id).normal_vector(physics.box.flat()) /
+            std::sqrt(kind.mass_factor(body.scale));
       });
     }
-    motion.mean = motion.drawn_mean =
-        sum_over<Vec3>(motion.bodies, [](const Body& body) { return body.velocity; }) / count;
+    motion.mean = motion.drawn_mean = drift_of(kind, motion.bodies);
     motion.drawn_variance = sum_over<double>(motion.bodies, [&](const Body& body) {
       const Vec3 deviation = body.velocity - motion.drawn_mean;
-      return dot(deviation, deviation) / count;
+      return dot(deviation, deviation) * kind.mass_factor(body.scale) / weights;
     });
     draw_spins(config, s, motion.bodies);
   }

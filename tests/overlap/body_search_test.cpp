@@ -22,7 +22,7 @@ TEST(BodySearch, FindsWhatTestingEveryPartFinds) {
                                          "{shape='sphere',count=4,radius=3}",
                                          "{shape='rotor',count=40,end_radius=[0.5,0.1]}"})
                                 .physics;
-    const std::vector<Body> bodies = scatter_bodies(physics);
+    const std::vector<Body> bodies = scatter_bodies(physics, {});
     const std::vector<BodyPose> poses = poses_of(bodies);
     const std::vector<PartTree> trees = part_trees(physics);
     EXPECT_TRUE(physics.box.flat() || trees[0].pieces.size() > 1);
@@ -57,7 +57,7 @@ TEST(BodySearch, FindsARodInAWall) {
 double distances_per_body(const std::string& packing, const std::string& species) {
   const Physics physics =
       gas_of("boundary='periodic',packing_fraction=" + packing, {species}).physics;
-  const std::vector<BodyPose> poses = poses_of(scatter_bodies(physics));
+  const std::vector<BodyPose> poses = poses_of(scatter_bodies(physics, {}));
   const std::vector<PartTree> trees = part_trees(physics);
   const BodySearch search(physics.box, trees, poses);
   std::vector<NearParts> found;

@@ -76,6 +76,10 @@ bool has_axis(const Body& body, const Config& config) {
   return config.physics.species[body.species].has_axis() && !has_orientation(body, config);
 }
 
+void read_scale(const Section& table, GivenBody& body, const Config&) {
+  body.scale = table.number("scale", {1 / limits::scale, limits::scale}).value_or(1);
+}
+
 const Keys<GivenBody>& body_keys() {
   static const Keys<GivenBody> keys{
       {"species", &Body::species, SpeciesName{}, Role::physics, {.always_written = true}},
@@ -106,6 +110,8 @@ const Keys<GivenBody>& body_keys() {
        SpinValue{},
        Role::physics,
        {.always_written = true}},
+      // A resolved config has these with the species.
+      {"scale", read_scale, nullptr, Role::physics},
       {"image", &Body::image, ImageCounts{}, Role::physics, {.written_before = "velocity"}},
   };
   return keys;

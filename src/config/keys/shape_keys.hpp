@@ -4,13 +4,16 @@
 
 namespace rotorgas {
 
-/// A table [species.NAME]: a shape, and the starting temperatures that it has of its own.
+/// A table [species.NAME]: a shape, its sizes, and how it starts.
 struct SpeciesEntry {
   Design design;
   std::size_t count = 0;
   bool has_shape = false;  ///< the table names one that there is
   std::optional<double> temperature;
   std::optional<double> rotational_temperature;
+  SizeSpread spread;
+  std::vector<double> scales;
+  std::optional<Region> region;
 };
 
 /// The keys of all shapes, each once, made from what they declare. Each shape's keep their order.

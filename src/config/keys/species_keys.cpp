@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "config/keys/region_keys.hpp"
 #include "config/keys/shape_keys.hpp"
+#include "config/keys/size_keys.hpp"
 #include "config/reading.hpp"
 #include "config/values.hpp"
 #include "import/names.hpp"
@@ -25,6 +27,9 @@ const Keys<SpeciesEntry>& species_keys() {
          Role::physics,
          {.always_written = true}},
         inertia_key(),
+        size_spread_key(),
+        scales_key(),
+        region_key(),
         {"temperature", &SpeciesEntry::temperature, heat, Role::physics},
         {"rotational_temperature", &SpeciesEntry::rotational_temperature, heat, Role::physics}};
     const std::vector<Key<SpeciesEntry>> sizes = shape_keys();
@@ -93,14 +98,23 @@ void read_species(const Section& top, const Section& initial, Config& config) {
     const Section table = all.section(name, species_keys().names());
     SpeciesEntry entry;
     species_keys().read_values(table, entry, config);
+    const bool given = top.has("body") || initial.has("from");
+    check_size_keys(table, entry, given);
+    if (!table.has("count")) entry.count = entry.scales.size();
     Species kind{name, entry.count};
+    kind.sizes = stated_sizes(entry, entry.count, vector_size(config));
+    if (entry.region && given) {
+      table.error("region", "is for a random start, so it cannot go with given bodies");
+    } else if (entry.region) {
+      config.initial.regions[config.physics.species.size()] = *entry.region;
+    }
     if (entry.has_shape) {
       refuse_other_shapes(table, entry.design);
       const bool flat = config.physics.box.flat();
       const auto shape = make_shape(entry.design, flat);
       if (check_shape(table, *shape, flat)) kind.shape = shape;
     }
-    if (!top.has("body") && !initial.has("from")) {
+    if (!given && !table.has("scales")) {
       table.require("count", "give it, or list the bodies with [[body]] or initial.from");
     }
     config.physics.species.push_back(kind);
@@ -153,6 +167,8 @@ void write_species(ResolvedTables& tables, const Config& config) {
   for (std::size_t s = 0; s < config.physics.species.size(); ++s) {
     const Species& kind = config.physics.species[s];
     SpeciesEntry entry{kind.shape->design, kind.count};
+    if (kind.sizes) describe_sizes(*kind.sizes, entry);
+    if (start.regions.contains(s)) entry.region = start.regions.at(s);
     if (own_temperature) entry.temperature = start.temperature[s];
     if (own_rotational) entry.rotational_temperature = start.rotational_temperature[s];
     tables.push_back({"species." + key_text(kind.name)});

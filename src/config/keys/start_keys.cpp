@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "config/keys/size_keys.hpp"
 #include "config/reading.hpp"
 #include "config/values.hpp"
 #include "rotorgas/model/errors.hpp"
@@ -158,6 +159,12 @@ void read_start(const Section& top, const Section& initial, const std::filesyste
                        : R"(is for three dimensions; a plane has "square" and "hexagonal")");
     start.lattice = Lattice::none;
   }
+  if (start.lattice != Lattice::none && !start.regions.empty()) {
+    const std::string& name = config.physics.species[start.regions.begin()->first].name;
+    initial.error("lattice", fmt::format("fills the whole box, so it cannot go with "
+                                         "species.{}.region, which is for a random start",
+                                         key_text(name)));
+  }
   if (!initial.has("from")) {
     start.from_point.clear();
     start.from_replica = 0;
@@ -209,8 +216,10 @@ GivenBodies find_bodies(const Section& top, const StartSource& source, bool spec
   if (!given.no_motion.empty() && !start.redraw_velocities) {
     initial.error("from", given.no_motion + "; initial.redraw_velocities = true draws new ones");
   }
-  if (species_are_sound && top.diagnostics().count() == known_faults)
+  if (species_are_sound && top.diagnostics().count() == known_faults) {
     count_bodies(top, given, config.physics);
+    if (top.diagnostics().count() == known_faults) settle_sizes(top, given, config);
+  }
   return given;
 }
 

@@ -55,9 +55,11 @@ class EndList {
     const std::vector<Shape::Part>& parts = physics_.species[s].shape->parts;
     const std::size_t place = index - first_end_[s];
     const Shape::Part& part = parts[place % parts.size()];
-    return {first_body_[s] + place / parts.size(),
-            part.half_length + part.radius,
-            {index < halves_.size() ? halves_[index] : Vec3{}, part.radius}};
+    const std::size_t body = place / parts.size();
+    const double scale = physics_.species[s].scale(body);
+    return {first_body_[s] + body,
+            (part.half_length + part.radius) * scale,
+            {index < halves_.size() ? halves_[index] : Vec3{}, part.radius * scale}};
   }
 
   std::vector<Vec3> centres;
