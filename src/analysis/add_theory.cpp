@@ -83,6 +83,7 @@ void predict_under_pressure(const Config& config, Estimates& estimates, double t
 }  // namespace
 
 void add_theory(const Config& config, Estimates& estimates) {
+  if (!config.stages.empty()) return add_stage_theory(config, estimates);
   if (config.initial.planar) return;
   const double temperature = equilibrium_temperature(config, estimates).value_or(0);
   if (config.physics.box.pressure) return predict_under_pressure(config, estimates, temperature);

@@ -21,7 +21,7 @@ Json nested(const double*& value, const std::vector<std::size_t>& shape, std::si
 Json curves_object(const NamedArrays& arrays) {
   Json all = Json::object();
   for (const auto& [path, array] : arrays.arrays) {
-    if (path != span_path && declared_output(path).combine != Combine::none) continue;
+    if (!path.ends_with(span_path) && declared_output(path).combine != Combine::none) continue;
     const std::vector<double> numbers = numbers_of(array);
     const double* first = numbers.data();
     all[path] = nested(first, array.shape, 0);

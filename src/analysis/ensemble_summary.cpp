@@ -7,10 +7,13 @@
 #include "analysis/json.hpp"
 #include "analysis/summary.hpp"
 #include "analysis/text_table.hpp"
+#include "cost/run_size.hpp"
 #include "ensemble/plan.hpp"
+#include "ensemble/replica.hpp"
 #include "ensemble/stages.hpp"
 #include "input/document.hpp"
 #include "input/text.hpp"
+#include "model/stages.hpp"
 #include "observe/register.hpp"
 #include "observe/warnings.hpp"
 
@@ -85,7 +88,8 @@ std::vector<std::string> remarks_by_cause(const EnsembleSummary& points, bool in
   for (const PointResults& point : points) {
     for (const auto& [path, estimate] : point.estimates) {
       if (!is_in_doubt(estimate) || is_idle(point.config.physics, path)) continue;
-      if (find_quantity(path).heading.empty() == in_table) continue;
+      if (!stage_group_of(path).empty() || find_quantity(path).heading.empty() == in_table)
+        continue;
       // Reasons differ in their figures.
       std::string cause = estimate.withheld() ? estimate.reason : estimate.warnings.at(0).kind;
       std::erase_if(cause,
@@ -126,11 +130,20 @@ std::string parameter_cell(const Parameter& parameter) {
 }
 
 Json point_facts(const PointResults& point) {
+  double time = whole_time(common_config(point.config));
+  double packing = point.config.physics.packing_fraction();
+  if (const auto parts = stage_parts(point.config, point.estimates); !parts.empty()) {
+    time = parts.back().start + parts.back().time;
+    packing = parts.back().config.physics.packing_fraction();
+  } else if (const auto mean = point.estimates.find("mean_packing_fraction");
+             mean != point.estimates.end()) {
+    packing = mean->second.last.value_or(mean->second.mean);
+  }
   Json facts{{"id", point.id},
-             {"time", point.config.time},
+             {"time", time},
              {"equilibration", point.equilibration},
              {"bodies", point.config.physics.body_count()},
-             {"packing_fraction", point.config.physics.packing_fraction()},
+             {"packing_fraction", packing},
              {"state_hash", point.state_hash},
              {"impacts", point.impacts},
              {"wall_impacts", point.wall_impacts},

@@ -17,7 +17,8 @@ PointResults point_of_run(const std::filesystem::path& file, const TimeSpan& spa
   const StoredRun run(file);
   PointResults point{.config = parse_stored_config(run.config_text()), .replicas = 1, .span = span};
   Summary summary = summarize(point.config, run, span);
-  point.config.time = summary.time;  // it may be unfinished
+  // It may be unfinished.
+  point.config.time = summary.stages.empty() ? summary.time : summary.stages.back().time;
   point.state_hash = summary.state_hash;
   point.impacts = summary.counts.impacts;
   point.wall_impacts = summary.counts.wall_impacts;

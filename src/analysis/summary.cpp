@@ -6,15 +6,46 @@
 #include <set>
 #include <utility>
 
+#include "arrays/group_arrays.hpp"
+#include "cost/run_size.hpp"
 #include "migrate/stored_files.hpp"
+#include "model/plane.hpp"
+#include "model/resizing.hpp"
+#include "model/stages.hpp"
 #include "observe/measurement.hpp"
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"
 #include "observe/target.hpp"
 
 namespace rotorgas {
+namespace {
+
+double planned_time(const Config& config, double reached, bool finished) {
+  if (config.stages.empty() && config.target.empty()) return config.time;
+  if (finished) return reached;
+  if (config.stages.empty()) return config.max_time;
+  return std::max(whole_time(config), reached * (1 + 1e-6));
+}
+
+}  // namespace
+
+void add_stage_theory(const Config& config, Estimates& estimates) {
+  std::vector<StagePart> parts = stage_parts(config, estimates);
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    add_theory(parts[k].config, parts[k].estimates);
+    for (const auto& [path, estimate] : parts[k].estimates) {
+      for (const std::string& place : {stage_group(k) + path, k + 1 == parts.size() ? path : ""}) {
+        if (place.empty()) continue;
+        estimates[place].theory = estimate.theory;
+        estimates[place].theory_source = estimate.theory_source;
+      }
+    }
+  }
+}
 
 Notes notes_for(const Config& config, const Estimates& estimates, const TimeSpan& span) {
+  if (const auto parts = stage_parts(config, estimates); !parts.empty())
+    return notes_for(parts.back().config, parts.back().estimates, span);
   Notes notes = observable_notes(config, estimates);
   if (!span.given()) return notes;
   std::set<std::string> from_start;
@@ -43,9 +74,7 @@ Summary summarize(const Config& config, const StoredRun& stored, const TimeSpan&
   const double time = series.times().back();
   Summary summary{.physics = config.physics,
                   .time = time,
-                  .planned_time = config.target.empty() ? config.time
-                                  : stored.finished()   ? time
-                                                        : config.max_time,
+                  .planned_time = planned_time(config, time, stored.finished()),
                   .equilibration = measured.start,
                   .samples = averaged.times().size() - averaged.first(),
                   .counts = {count("impacts"), count("wall_impacts"), count("kicks")},
@@ -60,7 +89,22 @@ Summary summarize(const Config& config, const StoredRun& stored, const TimeSpan&
                   .until = span.until};
   summary.targets = judge_target(config.target, summary.estimates, at_time(measured.end));
   add_theory(config, summary.estimates);
-  summary.fits = fit_distributions(config, stored, summary.estimates, taken);
+  summary.stages = stage_parts(config, summary.estimates);
+  if (summary.stages.empty()) {
+    summary.fits = fit_distributions(config, stored, summary.estimates, taken);
+    if (stored.contains(packing_path)) {
+      Box& box = summary.physics.box;
+      const double ratio =
+          config.physics.packing_fraction() / series.column_at(packing_path).back();
+      box.size = scaled_size(box, side_of(box, ratio));
+    }
+  } else {
+    const StagePart& part = summary.stages.back();
+    summary.physics = part.config.physics;
+    summary.fits =
+        fit_distributions(part.config, GroupArrays(stored, stage_group(summary.stages.size() - 1)),
+                          part.estimates, {measured.start - part.start, measured.end - part.start});
+  }
   summary.notes = notes_for(config, summary.estimates, span);
   return summary;
 }

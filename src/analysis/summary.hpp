@@ -16,6 +16,9 @@ namespace rotorgas {
 /// summarize(), for a caller that has parsed the run's `config` already.
 Summary summarize(const Config& config, const StoredRun& stored, const TimeSpan& span = {});
 
+/// add_theory(), for a config with stages.
+void add_stage_theory(const Config& config, Estimates& estimates);
+
 /// The temperature of the gas's equilibrium, if it has one: the bath's, or that of its energy.
 std::optional<double> equilibrium_temperature(const Config& config, const Estimates& estimates);
 

@@ -8,6 +8,7 @@
 
 #include "analysis/json.hpp"
 #include "analysis/summary.hpp"
+#include "observe/staged.hpp"
 #include "observe/target.hpp"
 
 namespace rotorgas {
@@ -64,9 +65,12 @@ std::string fit_name(const DistributionFit& fit) {
 Json estimates_json(const Estimates& estimates) {
   auto tree = Json::object();
   for (const std::string& path : table_order(estimates)) {
-    Json* node = &tree;
-    for (const std::string& part : path_parts(path)) node = &(*node)[part];
-    *node = estimate_object(estimates.at(path));
+    const std::vector<std::string> parts = path_parts(path);
+    const bool is_staged = !stage_group_of(path).empty();
+    Json* node = is_staged ? &tree[parts[0]][std::stoul(parts[1])] : &tree;
+    for (std::size_t k = is_staged ? 2 : 0; k < parts.size(); ++k) node = &(*node)[parts[k]];
+    *node =
+        is_stage_fact(path) ? Json(estimates.at(path).mean) : estimate_object(estimates.at(path));
   }
   if (!tree.contains("wall_pressure")) tree["wall_pressure"] = Json::object();
   return tree;

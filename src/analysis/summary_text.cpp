@@ -8,6 +8,7 @@
 #include "analysis/text_table.hpp"
 #include "arrays/stored_name.hpp"
 #include "observe/register.hpp"
+#include "observe/staged.hpp"
 #include "observe/target.hpp"
 
 namespace rotorgas {
@@ -17,7 +18,10 @@ std::string facts_of(const Summary& summary) {
   std::string time = fmt::format("{:g}", summary.time);
   if (summary.time < summary.planned_time * (1 - 1e-9)) {
     time += fmt::format(" of {}{:g}: the run is unfinished",
-                        summary.targets.empty() ? "" : "at most ", summary.planned_time);
+                        !summary.stages.empty()   ? "about "
+                        : summary.targets.empty() ? ""
+                                                  : "at most ",
+                        summary.planned_time);
   }
   std::vector<TextRow> rows{
       {"time", time},
@@ -32,7 +36,8 @@ std::string facts_of(const Summary& summary) {
     const bool met = std::ranges::all_of(summary.targets, &TargetResult::met);
     rows.push_back({"target", (met ? "met: " : "not met: ") + progress_text(summary.targets)});
   }
-  if (summary.physics.thermostat) rows.push_back({"kicks", fmt::to_string(summary.counts.kicks)});
+  if (summary.physics.thermostat || summary.counts.kicks > 0)
+    rows.push_back({"kicks", fmt::to_string(summary.counts.kicks)});
   if (summary.guarded_share > 0) {
     rows.push_back({"guarded", fmt::format("{:.3g}% of impacts", 100 * summary.guarded_share)});
   }
@@ -48,13 +53,14 @@ std::string facts_of(const Summary& summary) {
   return aligned(rows);
 }
 
-std::string averages_of(const Summary& summary, bool brief, Footnotes& footnotes) {
+std::string averages_of(const Summary& summary, const Physics& physics, const Estimates& estimates,
+                        bool brief, Footnotes& footnotes) {
   std::vector<TextRow> rows{{"average", "measured"}};
-  for (const std::string& path : table_order(summary.estimates)) {
+  for (const std::string& path : table_order(estimates)) {
     const bool wanted = std::ranges::count(summary.targets, path, &TargetResult::path) > 0;
-    if ((brief && !wanted && !find_quantity(path).headline) || is_idle(summary.physics, path))
-      continue;
-    const Estimate& estimate = summary.estimates.at(path);
+    if ((brief && !wanted && !find_quantity(path).headline) || is_idle(physics, path)) continue;
+    if (!stage_group_of(path).empty()) continue;
+    const Estimate& estimate = estimates.at(path);
     rows.push_back({estimate_label(path),
                     estimate_text(estimate) + footnotes.mark(estimate_remark(estimate))});
     if (!estimate.theory) continue;
@@ -84,7 +90,22 @@ std::string fits_of(const Summary& summary, Footnotes& footnotes) {
 
 std::string text_of(const Summary& summary, bool brief) {
   Footnotes footnotes;
-  const std::string averages = averages_of(summary, brief, footnotes);
+  // The lines that end a run have room for only a few stages.
+  constexpr std::size_t most_brief_stages = 4;
+  std::string averages;
+  for (std::size_t k = 0; k < summary.stages.size(); ++k) {
+    const StagePart& stage = summary.stages[k];
+    const bool is_last = k + 1 == summary.stages.size();
+    if (brief && !is_last && summary.stages.size() > most_brief_stages) continue;
+    averages += fmt::format(
+        "stage {}: from {:g} until {:g}, averaged from {:g}, ending at packing fraction {:.5g}\n",
+        k, stage.start, stage.start + stage.time, stage.equilibration,
+        stage.config.physics.packing_fraction());
+    if (is_last) break;
+    averages +=
+        averages_of(summary, stage.config.physics, stage.estimates, brief, footnotes) + '\n';
+  }
+  averages += averages_of(summary, summary.physics, summary.estimates, brief, footnotes);
   const std::string fits = brief ? "" : fits_of(summary, footnotes);
   std::vector<std::string> notes;
   for (const auto& entry : summary.notes) notes.push_back(entry.second);
@@ -93,6 +114,7 @@ std::string text_of(const Summary& summary, bool brief) {
 
 /// The stored name of the species to which the estimate at `path` belongs; empty if to none.
 std::string_view owner_of(std::string_view path) {
+  path.remove_prefix(stage_group_of(path).size());
   const std::vector<std::string_view> parts = split_path(path);
   return parts.size() > 2 && parts[0] == "species" ? parts[1] : "";
 }
@@ -107,25 +129,31 @@ bool is_idle(const Physics& physics, const std::string& path) {
 }
 
 std::vector<std::string> table_order(const Estimates& estimates) {
-  // Owner, rank, name, place among the observable's declarations, and path.
-  std::vector<std::tuple<std::string, int, std::string_view, const Quantity*, std::string_view>>
+  // Stage, owner, rank, name, place among the observable's declarations, and path.
+  std::vector<std::tuple<std::pair<std::size_t, std::string_view>, std::string, int,
+                         std::string_view, const Quantity*, std::string_view>>
       rows;
   for (const auto& entry : estimates) {
     const std::string_view path = entry.first;
+    const std::string_view stage = stage_group_of(path);
     const std::string owner(owner_of(path));
     const Quantity& quantity = find_quantity(path);
-    rows.emplace_back(owner.empty() ? "" : owner + '/', quantity.rank,
-                      split_path(path).at(owner.empty() ? 0 : 2), &quantity, path);
+    rows.emplace_back(std::pair(stage.size(), stage), owner.empty() ? "" : owner + '/',
+                      is_stage_fact(path) ? 0 : quantity.rank,
+                      split_path(path.substr(stage.size())).at(owner.empty() ? 0 : 2), &quantity,
+                      path);
   }
   std::ranges::sort(rows);
   std::vector<std::string> paths;
   paths.reserve(rows.size());
-  for (const auto& row : rows) paths.emplace_back(std::get<4>(row));
+  for (const auto& row : rows) paths.emplace_back(std::get<5>(row));
   return paths;
 }
 
 std::string estimate_label(const std::string& path) {
   const std::vector<std::string> parts = path_parts(path);
+  if (const std::size_t stage = stage_group_of(path).size(); stage > 0)
+    return fmt::format("stage {}: {}", parts[1], estimate_label(path.substr(stage)));
   const bool of_species = !owner_of(path).empty();
   const std::size_t first = of_species ? 2 : 0;
   std::string label = find_quantity(path).label;
@@ -138,6 +166,7 @@ std::string estimate_label(const std::string& path) {
 }
 
 std::string estimate_heading(const std::string& path) {
+  if (!stage_group_of(path).empty()) return {};
   const std::string& heading = find_quantity(path).heading;
   if (heading.empty() || owner_of(path).empty()) return heading;
   return path_parts(path)[1] + ' ' + heading;
@@ -145,6 +174,11 @@ std::string estimate_heading(const std::string& path) {
 
 std::vector<std::string> path_parts(const std::string& path) {
   const std::vector<std::string_view> stored = split_path(path);
+  if (const std::size_t stage = stage_group_of(path).size(); stage > 0) {
+    std::vector<std::string> parts = path_parts(path.substr(stage));
+    parts.insert(parts.begin(), {std::string(stored[0]), std::string(stored[1])});
+    return parts;
+  }
   const std::vector<std::string_view> pattern = split_path(find_quantity(path).pattern);
   std::vector<std::string> parts(stored.begin(), stored.end());
   for (std::size_t k = 0; k < parts.size(); ++k) {

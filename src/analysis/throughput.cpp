@@ -57,8 +57,10 @@ Timing time_runs(const Config& whole, const std::string& file, double turn,
   config.time = expected_time(whole);
   config.target.clear();
   config.max_time = 0;
-  const double length = config.time;
-  config.time *= std::min(1.0, 50 * (turn + 1) / estimate_cost(whole).seconds);
+  const double length = whole_time(config);
+  // Stages are timed from the first on, until the turn is over.
+  if (config.stages.empty())
+    config.time *= std::min(1.0, 50 * (turn + 1) / estimate_cost(whole).seconds);
   if (config.equilibration >= config.time) config.equilibration = 0;
 
   const double end = clock_seconds() + turn;

@@ -52,7 +52,7 @@ Status run_one(const Arguments& arguments) {
   RunProgress first;
   RunProgress latest;
   const std::function<std::string()> place = [&] {
-    if (config.target.empty()) return fmt::format("time {:.6g} of {:g}", latest.time, config.time);
+    if (config.target.empty()) return fmt::format("time {:.6g} of {:g}", latest.time, latest.end);
     return fmt::format("time {:.4g}{}{}", latest.time, latest.targets.empty() ? "" : "  ",
                        progress_text(latest.targets));
   };

@@ -8,6 +8,7 @@
 #include "config/keys/region_keys.hpp"
 #include "config/reading.hpp"
 #include "config/run_length.hpp"
+#include "config/stages.hpp"
 #include "config/target.hpp"
 #include "cost/resources.hpp"
 #include "cost/run_size.hpp"
@@ -49,9 +50,8 @@ void warn_of_surprises(const Section& top, const Config& config) {
     break;
   }
   const Section thermostat = top.section("thermostat", {});
-  if (const double time = expected_time(config); physics.thermostat && !thermostat.has("rate") &&
-                                                 time > 0 &&
-                                                 physics.thermostat->rate * time < 0.1) {
+  if (const double time = whole_time(config); physics.thermostat && !thermostat.has("rate") &&
+                                              time > 0 && physics.thermostat->rate * time < 0.1) {
     thermostat.warn(
         "rate", "at its default of one kick in ten mean free times, few bodies are ever kicked");
   }
@@ -59,10 +59,19 @@ void warn_of_surprises(const Section& top, const Config& config) {
   warn_of_observables(top.section("observe", {}), config);
 }
 
+/// Refuses a species that would take the place of a series which this run may have.
+void check_names(const Section& top, const Physics& physics) {
+  for (const Species& kind : physics.species) {
+    if (kind.name != "packing_fraction" || !(physics.box.resizes() || top.has("stage"))) continue;
+    top.section("species", {}).error(kind.name, "is the name of a series if the box may change");
+  }
+}
+
 /// The target that decides how long the run is, if any does. A single run takes that of the
 /// ensemble for its own, where that would find the length.
 WantedErrors deciding_target(const Section& run, const WantedErrors& of_ensemble, Use use,
                              Config& config) {
+  if (ends_by_compression(config)) return {};
   WantedErrors wanted = config.target;
   if (!run.has("time") || run.has("max_time"))
     wanted.insert(of_ensemble.begin(), of_ensemble.end());
@@ -79,8 +88,9 @@ WantedErrors deciding_target(const Section& run, const WantedErrors& of_ensemble
 
 std::vector<std::string> top_names() {
   std::vector<std::string> names = top_keys().names();
-  names.insert(names.begin() + 1, {"box", "species", "impact", "walls", "thermostat", "initial",
-                                   "body", "run", "output", "observe", "ensemble", "sweep"});
+  names.insert(names.begin() + 1,
+               {"box", "species", "impact", "walls", "thermostat", "initial", "body", "stage",
+                "run", "output", "observe", "ensemble", "sweep"});
   return names;
 }
 
@@ -163,10 +173,20 @@ struct ConfigSteps {
     if (sound(gas_sound)) check_drives(top, config);
     if (sound(gas_sound) && !(use == Use::stored && config.initial.from))
       note_plane(initial, config);
+    if (sound(gas_sound)) check_names(top, config.physics);
+    if (sound(all_sound) && top.has("stage")) {
+      choose_thermostat_rate(top, use, config);
+      read_stages(root, top, use, ending, config);
+    }
+    if (top.has("stage")) diagnostics.raise();
+    if (ends_by_compression(config)) config.time = 1;
     if (sound(all_sound) && use != Use::stored) {
-      check_target(run, config.target, config);
+      const Config last{
+          .physics = config.stages.empty() ? config.physics : config.stages.back().physics,
+          .observe = config.observe};
+      check_target(run, config.target, last);
       if (use == Use::ensemble || !run.has("time"))
-        check_target(top.section("ensemble", {}), shared_target, config);
+        check_target(top.section("ensemble", {}), shared_target, last);
     }
     const bool ends = ending == Ending::required || run.has("time");
     const WantedErrors wanted =
@@ -187,6 +207,7 @@ struct ConfigSteps {
     if (ends) choose_times(run, output, use, wanted, config);
     diagnostics.raise();
     if (use == Use::stored) return;
+    check_stage_times(top, config);
     if (ends) check_cost(run, output, config);
     diagnostics.raise();
     warn_of_surprises(top, config);
@@ -203,7 +224,9 @@ Config read_config(Node root, const std::filesystem::path& folder, Use use,
   const std::size_t earlier_faults = diagnostics.count();
   const StartSource source =
       use == Use::stored ? StartSource{} : open_start(root, folder, inherited, diagnostics);
-  ConfigSteps steps{root, use, diagnostics, diagnostics.count() == earlier_faults};
+  const bool opened = diagnostics.count() == earlier_faults;
+  lay_first_stage(root, diagnostics);
+  ConfigSteps steps{root, use, diagnostics, opened};
   if (source.file) steps.config.initial.sources = key_sources(root);
   steps.read_keys(folder);
   steps.take_bodies(source);

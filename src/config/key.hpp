@@ -158,7 +158,7 @@ struct Keys {
   void refuse_idle(const Section& table, const Subject& subject, const Config& config) const {
     for (const Key<Subject>& key : entries) {
       if (key.options.otherwise.empty() || !table.has(key.name)) continue;
-      if (key.applies(subject, config) || table.place(key.name).from_start) continue;
+      if (key.applies(subject, config) || SourceLocation{}.excuses(table.place(key.name))) continue;
       table.error(key.name, key.options.otherwise);
     }
   }

@@ -29,5 +29,6 @@ inline constexpr double overlap = 1e-9;
 /// The densest packing of equal spheres: no random start gets there.
 inline constexpr double random_packing = 0.74;
 inline constexpr double random_plane_packing = 0.9;
+inline constexpr std::size_t stages = 1000;
 
 }  // namespace rotorgas::limits

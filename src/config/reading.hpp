@@ -92,6 +92,9 @@ void warn_of_drives(const Section& top, const Config& config);
 void spare_many_species(Config& config);
 void warn_of_observables(const Section& observe, const Config& config);
 void read_schedule(const Section& run, const Section& output, Config& config);
+/// Refuses intervals of which a run of this `length` would have too many.
+void check_intervals(const Section& run, const Section& output, const Config& config,
+                     double length);
 
 /// [ensemble], which is no part of any one run's config.
 struct EnsembleConfig {

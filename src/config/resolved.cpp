@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "config/reading.hpp"
+#include "config/stages.hpp"
 #include "input/text.hpp"
 
 namespace rotorgas {
@@ -31,6 +31,7 @@ ResolvedTables resolved_tables(const Config& config) {
   write("run", run_keys());
   write("output", output_keys());
   write("observe", observe_keys());
+  write_stages(tables, config);
   write_listed_bodies(tables, config);
   return tables;
 }

@@ -39,7 +39,8 @@ void choose_times(const Section& run, const Section& output, Use use,
   if (!has_limit) {
     // A gas that cools would take for ever over so many impacts.
     const double flights =
-        fate_of(config.physics) == Fate::cools
+        fate_of(config.stages.empty() ? config.physics : config.stages.back().physics) ==
+                Fate::cools
             ? 0x1p16
             : 2 * most_target_impacts / runs / static_cast<double>(config.physics.body_count());
     const double length = 2 * elementary::power_of_two_below(std::max(flights, plateau_flights) *

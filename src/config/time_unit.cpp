@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include "config/stages.hpp"
 #include "input/text.hpp"
 #include "theory/impact_rate.hpp"
 
@@ -16,12 +17,17 @@ std::vector<double*> times_of(Config& config) {
                              &config.sample_interval};
   if (config.equilibration) times.push_back(&*config.equilibration);
   if (config.tuning.window) times.push_back(&*config.tuning.window);
+  for (Stage& stage : config.stages) {
+    times.push_back(&stage.time);
+    if (stage.equilibration) times.push_back(&*stage.equilibration);
+  }
   return times;
 }
 
 /// A count is taken to 15 digits, which survive being multiplied by a unit and divided again.
 void recount(Config& config, double old_unit, double new_unit) {
   for (double* const time : times_of(config)) {
+    if (time == &config.time && ends_by_compression(config)) continue;
     *time = parse_number(fmt::format("{:.14e}", *time / old_unit)).value_or(0) * new_unit;
   }
   config.mean_free_time = new_unit;

@@ -44,6 +44,14 @@ Node as_written(const Keys<Config>& keys, const Config& config) {
 
 void validate(const Config& config) {
   validate(config.physics);
+  for (const Stage& stage : config.stages) {
+    validate(stage.physics);
+    const bool is_timed = !stage.physics.box.compression && &stage != &config.stages.back();
+    if (is_timed && !(stage.time > 0 && std::isfinite(stage.time))) {
+      throw InputError("each stage but the last needs a time, or a compression");
+    }
+  }
+  if (config.physics.box.compression) throw InputError("a compression belongs in a stage");
   validate_start(config.initial, config.physics.species.size());
 
   for (const auto& entry : config.observe) {

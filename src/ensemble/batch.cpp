@@ -30,7 +30,7 @@ NamedArrays arrays_of(const storage::ArrayFile& run, bool with_bodies) {
   NamedArrays arrays;
   for (const std::string& path : run.paths({})) {
     if (path == "parameters/state_hash" || path.starts_with("checks/") ||
-        (with_bodies && path.starts_with("bodies/")) || is_combined(path, run.shape(path))) {
+        (with_bodies && storage::is_frame_path(path)) || is_combined(path, run.shape(path))) {
       (arrays.arrays[path] = run.read(path)).description = run.description(path);
     }
   }
@@ -85,7 +85,7 @@ bool Batch::run_next(const SweepPoint& point, Config config, const std::filesyst
   const Estimates estimates = measure(config, own).estimates;
   add_sums(*this, point, tried.end, run, std::move(own.pooled));
   add_results(rows, numbers.size() - 1, estimates);
-  std::erase_if(run.arrays, [](const auto& entry) { return !entry.first.starts_with("bodies/"); });
+  std::erase_if(run.arrays, [](const auto& entry) { return !storage::is_frame_path(entry.first); });
   append_rows(rows, std::move(run));
   if (!config.initial.from_point.empty()) append_rows(rows, start_frame(config));
   ++tried.end;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "arrays/text_lines.hpp"
+#include "cost/run_size.hpp"
 #include "ensemble/replica.hpp"
 #include "observe/estimate.hpp"
 #include "run/resume.hpp"
@@ -150,7 +151,7 @@ FlatBatch Pack::read(std::size_t first, bool with_rows) const {
   sums.counts =
       stretch_of<std::int64_t>(file, counts_path, entry[Entry::count], entry[Entry::counts]);
   if (!with_rows) return flat;
-  batch.rows = pack.rows("bodies/", row, rows);
+  batch.rows = pack.frames(row, rows);
   batch.rows.arrays.merge(pack.rows(std::string(results_group), row, rows).arrays);
   if (!point_.config.initial.from_point.empty()) {
     batch.rows.arrays.merge(pack.rows(storage::pack_start_group, row, rows).arrays);
@@ -230,7 +231,7 @@ void PackWriter::seal(const std::filesystem::path& file, bool durable) {
   const Config& config = point_.config;
   for (const std::string& path : results_) fill_up(path, {});
   if (config.initial.from && config.initial.from_point.empty()) file_.add(start_frame(config));
-  NamedArrays facts;
+  NamedArrays facts = storage::scale_arrays(config.physics);
   facts.put(storage::pack_numbers_path, numbers_, {}, "The replica that each row is of");
   facts.put(storage::pack_hashes_path, hashes_, {},
             "The 64 bits of each replica's digest of its final bodies");
@@ -238,7 +239,8 @@ void PackWriter::seal(const std::filesystem::path& file, bool durable) {
             "For each batch: its first replica and the one after its last; its first row and their "
             "count; its form; and the start and the length of its reals, and of its counts");
   facts.put(failed_path, failed_, {}, "The replicas that failed");
-  facts.put_value("parameters/time", config.time, "The time at which each replica ends");
+  facts.put_value("parameters/time", whole_time(common_config(config)),
+                  "The time at which each replica ends; only a guess if any stage compresses");
   facts.arrays.insert(
       {{reasons_path, {joined_lines(reasons_), {}, "Why each one failed, a line for each"}},
        {"parameters/config",

@@ -13,6 +13,7 @@
 #include "numerics/digest.hpp"
 #include "observe/estimate.hpp"
 #include "observe/measurement.hpp"
+#include "observe/staged.hpp"
 #include "observe/warnings.hpp"
 #include "storage/held_arrays.hpp"
 
@@ -58,7 +59,7 @@ class BatchBlocks : public std::enable_shared_from_this<BatchBlocks> {
   void add(ReplicaRange range, const ReplicaSums& sums) {
     constexpr std::size_t most_kept_sums = std::size_t{4} << 20U;
     if (sums.count == 0) return;
-    for (const auto& entry : sums.blocks.tables) sums_ += entry.second.sums.size();
+    sums_ += sums.blocks.sum_count();
     if (batches_.empty() || sums_ <= most_kept_sums || sums.count < range.size()) {
       kept_[range.first] = sums.blocks;
     }
@@ -70,9 +71,7 @@ class BatchBlocks : public std::enable_shared_from_this<BatchBlocks> {
     if (only_one) {
       batches_.resize(1);
       pooled = kept_.begin()->second;
-      for (auto& entry : pooled.tables) {
-        for (double& sum : entry.second.sums) sum /= batches_[0].count;
-      }
+      pooled.divide(batches_[0].count);
     }
     double count = 0;
     double squares = 0;
@@ -172,6 +171,7 @@ class PointSums {
     results_.energy_drift = sums_.energy_drift;
     results_.deepest_overlap = sums_.deepest_overlap;
     Runs runs = blocks_->runs(std::move(sums_.blocks), identical_);
+    const std::optional<std::int64_t> guarded = sums_.guarded_impacts;
     results_.arrays = std::move(sums_).averages(identical_);
     const HeldArrays series(results_.arrays);
     runs.series = &series;
@@ -179,7 +179,10 @@ class PointSums {
     results_.arrays.arrays.merge(measured.curves.arrays);
     results_.estimates = std::move(measured.estimates);
     results_.equilibration = measured.start;
-    results_.guarded_share = guarded_share(series);
+    results_.guarded_share =
+        guarded ? static_cast<double>(*guarded) /
+                      std::max(static_cast<double>(results_.impacts + results_.wall_impacts), 1.0)
+                : guarded_share(series);
     add_warnings();
     results_.span = span;
     return std::move(results_);
@@ -191,6 +194,7 @@ class PointSums {
     const std::size_t planned = planned_replicas(results_);
     warn_of_overlap(results_.deepest_overlap, results_.estimates);
     for (auto& [path, estimate] : results_.estimates) {
+      if (is_stage_fact(path)) continue;
       std::vector<Warning>& warnings = estimate.warnings;
       if (results_.replicas < planned) {
         warnings.push_back({std::string(missing_replicas_kind),

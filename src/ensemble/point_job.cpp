@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cost/run_size.hpp"
 #include "ensemble/replica.hpp"
 #include "storage/disk.hpp"
 #include "storage/output_lock.hpp"
@@ -111,7 +112,7 @@ void PointJob::run(const Task& task) {
 }
 
 bool PointJob::run_file(std::size_t number) {
-  ProgressTally::Account account(shard_.tally, seconds_, point_.config.time);
+  ProgressTally::Account account(shard_.tally, seconds_, whole_time(common_config(point_.config)));
   std::string failure;
   account.outcome = attempt(
       number, [&] { return finish_file(number, account); }, failure);
@@ -206,7 +207,8 @@ void PointJob::run_batch(PackJob& pack, ReplicaRange& left) {
     const std::size_t number = batch.tried.end;
     // Those before the task's own, which are run files too, count as runs only while they are run.
     if (number < left.first) shard_.tally.count_in(1, seconds_);
-    ProgressTally::Account account(shard_.tally, seconds_, point_.config.time);
+    ProgressTally::Account account(shard_.tally, seconds_,
+                                   whole_time(common_config(point_.config)));
     std::string failure;
     outcome = attempt(
         number, [&] { return run_packed(pack, batch, account, tick); }, failure);

@@ -22,7 +22,7 @@ Replica::State state_of(const storage::ArrayFile& stored, const Config& wanted) 
   const Config earlier = parse_stored_config(text);
   if (!is_same_run(earlier, wanted)) return State::outdated;
   if (earlier.time == wanted.time) return if_same;
-  const bool ahead = wanted.time * (1 - end_tolerance) > stored.value<double>("parameters/time");
+  const bool ahead = wanted.time * (1 - end_tolerance) > time_in_last_stage(earlier, stored);
   return ahead ? State::unfinished : State::outdated;
 }
 

@@ -8,6 +8,7 @@
 
 #include "arrays/rows.hpp"
 #include "arrays/text_lines.hpp"
+#include "model/stages.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/register.hpp"
 #include "observe/warnings.hpp"
@@ -85,12 +86,14 @@ ReplicaSums::ReplicaSums(const Config& config, NamedArrays& run, Blocks own, boo
       energy_drift(rotorgas::energy_drift(HeldArrays(run))),
       deepest_overlap(rotorgas::deepest_overlap(HeldArrays(run))),
       blocks(std::move(own)) {
+  if (!config.stages.empty())
+    guarded_impacts = run.at("series/guarded_impacts").as<std::int64_t>().back();
   for (auto next = run.arrays.begin(); next != run.arrays.end();) {
     const auto entry = next++;
     if (!is_combined(entry->first, entry->second.shape)) continue;
     arrays_.arrays.insert(arrays_.arrays.end(), run.arrays.extract(entry));
   }
-  if (stays_alone) return;
+  if (stays_alone || !config.stages.empty()) return;
   const HeldArrays series(arrays_);
   by_sample = SampleGroups::singly(StoredSeries(config, series)).blocks();
 }
@@ -105,6 +108,7 @@ ReplicaSums::ReplicaSums(NamedArrays saved)
       by_sample(take_blocks(saved, "by_sample/")),
       arrays_(take_group(saved, "arrays/")),
       at_odds_(lines_at(saved, "at_odds")) {
+  if (saved.arrays.contains("guarded")) guarded_impacts = saved.value<std::int64_t>("guarded");
   for (const auto& [path, array] : take_group(saved, "moments/").arrays) {
     moments_[path] = array.as<double>();
     if (array.as<double>().size() != Moment::size * numbers_of(arrays_.at(path)).size()) {
@@ -118,6 +122,7 @@ NamedArrays ReplicaSums::saved() && {
   saved.put_value("replicas", static_cast<std::int64_t>(count));
   saved.put_value("impacts", impacts);
   saved.put_value("wall_impacts", wall_impacts);
+  if (guarded_impacts) saved.put_value("guarded", *guarded_impacts);
   saved.put_value("energy_drift", energy_drift);
   saved.put_value("deepest_overlap", deepest_overlap);
   saved.arrays["at_odds"] = {joined_lines(at_odds_)};
@@ -141,6 +146,7 @@ void ReplicaSums::add(ReplicaSums later) {
   count += later.count;
   impacts += later.impacts;
   wall_impacts += later.wall_impacts;
+  if (guarded_impacts) *guarded_impacts += later.guarded_impacts.value_or(0);
   energy_drift = std::max(energy_drift, later.energy_drift);
   deepest_overlap = std::max(deepest_overlap, later.deepest_overlap);
   blocks.add(later.blocks);
@@ -188,10 +194,15 @@ bool ReplicaSums::bins_agree(const std::string& path) const {
   return std::ranges::count(at_odds_, bins) == 0;
 }
 
+bool ReplicaSums::times_agree(const std::string& path) const {
+  const std::string times = std::string(stage_group_of(path)) + sample_times_path;
+  return combination_for(path) == Combine::copy || std::ranges::count(at_odds_, times) == 0;
+}
+
 NamedArrays ReplicaSums::averages(bool identical) && {
   NamedArrays made;
   for (auto& [path, first] : arrays_.arrays) {
-    if (std::ranges::count(at_odds_, path) > 0 || !bins_agree(path)) continue;
+    if (std::ranges::count(at_odds_, path) > 0 || !bins_agree(path) || !times_agree(path)) continue;
     Array& array = made.arrays[path] = std::move(first);
     if (combination_for(path) == Combine::sum) array.description += ". Summed over replicas";
     if (!is_mean(combination_for(path))) continue;

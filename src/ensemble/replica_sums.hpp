@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,8 @@ class ReplicaSums {
   std::size_t count = 0;
   std::int64_t impacts = 0;
   std::int64_t wall_impacts = 0;
+  /// Only with stages, whose replicas may differ in length and then have no mean series.
+  std::optional<std::int64_t> guarded_impacts;
   double energy_drift = 0;  ///< the worst
   double deepest_overlap = 0;
   Blocks blocks;
@@ -43,6 +46,7 @@ class ReplicaSums {
  private:
   void add_array(const std::string& path, Array later, std::vector<double> moments);
   bool bins_agree(const std::string& path) const;
+  bool times_agree(const std::string& path) const;
 
   NamedArrays arrays_;  ///< the first replica's, or the sum of counts
   /// Once a second replica has it: the count, mean and squared deviations of each value of a mean.

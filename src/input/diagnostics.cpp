@@ -30,7 +30,8 @@ void Diagnostics::error(SourceLocation place, const std::string& subject,
 
 void Diagnostics::warn(SourceLocation place, const std::string& subject,
                        const std::string& message) {
-  if (warnings_.size() < most_shown) warnings_.push_back(located(place, subject, message));
+  if (warnings_.size() < most_shown && !place.earlier)
+    warnings_.push_back(located(place, subject, message));
 }
 
 void Diagnostics::refuse(SourceLocation place, const std::string& subject,

@@ -12,11 +12,12 @@ struct SourceLocation {
   bool on_top = false;      ///< laid over the file's value by --set (line 0) or by [sweep]
   bool swept = false;       ///< by [sweep]
   bool from_start = false;  ///< laid under the config by the file of initial.from
+  bool earlier = false;     ///< it was given before the stage that is being read
 
   /// Whether a choice made here excuses a key from `other` that it leaves with no effect. That key
   /// was meant for the choice below, or for another point of the sweep.
   bool excuses(const SourceLocation& other) const {
-    return swept || other.from_start || (on_top && !other.on_top);
+    return swept || other.from_start || other.earlier || (on_top && !other.on_top);
   }
 };
 

@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "arrays/group_arrays.hpp"
 #include "arrays/text_lines.hpp"
 #include "migrate/format_1.hpp"
+#include "model/stages.hpp"
 #include "observe/estimate.hpp"
 #include "observe/run_outputs.hpp"
 #include "observe/tables.hpp"
@@ -47,6 +49,10 @@ Blocks read_blocks(const Config& config, const ArraySource& stored, std::int64_t
 Checkpoint read_checkpoint(const Config& config, const storage::ArrayFile& file) {
   NamedArrays state = storage::load_checkpoint(file);
   complete_outputs(state);
+  if (!config.stages.empty()) {
+    const StageStart stage = StageStart::from(state.at(saved_stage_path).as<double>());
+    return {std::move(state), Blocks::read(GroupArrays(file, stage_group(stage.number)))};
+  }
   if (file.header().format > 1) return {std::move(state), with_raw_mark(Blocks::read(file))};
   const bool in_parts = file.header().content == "state";
   const auto parts = in_parts ? open_run(file.name().parent_path()) : nullptr;

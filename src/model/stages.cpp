@@ -74,6 +74,11 @@ std::vector<double> StageStart::numbers() const {
 
 std::string stage_group(std::size_t number) { return "stages/" + std::to_string(number) + "/"; }
 
+std::string_view stage_group_of(std::string_view path) {
+  constexpr std::string_view all = "stages/";
+  return path.substr(0, path.starts_with(all) ? path.find('/', all.size()) + 1 : 0);
+}
+
 Physics stage_physics(Physics planned, const StageStart& start) {
   planned.box.size = start.size;
   planned.box.shear_offset = start.shear_offset;

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "rotorgas/model/config.hpp"
@@ -33,8 +34,14 @@ struct StageStart {
 
 /// The group of a file that has the arrays of one stage, with its last slash.
 std::string stage_group(std::size_t number);
-/// Where in that group its StageStart is.
-inline constexpr const char* stage_start_path = "beginning";
+/// The group that a path begins with, if it is that of a stage; else empty.
+std::string_view stage_group_of(std::string_view path);
+
+inline constexpr const char* stage_start_description =
+    "The stage's number, its start on the one clock, its box's size and low corner then, the "
+    "shear's offset, and the phase of each wall";
+/// Where a checkpoint has the StageStart of its stage, if the run has any.
+inline constexpr const char* saved_stage_path = "engine/stage";
 
 /// The gas of a stage that was `planned` so. Each stage has random numbers of its own.
 Physics stage_physics(Physics planned, const StageStart& start);

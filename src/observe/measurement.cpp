@@ -10,6 +10,8 @@
 #include "observe/register.hpp"
 #include "observe/replica_spread.hpp"
 #include "observe/span.hpp"
+#include "observe/staged.hpp"
+#include "observe/volume.hpp"
 #include "observe/warnings.hpp"
 
 namespace rotorgas {
@@ -118,7 +120,15 @@ class Evaluation {
 /// Finds the span unless it is `named`, in which case `blocks` are all in it.
 Measurement measure_blocks(const Config& config, const Blocks& blocks, const Runs& runs, bool named,
                            double until) {
-  Averages averages(config, blocks, runs.count);
+  // Under a pressure, results are those of the box's mean size.
+  std::optional<Config> mean;
+  if (config.physics.box.pressure) mean.emplace(config);
+  Averages averages(mean ? *mean : config, blocks, runs.count);
+  if (mean && blocks.size() > 0) {
+    if (!named) averages.begin_at(blocks.size() / 2);
+    mean->physics.box.size = mean_box_size(averages);
+    averages.begin_at(0);
+  }
   averages.is_named = named;
   averages.until = until;
   ask_observables(averages, &ObservableKind::averages);
@@ -126,13 +136,16 @@ Measurement measure_blocks(const Config& config, const Blocks& blocks, const Run
     const StoredSeries series(config, *runs.series, {.until = until});
     for (auto& [path, average] : averages.results) {
       const std::string stored = "series/" + path.substr(path.starts_with("species/") ? 8 : 0);
-      if (average.looked_at && series.contains(stored)) {
+      const bool is_climbing =
+          config.physics.box.compression && (path == "pressure" || path == "compressibility");
+      if ((average.looked_at || is_climbing) && series.contains(stored)) {
         average.verdict.last = series.column_at(stored).back();
       }
     }
   }
   const Estimate verdict = named ? Estimate{} : find_span(averages);
   if (named) note_drifts(averages);
+  if (mean) mean->physics.box.size = mean_box_size(averages);
   ask_observables(averages, &ObservableKind::fits);
   for (auto& [path, average] : averages.results) {
     if (!named) require_steady_gas(averages, verdict, average);
@@ -183,6 +196,7 @@ void refine_by_samples(const Config& config, const Runs& runs, const TimeSpan& s
 }  // namespace
 
 Measurement measure(const Config& config, const Runs& runs, const TimeSpan& span) {
+  if (!config.stages.empty()) return measure_stages(config, runs, span);
   const Blocks& all = runs.pooled;
   const std::optional<double> from = span.from ? span.from : config.equilibration;
   const double until = span.until.value_or(HUGE_VAL);

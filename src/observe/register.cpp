@@ -6,6 +6,7 @@
 
 #include "arrays/stored_name.hpp"
 #include "observe/estimate.hpp"
+#include "observe/staged.hpp"
 
 namespace rotorgas {
 
@@ -63,7 +64,7 @@ const std::vector<ObserveKey>& declared_observe_keys() {
 
 const std::vector<const TableKind*>& declared_tables() {
   static const std::vector<const TableKind*> tables = [] {
-    std::vector all{&events_table};
+    std::vector all{&events_table, &stage_table};
     for (const ObservableKind& kind : observable_kinds()) {
       all.insert(all.end(), kind.tables.begin(), kind.tables.end());
     }
@@ -90,6 +91,7 @@ bool matches(std::string_view pattern, std::string_view path) {
 
 const Output* find_output(std::string_view path) {
   static const Output times{sample_times_path, Combine::copy};
+  path.remove_prefix(stage_group_of(path).size());
   if (path == times.pattern) return &times;
   for (const ObservableKind& kind : observable_kinds()) {
     for (const Output& output : kind.outputs) {
@@ -109,6 +111,7 @@ const Output& declared_output(std::string_view path) {
 }
 
 const Quantity& find_quantity(std::string_view path) {
+  path.remove_prefix(stage_group_of(path).size());
   for (const ObservableKind& kind : observable_kinds()) {
     for (const Quantity& quantity : kind.quantities) {
       if (matches(quantity.pattern, path)) return quantity;
@@ -126,8 +129,8 @@ std::string colliding_pattern(const std::vector<std::string>& patterns) {
       if (!pattern.starts_with(with_species.substr(0, place))) continue;
       std::string_view rest = std::string_view(pattern).substr(place);
       const std::string_view part = take_part(rest);
-      if (pattern == "series/potential_energy")
-        continue;  // under gravity no species may be called so
+      // No species may be called so in a gas that has these.
+      if (pattern == "series/potential_energy" || pattern == packing_path) continue;
       if (part != species_part && std::ranges::count(reserved_names, part) == 0) return pattern;
     }
   }

@@ -16,6 +16,10 @@ inline constexpr std::string_view species_part = "{species}";
 /// The one series that belongs to no observable.
 inline constexpr const char* sample_times_path = "series/time";
 
+/// It is there only if the box changes its size.
+inline constexpr const char* packing_path = "series/packing_fraction";
+inline constexpr const char* packing_description = "The packing fraction";
+
 /// What is said of `initial.planar`.
 inline constexpr const char* planar_note =
     "the bodies lie and move in one plane and never leave it, so theory for three dimensions is "
@@ -24,7 +28,7 @@ inline constexpr const char* planar_note =
 const std::vector<ObservableKind>& observable_kinds();
 /// Every key that an observable declares, once, in order of name.
 const std::vector<ObserveKey>& declared_observe_keys();
-/// Those of all observables, and events_table.
+/// Those of all observables, events_table and stage_table.
 const std::vector<const TableKind*>& declared_tables();
 
 /// The parts of a path or a pattern, between its slashes.

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "cost/run_size.hpp"
 #include "observe/target.hpp"
 #include "python/binding.hpp"
 #include "rotorgas/analysis/check.hpp"
@@ -22,7 +23,7 @@ bool run_one(Job& job, const ConfigSource& source, const Path& output, bool resu
   const Config config = resume ? parse_config_to_resume(text, source.file, source.overrides, output)
                                : parse_config(text, source.file, source.overrides);
   for (const std::string& warning : config.warnings) job.warn(warning);
-  job.goal = config.time;
+  job.goal = whole_time(config);
   std::optional<std::int64_t> earlier_impacts;
   const RunOptions options{.if_exists = resume  ? IfExists::resume
                                         : force ? IfExists::replace

@@ -15,6 +15,7 @@
 #include "python/binding.hpp"
 #include "rotorgas/engine/engine.hpp"
 #include "rotorgas/start/start.hpp"
+#include "run/experiment.hpp"
 #include "start/interruption.hpp"
 #include "storage/frames.hpp"
 
@@ -59,26 +60,31 @@ py::dict arrays_dict(NamedArrays&& named) {
 
 /// The Python class lets one thread at a time in.
 struct Gas {
-  Config config;
+  Experiment experiment;
   int threads;
-  Engine engine;
   std::deque<Impact> impacts;  ///< not yet handed over
   bool in_order = true;
 
+  const Physics& physics() const { return experiment.gas().physics(); }
+  const Engine& engine() const { return experiment.gas().engine(); }
+
   /// Goes toward `time` for a moment, so that Python can see to signals. Says whether it is there.
-  bool advance(double time, bool keep_impacts, std::size_t enough_impacts) {
+  bool advance(std::optional<double> time, bool keep_impacts, std::size_t enough_impacts) {
     using Clock = std::chrono::steady_clock;
     const auto due = Clock::now() + std::chrono::milliseconds(50);
     if (!keep_impacts) impacts.clear();
     in_order = false;
     std::mutex adding;
     const ImpactObserver keep = [&](std::span<const Impact> batch) {
+      const double start = experiment.gas().start().time;
       const std::scoped_lock lock(adding);
-      impacts.insert(impacts.end(), batch.begin(), batch.end());
+      for (const Impact& impact : batch) impacts.emplace_back(impact).time += start;
     };
     const auto pause = [&] { return impacts.size() >= enough_impacts || Clock::now() >= due; };
     return computed(threads, [&] {
-      return engine.advance_to(time, keep_impacts ? keep : ImpactObserver{}, pause);
+      const ImpactObserver observer = keep_impacts ? keep : ImpactObserver{};
+      return time ? experiment.advance_to(*time, observer, pause)
+                  : experiment.finish_stage(observer, pause);
     });
   }
 
@@ -96,9 +102,9 @@ struct Gas {
 
   void set_velocities(std::size_t species, const std::optional<py::buffer>& velocity,
                       const std::optional<py::buffer>& spin) {
-    const std::size_t count = config.physics.species.at(species).count;
-    const std::size_t first = config.physics.first_body(species);
-    std::vector<Body> bodies = computed(threads, [&] { return engine.bodies(); });
+    const std::size_t count = physics().species.at(species).count;
+    const std::size_t first = physics().first_body(species);
+    std::vector<Body> bodies = computed(threads, [&] { return engine().bodies(); });
     for (const auto& [rows, field] :
          {std::pair{&velocity, &Body::velocity}, std::pair{&spin, &Body::angular_velocity}}) {
       if (!rows->has_value()) continue;
@@ -113,36 +119,31 @@ struct Gas {
       }
     }
     const GilReleased released;
-    on_threads(threads, [&] { engine.set_velocities(bodies); });
+    on_threads(threads, [&] { experiment.engine().set_velocities(bodies); });
   }
 };
 
-Config config_of_gas(const ConfigSource& source, Use use) {
-  Diagnostics diagnostics(source.file.string());
-  return read_config(read_document(source.contents(), source.overrides, diagnostics),
-                     source.file.parent_path(), use, diagnostics, Ending::optional);
-}
-
 std::unique_ptr<Gas> start_gas(Job& job, const ConfigSource& source, int threads) {
   return computed(threads, [&] {
-    Config config = config_of_gas(source, Use::run);
+    Diagnostics diagnostics(source.file.string());
+    const Node root = read_document(source.contents(), source.overrides, diagnostics);
+    Config config =
+        read_config(root, source.file.parent_path(), Use::run, diagnostics, Ending::optional);
     const auto note = [&](const std::string& warning) { job.warn(warning); };
     std::ranges::for_each(config.warnings, note);
     require_resources({.memory = simulation_bytes(config.physics)}, ".");
     const InterruptibleStart interruptible([&] { return job.stopping(); });
-    Engine engine(config.physics, initial_bodies(config, note), config.tuning);
-    return std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
+    std::vector<Body> bodies = initial_bodies(config, note);
+    return std::make_unique<Gas>(Gas{{std::move(config), root, std::move(bodies)}, threads});
   });
 }
 
-std::unique_ptr<Gas> restore_gas(const std::string& config_text,
+std::unique_ptr<Gas> restore_gas(const std::string& config_text, const std::string& tables,
                                  const std::map<std::string, py::buffer>& state, int threads) {
   NamedArrays saved;
   for (const auto& [path, array] : state) saved.arrays[path] = from_python(array);
   return computed(threads, [&] {
-    Config config = config_of_gas({"the stored config", config_text}, Use::stored);
-    Engine engine(config.physics, saved, config.tuning);
-    return std::make_unique<Gas>(Gas{std::move(config), threads, std::move(engine), {}});
+    return std::make_unique<Gas>(Gas{{config_text, tables, saved}, threads});
   });
 }
 
@@ -154,35 +155,50 @@ void bind_simulation(py::module_& module) {
       .def("waiting_impacts", [](const Gas& gas) { return gas.impacts.size(); })
       .def("take_impacts", &Gas::take_impacts)
       .def("set_velocities", &Gas::set_velocities)
-      .def("time", [](const Gas& gas) { return gas.engine.time(); })
-      .def("config_text", [](const Gas& gas) { return resolved_text(gas.config); })
+      .def("change",
+           [](Gas& gas, const std::vector<std::string>& keys) {
+             const GilReleased released;
+             on_threads(gas.threads, [&] { gas.experiment.change(keys); });
+           })
+      .def("time", [](const Gas& gas) { return gas.experiment.time(); })
+      .def("box",
+           [](const Gas& gas) {
+             const Physics now = gas.experiment.gas().present();
+             const Vec3 size = now.box.size;
+             return py::make_tuple(size.x, size.y, size.z, now.packing_fraction());
+           })
+      .def("next_turn", [](const Gas& gas) { return gas.experiment.next_turn(); })
+      .def("config_text", [](const Gas& gas) { return resolved_text(gas.experiment.config()); })
+      .def("tables_text", [](const Gas& gas) { return gas.experiment.tables_text(); })
       .def("species",
            [](const Gas& gas) {
              py::dict counts;
-             for (const Species& species : gas.config.physics.species) {
+             for (const Species& species : gas.physics().species) {
                counts[py::str(species.name)] = species.count;
              }
              return counts;
            })
       .def("counts",
            [](const Gas& gas) {
-             const EventCounts counts = gas.engine.counts();
+             const EventCounts counts = gas.experiment.gas().counts();
              return py::make_tuple(counts.impacts, counts.wall_impacts, counts.kicks);
            })
       .def("state_hash",
            [](const Gas& gas) {
-             return computed(gas.threads, [&] { return gas.engine.state_hash(); });
+             return computed(gas.threads, [&] { return gas.engine().state_hash(); });
            })
       .def("frame",
            [](const Gas& gas) {
              return arrays_dict(computed(gas.threads, [&] {
-               return storage::capture_frame(gas.config.physics, gas.engine.time(), gas.engine);
+               NamedArrays frame = gas.experiment.gas().frame(gas.experiment.time());
+               frame.arrays.merge(storage::scale_arrays(gas.physics()).arrays);
+               return frame;
              }));
            })
       .def("save", [](const Gas& gas) {
         return arrays_dict(computed(gas.threads, [&] {
           NamedArrays saved;
-          gas.engine.save(saved);
+          gas.experiment.save(saved);
           return saved;
         }));
       });

@@ -6,8 +6,10 @@
 
 #include "config/role.hpp"
 #include "config/run_length.hpp"
+#include "config/stages.hpp"
 #include "migrate/defaults.hpp"
 #include "migrate/stored_files.hpp"
+#include "model/stages.hpp"
 #include "run/timetable.hpp"
 #include "storage/disk.hpp"
 #include "storage/run_parts.hpp"
@@ -29,10 +31,19 @@ bool is_finished(const storage::ArrayFile& run) {
   return run.value<std::int64_t>("parameters/finished") != 0;
 }
 
+double time_in_last_stage(const Config& config, const storage::ArrayFile& run) {
+  const auto time = run.value<double>("parameters/time");
+  if (config.stages.empty()) return time;
+  const StageStart stage =
+      StageStart::from(run.read(storage::checkpoint_group + saved_stage_path).as<double>());
+  return stage.number + 1 == config.stages.size() ? time - stage.time : 0;
+}
+
 bool is_same_run(const Config& first, const Config& second) {
-  return std::ranges::none_of(differences(first, second), [](const Difference& change) {
-    return bars_resuming(change.role) || change.role == Role::interval;
-  });
+  return first.stages.size() == second.stages.size() &&
+         std::ranges::none_of(differences(first, second), [](const Difference& change) {
+           return bars_resuming(change.role) || change.role == Role::interval;
+         });
 }
 
 std::unique_ptr<storage::ArrayFile> take_checkpoint(const std::filesystem::path& output,
@@ -69,7 +80,24 @@ Config continued_config(Config wanted, const Config& stored, double reached,
     warn(name + " keeps its run.equilibration of 0; analyze --from leaves out its start");
   }
   change_time_unit(wanted, stored.mean_free_time);
-  for (const auto& [key, then, now, role] : differences(stored, wanted)) {
+  const std::size_t stages = stored.stages.size();
+  if (wanted.stages.size() < stages || (stages == 0 && !wanted.stages.empty())) {
+    refuse(fmt::format("it was run with {} stages, and the config now has {}", stages,
+                       wanted.stages.size()));
+  }
+  // Stages may be added after the last, which must then last at least as long as it has.
+  std::vector<Stage> added(wanted.stages.begin() + static_cast<std::ptrdiff_t>(stages),
+                           wanted.stages.end());
+  wanted.stages.resize(stages);
+  const std::vector<Difference> changes = differences(stored, wanted);
+  if (!added.empty() && !ends_by_compression(stored) &&
+      wanted.stages.back().time < reached * (1 - end_tolerance)) {
+    refuse(fmt::format("stage.{}.time is {}, and that stage has already lasted {}", stages - 1,
+                       wanted.stages.back().time, reached));
+  }
+  if (!added.empty()) reached = 0;
+  wanted.stages.insert(wanted.stages.end(), added.begin(), added.end());
+  for (const auto& [key, then, now, role] : changes) {
     if (bars_resuming(role)) {
       refuse(fmt::format("it was run with {} = {}, and the config now has {}", key, then, now));
     }
@@ -80,8 +108,11 @@ Config continued_config(Config wanted, const Config& stored, double reached,
   }
   const double end = latest_end(wanted);
   if (end != latest_end(stored) && end * (1 - end_tolerance) <= reached) {
-    refuse(fmt::format("run.{} is {}, and the run has already reached {}",
-                       wanted.target.empty() ? "time" : "max_time", end, reached));
+    const std::string key = !wanted.target.empty() ? "run.max_time"
+                            : stages > 0           ? fmt::format("stage.{}.time", stages - 1)
+                                                   : "run.time";
+    refuse(fmt::format("{} is {}, and the {} has already reached {}", key, end,
+                       stages > 0 ? "stage" : "run", reached));
   }
   wanted.snapshot_interval = stored.snapshot_interval;
   wanted.sample_interval = stored.sample_interval;

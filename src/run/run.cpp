@@ -61,15 +61,17 @@ RunStatus start_or_resume(const Config& config, const std::filesystem::path& out
 
   const Config stored = parse_stored_config(earlier->text("parameters/config"));
   const auto reached = earlier->value<double>("parameters/time");
-  const Config continued = continued_config(config, stored, reached, output.string(), options.warn);
-  if (is_finished(*earlier) && continued.time == stored.time && continued.target == stored.target &&
+  const Config continued = continued_config(config, stored, time_in_last_stage(stored, *earlier),
+                                            output.string(), options.warn);
+  if (is_finished(*earlier) && continued.stages.size() == stored.stages.size() &&
+      continued.time == stored.time && continued.target == stored.target &&
       continued.max_time == stored.max_time) {
     storage::remove_parts(target);  // a kill may have left them after the file was whole
     return RunStatus::already_finished;
   }
   if (policy.checks_resources)
     check_resources(continued, target,
-                    reached > 0 ? std::min(reached / expected_time(continued), 1.0) : 0, options);
+                    reached > 0 ? std::min(reached / whole_time(continued), 1.0) : 0, options);
   return Runner(continued, target, std::move(earlier), options, policy).run();
 }
 

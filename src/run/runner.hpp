@@ -8,9 +8,10 @@
 #include <optional>
 
 #include "observe/observables.hpp"
-#include "rotorgas/engine/engine.hpp"
 #include "rotorgas/run/run.hpp"
+#include "run/joined_rows.hpp"
 #include "run/run_policy.hpp"
+#include "run/staged_engine.hpp"
 #include "run/target_test.hpp"
 #include "run/timetable.hpp"
 #include "run/write_queue.hpp"
@@ -46,6 +47,10 @@ class Runner {
   /// both.
   bool is_huge() const { return config_.physics.body_count() >= 300000; }
   void make_room();
+  Engine& engine() { return gas_->engine(); }
+  /// The config of the stage in hand, or that of a run without stages.
+  const Config& stage() const { return stage_ ? *stage_ : config_; }
+  bool is_last_stage() const { return gas_->start().number + 1 >= config_.stages.size(); }
   /// A held run gets one only now, with its rows so far.
   storage::RunWriter& writer();
   void start();
@@ -56,18 +61,31 @@ class Runner {
   bool is_stopping();
   /// Reports progress, and says whether the loop has something to do.
   bool needs_attention(Clock::time_point stretch_end);
+  /// Takes the rows of the observables. Those of a sample have the time `label`.
+  void add_rows(NamedArrays rows, double label = 0);
   void write_rows(NamedArrays rows);
   RunProgress run_progress() const;
   /// Whether the target, if there is one, ends the run at the present time.
   bool meets_target();
   void take_stop();
-  void take_sample(bool last = false);
-  void take_frame();
+  void take_sample(double label, bool last = false);
+  void take_frame(double label);
+  /// The observables' totals, with their curves if wanted, under their paths in a file.
+  NamedArrays totals(bool with_curves) const;
   NamedArrays saved_state();
   storage::Progress progress(bool with_curves) const;
   void checkpoint();
   RunStatus finish();
   void reach_end();
+
+  // In runner_stages.cpp.
+  /// Sets the stage's config, and where its timetables end.
+  void adopt_stage();
+  /// Follows a compression at one of its turns. Returns whether it has ended.
+  bool follow_compression();
+  void next_stage();
+  /// The stage's totals so far, by their paths within its group.
+  NamedArrays stage_totals(bool with_curves) const;
 
   const Config& config_;
   const RunOptions& options_;
@@ -75,7 +93,10 @@ class Runner {
   const std::filesystem::path& output_;
   HeldRun* held_;
   std::size_t held_bytes_ = 0;
-  std::optional<Engine> engine_;
+  std::optional<StagedEngine> gas_;
+  std::optional<Config> stage_;
+  JoinedRows joined_{config_.physics.packing_fraction()};
+  double later_time_ = 0;  ///< about how long the stages after this one will take
   std::optional<Observables> observables_;
   Timetable frames_;
   Timetable samples_;

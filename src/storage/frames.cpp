@@ -28,6 +28,7 @@ constexpr std::array vector_fields{
 
 const std::string box_path = "box/size";
 const std::string slide_path = "box/slide";
+const std::string stage_path = "box/stage";
 const std::string trajectory = "particles/trajectory/";
 
 std::string folder_of(const Species& species) {
@@ -134,6 +135,16 @@ Array species_list(const Physics& physics) {
   return {joined_lines(names), {}, "The species as paths name them, one on each line, in order"};
 }
 
+NamedArrays scale_arrays(const Physics& physics) {
+  NamedArrays arrays;
+  for (const Species& species : physics.species) {
+    if (!species.sizes) continue;
+    arrays.put(folder_of(species) + "scale", species.sizes->scales, {},
+               "Each body is the species' shape times this");
+  }
+  return arrays;
+}
+
 NamedArrays capture_frame(const Physics& physics, double time, const BodySource& gas,
                           const StageStart* stage, std::optional<double> labelled) {
   struct Targets {
@@ -156,6 +167,9 @@ NamedArrays capture_frame(const Physics& physics, double time, const BodySource&
                       "Its low corner, which moves if a vibrating wall stops or starts off centre");
     frame.put<double>(slide_path, {physics.box.sheared() ? physics.box.slide(time) : 0}, {1},
                       "How far along x the image one box up in y lies");
+  }
+  if (stage != nullptr) {
+    frame.put(stage_path, stage->numbers(), {1, StageStart::number_count}, stage_start_description);
   }
   std::vector<Targets> targets;
   for (const Species& species : physics.species) {
@@ -251,12 +265,7 @@ void add_h5md_topology(const Physics& physics, FileWriter& file) {
   add_per_end<double>(
       physics, file, "radius", "Radius of each sphere or rotor end",
       [](std::size_t, const Site& site, double scale) { return site.radius * scale; });
-  for (const Species& species : all) {
-    if (!species.sizes) continue;
-    file.add(
-        folder_of(species) + "scale",
-        {species.sizes->scales, {species.count}, "Each body is the species' shape times this"});
-  }
+  file.add(scale_arrays(physics));
   std::vector<std::int64_t> bonds;
   bonds.reserve(2 * (end_count(physics) - physics.body_count()));
   std::int64_t end = 0;
@@ -342,12 +351,9 @@ FrameGas gas_of_frame(const Config& config, const ArraySource& file, std::size_t
   const double time = file.read_rows("bodies/time", frame, 1).as<double>().at(0);
   FrameGas gas{config.physics};
   double begun = 0;
-  for (std::size_t k = 0; k < config.stages.size(); ++k) {
-    const std::string path = stage_group(k) + stage_start_path;
-    if (!file.contains(path)) break;
-    // A frame between two stages is the last of the earlier one.
-    const StageStart start = StageStart::from(file.read(path).as<double>());
-    if (k > 0 && start.time >= time) break;
+  if (!config.stages.empty()) {
+    const StageStart start = StageStart::from(file.read_rows(stage_path, frame, 1).as<double>());
+    if (start.number >= config.stages.size()) throw InputError("a frame's stage is damaged");
     gas = {stage_config(config, start, 1).physics, start.corner};
     begun = start.time;
   }

@@ -21,6 +21,9 @@ inline constexpr std::size_t frame_bytes_per_body = 144;
 /// What a file has as parameters/species.
 Array species_list(const Physics& physics);
 
+/// The scales of the species that have any, which hold for all frames.
+NamedArrays scale_arrays(const Physics& physics);
+
 /// The bodies at the `time` of their own clock, as one row for each array under /bodies. A frame of
 /// a `stage`, or of a box that resizes, has its box too. It is `labelled` with the run's time.
 NamedArrays capture_frame(const Physics& physics, double time, const BodySource& gas,
@@ -47,6 +50,11 @@ struct FrameGas {
   Physics physics;
   Vec3 corner;  ///< where the low corner of that box lies, in the frame's coordinates
 };
+
+/// Whether an array has a row for each frame that capture_frame() gave.
+inline bool is_frame_path(const std::string& path) {
+  return path.starts_with("box/") || (path.starts_with("bodies/") && !path.ends_with("/scale"));
+}
 
 /// Whether a run's frames have boxes of their own. Their images then go with the shear's offset of
 /// FrameGas, and need no leaning_image().

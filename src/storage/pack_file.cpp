@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "storage/disk.hpp"
+#include "storage/frames.hpp"
 #include "storage/run_parts.hpp"
 
 namespace rotorgas::storage {
@@ -54,14 +55,15 @@ class PackedRun final : public ArrayFile {
   }
   Layout layout(const std::string& path) const override {
     Layout one = layout_of(array(path));
-    if (path.starts_with("bodies/")) one.shape.at(0) = 1;
+    if (is_frame_path(path)) one.shape.at(0) = 1;
     if (path.starts_with("results/")) one.shape.erase(one.shape.begin());
     return one;
   }
   void fetch(const std::string& path, std::size_t first,
              std::span<unsigned char> values) const override {
     const Layout one = layout(path);
-    const std::size_t before = path.starts_with("parameters/") ? 0 : row_ * one.rows();
+    const bool is_own = is_frame_path(path) || path.starts_with("results/");
+    const std::size_t before = is_own ? row_ * one.rows() : 0;
     std::ranges::copy(
         bytes_of(array(path)).subspan((before + first) * one.row_bytes(), values.size()),
         values.begin());
@@ -113,10 +115,17 @@ std::optional<std::size_t> PackFile::row_of(std::size_t replica) const {
 NamedArrays PackFile::rows(const std::string& group, std::size_t first, std::size_t count) const {
   NamedArrays arrays;
   for (const std::string& path : file_.paths(group)) {
+    if (path.starts_with("bodies/") && !is_frame_path(path)) continue;
     std::string& description = descriptions_[path];
     if (description.empty()) description = file_.description(path);
     (arrays.arrays[path] = file_.read_rows(path, first, count)).description = description;
   }
+  return arrays;
+}
+
+NamedArrays PackFile::frames(std::size_t first, std::size_t count) const {
+  NamedArrays arrays = rows("bodies/", first, count);
+  if (has_frame_boxes(file_)) arrays.arrays.merge(rows("box/", first, count).arrays);
   return arrays;
 }
 
@@ -135,7 +144,10 @@ std::pair<std::shared_ptr<const NamedArrays>, std::size_t> PackFile::stretch_of(
       held_.erase(held_.begin());
     }
     const std::size_t count = std::min(size, numbers_.size() - first);
-    NamedArrays stretch = rows("bodies/", first, count);
+    NamedArrays stretch = frames(first, count);
+    for (const std::string& path : file_.paths("bodies/")) {
+      if (!is_frame_path(path)) stretch.arrays[path] = file_.read(path);
+    }
     stretch.arrays.merge(rows("results/", first, count).arrays);
     for (const char* path : {"parameters/config", "parameters/species", "parameters/time"}) {
       stretch.arrays[path] = file_.read(path);
@@ -151,6 +163,9 @@ std::unique_ptr<ArrayFile> PackFile::run(std::size_t row, const std::string& con
   own.put_value<std::int64_t>("parameters/finished", 1);
   own.arrays["parameters/state_hash"] = {
       fmt::format("{:016x}", static_cast<std::uint64_t>(hashes_.at(row)))};
+  // Replicas that are compressed may end at times of their own.
+  if (stretch->arrays.contains("box/stage"))
+    own.put_value("parameters/time", stretch->at("bodies/time").as<double>().at(row - first));
   if (!config_text.empty()) own.arrays["parameters/config"] = {config_text};
   return std::make_unique<PackedRun>(file_, stretch, row - first, std::move(own));
 }

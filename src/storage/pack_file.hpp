@@ -37,6 +37,8 @@ class PackFile {
   const std::vector<std::int64_t>& hashes() const { return hashes_; }
   /// So many rows of each array under a group.
   NamedArrays rows(const std::string& group, std::size_t first, std::size_t count) const;
+  /// The same for the last frames.
+  NamedArrays frames(std::size_t first, std::size_t count) const;
   /// A replica as a finished run with one frame, its results and no more. Its config is that of the
   /// point, unless another is given.
   std::unique_ptr<ArrayFile> run(std::size_t row, const std::string& config_text = {});

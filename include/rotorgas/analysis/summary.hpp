@@ -12,6 +12,7 @@
 #include "rotorgas/engine/engine.hpp"
 #include "rotorgas/ensemble/results.hpp"
 #include "rotorgas/observe/estimate.hpp"
+#include "rotorgas/observe/stage_part.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 #include "rotorgas/theory/energy_law.hpp"
 
@@ -30,7 +31,7 @@ struct DistributionFit {
 
 /// All that `analyze` says of one run.
 struct Summary {
-  Physics physics;
+  Physics physics;           ///< with the size that its box had in the end
   double time = 0;           ///< of the last sample
   double planned_time = 0;   ///< while the run is unfinished, `run.time` or `run.max_time`
   double equilibration = 0;  ///< the time that the averages leave out
@@ -48,6 +49,9 @@ struct Summary {
   Notes notes;
   std::optional<double> until;        ///< the end of the averages, if one was chosen
   std::vector<TargetResult> targets;  ///< of `run.target`
+  /// If there are any, `physics`, `estimates` and `fits` are those of the last. `estimates` also
+  /// has those of each, under "stages/K/".
+  std::vector<StagePart> stages;
 };
 
 /// For a run, finished or not. A `span` takes the place of the config's, and gives an InputError if

@@ -63,7 +63,10 @@ BoxCourse::BoxCourse(const EventRules& rules, const EachBody& each) : freedom_(r
   if (!physics.box.compression) return;
   const auto& packing = physics.box.compression->packing_fraction;
   const double strain = packing ? strain_to(physics, *packing) : -never;
-  state_.strain_rate = std::copysign(strain_rate(physics, state_.temperature), strain);
+  // Replicas whose temperatures differ only by rounding then keep one clock.
+  const double unit = 0x1p-32 * elementary::power_of_two_below(state_.temperature);
+  const double rounded = unit * elementary::nearest_integer(state_.temperature / unit);
+  state_.strain_rate = std::copysign(strain_rate(physics, rounded), strain);
   state_.duration = strain / state_.strain_rate;
   if (state_.duration == 0) set_phase(Phase::arrived);
 }

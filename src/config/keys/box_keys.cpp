@@ -99,7 +99,10 @@ void read_dimensions(const Section& top, Config& config) {
 }
 
 void read_box(const Section& top, Config& config) {
-  box_keys().read(top.section("box", box_keys().names()), config, config);
+  const Section table = top.section("box", box_keys().names());
+  box_keys().read_values(table, config, config);
+  if (!table.is_none("pressure")) box_keys().refuse_idle(table, config, config);
+  if (!config.physics.box.pressure) config.physics.box.axes_apart = false;
   if (config.physics.box.flat()) config.physics.flatten();
 }
 

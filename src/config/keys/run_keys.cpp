@@ -59,7 +59,11 @@ const Keys<Config>& top_keys() {
 
 const Keys<Config>& run_keys() {
   static const Keys<Config> keys{
-      {"time", &Config::time, value::Number{duration}, Role::free},
+      {"time",
+       &Config::time,
+       value::Number{duration},
+       Role::free,
+       {.applies = [](const Config& config, const Config&) { return config.stages.empty(); }}},
       {"equilibration",
        read_equilibration,
        write_equilibration,
@@ -117,10 +121,13 @@ void read_schedule(const Section& run, const Section& output, Config& config) {
     run.error("max_time", fmt::format("must be at least run.time ({:g})", config.time));
   }
   output_keys().read(output, config, config);
+  check_intervals(run, output, config, std::max(config.time, config.max_time));
+}
 
+void check_intervals(const Section& run, const Section& output, const Config& config,
+                     double length) {
   const auto limit = [&](const Section& table, const char* key, double interval, double most,
                          const char* what) {
-    const double length = std::max(config.time, config.max_time);
     if (interval == 0 || length / interval <= most) return;
     table.error(
         key, fmt::format("makes {:.3g} {}, and the limit is {:g}", length / interval, what, most));

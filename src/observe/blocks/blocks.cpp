@@ -4,6 +4,9 @@
 #include <cmath>
 #include <optional>
 
+#include "arrays/group_arrays.hpp"
+#include "arrays/rows.hpp"
+#include "model/stages.hpp"
 #include "observe/register.hpp"
 #include "observe/stored_series.hpp"
 
@@ -41,6 +44,13 @@ std::optional<std::vector<std::int64_t>> whole_numbers(const std::vector<double>
 }  // namespace
 
 Blocks Blocks::read(const ArraySource& stored) {
+  if (!stored.contains(block_times_path)) {
+    Blocks whole;
+    while (stored.contains(stage_group(whole.stages.size()) + block_times_path)) {
+      whole.stages.push_back(read(GroupArrays(stored, stage_group(whole.stages.size()))));
+    }
+    if (!whole.stages.empty()) return whole;
+  }
   Blocks blocks{numbers_of(stored.read(block_times_path)),
                 numbers_of(stored.read(block_clocks_path))};
   if (blocks.times.empty() || blocks.clocks.size() != blocks.times.size() ||
@@ -68,6 +78,12 @@ Blocks Blocks::read(const ArraySource& stored) {
 }
 
 void Blocks::put(NamedArrays& arrays) && {
+  for (std::size_t k = 0; k < stages.size(); ++k) {
+    NamedArrays own;
+    std::move(stages[k]).put(own);
+    put_group(arrays, stage_group(k), std::move(own));
+  }
+  if (!stages.empty()) return;
   const std::size_t blocks = size();
   arrays.put(block_times_path, std::move(times), {}, "The edges of the blocks of time");
   arrays.put(block_clocks_path, std::move(clocks), {},
@@ -157,7 +173,22 @@ Blocks Blocks::arranged_like(const Blocks& other) const {
   return made;
 }
 
+std::size_t Blocks::sum_count() const {
+  std::size_t count = 0;
+  for (const auto& entry : tables) count += entry.second.sums.size();
+  for (const Blocks& stage : stages) count += stage.sum_count();
+  return count;
+}
+
+void Blocks::divide(double copies) {
+  for (auto& entry : tables) {
+    for (double& sum : entry.second.sums) sum /= copies;
+  }
+  for (Blocks& stage : stages) stage.divide(copies);
+}
+
 void Blocks::add(const Blocks& other) {
+  for (std::size_t k = 0; k < stages.size(); ++k) stages[k].add(other.stages.at(k));
   sampled = {std::max(sampled.until, other.sampled.until), sampled.is_raw || other.sampled.is_raw};
   for (const auto& [name, table] : other.tables) {
     const std::size_t rows = table.kind->timeless ? 1 : size();

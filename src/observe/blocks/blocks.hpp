@@ -44,6 +44,10 @@ struct Blocks {
   Blocks arranged_like(const Blocks& other) const;
   /// Adds those of another run of the same gas.
   void add(const Blocks& other);
+  /// How many numbers all the tables hold.
+  std::size_t sum_count() const;
+  /// Makes them those of one run, if they are of so many equal ones.
+  void divide(double copies);
   /// Whether the two have the same edges, tables and keys.
   bool is_arranged_like(const Blocks& other) const;
 
@@ -51,6 +55,8 @@ struct Blocks {
   std::vector<double> clocks{0};
   SampledPart sampled;
   std::map<std::string, Table, std::less<>> tables;
+  /// Those of each stage, if the run has any. It then has none of its own.
+  std::vector<Blocks> stages;
 };
 
 }  // namespace rotorgas

@@ -11,8 +11,8 @@ import numpy as np
 
 from . import _core
 
-_NOT_MEASURED = {"blocks", "bodies", "checkpoint", "connectivity", "h5md", "impact_log",
-                 "parameters", "particles", "results", "withheld"}
+_NOT_MEASURED = {"blocks", "bodies", "box", "checkpoint", "connectivity", "h5md", "impact_log",
+                 "parameters", "particles", "results", "stages", "withheld"}
 _SAMPLED = {"series", "distributions"}
 # An array of one of these names is the abscissa of the others in its group and below.
 _ABSCISSAE = ("edges", "lag_time", "wavenumber")
@@ -75,6 +75,12 @@ class StoredArrays(ABC):
     def __contains__(self, path: object) -> bool:
         return isinstance(path, str) and path.lstrip("/") in self.paths()
 
+    @property
+    def stages(self) -> list["Stage"]:
+        """The arrays of each stage, as those of a run of its own whose clock starts at 0."""
+        count = len({path.split("/")[1] for path in self.paths("stages")})
+        return [Stage(self, number) for number in range(count)]
+
     def to_pandas(self) -> Any:
         """A pandas.DataFrame by time, of each series that is one number at a sample."""
         series = {_label(path): self[path] for path in self.paths("series")}
@@ -116,3 +122,23 @@ class StoredArrays(ABC):
                     break
             variables[_label(path)] = (dimensions, values, {"description": self.description(path)})
         return xarray.Dataset(variables, coordinates)
+
+
+class Stage(StoredArrays):
+    """One stage of a run, or of an ensemble's point."""
+
+    def __init__(self, whole: StoredArrays, number: int) -> None:
+        self._whole = whole
+        self._group = f"stages/{number}/"
+
+    def paths(self, group: str = "") -> list[str]:
+        """The path of every array under a group, or of all."""
+        return [path.removeprefix(self._group)
+                for path in self._whole.paths(self._group + group.strip("/"))]
+
+    def description(self, path: str) -> str:
+        """What an array holds."""
+        return self._whole.description(self._group + path.lstrip("/"))
+
+    def _read(self, path: str) -> Any:
+        return self._whole._read(self._group + path)

@@ -23,6 +23,7 @@ class Bodies:
     axis: NDArray[np.float64]
     roll_axis: NDArray[np.float64]
     orientation: NDArray[np.float64]  #: a quaternion w, x, y, z
+    scale: NDArray[np.float64]  #: with a spread of sizes; one for each body, whatever the frames
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         vars(self).update(arrays)
@@ -35,6 +36,11 @@ class Bodies:
 
     def __repr__(self) -> str:
         return f"<rotorgas.Bodies: {len(self)} with {', '.join(vars(self))}>"
+
+
+def is_lasting(path: str) -> bool:
+    """Whether an array of a species is the same in all frames, and is stored once."""
+    return path.endswith("/scale")
 
 
 def species_group(name: str | None, species: Iterable[str]) -> tuple[int, str]:

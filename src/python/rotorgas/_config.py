@@ -63,6 +63,13 @@ def _lines(key: str, value: Any) -> Iterator[str]:
         yield f"{key}={_value_text(value, key)}"
 
 
+def overrides(settings: Settings) -> list[str]:
+    """A dict of dotted keys, as KEY=VALUE."""
+    if not isinstance(settings, Mapping | None):
+        raise TypeError(f"set needs a dict such as {{'run.time': 50}}, not {settings!r}")
+    return [line for key, value in (settings or {}).items() for line in _lines(str(key), value)]
+
+
 def _absolute(path: Path) -> Path:
     with contextlib.suppress(FileNotFoundError):  # the current folder has been removed
         return path.absolute()
@@ -91,17 +98,16 @@ class Source(_core.ConfigSource):
     """A config and its settings, whose relative paths are tied to the current folder."""
 
     def __init__(self, config: Config, settings: Settings) -> None:
-        if not isinstance(settings, Mapping | None):
-            raise TypeError(f"set needs a dict such as {{'run.time': 50}}, not {settings!r}")
         if isinstance(config, Mapping):
             self.file = _absolute(Path(_DICT))
             text = "".join(f"{line}\n" for key, value in config.items()
                            for line in _lines(_key_text(key), value))
         else:
             self.file, text = path_of(config, "config", "a path or a dict"), None
-        super().__init__(self.file, text, [
-            line for key, value in (settings or {}).items()
-            for line in _lines(str(key), _settled(str(key), value, self.file.parent))])
+        if isinstance(settings, Mapping):
+            settings = {key: _settled(str(key), value, self.file.parent)
+                        for key, value in settings.items()}
+        super().__init__(self.file, text, overrides(settings))
 
     def worded(self, message: str) -> str:
         """A message of the library's, without the file and line that it takes a dict to have."""

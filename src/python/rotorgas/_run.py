@@ -8,7 +8,7 @@ from typing import Any
 
 from . import _core
 from ._arrays import StoredArrays, arrays_of
-from ._bodies import Bodies, species_group
+from ._bodies import Bodies, is_lasting, species_group
 from ._config import PathLike, path_of, span_of
 from ._job import warn
 from ._page import Page, page_of
@@ -105,7 +105,8 @@ class Run(StoredArrays):
         _, group = species_group(species, self.species)
         if not -count <= operator.index(frame or 0) < count:
             raise IndexError(f"{self._path} has no frame {frame or 0}: it holds {count}")
-        return Bodies({path.removeprefix(group + "/"): file.read(path, None) if frame is None
+        return Bodies({path.removeprefix(group + "/"):
+                       file.read(path, None) if frame is None or is_lasting(path)
                        else file.read(path, frame % count)[0] for path in file.paths(group)})
 
     def paths(self, group: str = "") -> list[str]:

@@ -5,19 +5,21 @@ import enum
 import numbers
 import threading
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._bodies import Bodies, species_group
-from ._config import Config, Settings, Source, thread_count
+from ._bodies import Bodies, is_lasting, species_group
+from ._config import Config, Settings, Source, overrides, thread_count
 from ._job import watch
 
 _BATCH = 16384
 _IMPACT = np.dtype(_core.impact_fields)
+_State = tuple[str, str, dict[str, NDArray[Any]], int]
+OnImpacts = Callable[[np.recarray[Any, Any]], object] | None
 
 
 class ImpactKind(enum.IntEnum):
@@ -45,16 +47,16 @@ class Simulation:
         self._lock = threading.RLock()  # the engine works without the GIL
         self._changing = False
 
-    def __getstate__(self) -> tuple[str, dict[str, NDArray[Any]], int]:
+    def __getstate__(self) -> _State:
         with self._lock:
-            return self._gas.config_text(), self._gas.save(), self._threads
+            return self._gas.config_text(), self._gas.tables_text(), self._gas.save(), self._threads
 
-    def __setstate__(self, state: tuple[str, dict[str, NDArray[Any]], int]) -> None:
-        config, saved, threads = state
+    def __setstate__(self, state: _State) -> None:
+        config, tables, saved, threads = state
         # A pickle may leave its arrays unaligned, or in another machine's byte order.
         native = {path: array.astype(array.dtype.newbyteorder("="), order="C")
                   for path, array in saved.items()}
-        self._adopt(_core.restore_gas(config, native, threads), threads)
+        self._adopt(_core.restore_gas(config, tables, native, threads), threads)
 
     @contextlib.contextmanager
     def _change(self) -> Iterator[None]:
@@ -97,17 +99,34 @@ class Simulation:
         """Their names, in the order in which bodies are numbered."""
         return list(self._gas.species())
 
+    @property
+    def box_size(self) -> NDArray[np.float64]:
+        """The box's three edges now. In a plane the last is 1."""
+        with self._lock:
+            return np.array(self._gas.box()[:3])
+
+    @property
+    def packing_fraction(self) -> float:
+        """That of the box as it is now."""
+        with self._lock:
+            return self._gas.box()[3]
+
+    @property
+    def next_turn(self) -> float | None:
+        """When a box that resizes next changes its speed; None if it stands still."""
+        with self._lock:
+            return self._gas.next_turn()
+
     def bodies(self, species: str | None = None) -> Bodies:
         """One species now. A gas of one species needs no name."""
         start = species_group(species, self.species)[1] + "/"
         with self._lock:
             self._frame = self._frame or self._gas.frame()
-            return Bodies({path.removeprefix(start): array[0]
+            return Bodies({path.removeprefix(start): array if is_lasting(path) else array[0]
                            for path, array in self._frame.items() if path.startswith(start)})
 
-    def advance_to(self, time: float,
-                   on_impacts: Callable[[np.recarray[Any, Any]], object] | None = None) -> None:
-        """Applies every event before `time`.
+    def advance_to(self, time: float, on_impacts: OnImpacts = None) -> None:
+        """Applies every event before `time`, through any stages that the config has.
 
         on_impacts: is given every impact once, in order of time, in batches that are NumPy record
             arrays. docs/python.md lists their fields.
@@ -117,13 +136,32 @@ class Simulation:
         """
         if not isinstance(time, numbers.Real):
             raise TypeError(f"time needs a number, not {time!r}")
+        self._advance(float(time), on_impacts)
+
+    def finish_stage(self, on_impacts: OnImpacts = None) -> None:
+        """Goes on to the end of the stage, as of a compression; from there, to that of the next."""
+        self._advance(None, on_impacts)
+
+    def change(self, set: Settings = None, *, temperature: float | None = None,
+               compress: Mapping[str, float] | None = None) -> None:
+        """Begins a stage now, in the place of any that the config still has.
+
+        The arguments are the keys of [[stage]]. After a compression has arrived, the box stays.
+        """
+        keys = ["set." + setting for setting in overrides(set)]
+        given = {"temperature": temperature, "compress": compress}
+        keys += overrides({key: value for key, value in given.items() if value is not None})
+        with self._change():
+            self._gas.change(keys)
+
+    def _advance(self, time: float | None, on_impacts: OnImpacts) -> None:
         if not (on_impacts is None or callable(on_impacts)):
             raise TypeError(f"on_impacts needs a function, not {on_impacts!r}")
         with self._change():
             arrived = False
             while not arrived:
                 self._frame = {}
-                arrived = self._gas.advance(float(time), on_impacts is not None, _BATCH)
+                arrived = self._gas.advance(time, on_impacts is not None, _BATCH)
                 # Batches of one size keep a user's sums the same on any threads.
                 least = 1 if arrived else _BATCH
                 while on_impacts is not None and self._gas.waiting_impacts() >= least:

@@ -1,0 +1,210 @@
+// A compression to a jam: where the pressure would diverge, and how many contacts a body has.
+//
+// Near a jam Z = f / (1 - y / y_J), for f degrees of freedom a body. A contact is a pair of pieces
+// that keep hitting each other as the gaps close. Its mean force is the rate of their impulses.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+#include "observe/observable.hpp"
+
+namespace rotorgas {
+namespace {
+
+/// Below these compressibilities, the packing is still far from its jam, and near neighbours cannot
+/// be told from contacts.
+constexpr double least_for_packing = 300;
+constexpr double least_for_contacts = 1e4;
+/// Contacts are counted from this share of the last compressibility on.
+constexpr double counted_share = 0.4;
+/// So many impacts tell the force of a mean contact well enough.
+constexpr double fewest_impacts = 30;
+
+struct JamColumn {
+  enum : std::size_t { runs, packing, counted_runs, contacts, count };
+};
+
+const TableKind jam_table{
+    .name = "jam",
+    .description =
+        "The runs that jammed and their packings; those that counted contacts, and theirs",
+    .timeless = true};
+
+double jam_goal(const Physics& physics) {
+  return physics.box.compression.value_or(Compression{}).compressibility.value_or(0);
+}
+
+/// The degrees of freedom of a body that contacts can take.
+double freedom_of_places(const Physics& physics) {
+  double turns = 0;
+  for (const Species& kind : physics.species) {
+    turns += static_cast<double>(kind.count) *
+             std::min(kind.shape->smooth_freedom, physics.box.flat() ? 1 : 3);
+  }
+  return static_cast<double>(physics.box.dimensions) +
+         turns / static_cast<double>(physics.body_count());
+}
+
+/// Two bodies, or a body and a wall by the complement of its face, and where they touch.
+using Touching = std::array<std::int64_t, 3>;
+
+/// The mean contacts of the bodies that are held, once those with fewer than `least` have been
+/// taken away one by one. Nothing if none is left.
+std::optional<double> held_contacts(const std::vector<Touching>& contacts, std::size_t bodies,
+                                    std::size_t least) {
+  std::vector<std::vector<std::int64_t>> partners(bodies);
+  for (const auto [a, b, ends] : contacts) {
+    partners[a].push_back(b);
+    if (b >= 0) partners[b].push_back(a);
+  }
+  std::vector<std::size_t> counts(bodies);
+  std::vector<std::size_t> loose;
+  for (std::size_t body = 0; body < bodies; ++body) {
+    if ((counts[body] = partners[body].size()) < least) loose.push_back(body);
+  }
+  for (std::size_t next = 0; next < loose.size(); ++next) {
+    for (const std::int64_t other : partners[loose[next]]) {
+      if (other >= 0 && counts[other]-- == least) loose.push_back(other);
+    }
+  }
+  if (loose.size() == bodies) return std::nullopt;
+  double sum = 0;
+  for (const std::size_t count : counts) sum += count >= least ? static_cast<double>(count) : 0;
+  return sum / static_cast<double>(bodies - loose.size());
+}
+
+class Jam final : public Observable {
+ public:
+  explicit Jam(const RunContext& context)
+      : context_(context), sums_(context.blocks.table(jam_table, JamColumn::count)) {}
+
+  bool attends(const Stop& when) const override { return when.is_sample; }
+
+  void accept(std::span<const Impact> impacts) override {
+    if (counting_ == 0) return;
+    const std::scoped_lock lock(adding_);
+    for (const Impact& impact : impacts) {
+      if (impact.kind == Impact::Kind::kick) continue;
+      const std::int64_t other =
+          impact.kind == Impact::Kind::wall ? ~std::int64_t{impact.face} : impact.body[1];
+      ++hits_[{impact.body[0], other, impact.ends}];
+    }
+  }
+
+  void stop(Stop& when, NamedArrays& /*rows*/) override {
+    const Physics& physics = context_.physics;
+    const BoxState box = context_.box_state.value_or(BoxState{});
+    if (box.at_landmark && box.compressibility >= counted_share * jam_goal(physics)) counting_ = 1;
+    if (!when.last || !box.arrived) return;
+    const double packing =
+        physics.packing_fraction() / (1 - freedom_of_places(physics) / box.compressibility);
+    const std::optional<double> contacts = count_contacts();
+    sums_.add(std::array{1.0, packing, contacts ? 1.0 : 0.0, contacts.value_or(0)});
+  }
+
+  void serialize(Archive& archive) override {
+    archive.value("jam_counting", counting_);
+    std::vector<std::array<std::int64_t, 4>> rows;
+    for (const auto& [pair, hits] : hits_) rows.push_back({pair[0], pair[1], pair[2], hits});
+    archive.records<std::int64_t>("jam_hits", rows);
+    const auto bodies = static_cast<std::int64_t>(context_.physics.body_count());
+    for (const auto [a, b, ends, hits] : rows) {
+      if (a < 0 || std::max(a, b) >= bodies) throw InputError("the stored contacts are damaged");
+      hits_[{a, b, ends}] = hits;
+    }
+  }
+
+ private:
+  std::optional<double> count_contacts() const {
+    double all = 0;
+    for (const auto& entry : hits_) all += static_cast<double>(entry.second);
+    const double mean = all / static_cast<double>(hits_.size());
+    if (!(mean >= fewest_impacts)) return std::nullopt;
+    if (getenv("JAM")) {
+      fmt::print(stderr, "Z {:.3g} hits {:.0f}:", context_.box_state->compressibility, mean);
+      for (double share : {0.0, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1}) {
+        std::vector<Touching> some;
+        for (const auto& [pair, hits] : hits_)
+          if (hits > share * mean) some.push_back(pair);
+        fmt::print(
+            stderr, " {:.3f}",
+            held_contacts(some, context_.physics.body_count(), context_.physics.box.dimensions + 1)
+                .value_or(0));
+      }
+      fmt::print(stderr, "\n");
+    }
+    std::vector<Touching> contacts;
+    for (const auto& [pair, hits] : hits_) {
+      if (static_cast<double>(hits) > 0.01 * mean) contacts.push_back(pair);
+    }
+    const Physics& physics = context_.physics;
+    return held_contacts(contacts, physics.body_count(), physics.box.dimensions + 1);
+  }
+
+  const RunContext& context_;
+  BlockSums& sums_;
+  std::int64_t counting_ = 0;
+  std::mutex adding_;
+  std::map<Touching, std::int64_t> hits_;
+};
+
+std::unique_ptr<Observable> make_jam(const RunContext& context) {
+  return jam_goal(context.physics) > 0 ? construct<Jam>(context) : nullptr;
+}
+
+void average_jam(Averages& averages) {
+  const auto columns = averages.columns(jam_table, JamColumn::count);
+  if (!columns) return;
+  const double goal = jam_goal(averages.physics);
+  const double bodies = static_cast<double>(averages.physics.body_count()) * averages.copies;
+  const auto put = [&](const char* path, std::size_t runs, double least, double spread,
+                       double doubt) {
+    Average& average =
+        averages.put(path, {.formula = ratio_of((*columns)(runs + 1), (*columns)(runs)),
+                            .course = Course::free,
+                            .own_error = spread / std::sqrt(bodies),
+                            .doubt = doubt});
+    if (goal < least) {
+      average.verdict = withheld(fmt::format(
+          "the gas is too far from its jam; compress it to a compressibility of {:g} or "
+          "more, such as 1e5",
+          least));
+    } else if (!(averages.sum((*columns)(JamColumn::runs)) > 0)) {
+      average.verdict = withheld("the compression has not yet reached its jam");
+    } else if (averages.sum((*columns)(runs)) < averages.sum((*columns)(JamColumn::runs))) {
+      average.verdict = withheld(
+          "too few impacts showed which bodies hold each other; compress more slowly, and from a "
+          "lower pressure");
+    }
+  };
+  put("jammed_packing_fraction", JamColumn::runs, least_for_packing, 0.05, 1 / goal);
+  put("contact_number", JamColumn::counted_runs, least_for_contacts, 0.5, 0);
+}
+
+std::string jam_obstacle(const Physics& physics) {
+  return jam_goal(physics) > 0 ? "" : "a last stage that compresses to a compressibility";
+}
+
+}  // namespace
+
+ObservableKind observe_jam() {
+  return {.make = make_jam,
+          .tables = {&jam_table},
+          .averages = average_jam,
+          .quantities = {{.pattern = "jammed_packing_fraction",
+                          .rank = 5,
+                          .headline = true,
+                          .heading = "jammed packing",
+                          .obstacle = jam_obstacle},
+                         {.pattern = "contact_number",
+                          .rank = 6,
+                          .headline = true,
+                          .heading = "contacts",
+                          .obstacle = jam_obstacle}}};
+}
+
+}  // namespace rotorgas
