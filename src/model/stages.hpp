@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/heat.hpp"
 #include "rotorgas/model/config.hpp"
 
 namespace rotorgas {
@@ -57,10 +58,5 @@ std::vector<Config> planned_stages(const Config& whole);
 /// shear flow.
 StageStart hand_over(const Physics& ending, const Physics& planned, const StageStart& begun,
                      double lapse, Vec3 size, const Physics& next, std::vector<Body>& bodies);
-
-/// The temperature of all degrees of freedom, against the drift and any shear flow.
-double temperature_of(const Physics& physics, std::span<const Body> bodies);
-/// Scales all velocities and spins to a temperature. Throws RunError if the gas has none.
-void scale_to_temperature(const Physics& physics, double temperature, std::span<Body> bodies);
 
 }  // namespace rotorgas

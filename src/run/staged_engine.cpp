@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "model/heat.hpp"
 #include "storage/frames.hpp"
 
 namespace rotorgas {

@@ -8,12 +8,14 @@
 
 #include <functional>
 
+#include "engine/changing_gases.hpp"
 #include "engine/core.hpp"
 #include "engine/driven_gases.hpp"
 #include "engine/flat_gases.hpp"
 #include "engine/gases.hpp"
 #include "engine/reference_engine.hpp"
 #include "engine/shaped_gases.hpp"
+#include "rotorgas/model/errors.hpp"
 
 namespace rotorgas::testing {
 namespace {
@@ -60,6 +62,8 @@ bool is_brief(const Gas& gas, ReferenceEngine& reference) {
     reference.advance_to(gas.time);
   } catch (const ReferenceEngine::TooLong&) {
     return false;
+  } catch (const RunError&) {
+    return false;  // a box that shrinks has become too small
   }
   return true;
 }
@@ -70,11 +74,13 @@ bool runs_equal(const Gas& gas, Expected& expected, EventCounts counts, std::uin
                 Effort& stats) {
   const std::vector<Body> bodies = expected.bodies();
   Random random(seed, 2, Purpose::test, 0);
+  Physics last = gas.physics;
   for (int run = 0; run < 2; ++run) {
     const Engine engine = run_somehow(gas, random, stats);
     if (engine.counts() != counts || engine.bodies() != bodies) return false;
+    if (const auto box = engine.box_state()) last.box.size = box->size;
   }
-  return deepest_overlap(gas.physics, bodies, gas.time) < 1e-9;
+  return deepest_overlap(last, bodies, gas.time) < 1e-9;
 }
 
 /// Else the borders were never put to the test.
@@ -151,6 +157,47 @@ Gas flat_shapes(std::uint64_t seed) {
 
 TEST(Equivalence, ShapesInAPlane) {
   EXPECT_GT(check_each_against_reference(flat_shapes).events.wall_impacts, 100);
+}
+
+/// Of any shapes, in a plane or not, and under any drive but shear unless that is `allowed`.
+Gas any_shapes(std::uint64_t seed, bool allowed) {
+  const bool any_law = seed % 2 == 0;
+  Gas gas =
+      seed % 6 >= 4 ? driven_gas(seed, 24, allowed && any_law) : random_gas(seed, 30, any_law);
+  if (seed % 5 >= 3) gas = with_shapes(gas, seed);
+  return seed % 7 >= 5 ? flattened(gas, seed) : gas;
+}
+
+TEST(Equivalence, SizesViscoelasticLawsAndChosenBaths) {
+  const Effort stats = check_each_against_reference(
+      [](auto seed) { return with_real_grains(with_sizes(any_shapes(seed, true), seed), seed); });
+  EXPECT_GT(stats.events.impacts, 2000);
+  EXPECT_GT(stats.events.wall_impacts, 500);
+  EXPECT_GT(stats.events.kicks, 100);
+}
+
+TEST(Equivalence, CompressionAndConstantPressure) {
+  const Effort stats = check_each_against_reference([](auto seed) {
+    const Gas gas = any_shapes(seed, false);
+    return with_resizing(seed % 3 == 0 ? with_real_grains(with_sizes(gas, seed), seed) : gas, seed);
+  });
+  EXPECT_GT(stats.events.impacts, 2000);
+  EXPECT_GT(stats.events.wall_impacts, 500);
+}
+
+TEST(Equivalence, LargeGasesOfManySizesAndResizingBoxesInManyDomainsAndInOne) {
+  Effort stats;
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    Gas gas = seed % 4 == 0 ? short_shapes(seed, 60) : random_gas(seed, 500, seed % 2 == 1);
+    if (seed % 8 >= 6) gas.physics.box.periodic = {true, true, true};
+    if (seed % 3 != 1 || seed % 8 >= 6) gas = with_sizes(gas, seed);
+    if (seed % 3 != 0) gas = with_resizing(gas, seed);
+    gas.time /= 2;
+    Engine whole(gas.physics, gas.bodies, {.tiles = 1});
+    whole.advance_to(gas.time);
+    EXPECT_TRUE(runs_equal(gas, whole, whole.counts(), seed, stats)) << seed;
+  }
+  expect_hard_work(stats);
 }
 
 TEST(Equivalence, NoBodyLeavesItsPlane) {

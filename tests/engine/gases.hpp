@@ -56,7 +56,7 @@ inline double overlap(const Physics& physics, const Body& a, const Body& b, doub
   const Vec3 half_b = rod_b ? end_offset(kind_b, b, 0) : Vec3{};
   for (int i = 0; i < (rod_a ? 1 : kind_a.ends()); ++i) {
     for (int j = 0; j < (rod_b ? 1 : kind_b.ends()); ++j) {
-      const double touching = kind_a.site(i).radius + kind_b.site(j).radius;
+      const double touching = end_radius(kind_a, a, i) + end_radius(kind_b, b, j);
       const double reach = touching + norm(half_a) + norm(half_b);
       Vec3 apart = (end_position(kind_a, a, i) - half_a) - (end_position(kind_b, b, j) - half_b);
       apart = physics.box.nearest_image(apart, time);
@@ -91,8 +91,8 @@ inline double overlap(const Physics& physics, const Body& body, std::span<const 
       if (physics.box.periodic[k]) continue;
       const double low = physics.walls[2 * k].displacement(time);
       const double high = physics.box.size[k] + physics.walls[2 * k + 1].displacement(time);
-      deepest =
-          std::max(deepest, kind.site(end).radius - std::min(place[k] - low, high - place[k]));
+      deepest = std::max(deepest,
+                         end_radius(kind, body, end) - std::min(place[k] - low, high - place[k]));
     }
   }
   for (const Body& other : others) deepest = std::max(deepest, overlap(physics, body, other, time));
@@ -129,7 +129,8 @@ inline std::vector<Body> scatter(Physics& physics, Random& random) {
                 .angular_velocity = random.normal_vector() / std::sqrt(kind.inertia()),
                 .axis = random.direction(flat),
                 .id = static_cast<std::uint32_t>(bodies.size()),
-                .species = s};
+                .species = s,
+                .scale = kind.scale(placed)};
       for (std::size_t k = 0; k < physics.box.dimensions; ++k) {
         body.position[k] = random.uniform() * physics.box.size[k];
       }
@@ -142,6 +143,11 @@ inline std::vector<Body> scatter(Physics& physics, Random& random) {
       ++placed;
     }
     kind.count = placed;
+    if (!kind.sizes) continue;
+    std::vector<double> scales = kind.sizes->scales;
+    scales.resize(placed);
+    kind.sizes = std::make_shared<const Sizes>(std::move(scales), kind.sizes->spread.equal_mass,
+                                               physics.box.dimensions);
   }
   return bodies;
 }

@@ -1,12 +1,13 @@
 // A compression to a jam: where the pressure would diverge, and how many contacts a body has.
 //
-// Near a jam Z = f / (1 - y / y_J), for f degrees of freedom a body. A contact is a pair of pieces
-// that keep hitting each other as the gaps close. Its mean force is the rate of their impulses.
+// Near a jam Z = f / (1 - y / y_J), for f degrees of freedom a body. Two pieces hit each other at a
+// rate that goes as one over their gap. The gaps of contacts close as 1 / Z while the others stay,
+// so the line between the two is drawn at a gap that goes as the root of that.
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 #include <map>
 #include <mutex>
 
@@ -21,6 +22,9 @@ constexpr double least_for_packing = 300;
 constexpr double least_for_contacts = 1e4;
 /// Contacts are counted from this share of the last compressibility on.
 constexpr double counted_share = 0.4;
+/// A contact has at least the mean rate times this over the root of Z. With this factor the count
+/// of jammed spheres is the same from Z = 1e4 to 1e8, to 2%.
+constexpr double contact_threshold = 10;
 /// So many impacts tell the force of a mean contact well enough.
 constexpr double fewest_impacts = 30;
 
@@ -102,7 +106,7 @@ class Jam final : public Observable {
     if (!when.last || !box.arrived) return;
     const double packing =
         physics.packing_fraction() / (1 - freedom_of_places(physics) / box.compressibility);
-    const std::optional<double> contacts = count_contacts();
+    const std::optional<double> contacts = count_contacts(box.compressibility);
     sums_.add(std::array{1.0, packing, contacts ? 1.0 : 0.0, contacts.value_or(0)});
   }
 
@@ -119,27 +123,15 @@ class Jam final : public Observable {
   }
 
  private:
-  std::optional<double> count_contacts() const {
+  std::optional<double> count_contacts(double compressibility) const {
     double all = 0;
     for (const auto& entry : hits_) all += static_cast<double>(entry.second);
     const double mean = all / static_cast<double>(hits_.size());
     if (!(mean >= fewest_impacts)) return std::nullopt;
-    if (getenv("JAM")) {
-      fmt::print(stderr, "Z {:.3g} hits {:.0f}:", context_.box_state->compressibility, mean);
-      for (double share : {0.0, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1}) {
-        std::vector<Touching> some;
-        for (const auto& [pair, hits] : hits_)
-          if (hits > share * mean) some.push_back(pair);
-        fmt::print(
-            stderr, " {:.3f}",
-            held_contacts(some, context_.physics.body_count(), context_.physics.box.dimensions + 1)
-                .value_or(0));
-      }
-      fmt::print(stderr, "\n");
-    }
+    const double least = mean * contact_threshold / std::sqrt(compressibility);
     std::vector<Touching> contacts;
     for (const auto& [pair, hits] : hits_) {
-      if (static_cast<double>(hits) > 0.01 * mean) contacts.push_back(pair);
+      if (static_cast<double>(hits) > least) contacts.push_back(pair);
     }
     const Physics& physics = context_.physics;
     return held_contacts(contacts, physics.body_count(), physics.box.dimensions + 1);
@@ -182,7 +174,10 @@ void average_jam(Averages& averages) {
     }
   };
   put("jammed_packing_fraction", JamColumn::runs, least_for_packing, 0.05, 1 / goal);
-  put("contact_number", JamColumn::counted_runs, least_for_contacts, 0.5, 0);
+  const double contacts = averages.value(
+      ratio_or_zero((*columns)(JamColumn::contacts), (*columns)(JamColumn::counted_runs)));
+  put("contact_number", JamColumn::counted_runs, least_for_contacts, 0.5,
+      contacts * std::max(0.008, 4 / std::sqrt(goal)));
 }
 
 std::string jam_obstacle(const Physics& physics) {
