@@ -108,7 +108,10 @@ void adopt_bodies(GivenBodies given, const Section& initial, Config& config) {
     take_file_bodies(std::move(given), config, config.warnings);
     digest = digest_of(config);
     if (start.from_replica > 0 && !start.from_point.empty()) {
-      EarlierReplicas(start).load_bodies(config);
+      EarlierReplicas earlier(start);
+      if (const std::string note = earlier.box_note(start.from_replica); !note.empty())
+        initial.warn("from", note);
+      earlier.load_bodies(config);
     }
   } catch (const InputError& error) {
     return initial.error("from", error.what());

@@ -80,7 +80,9 @@ std::string matching_point(const Section& top, const std::filesystem::path& fold
 
 void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count) {
   try {
-    if (!start.from_point.empty()) EarlierReplicas(start).open(start.from_replica + count - 1);
+    if (start.from_point.empty()) return;
+    const std::string note = EarlierReplicas(start).box_note(start.from_replica + count - 1);
+    if (!note.empty() && start.from_replica == 0) initial.warn("from", note);
   } catch (const InputError& error) {
     initial.error("from", error.what());
   }

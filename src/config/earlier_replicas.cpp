@@ -3,14 +3,40 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "config/reading.hpp"
 #include "migrate/stored_files.hpp"
 #include "storage/disk.hpp"
 #include "storage/ensemble_paths.hpp"
+#include "storage/frames.hpp"
 #include "storage/pack_file.hpp"
 
 namespace rotorgas {
+namespace {
+
+/// How long its last stage is. A compression before that takes each replica a time of its own.
+double length_of(const StoredRun& run) {
+  if (!storage::has_frame_boxes(run)) return run.time();
+  const Config config = parse_stored_config(run.config_text());
+  return config.stages.empty() ? run.time() : config.time;
+}
+
+/// Scales the places of bodies to a box of this size. They may then overlap by the strain.
+void strain_to(Vec3 size, const Physics& physics, GivenBodies& given) {
+  const Vec3 own = given.box_size.value_or(size);
+  double length = 0;
+  for (const Species& kind : physics.species) {
+    length = std::max(length, 2 * kind.reach() * kind.greatest_scale());
+  }
+  for (std::size_t k = 0; k < 3; ++k) {
+    for (Body& body : given.bodies) body.position[k] *= size[k] / own[k];
+    given.place_precision = std::max(given.place_precision, length * (1 - size[k] / own[k]));
+  }
+  given.box_size = size;
+}
+
+}  // namespace
 
 EarlierReplicas::EarlierReplicas(std::filesystem::path folder, std::string point,
                                  storage::FileStore files)
@@ -22,14 +48,16 @@ EarlierReplicas::EarlierReplicas(std::filesystem::path folder, std::string point
   }
   std::ranges::sort(packs_);
   // While the runs are being extended, there may be a shorter copy too.
-  std::string gas;
   find(0, [&](const StoredRun& run) {
-    if (run.time() >= time_) gas = run.config_text();
-    time_ = std::max(time_, run.time());
+    length_ = std::max(length_, length_of(run));
     return false;
   });
-  if (gas.empty()) refuse(0);
-  gas_ = parse_gas(gas);
+  const StoredRun first = open(0);
+  gas_ = storage::has_frame_boxes(first)
+             ? storage::gas_of_frame(parse_stored_config(first.config_text()), first,
+                                     first.frame_count() - 1)
+                   .physics
+             : parse_gas(first.config_text());
 }
 
 EarlierReplicas::EarlierReplicas(const InitialConfig& start, storage::FileStore files)
@@ -75,7 +103,7 @@ StoredRun EarlierReplicas::open(std::size_t number) {
   bool exists = false;
   auto run = find(number, [&](const StoredRun& copy) {
     exists = true;
-    return copy.time() == time_;
+    return length_of(copy) == length_;
   });
   if (!exists) refuse(number);
   if (!run) {
@@ -87,13 +115,31 @@ StoredRun EarlierReplicas::open(std::size_t number) {
   return std::move(*run);
 }
 
-void EarlierReplicas::load_bodies(Config& config) {
-  const std::size_t number = config.initial.from_replica;
-  const std::unique_ptr<StartFile> run =
+std::unique_ptr<StartFile> EarlierReplicas::open_start(std::size_t number) {
+  auto run =
       open_earlier_run(open(number), storage::replica_path(folder_, point_, number).string());
   run->own = gas_;
+  if (run->needs_config()) run->take_config(parse_stored_config(run->gas));
+  return run;
+}
+
+std::string EarlierReplicas::box_note(std::size_t number) {
+  const double ratio = open_start(number)->own.value_or(gas_).box.volume() / gas_.box.volume();
+  if (std::abs(ratio - 1) < 1e-9) return {};
+  return fmt::format(
+      "its replicas ended in boxes of their own, and all go on in that of replica 0: places are "
+      "scaled, and overlaps pushed apart. The volume of replica {} differs by {:.2g}%. A start "
+      "from one replica's file keeps its box",
+      number, 100 * std::abs(ratio - 1));
+}
+
+void EarlierReplicas::load_bodies(Config& config) {
+  GivenBodies given =
+      open_start(config.initial.from_replica)->bodies(config.physics, config.initial.fit);
+  take_scales(config.physics, given);
+  if (given.box_size != gas_.box.size) strain_to(gas_.box.size, config.physics, given);
   std::vector<std::string> known_warnings;  // they are the first replica's
-  take_file_bodies(run->bodies(config.physics, config.initial.fit), config, known_warnings);
+  take_file_bodies(std::move(given), config, known_warnings);
 }
 
 }  // namespace rotorgas

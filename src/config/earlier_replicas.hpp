@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "import/start_file.hpp"
 #include "rotorgas/model/config.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 #include "storage/file_store.hpp"
@@ -32,13 +33,19 @@ class EarlierReplicas {
 
   /// A replica, with at least its last frame. Throws InputError unless it ended with replica 0.
   StoredRun open(std::size_t number);
-  /// Replaces the bodies of a start from these by those of `initial.from_replica`.
+  /// Replaces the bodies of a start from these by those of `initial.from_replica`. All replicas
+  /// of a point share one box, so those of a replica that ended in another than replica 0 are
+  /// fitted.
   void load_bodies(Config& config);
+  /// What to tell the user if that is so for this replica; else empty.
+  std::string box_note(std::size_t number);
 
  private:
   /// Every finished copy of a replica, until `accepts` takes one.
   std::optional<StoredRun> find(std::size_t number,
                                 const std::function<bool(const StoredRun&)>& accepts);
+  /// A replica as a file to start from, which knows its gas.
+  std::unique_ptr<StartFile> open_start(std::size_t number);
   [[noreturn]] void refuse(std::size_t number) const;
 
   std::filesystem::path folder_;
@@ -46,8 +53,8 @@ class EarlierReplicas {
   storage::FileStore files_;
   std::set<std::size_t> run_files_;
   std::vector<std::size_t> packs_;  ///< the first number of each
-  double time_ = 0;
-  Physics gas_;
+  double length_ = 0;               ///< of the last stage
+  Physics gas_;                     ///< of replica 0
   std::mutex mutex_;
   std::list<storage::PackFile> recent_;
 };

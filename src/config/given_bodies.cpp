@@ -201,6 +201,13 @@ class BodyChecker {
 
 }  // namespace
 
+void take_scales(const Physics& physics, GivenBodies& given) {
+  std::vector<std::size_t> seen(physics.species.size());
+  for (Body& body : given.bodies) {
+    body.scale = physics.species[body.species].scale(seen[body.species]++);
+  }
+}
+
 void take_checked_bodies(GivenBodies given, Diagnostics& diagnostics, Config& config) {
   InitialConfig& start = config.initial;
   BodyChecker checker(given, config.physics, diagnostics, start.fit);

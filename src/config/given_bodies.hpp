@@ -8,6 +8,9 @@
 
 namespace rotorgas {
 
+/// Gives them the scales that their species have, which must have counted them.
+void take_scales(const Physics& physics, GivenBodies& given);
+
 /// Makes them the config's start: species by species, with unit axes and wrapped into the box. Any
 /// that overlap or lie in a wall go to `diagnostics`, unless initial.fit can push them apart, or
 /// they do so by no more than their file's rounding.

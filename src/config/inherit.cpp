@@ -55,7 +55,11 @@ void drop_outdated_inertia(const Node& root, Node& gas) {
   for (std::size_t s = 0; all != nullptr && s < all->children.size(); ++s) {
     Node& found = all->children[s];
     const Node* const stated = child_of(root.find("species"), found.key);
-    if (stated != nullptr && !agrees(*stated, found)) found.erase("inertia");
+    if (stated == nullptr) continue;
+    Node shape = *stated;  // the moments are those at a scale of 1
+    shape.erase("size_spread");
+    shape.erase("scales");
+    if (!agrees(shape, found)) found.erase("inertia");
   }
 }
 
@@ -145,8 +149,10 @@ void inherit_keys(Node& root, Node gas, const KeyFilter& allowed) {
   });
   if (Node* const box = gas.find("box")) {
     if (child_of(root.find("box"), "packing_fraction") != nullptr) box->erase("size");
-    if (alone) box->erase("gravity");
-    if (alone) box->erase("shear_rate");
+    for (const char* drive :
+         {"gravity", "shear_rate", "pressure", "pressure_axes", "pressure_flights"}) {
+      if (alone) box->erase(drive);
+    }
   }
   if (Node* const walls = gas.find("walls")) {
     *walls = inherited_walls(root.find("walls"), *walls, alone);
@@ -172,6 +178,8 @@ std::optional<KeySource> source_of(const Config& config, const std::string& key)
   std::vector<std::string> spellings{key};
   if (key == "box.size") spellings.emplace_back("box.packing_fraction");
   if (key.starts_with("impact.pair.")) spellings.emplace_back("impact.pair");
+  if (parts.back() == "size_spread")
+    spellings.insert(spellings.end(), {key + ".width", key + ".mass"});
   if (key.starts_with("walls.")) {
     // Faces inherit from [walls], and the resolved config joins those that are alike.
     spellings.push_back("walls." + parts.back());
@@ -182,7 +190,8 @@ std::optional<KeySource> source_of(const Config& config, const std::string& key)
   for (const std::string& spelling : spellings) {
     if (const auto found = sources.find(spelling); found != sources.end()) return found->second;
   }
-  const bool counted = key.starts_with("species.") && parts.back() == "count";
+  const bool counted =
+      key.starts_with("species.") && (parts.back() == "count" || parts.back() == "scales");
   return counted ? std::optional(KeySource::file) : std::nullopt;
 }
 

@@ -16,7 +16,7 @@ namespace rotorgas {
 using KeyFilter = std::function<bool(const std::string&)>;
 
 /// Whether a config gives the box's size, and the shape of each species. Such a one has its own
-/// laws, walls' motion, gravity, shear and thermostat: those that it leaves out are off.
+/// laws, walls' motion, gravity, shear, pressure and thermostat: those that it leaves out are off.
 bool stands_alone(const Node& root);
 
 /// Gives `root` the keys of the tables box, species, impact, walls and thermostat that it lacks.

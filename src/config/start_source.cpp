@@ -61,19 +61,28 @@ FoundGas found_gas(const StartFile& file, bool flat) {
   return found;
 }
 
-/// Numbers the pairs that have laws by the species that go on, and drops the others.
+/// Numbers the pairs that have laws, and the species in a bath, by the species that go on, and
+/// drops the others.
 void set_species(Physics& physics, const std::vector<PartSpecies>& found) {
   std::vector<Species> species;
   species.reserve(found.size());
   for (const PartSpecies& one : found) species.push_back(one.kind);
+  const auto index = [&](std::size_t own) {
+    return find_own_species(physics.species[own].name, physics.species, species);
+  };
   std::vector<PairLaw> pairs;
   for (const PairLaw& pair : physics.pair_laws) {
-    const auto index = [&](std::size_t k) {
-      return find_own_species(physics.species[pair.species[k]].name, physics.species, species);
-    };
-    const auto a = index(0);
-    const auto b = index(1);
+    const auto a = index(pair.species[0]);
+    const auto b = index(pair.species[1]);
     if (a && b) pairs.push_back({{*a, *b}, pair.law});
+  }
+  if (physics.thermostat && !physics.thermostat->species.empty()) {
+    std::vector<std::size_t> kicked;
+    for (const std::size_t own : physics.thermostat->species) {
+      if (const auto s = index(own)) kicked.push_back(*s);
+    }
+    physics.thermostat->species = kicked;
+    if (kicked.empty()) physics.thermostat.reset();
   }
   physics.species = std::move(species);
   physics.pair_laws = std::move(pairs);
@@ -189,7 +198,11 @@ StatedGas stated_gas(const Node& root, bool flat) {
 
 StartSource describe_start(Node& root, std::unique_ptr<StartFile> file, const KeyFilter& allowed,
                            Diagnostics& diagnostics) {
-  if (!file->gas.empty()) file->own = parse_gas(file->gas);
+  if (file->needs_config()) {
+    file->take_config(parse_stored_config(file->gas));
+  } else if (!file->gas.empty()) {
+    file->own = parse_gas(file->gas);
+  }
   const bool may_flatten = !allowed || allowed("box.dimensions");
   const StatedGas stated =
       stated_gas(root, may_flatten && (file->own ? file->own->box.flat() : file->box.flat));

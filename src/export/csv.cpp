@@ -8,7 +8,6 @@
 
 #include "export/format.hpp"
 #include "input/text.hpp"
-#include "model/drives/drive.hpp"
 #include "rotorgas/model/remedies.hpp"
 
 namespace rotorgas {
@@ -32,28 +31,29 @@ void write_body_table(const ParticleRun& run, DerivedFile& file) {
     throw Advised<InputError>({Remedy::frames, " must choose one frame for a table of bodies"});
   }
   const std::vector<Species>& species = run.physics.species;
-  const Box& box = run.physics.box;
-  const double time = run.stored().read_rows("bodies/time", run.frames[0], 1).as<double>().at(0);
+  const BodyFrame frame = run.read_bodies(run.frames[0]);
+  const Box& box = frame.box;
+  const bool sized = run.physics.has_sizes();
   const bool clusters = std::ranges::any_of(species, &Species::has_frame);
   file.write(fmt::format(
-      "species,x,y,z,vx,vy,vz,ax,ay,az,wx,wy,wz,roll_x,roll_y,roll_z,{}image_x,image_y,image_z,"
+      "species,x,y,z,vx,vy,vz,ax,ay,az,wx,wy,wz,roll_x,roll_y,roll_z,{}{}image_x,image_y,image_z,"
       "box_x,box_y,box_z,{}{},{}\n",
-      clusters ? "qw,qx,qy,qz," : "", box.sheared() ? "shear_offset," : "", gas_field,
-      derived_mark));
+      clusters ? "qw,qx,qy,qz," : "", sized ? "scale,mass," : "",
+      box.sheared() ? "shear_offset," : "", gas_field, derived_mark));
   const std::string box_cells =
-      vector_cells(box.size) + (box.sheared() ? fmt::format(",{}", box.slide(time)) : "");
+      vector_cells(box.size) + (box.sheared() ? fmt::format(",{}", frame.slide) : "");
   std::string gas = gas_word(run.gas());  // these two are in the first row alone
   std::string seal = fmt::format("+{}", derived_seal);
-  for (const Body& body : run.stored().read_frame(run.frames[0])) {
+  for (const Body& body : frame.bodies) {
     const Species& kind = species.at(body.species);
     const Quaternion turn = kind.has_frame() ? orientation_of(kind, body) : Quaternion{1, 0, 0, 0};
-    file.write(fmt::format("{},{},{},{},{},{},{}{},{},{}," ROTORGAS_VERSION "{}\n",
-                           name_cell(kind.name), vector_cells(body.position),
-                           vector_cells(body.velocity), vector_cells(body.axis),
-                           vector_cells(body.angular_velocity), vector_cells(body.roll_axis),
-                           clusters ? fmt::format("{},", fmt::join(turn, ",")) : "",
-                           fmt::join(leaning_image(box, body.image, time), ","), box_cells,
-                           std::exchange(gas, {}), std::exchange(seal, {})));
+    file.write(fmt::format(
+        "{},{},{},{},{},{},{}{}{},{},{}," ROTORGAS_VERSION "{}\n", name_cell(kind.name),
+        vector_cells(body.position), vector_cells(body.velocity), vector_cells(body.axis),
+        vector_cells(body.angular_velocity), vector_cells(body.roll_axis),
+        clusters ? fmt::format("{},", fmt::join(turn, ",")) : "",
+        sized ? fmt::format("{},{},", body.scale, kind.mass() * kind.mass_factor(body.scale)) : "",
+        fmt::join(body.image, ","), box_cells, std::exchange(gas, {}), std::exchange(seal, {})));
   }
 }
 

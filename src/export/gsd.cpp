@@ -82,9 +82,9 @@ void add_topology(const ParticleRun& run, GsdWriter& gsd) {
   std::vector<float> moments;
   for (const Particle& particle : run.particles) {
     types.push_back(particle.type);
-    diameters.push_back(static_cast<float>(2 * run.types[particle.type].radius));
-    masses.push_back(static_cast<float>(run.types[particle.type].mass));
-    moments.insert(moments.end(), 3, static_cast<float>(run.types[particle.type].inertia));
+    diameters.push_back(static_cast<float>(2 * particle.radius));
+    masses.push_back(static_cast<float>(particle.mass));
+    moments.insert(moments.end(), 3, static_cast<float>(particle.inertia));
   }
   gsd.add_texts("particles/types", names);
   gsd.add("particles/typeid", types);
@@ -106,7 +106,9 @@ std::vector<float> bond_widths(const Physics& physics) {
   if (std::ranges::none_of(physics.species, &Shape::swept, &Species::shape)) return widths;
   for (const Species& kind : physics.species) {
     const double width = (kind.shape->swept ? 2 : 0.4) * kind.smallest_radius();
-    widths.insert(widths.end(), kind.count * (kind.ends() - 1), static_cast<float>(width));
+    for (std::size_t k = 0; k < kind.count; ++k) {
+      widths.insert(widths.end(), kind.ends() - 1, static_cast<float>(width * kind.scale(k)));
+    }
   }
   return widths;
 }
@@ -144,11 +146,13 @@ void write_gsd(const ParticleRun& run, DerivedFile& file) {
     throw Advised<InputError>(
         {Remedy::unwrap, " is for XYZ; GSD keeps particles in the box, with their images"});
   }
-  const Box& box = run.physics.box;
   GsdWriter gsd(file);
   bool images_wrap = false;
+  bool leans = false;
   for (const std::size_t index : run.frames) {
     const ParticleFrame frame = run.read(index);
+    const Box& box = frame.box;
+    leans = leans || box.sheared();
     std::vector<float> positions;
     std::vector<float> velocities;
     std::vector<std::int32_t> images;
@@ -157,8 +161,7 @@ void write_gsd(const ParticleRun& run, DerivedFile& file) {
     for (std::size_t p = 0; p < run.particles.size(); ++p) {
       if (!add_particle(box, frame, p, positions, velocities, images)) images_wrap = true;
       // The quaternion of an angular momentum L is 2 (0, L) q, for the orientation q.
-      const Vec3 spin =
-          frame.angular_velocities[p] * (2 * run.types[run.particles[p].type].inertia);
+      const Vec3 spin = frame.angular_velocities[p] * (2 * run.particles[p].inertia);
       const Quaternion turn = frame.orientations[p];
       const Vec3 q{turn[1], turn[2], turn[3]};
       const Vec3 rest = spin * turn[0] + cross(spin, q);
@@ -188,7 +191,7 @@ void write_gsd(const ParticleRun& run, DerivedFile& file) {
     gsd.end_frame();
   }
   gsd.finish();
-  if (box.sheared()) {
+  if (leans) {
     run.warnings.emplace_back(
         "MDAnalysis misreads the tilted box of a GSD file; give it the run's own file, with a PSF");
   }

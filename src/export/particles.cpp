@@ -10,6 +10,7 @@
 #include "model/drives/drive.hpp"
 #include "rotorgas/config/config.hpp"
 #include "rotorgas/model/remedies.hpp"
+#include "storage/frames.hpp"
 
 namespace rotorgas {
 namespace {
@@ -52,7 +53,7 @@ std::vector<std::size_t> chosen_frames(const std::string& choice, std::size_t fr
 }  // namespace
 
 ParticleRun::ParticleRun(const StoredRun& run, const ExportOptions& options)
-    : physics(parse_stored_config(run.config_text()).physics),
+    : config(parse_stored_config(run.config_text())),
       frames(chosen_frames(options.frames, run.frame_count())),
       unwrap(options.unwrap),
       run_(run) {
@@ -64,7 +65,12 @@ ParticleRun::ParticleRun(const StoredRun& run, const ExportOptions& options)
     const auto& own_bonds = kind.shape->bonds;
     for (std::size_t k = 0; k < kind.count; ++k, ++body) {
       const auto first = static_cast<std::uint32_t>(particles.size());
-      for (const std::uint32_t type : made.of_ends[s]) particles.push_back({type, body, -1});
+      const double scale = kind.scale(k);
+      for (const std::uint32_t type : made.of_ends[s]) {
+        particles.push_back({type, body, -1, types[type].radius * scale,
+                             types[type].mass * kind.mass_factor(scale),
+                             types[type].inertia * kind.inertia_factor(scale)});
+      }
       for (const auto [one, other] : own_bonds) {
         bonds.push_back({first + one, first + other});
         particles[first + other].partner = first + one;
@@ -75,18 +81,33 @@ ParticleRun::ParticleRun(const StoredRun& run, const ExportOptions& options)
 }
 
 std::string ParticleRun::gas() const {
-  const double time = run_.read_rows("bodies/time", frames.back(), 1).as<double>().at(0);
-  return gas_text(advanced(physics, time));
+  Physics last = storage::gas_of_frame(config, run_, frames.back()).physics;
+  for (Species& kind : last.species) {
+    if (kind.sizes && kind.sizes->spread.kind == SizeSpread::Kind::given) kind.sizes.reset();
+  }
+  return gas_text(last);
 }
 
 bool ParticleRun::needs_orientations() const {
   return std::ranges::any_of(physics.species, &Shape::is_compound, &Species::shape);
 }
 
+BodyFrame ParticleRun::read_bodies(std::size_t frame) const {
+  const double time = run_.read_rows("bodies/time", frame, 1).as<double>().at(0);
+  const auto [gas, corner] = storage::gas_of_frame(config, run_, frame);
+  BodyFrame result{time, gas.box, gas.box.shear_offset, run_.read_frame(frame)};
+  const bool own_box = storage::has_frame_boxes(run_);
+  for (Body& body : result.bodies) {
+    body.position -= corner;
+    if (!own_box) body.image = leaning_image(physics.box, body.image, time);
+  }
+  return result;
+}
+
 ParticleFrame ParticleRun::read(std::size_t frame) const {
-  ParticleFrame result{run_.read_rows("bodies/time", frame, 1).as<double>().at(0)};
-  if (physics.box.sheared()) result.slide = physics.box.slide(result.time);
-  for (const Body& body : run_.read_frame(frame)) {
+  const BodyFrame whole = read_bodies(frame);
+  ParticleFrame result{.time = whole.time, .box = whole.box, .slide = whole.slide};
+  for (const Body& body : whole.bodies) {
     const Species& kind = physics.species.at(body.species);
     const Quaternion orientation =
         kind.shape->is_compound() ? orientation_of(kind, body) : Quaternion{1, 0, 0, 0};
@@ -96,7 +117,7 @@ ParticleFrame ParticleRun::read(std::size_t frame) const {
       result.velocities.push_back(body.velocity +
                                   cross(body.angular_velocity, end_offset(kind, body, end)));
       result.angular_velocities.push_back(body.angular_velocity);
-      result.images.push_back(leaning_image(physics.box, body.image, result.time));
+      result.images.push_back(body.image);
     }
   }
   if (result.positions.size() != particles.size())

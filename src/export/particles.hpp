@@ -10,7 +10,7 @@
 
 #include "import/names.hpp"
 #include "rotorgas/export/export.hpp"
-#include "rotorgas/model/physics.hpp"
+#include "rotorgas/model/config.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
 namespace rotorgas {
@@ -19,10 +19,22 @@ struct Particle {
   std::uint32_t type;
   std::uint32_t body;
   std::int64_t partner;  ///< an end of its body that it is bonded to, or -1
+  double radius;
+  double mass;
+  double inertia;  ///< about its own centre
+};
+
+/// The bodies of a frame, in a box whose low corner is at 0, and with images along its edges.
+struct BodyFrame {
+  double time = 0;
+  Box box;
+  double slide = 0;  ///< under shear, the x of the edge along y
+  std::vector<Body> bodies;
 };
 
 struct ParticleFrame {
   double time = 0;
+  Box box;
   std::vector<Vec3> positions;
   std::vector<Vec3> velocities;
   std::vector<Vec3> angular_velocities;  ///< of the bodies
@@ -37,11 +49,14 @@ struct ParticleFrame {
 class ParticleRun {
  public:
   ParticleRun(const StoredRun& run, const ExportOptions& options);
+  ParticleRun(const ParticleRun&) = delete;
 
   /// A body is whole, so an end may be outside a periodic box.
   ParticleFrame read(std::size_t frame) const;
+  BodyFrame read_bodies(std::size_t frame) const;
 
-  /// The gas at the last of the frames, which lets an export start a run all by itself.
+  /// The gas at the last of the frames, which lets an export start a run all by itself. It has no
+  /// list of scales, since the bodies tell those.
   std::string gas() const;
   /// Whether the places of its particles may leave a body's orientation open.
   bool needs_orientations() const;
@@ -49,7 +64,8 @@ class ParticleRun {
   /// For a format that holds whole bodies, or other arrays.
   const StoredRun& stored() const { return run_; }
 
-  Physics physics;
+  Config config;
+  const Physics& physics = config.physics;  ///< as it was at the start
   std::vector<ParticleType> types;
   std::vector<Particle> particles;
   std::vector<std::array<std::uint32_t, 2>> bonds;

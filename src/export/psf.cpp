@@ -49,7 +49,7 @@ void write_psf(const ParticleRun& run, DerivedFile& file) {
       file.write(fmt::format("{:8} GAS  {:<8} {:<8} {:<4} {:<8} 0.0 {} 0\n", p + 1,
                              run.particles[p].body % 9'999'999 + 1, residues.of(residue),
                              own.size() == 1 ? "S" : fmt::format("E{}", k % own.size() + 1),
-                             types.of(type.word), type.mass));
+                             types.of(type.word), run.particles[p].mass));
     }
   }
   file.write(fmt::format("\n{:8} !NBOND: bonds\n", run.bonds.size()));

@@ -14,13 +14,13 @@ void write_xyz(const ParticleRun& run, DerivedFile& file) {
   // ASE takes nothing but an element in the first column, so each type borrows one.
   const std::vector<std::string_view> elements = split(
       "C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr", ' ');
-  const Box& box = run.physics.box;
   const bool oriented = run.needs_orientations();
   const auto truth = [&](std::size_t k) {
-    return box.periodic[k] && k < box.dimensions ? 'T' : 'F';
+    return run.physics.box.periodic[k] && k < run.physics.box.dimensions ? 'T' : 'F';
   };
   for (const std::size_t index : run.frames) {
     const ParticleFrame frame = run.read(index);
+    const Box& box = frame.box;
     std::string comment = fmt::format(
         "Lattice=\"{} 0 0 {} {} 0 0 0 {}\" Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:"
         "masses:R:1:name:S:1:molecule:I:1:partner:I:1:momenta:R:3:mass:R:1:omega:R:3{} "
@@ -48,13 +48,13 @@ void write_xyz(const ParticleRun& run, DerivedFile& file) {
       }
       file.write(fmt::format("{} {} {} {} {} {} {} {} {} {} {} {}",
                              particle.type < elements.size() ? elements[particle.type] : "X", x.x,
-                             x.y, x.z, v.x, v.y, v.z, type.radius, type.mass, type.word,
+                             x.y, x.z, v.x, v.y, v.z, particle.radius, particle.mass, type.word,
                              particle.body, particle.partner));
       // ASE knows only momenta and masses, and OVITO only velo and mass.
-      const Vec3 momentum = v * type.mass;
+      const Vec3 momentum = v * particle.mass;
       const Vec3 spin = frame.angular_velocities[p];
-      file.write(fmt::format(" {} {} {} {} {} {} {}", momentum.x, momentum.y, momentum.z, type.mass,
-                             spin.x, spin.y, spin.z));
+      file.write(fmt::format(" {} {} {} {} {} {} {}", momentum.x, momentum.y, momentum.z,
+                             particle.mass, spin.x, spin.y, spin.z));
       const auto [w, i, j, k] = frame.orientations[p];
       file.write(oriented ? fmt::format(" {} {} {} {}\n", i, j, k, w) : "\n");
     }

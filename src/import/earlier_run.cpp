@@ -7,6 +7,7 @@
 #include "model/drives/drive.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/storage/stored_run.hpp"
+#include "storage/frames.hpp"
 
 namespace rotorgas {
 namespace {
@@ -17,6 +18,15 @@ class EarlierRun final : public StartFile {
     if (run_.frame_count() == 0) throw InputError(origin_ + " has no frame yet");
     gas = run_.config_text();
     time = run_.read_rows("bodies/time", run_.frame_count() - 1, 1).as<double>().at(0);
+  }
+
+  bool needs_config() const override { return storage::has_frame_boxes(run_); }
+
+  void take_config(const Config& config) override {
+    storage::FrameGas last = storage::gas_of_frame(config, run_, run_.frame_count() - 1);
+    own = std::move(last.physics);
+    corner_ = last.corner;
+    time = 0;  // that gas's clock starts at the frame
   }
 
   std::vector<PartSpecies> species(const StatedGas& stated) override {
@@ -31,8 +41,9 @@ class EarlierRun final : public StartFile {
   }
 
   GivenBodies bodies(const Physics& wanted, bool /*fit*/) override {
+    const bool own_box = needs_config();
     GivenBodies given{.origin = origin_,
-                      .box_size = run_.box_size(),
+                      .box_size = own_box ? physics().box.size : run_.box_size(),
                       .box_precision = box.precision,
                       .from_simulation = true};
     if (!run_.finished()) {
@@ -44,7 +55,8 @@ class EarlierRun final : public StartFile {
     for (const Body& stored : run_.read_frame(run_.frame_count() - 1)) {
       GivenBody& body = given.bodies.emplace_back(GivenBody{stored});
       body.turn(physics().species.at(body.species), body.axis, body.roll_axis);
-      body.image = leaning_image(physics().box, body.image, time);
+      body.position -= corner_;
+      if (!own_box) body.image = leaning_image(physics().box, body.image, time);
       body.species = indices.at(body.species);
     }
     return given;
@@ -69,6 +81,7 @@ class EarlierRun final : public StartFile {
 
   StoredRun run_;
   std::string origin_;
+  Vec3 corner_;  ///< of the last frame's box
 };
 
 }  // namespace

@@ -1,11 +1,12 @@
 #pragma once
 
-// From a file's molecules to species and bodies, in three steps that have a source file each.
+// From a file's molecules to species and bodies, in four steps that have a source file each.
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "import/body_sizes.hpp"
 #include "import/molecules.hpp"
 
 namespace rotorgas {
@@ -25,8 +26,13 @@ std::vector<SpeciesGroup> match_species(const Snapshot& snapshot, std::vector<Mo
                                         const StatedGas& stated, const std::optional<Physics>& own,
                                         const Diagnostics& diagnostics);
 
+/// If the molecules of a group differ in size, gives each its scale, and its particles the sizes
+/// and masses that they would have at a scale of 1. Refuses masses that follow no rule.
+std::optional<MassRule> divide_out_sizes(Snapshot& snapshot, SpeciesGroup& group, bool flat,
+                                         const Diagnostics& diagnostics);
+
 /// The species that a group of molecules describes. Puts their ends in that species' order, and
-/// refuses sizes that differ among them.
+/// refuses molecules that are not of one shape.
 PartSpecies molecule_species(const Snapshot& snapshot, SpeciesGroup& group, bool flat,
                              Diagnostics& diagnostics);
 

@@ -51,6 +51,7 @@ std::vector<Site> whole_molecule(const Snapshot& snapshot, const Molecule& molec
           sites[e - 1].position + arm(snapshot, *molecule.ends[e - 1], *molecule.ends[e]);
     }
   }
+  for (Site& site : sites) site.position = site.position / molecule.scale;
   return sites;
 }
 

@@ -58,7 +58,7 @@ class GroupReader {
     order_ends();
     order_by_places();
     refuse_unlike();
-    if (first_.central == nullptr && mismatches(first_, known_sites(stated_)) > 0) warn_of_config();
+    if (first_.central == nullptr) warn_of_first_mismatch();
     // An export that was edited since has the species that its particles give.
     if (const Species* own = group_.own;
         own != nullptr && own->ends() == std::ssize(first_.ends) &&
@@ -82,11 +82,20 @@ class GroupReader {
     return stated_.has_shape ? stated_.kind.shape->design.kind : natural;
   }
 
-  void warn_of_config() const {
-    diagnostics_.warn({first_.ends[0]->line}, first_.name(),
+  void warn_of_config(const Molecule& molecule) const {
+    diagnostics_.warn({molecule.ends[0]->line}, molecule.name(),
                       fmt::format("has another radius or mass than the species {}; those of the "
                                   "config hold",
                                   excerpt(group_.name)));
+  }
+
+  /// Scaled bodies have been compared with the first, whose rounding is not theirs.
+  void warn_of_first_mismatch() const {
+    const std::vector<Site> sites = known_sites(stated_);
+    for (const Molecule* molecule : group_.molecules) {
+      if (mismatches(*molecule, sites) > 0) return warn_of_config(*molecule);
+      if (scaled_) return;
+    }
   }
 
   double mass_of_ends() const {
@@ -185,13 +194,15 @@ class GroupReader {
 
   /// What differs between two particles that should be alike, unless the config settles it.
   const char* difference(const Atom& a, const Atom& b) const {
-    const auto differ = [](Vec3 u, Vec3 v) { return norm(u - v) > 1e-5 * norm(u + v); };
-    if (!stated_.has_radii &&
-        (!about_equal(a.radius, b.radius) || differ(a.semi_axes, b.semi_axes))) {
-      return "size";
+    const auto same = scaled_ ? alike_but_for_scale : about_equal;
+    const auto differ = [&](Vec3 u, Vec3 v) {
+      return norm(u - v) > (scaled_ ? 1e-3 : 1e-5) * norm(u + v);
+    };
+    if (!stated_.has_radii && (!same(a.radius, b.radius) || differ(a.semi_axes, b.semi_axes))) {
+      return "shape";
     }
-    if (!stated_.has_masses && !about_equal(a.mass, b.mass)) return "mass";
-    const bool alike = about_equal(a.radius, b.radius) && about_equal(a.mass, b.mass);
+    if (!stated_.has_masses && !same(a.mass, b.mass)) return "mass";
+    const bool alike = same(a.radius, b.radius) && same(a.mass, b.mass);
     return alike && !stated_.has_inertia && differ(a.moments, b.moments) ? "inertia" : nullptr;
   }
 
@@ -206,11 +217,11 @@ class GroupReader {
         const Atom* b = central ? first_.central : first_.ends[e];
         const char* what = a == nullptr || b == nullptr ? nullptr : difference(*a, *b);
         if (what == nullptr) continue;
-        molecule->refuse(diagnostics_,
-                         fmt::format("has another {} than {}, and all bodies of the species {} are "
-                                     "alike; give each size a type of its own, or state it in the "
-                                     "config",
-                                     what, first_.name(), excerpt(group_.name)));
+        molecule->refuse(
+            diagnostics_,
+            fmt::format("has another {} than {}, and the bodies of the species {} can differ only "
+                        "by a scale; give each kind a type of its own, or state it in the config",
+                        what, first_.name(), excerpt(group_.name)));
       }
     }
   }
@@ -295,7 +306,7 @@ class GroupReader {
     for (std::size_t e = 0; e < sites.size() && given; ++e) sites[e].mass = stated[e].mass;
     share_mass(sites, total);
     if (given && !std::ranges::equal(sites, stated, about_equal, &Site::mass, &Site::mass))
-      warn_of_config();
+      warn_of_config(first_);
     if (sites[0].mass > 0 || stated_.has_masses) return;
     first_.refuse(diagnostics_,
                   fmt::format("has its central particle where no masses of its spheres have their "
@@ -333,6 +344,8 @@ class GroupReader {
   Molecule& first_;
   PartSpecies stated_;
   bool flat_;
+  bool scaled_ =
+      std::ranges::count(group_.molecules, 1, &Molecule::scale) < std::ssize(group_.molecules);
   Diagnostics& diagnostics_;
 };
 

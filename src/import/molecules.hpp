@@ -16,6 +16,7 @@ struct Molecule {
   std::vector<const Atom*> ends;  ///< in the end, in the order of the species' own
   const Atom* central = nullptr;  ///< among `ends` only if it is one of the body's spheres too
   std::size_t index = 0;          ///< among all molecules
+  double scale = 1;  ///< its particles have their places at this scale, and all else at that of 1
 
   bool is_lone() const { return ends.size() == 1 && central == nullptr; }
   /// For messages: "particle 7", or "the molecule of particle 7".

@@ -35,7 +35,9 @@ class SnapshotFile final : public StartFile {
     std::vector<PartSpecies> found;
     found.reserve(groups_.size());
     for (SpeciesGroup& group : groups_) {
+      const auto rule = divide_out_sizes(snapshot_, group, stated.flat, diagnostics_);
       found.push_back(molecule_species(snapshot_, group, stated.flat, diagnostics_));
+      if (rule) rule->give_to(found.back());
       group.stated = nullptr;
     }
     return found;

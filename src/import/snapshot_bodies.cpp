@@ -34,7 +34,8 @@ class BodyJoiner {
 
   JoinedBody join(const Molecule& molecule) const {
     const Atom& first = *molecule.ends[0];
-    JoinedBody joined{{{.position = first.position, .image = first.image}}};
+    JoinedBody joined{
+        {{.position = first.position, .image = first.image, .scale = molecule.scale}}};
     if (molecule.is_lone() || frame_.far == 0) {
       const Atom& whole = molecule.central != nullptr ? *molecule.central : first;
       orient_like(whole, joined.body);
@@ -44,7 +45,8 @@ class BodyJoiner {
     std::vector<Vec3> arms;
     arms.reserve(frame_.sites.size());
     for (std::size_t e = 0; e < frame_.sites.size(); ++e) {
-      arms.push_back(arm_between(snapshot_, first, *molecule.ends[e], norm(frame_.arm(e))));
+      arms.push_back(
+          arm_between(snapshot_, first, *molecule.ends[e], norm(frame_.arm(e)) * molecule.scale));
       joined.body.position += arms[e] * (frame_.sites[e].mass / kind_.mass());
     }
     if (!(norm(arms[frame_.far]) > 0) ||
@@ -118,7 +120,7 @@ class BodyJoiner {
     if (kind_.has_frame() && frame_.aside == 0 && snapshot_.has_orientations &&
         !snapshot_.gas.empty()) {
       body.turn(kind_, first.orientation);
-      const Vec3 line = axes_of(body).to_world(frame_.arm(frame_.far));
+      const Vec3 line = axes_of(body).to_world(frame_.arm(frame_.far) * body.scale);
       if (norm(line - arms[frame_.far]) < 1e-3 * norm(line)) return;
     }
     const Axes own = frame_.axes();
@@ -159,7 +161,8 @@ class BodyJoiner {
     }
     const auto relative = [&](std::size_t e) { return velocities[e] - velocities[0]; };
     const Vec3 along = normalized(arms[frame_.far]);
-    const Vec3 across = cross(along, relative(frame_.far)) / norm(frame_.arm(frame_.far));
+    const Vec3 across =
+        cross(along, relative(frame_.far)) / (norm(frame_.arm(frame_.far)) * body.scale);
     if (frame_.aside == 0) {
       body.angular_velocity = across + along * dot(own_spin, along);
     } else {
@@ -239,9 +242,9 @@ GivenBodies snapshot_bodies(const Snapshot& snapshot, const std::vector<SpeciesG
     for (const Molecule* molecule : group.molecules) {
       refuse_other_count(snapshot, *molecule, kind, diagnostics);
       JoinedBody joined = joiner.join(*molecule);
-      if (joined.misfit > 1e-3 * kind.reach()) {
+      if (joined.misfit > 1e-3 * kind.reach() * molecule->scale) {
         largest_misfit = std::max(largest_misfit, joined.misfit);
-        if (!fit || joined.misfit > kind.reach()) {
+        if (!fit || joined.misfit > kind.reach() * molecule->scale) {
           molecule->refuse(
               diagnostics,
               fmt::format("has another bond length or shape than the species {}, with a sphere "

@@ -172,6 +172,7 @@ PartSpecies own_species(const Species& own, const PartSpecies* stated, bool flat
     return {found.kind};
   }
   found.kind = species_of(found.kind.name, {wanted, own.sites()}, flat);
+  found.kind.sizes = own.sizes;
   found.has_inertia = false;
   return found;
 }

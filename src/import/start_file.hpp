@@ -12,7 +12,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rotorgas/model/body.hpp"
+#include "rotorgas/model/config.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
 namespace rotorgas {
@@ -62,6 +62,8 @@ struct PartSpecies {
   bool has_masses = false;
   bool has_places = false;   ///< a length, a bond's length, or the positions of a cluster's spheres
   bool has_inertia = false;  ///< moments, or whether the ends are points
+  bool has_sizes = false;    ///< the config says that its bodies may differ in size
+  std::optional<bool> equal_mass;  ///< if it says how their masses then go
 
   /// Whether `kind` makes a body, as a cluster without its spheres does not.
   bool is_whole() const { return has_shape && kind.shape->fault.empty(); }
@@ -85,6 +87,10 @@ class StartFile {
   /// `physics` has those species, completed, and the shear. With `fit`, a molecule may be out of
   /// shape.
   virtual GivenBodies bodies(const Physics& physics, bool fit) = 0;
+  /// Whether it is a run whose gas changed on the way. Then `own` does not follow from the tables
+  /// of the gas alone, and take_config() sets it, from all of the config that `gas` holds.
+  virtual bool needs_config() const { return false; }
+  virtual void take_config(const Config& /*config*/) {}
 
   FileBox box;
   /// Our own runs and exports hold their gas as a config, on whose clock the frame is at `time`.

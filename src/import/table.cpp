@@ -12,6 +12,7 @@
 #include "import/names.hpp"
 #include "import/species_draft.hpp"
 #include "import/table_row.hpp"
+#include "import/table_sizes.hpp"
 #include "input/csv.hpp"
 #include "input/text.hpp"
 
@@ -66,23 +67,23 @@ class TableFile final : public StartFile {
     if (own) names_.insert(names_.end(), own->species.begin(), own->species.end());
     const std::vector<Species> kinds = stated.kinds();
     const bool varies = layout_.has(species_at) || layout_.has(radius_at) ||
-                        layout_.has(diameter_at) || layout_.has(mass_at);
+                        layout_.has(diameter_at) || layout_.has(mass_at) || layout_.has(scale_at);
     Diagnostics unheard("");
     TableRowReader reader(layout_, stated.flat, unheard);
     for_each_row(reader, unheard, [&](int line) {
-      const auto [entry, fresh] = types_.try_emplace(std::string(reader.cell(species_at)));
-      if (fresh) entry->second = {reader.size(), line};
-      entry->second.note(reader.size(), line);
+      types_[std::string(reader.cell(species_at))].sizes.add(reader.size(), reader.scale(), line);
       return varies && types_.size() <= 2 * limits::species;
     });
     std::vector<PartSpecies> found;
     for (auto& [cell, type] : types_) {
-      const auto species = species_for(cell, type, stated, kinds);
-      if (species) type.species = species->kind.name;
+      auto species = species_for(cell, type, stated, kinds);
+      if (!species) continue;
+      type.species = species->kind.name;
+      type.sizes.give_mass_rule(*species);
       const auto is_same = [&](const PartSpecies& one) {
         return one.kind.name == species->kind.name;
       };
-      if (species && std::ranges::none_of(found, is_same)) found.push_back(*species);
+      if (std::ranges::none_of(found, is_same)) found.push_back(*species);
     }
     diagnostics_.raise();
     return found;
@@ -108,8 +109,9 @@ class TableFile final : public StartFile {
         return true;
       }
       if (FileBox unused; layout_.has(box_at) && given.bodies.empty()) reader.read_box(unused);
-      reader.size();
+      const double radius = reader.size().radius;
       given.bodies.push_back(reader.body(physics.species[*s]));
+      if (const auto unit = type->second.sizes.unit()) given.bodies.back().scale = radius / *unit;
       given.bodies.back().species = static_cast<std::uint32_t>(*s);
       given.lines.push_back(line);
       return true;
@@ -131,16 +133,8 @@ class TableFile final : public StartFile {
  private:
   /// The rows that have one text in the column of species.
   struct Type {
-    Site size;  ///< of the first
-    int line = 0;
-    int other_radius = 0;  ///< the first line that has one
-    int other_mass = 0;
+    TableSizes sizes;
     std::optional<std::string> species;
-
-    void note(const Site& other, int its_line) {
-      if (other_radius == 0 && !about_equal(size.radius, other.radius)) other_radius = its_line;
-      if (other_mass == 0 && !about_equal(size.mass, other.mass)) other_mass = its_line;
-    }
   };
 
   void find_gas() {
@@ -216,7 +210,7 @@ class TableFile final : public StartFile {
   }
 
   /// Nothing if neither the config nor the table says what a name stands for.
-  std::optional<PartSpecies> species_for(const std::string& cell, const Type& type,
+  std::optional<PartSpecies> species_for(const std::string& cell, Type& type,
                                          const StatedGas& stated,
                                          const std::vector<Species>& kinds) {
     const std::vector<Species> none;
@@ -230,39 +224,23 @@ class TableFile final : public StartFile {
                           plain_heading(layout_.cell(layout_.headings, species_at)) != "species";
     if (!s && numbered && kinds.size() == 1 && types_.size() == 1) s = 0;
     const PartSpecies* const in_config = s ? &stated.species[*s] : nullptr;
-    const bool sized = type.size.radius > 0 || type.size.mass > 0;
-    if (exported != nullptr && !sized) return own_species(*exported, in_config, stated.flat);
+    const PartSpecies said = in_config != nullptr ? *in_config : PartSpecies{};
+    const Site size = type.sizes.divide_out(said, exported, stated.flat);
+    const bool sized = size.radius > 0 || size.mass > 0;
+    if (exported != nullptr && !contradicts(size.radius, exported->largest_radius()) &&
+        !contradicts(size.mass, exported->mass())) {
+      type.sizes.check(exported->name, said, stated.flat, diagnostics_);
+      return own_species(*exported, in_config, stated.flat);
+    }
     const bool shaped = in_config != nullptr && in_config->has_shape;
     const bool turned = layout_.has(axis_at) || layout_.has(qw_at);
     if (in_config == nullptr && (turned || (!sized && !kinds.empty()) || is_slip(cell, kinds)))
       return std::nullopt;
     const std::string name = s ? kinds[*s].name : cell.empty() ? "particle" : cell;
     if (!shaped && turned) return PartSpecies{Species::sphere(name, 0)};
-    check_sizes(type, name, in_config != nullptr ? *in_config : PartSpecies{});
-    return drafted_species(name, lone_draft(type.size.radius, type.size.mass, in_config), in_config,
+    type.sizes.check(name, said, stated.flat, diagnostics_);
+    return drafted_species(name, lone_draft(size.radius, size.mass, in_config), in_config,
                            stated.flat);
-  }
-
-  void check_sizes(const Type& type, const std::string& name, const PartSpecies& stated) {
-    const int other = !stated.has_radii && type.other_radius > 0 ? type.other_radius
-                      : stated.has_masses                        ? 0
-                                                                 : type.other_mass;
-    if (other > 0) {
-      diagnostics_.error({other}, "",
-                         fmt::format("this body has another size or mass than that of line {}, and "
-                                     "all bodies of the species {} are alike; give each size a "
-                                     "species of its own, or state it in the config",
-                                     type.line, excerpt(name)));
-    }
-    if ((stated.has_radii &&
-         (type.other_radius > 0 || contradicts(type.size.radius, stated.kind.largest_radius()))) ||
-        (stated.has_masses &&
-         (type.other_mass > 0 || contradicts(type.size.mass, stated.kind.mass())))) {
-      diagnostics_.warn({type.line}, "",
-                        fmt::format("the table has another radius or mass than the species {}; "
-                                    "those of the config hold",
-                                    excerpt(name)));
-    }
   }
 
   std::string whole_;

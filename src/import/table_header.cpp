@@ -19,7 +19,7 @@ constexpr std::array<std::string_view, table_columns> column_names{
     "ax",       "ay",     "az",      "wx",      "wy",      "wz",           "roll_x",
     "roll_y",   "roll_z", "image_x", "image_y", "image_z", "box_x",        "box_y",
     "box_z",    "qx",     "qy",      "qz",      "qw",      "shear_offset", "radius",
-    "diameter", "mass",   gas_field};
+    "diameter", "mass",   "scale",   gas_field};
 constexpr std::size_t usual_columns = roll_at;
 
 /// Other programs' names for some of them.

@@ -29,6 +29,7 @@ enum TableColumn : std::size_t {
   radius_at,
   diameter_at,
   mass_at,
+  scale_at,
   gas_at,
   table_columns,
 };

@@ -4,12 +4,13 @@
 
 #include <cmath>
 
+#include "import/limits.hpp"
 #include "input/text.hpp"
 
 namespace rotorgas {
 
 GivenBody TableRowReader::body(const Species& kind) {
-  GivenBody body{{.position = vector(position_at)}};
+  GivenBody body{{.position = vector(position_at), .scale = scale()}};
   if (layout_.has(velocity_at)) body.velocity = vector(velocity_at);
   if (kind.has_axis()) read_orientation(kind, body);
   if (layout_.has(image_at)) read_image(body);
@@ -27,6 +28,14 @@ Site TableRowReader::size() {
     return given;
   };
   return {{}, cell(radius_at).empty() ? value(diameter_at) / 2 : value(radius_at), value(mass_at)};
+}
+
+double TableRowReader::scale() {
+  if (cell(scale_at).empty()) return 1;
+  const double given = number(scale_at);
+  if (given >= 1 / limits::scale && given <= limits::scale) return given;
+  error("scale", fmt::format("must be from {:g} to {:g}", 1 / limits::scale, limits::scale));
+  return 1;
 }
 
 void TableRowReader::read_box(FileBox& box) {

@@ -24,6 +24,8 @@ class TableRowReader {
   GivenBody body(const Species& kind);
   /// Its radius and mass, with 0 for what is blank.
   Site size();
+  /// 1 if it is blank.
+  double scale();
   void read_box(FileBox& box);
   /// After the last row: reports a number that could mean two things.
   void finish();

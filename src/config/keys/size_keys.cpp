@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/given_bodies.hpp"
 #include "config/values.hpp"
 
 namespace rotorgas {
@@ -135,6 +136,13 @@ std::shared_ptr<const Sizes> agreed_sizes(const Section& table, std::vector<doub
     }
   }
   if (all_one(given)) return nullptr;
+  if (const auto [least, greatest] = std::ranges::minmax(given);
+      least < 1 / limits::scale || greatest > limits::scale) {
+    table.error({},
+                fmt::format("{} gives its bodies scales from {:.3g} to {:.3g}, and the limits are "
+                            "{:g} and {:g}; give the smallest or the largest a type of their own",
+                            source, least, greatest, 1 / limits::scale, limits::scale));
+  }
   return std::make_shared<Sizes>(std::move(given), entry.spread.equal_mass, dimensions);
 }
 
@@ -189,8 +197,7 @@ void settle_sizes(const Section& top, GivenBodies& given, Config& config) {
     species[s].sizes = agreed_sizes(table, std::move(scales[s]),
                                     top.has("body") ? "[[body]]" : "initial.from", config);
   }
-  std::vector<std::size_t> seen(species.size());
-  for (Body& body : given.bodies) body.scale = species[body.species].scale(seen[body.species]++);
+  take_scales(config.physics, given);
 }
 
 }  // namespace rotorgas

@@ -152,7 +152,10 @@ std::vector<PartSpecies> stated_species(const Section& top, bool flat) {
     };
     using enum ShapeKey::Gives;
     stated.push_back({kind, entry.has_shape, has(radii, "radius"), has(masses, "mass"),
-                      has(places, "position") && kind.shape->fault.empty(), table.has("inertia")});
+                      has(places, "position") && kind.shape->fault.empty(), table.has("inertia"),
+                      table.has("size_spread") || table.has("scales")});
+    if (table.section("size_spread", {}).has("mass"))
+      stated.back().equal_mass = entry.spread.equal_mass;
   }
   return stated;
 }
