@@ -10,9 +10,7 @@ const Region* region_of(const Regions& regions, std::size_t species) {
 }
 
 bool bounds_axis(const Region& region, const Box& box, std::size_t axis) {
-  // A body that crosses a tilted box's face along y comes back at another x.
-  const bool wraps = box.periodic[axis] && !(axis == 1 && box.shear_offset != 0);
-  return !wraps || region.low[axis] > 0 || region.high[axis] < box.size[axis];
+  return !box.periodic[axis] || region.low[axis] > 0 || region.high[axis] < box.size[axis];
 }
 
 double region_packing(const Physics& physics, const Regions& regions, const Region& region) {

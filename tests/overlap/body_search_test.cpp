@@ -18,7 +18,7 @@ TEST(BodySearch, FindsWhatTestingEveryPartFinds) {
        {"size=26,boundary='periodic'", "size=26,boundary='wall'",
         "size=26,boundary='periodic',shear_rate=1", "size=45,boundary='periodic',dimensions=2"}) {
     SCOPED_TRACE(box);
-    const Physics physics = gas_of(box, {rods(50, 22), blocks(12, 14), blocks(8, 5, 4, 1, true),
+    const Physics physics = gas_of(box, {rods(50, 22), blocks(12, 14), blocks(8, 5, 4, 1, true), with_spread(rods(20, 12), 0.5), with_spread(blocks(12, 4, 3), 0.5),
                                          "{shape='sphere',count=4,radius=3}",
                                          "{shape='rotor',count=40,end_radius=[0.5,0.1]}"})
                                 .physics;
@@ -51,6 +51,8 @@ TEST(BodySearch, FindsARodInAWall) {
   const std::vector<BodyPose> poses{{.position = {5, 5, 10.4}, .axes = {}}};
   EXPECT_NEAR(deepest_bulky_overlap(physics, poses).length, 0.1, 1e-12);
   EXPECT_NEAR(deepest_bulky_overlap(physics, poses).radii, 0.2, 1e-12);
+  const std::vector<BodyPose> larger{{.position = {5, 5, 12.5}, .axes = {}, .scale = 1.2}};
+  EXPECT_NEAR(deepest_bulky_overlap(physics, larger).length, 0.1, 1e-12);
 }
 
 /// The distances that a search around one scattered body takes, on average.

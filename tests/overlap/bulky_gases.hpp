@@ -26,6 +26,11 @@ inline std::string blocks(int count, int x, int y = 1, int z = 1, bool hollow = 
   return fmt::format("{{shape='cluster',count={},spheres=[{}]}}", count, spheres);
 }
 
+/// The same species with a uniform spread of sizes.
+inline std::string with_spread(std::string species, double width) {
+  return species.insert(1, fmt::format("size_spread.width={},", width));
+}
+
 inline Config gas_of(const std::string& box, const std::vector<std::string>& species) {
   std::string text = fmt::format("run.time=1\nbox={{{}}}\n", box);
   for (std::size_t s = 0; s < species.size(); ++s) {
@@ -47,14 +52,14 @@ inline void add_gaps(const Physics& physics, const Body& a, const Body& b, Vec3 
   const Species& first = physics.species[a.species];
   const Species& second = physics.species[b.species];
   const Vec3 between = b.position + shift - a.position;
-  if (norm(between) > (first.reach() + second.reach()) * (1 + skin)) return;
+  if (norm(between) > (first.reach() * a.scale + second.reach() * b.scale) * (1 + skin)) return;
   for (const Shape::Part& p : first.shape->parts) {
     const Vec3 from = between - world_offset(first, a, p.centre);
     for (const Shape::Part& q : second.shape->parts) {
       const Vec3 apart = from + world_offset(second, b, q.centre);
-      const auto at = nearest_points(a.axis * p.half_length, b.axis * q.half_length, apart);
-      const double gap = norm(apart + at.second - at.first) - p.radius - q.radius;
-      if (gap < skin * std::min(p.radius, q.radius)) gaps.push_back(gap);
+      const auto at = nearest_points(a.axis * (p.half_length * a.scale), b.axis * (q.half_length * b.scale), apart);
+      const double gap = norm(apart + at.second - at.first) - p.radius * a.scale - q.radius * b.scale;
+      if (gap < skin * std::min(p.radius * a.scale, q.radius * b.scale)) gaps.push_back(gap);
     }
   }
 }

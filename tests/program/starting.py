@@ -13,7 +13,7 @@ def bodies(run, name, frame=0):
     """One species' arrays, with its unwrapped positions as "path"."""
     with h5py.File(run) as file:
         group = file["bodies"][name.replace("%", "%25").replace("/", "%2F")]
-        found = {key: data[frame] for key, data in group.items()}
+        found = {key: data[frame] if key != "scale" else data[:] for key, data in group.items()}
         size = np.diag(file["particles/trajectory/box/edges/value"][0])
     path = found.get("unwrapped_position", found["position"] + found.get("image", 0) * size)
     return {**found, "path": path}

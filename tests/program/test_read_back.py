@@ -17,7 +17,7 @@ TOLERANCES = {"csv": 0, "xyz": 1e-9, "gsd": 1e-3}
 
 
 def small_gas(seed):
-    """A generated gas with awkward names, and some inertia of its own."""
+    """A generated gas with awkward names, and some inertia and sizes of its own."""
     case = generated.Case(seed)
     case.bodies = min(case.bodies, 30)
     for step in generated.STEPS:
@@ -30,6 +30,9 @@ def small_gas(seed):
     for kind in config["species"].values():
         if kind["shape"] == "sphere" and draw.random() < 0.3:
             kind["inertia"] = 0.3 * kind["mass"] * kind["radius"]**2
+        if seed % 3 == 0:
+            kind["size_spread"] = {"kind": "uniform", "width": 0.03,
+                                   "mass": ("volume", "equal")[seed % 2]}
     config["species"] = {names[old]: kind for old, kind in config["species"].items()}
     for pair in config["impact"].get("pair", []):
         pair["species"] = [names[old] for old in pair["species"]]

@@ -96,15 +96,10 @@ def test_a_packing_fraction_keeps_the_proportions_and_the_tilt(rotorgas):
     assert rotorgas.json("analyze", run, "--json")["deepest_overlap"] < 1e-9
 
 
-@pytest.mark.parametrize("name, text, word", [
-    ("a.dump", dump("id type x y z vx vy vz radius", "1 1 2 2 2 1 0 0 0.5", "2 1 5 5 5 0 1 0 0.6"),
-     "size"),
-    ("a.dump", dump("id type x y z vx vy vz mass", "1 1 2 2 2 1 0 0 1", "2 1 5 5 5 0 1 0 1.001"),
-     "mass"),
-    ("a.csv", "x,y,z,vx,vy,vz,diameter\n2,2,2,1,0,0,1\n5,5,5,0,1,0,1.2\n", "size")])
-def test_sizes_that_differ_within_a_type_are_refused(rotorgas, name, text, word):
-    rotorgas.write(name, text)
-    assert f"another {word}" in refusal(rotorgas, BARE, name, "box.size=10")
+def test_masses_that_differ_among_equal_bodies_are_refused(rotorgas):
+    rotorgas.write("a.dump", dump("id type x y z vx vy vz mass", "1 1 2 2 2 1 0 0 1",
+                                  "2 1 5 5 5 0 1 0 1.001"))
+    assert "another mass" in refusal(rotorgas, BARE, "a.dump", "box.size=10")
 
 
 def test_a_table_gives_masses_radii_and_types(rotorgas):

@@ -28,7 +28,7 @@ inline double least_gap(const Physics& physics, const std::vector<Body>& bodies)
   for (const Body& body : bodies) {
     const Species& kind = physics.species[body.species];
     for (int end = 0; end < kind.ends(); ++end) {
-      const Ball ball{end_position(kind, body, end), kind.site(end).radius, body.id};
+      const Ball ball{end_position(kind, body, end), end_radius(kind, body, end), body.id};
       for (std::size_t k = 0; k < 3; ++k) {
         const double x = box.periodic[k] ? body.position[k] : ball.centre[k];
         const double room = std::min(x, box.size[k] - x) - (box.periodic[k] ? 0 : ball.radius);

@@ -12,6 +12,7 @@ namespace {
 struct RegionValue {
   static std::optional<Region> read(const Section& outer, const std::string& key,
                                     const Config& config) {
+    if (outer.is_none(key)) return std::nullopt;
     if (outer.find(key)->kind != Node::Kind::table) {
       outer.error(
           key, "must be a table of two corners, such as { low = [0, 0, 0], high = [5, 10, 10] }");
