@@ -16,12 +16,14 @@ TEST(BodySearch, FindsWhatTestingEveryPartFinds) {
   constexpr double time = 0.37;
   for (const std::string box :
        {"size=26,boundary='periodic'", "size=26,boundary='wall'",
-        "size=26,boundary='periodic',shear_rate=1", "size=45,boundary='periodic',dimensions=2"}) {
+        "size=26,boundary='periodic',shear_rate=1", "size=52,boundary='periodic',dimensions=2"}) {
     SCOPED_TRACE(box);
-    const Physics physics = gas_of(box, {rods(50, 22), blocks(12, 14), blocks(8, 5, 4, 1, true), with_spread(rods(20, 12), 0.5), with_spread(blocks(12, 4, 3), 0.5),
-                                         "{shape='sphere',count=4,radius=3}",
-                                         "{shape='rotor',count=40,end_radius=[0.5,0.1]}"})
-                                .physics;
+    const Physics physics =
+        gas_of(box, {rods(50, 22), blocks(12, 14), blocks(8, 5, 4, 1, true),
+                     with_spread(rods(20, 12), 0.5), with_spread(blocks(12, 4, 3), 0.5),
+                     "{shape='sphere',count=4,radius=3}",
+                     "{shape='rotor',count=40,end_radius=[0.5,0.1]}"})
+            .physics;
     const std::vector<Body> bodies = scatter_bodies(physics, {});
     const std::vector<BodyPose> poses = poses_of(bodies);
     const std::vector<PartTree> trees = part_trees(physics);

@@ -57,8 +57,10 @@ inline void add_gaps(const Physics& physics, const Body& a, const Body& b, Vec3 
     const Vec3 from = between - world_offset(first, a, p.centre);
     for (const Shape::Part& q : second.shape->parts) {
       const Vec3 apart = from + world_offset(second, b, q.centre);
-      const auto at = nearest_points(a.axis * (p.half_length * a.scale), b.axis * (q.half_length * b.scale), apart);
-      const double gap = norm(apart + at.second - at.first) - p.radius * a.scale - q.radius * b.scale;
+      const auto at = nearest_points(a.axis * (p.half_length * a.scale),
+                                     b.axis * (q.half_length * b.scale), apart);
+      const double gap =
+          norm(apart + at.second - at.first) - p.radius * a.scale - q.radius * b.scale;
       if (gap < skin * std::min(p.radius * a.scale, q.radius * b.scale)) gaps.push_back(gap);
     }
   }

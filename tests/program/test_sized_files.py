@@ -21,8 +21,8 @@ VELOCITIES = DRAW.normal(size=(27, 3))
 PRESSED = """
 box = { packing_fraction = 0.2, boundary = "periodic", pressure = 4 }
 species.a = { shape = "rotor", count = 40, size_spread.width = 0.1 }
-output.snapshot_interval = 2
-run.time = 6
+output.snapshot_interval = 20
+run.time = 60
 """
 STAGED = """
 box = { size = 7, boundary = ["periodic", "periodic", "wall"] }
@@ -146,7 +146,7 @@ def test_exports_have_each_size_and_mass_and_read_back(rotorgas, shape, mass):
         run = rotorgas.simulate(BARE, f"initial.from=out.{kind}", *settings, name=f"run{number}")
         state = state_of(run, "a")
         for key in ("mass", "position", "velocity", "angular_velocity") + ("scale",) * (number < 3):
-            assert state[key] == pytest.approx(last[key], abs=0 if kind == "csv" else 1e-4, rel=0)
+            assert state[key] == pytest.approx(last[key], abs=1e-4 if kind == "gsd" else 1e-11)
         if number < 3:
             assert np.allclose(energies_of(run, "a"), energies_of(expected, "a"), atol=1e-4)
 
@@ -156,6 +156,7 @@ def test_a_box_that_changed_is_exported_and_gone_on_from(rotorgas, config):
     first = rotorgas.simulate(config, name="first")
     with h5py.File(first) as file:
         sizes, corner = file["box/size"][:], file["box/corner"][-1]
+        assert file["checks/deepest_overlap"][()] < 1e-9
     assert np.ptp(sizes[:, 0]) > 0.3
     for kind in "gsd", "xyz", "csv":
         rotorgas("export", first, "-o", f"out.{kind}")

@@ -46,6 +46,8 @@ def test_a_random_start_has_no_overlap_and_exact_temperatures(rotorgas, shape, p
                             "initial.temperature=2", "initial.rotational_temperature=3")
     # A start that took each body for a larger one would leave wide gaps.
     assert 0 < least_gap(run) < 0.1
+    with h5py.File(run) as file:
+        assert file["checks/deepest_overlap"][()] < 1e-9
     state = state_of(run, "a")
     assert np.abs(state["mass"] @ state["velocity"]).max() < 1e-10
     moving, turning = energies_of(run, "a")

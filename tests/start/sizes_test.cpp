@@ -20,12 +20,11 @@ std::vector<Body> started_on(int threads, const Config& config) {
 }
 
 TEST(SizedStart, IsTheSameOnAnyThreadsAndKeepsToItsRegion) {
-  const Config config =
-      sample_with({"box.size=21", "box.boundary=periodic", "species.sphere.count=3000",
-                   "species.rotor.count=1200", "species.sphere.size_spread.width=0.2",
-                   "species.rotor.size_spread={kind='lognormal',width=0.3}",
-                   "species.rotor.region={low=[0,0,5],high=[21,21,15]}",
-                   "initial.velocities=equal-speed"});
+  const Config config = sample_with(
+      {"box.size=21", "box.boundary=periodic", "species.sphere.count=3000",
+       "species.rotor.count=1200", "species.sphere.size_spread.width=0.2",
+       "species.rotor.size_spread={kind='lognormal',width=0.3}",
+       "species.rotor.region={low=[0,0,5],high=[21,21,15]}", "initial.velocities=equal-speed"});
   const std::vector<Body> bodies = started_on(1, config);
   EXPECT_TRUE(bodies == started_on(3, config));
   EXPECT_GT(least_gap(config.physics, bodies), 0);
