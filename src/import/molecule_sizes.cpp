@@ -1,6 +1,9 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "import/body_sizes.hpp"
+#include "import/limits.hpp"
 #include "import/match_species.hpp"
 
 namespace rotorgas {
@@ -41,7 +44,15 @@ std::optional<MassRule> divide_out_sizes(Snapshot& snapshot, SpeciesGroup& group
   }
   const auto unit = unit_radius(scales, stated, group.own);
   if (!unit) return std::nullopt;
-  for (double& scale : scales) scale /= *unit;
+  for (std::size_t i = 0; i < scales.size(); ++i) {
+    scales[i] /= *unit;
+    if (scales[i] >= 1 / limits::scale && scales[i] <= limits::scale) continue;
+    group.molecules[i]->refuse(
+        diagnostics,
+        fmt::format("has {:.3g} times the size of its species, and the limits are {:g} and {:g}; "
+                    "give the smallest or the largest a type of their own",
+                    scales[i], 1 / limits::scale, limits::scale));
+  }
   const MassRule rule(scales, masses, flat);
   if (rule.misfit && !stated.has_masses) {
     group.molecules[*rule.misfit]->refuse(

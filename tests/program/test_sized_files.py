@@ -108,6 +108,15 @@ def test_masses_of_no_rule_are_refused_and_the_config_wins(rotorgas, name):
     assert kind["scales"] == pytest.approx(4 * RADII, rel=1e-5)
 
 
+@pytest.mark.parametrize("name, text", [
+    ("a.csv", "x,y,z,vx,vy,vz,radius\n2,2,2,1,0,0,1\n5,5,5,0,1,0,1e-5\n"),
+    ("a.xyz", "2\nProperties=pos:R:3:velo:R:3:radius:R:1\n2 2 2 1 0 0 1\n5 5 5 0 1 0 1e-5\n")],
+    ids=["table", "xyz"])
+def test_sizes_too_far_apart_are_refused(rotorgas, name, text):
+    rotorgas.write(name, text)
+    assert "limits are 0.001 and 1000" in refusal(rotorgas, BARE, name, "box.size=9")
+
+
 def test_a_table_has_a_column_of_scales(rotorgas):
     config = BARE + 'box.size = 9\nspecies.a.shape = "capsule"\n'
     table = "x,y,z,vx,vy,vz,ax,ay,az,scale\n2,2,2,1,0,0,0,0,1,1.5\n5,5,5,0,1,0,1,0,0,\n"
