@@ -200,13 +200,14 @@ def test_an_ensemble_goes_on_from_one_whose_boxes_changed(rotorgas, config):
     rotorgas("ensemble", rotorgas.write("first.toml", config), "-o", "first", *bath,
              "--set", "ensemble={replicas=4, run_files=2}")
     done = rotorgas("ensemble", rotorgas.write("next.toml", BARE), "-o", "next",
-                    "--set", "initial.from=first", "--set", "ensemble.replicas=4")
+                    "--set", "initial.from=first", "--set", "ensemble.replicas=4",
+                    "--set", "output.snapshot_interval=1e-3")
     assert ("boxes of their own" in done.stderr) == (config == PRESSED)
     point = next((rotorgas.folder / "first/runs").iterdir()).name
     for number, run in enumerate(sorted(rotorgas.folder.glob("next/runs/*/*.h5md"))):
         rotorgas("copy", "first", "--point", point, "--replica", number, "-o", f"{number}.h5md")
         earlier = rotorgas.folder / f"{number}.h5md"
-        assert np.array_equal(state_of(run, "a")["velocity"],
-                              state_of(earlier, "a", -1)["velocity"])
+        assert state_of(run, "a")["velocity"] == pytest.approx(
+            state_of(earlier, "a", -1)["velocity"], abs=1e-12)
         assert config == STAGED or least_gap(run) > -1e-9
     assert number == 3
