@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from . import baths, drives, equilibrium, granular, plane, rates, shapes, structure, transport
+from . import (baths, drives, equilibrium, grains, granular, plane, rates, shapes, structure,
+               transport)
 from .lab import Lab, Row
 
 CHECKS: dict[str, Callable[[Lab], Iterator[Row]]] = {check.__name__: check for check in (
@@ -36,6 +37,8 @@ CHECKS: dict[str, Callable[[Lab], Iterator[Row]]] = {check.__name__: check for c
     granular.haff,
     granular.rough_spheres,
     granular.clustering,
+    grains.size_spread,
+    grains.viscoelastic_cooling,
     drives.sediment,
     drives.shaken_bed,
     drives.white_noise,

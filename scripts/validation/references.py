@@ -6,6 +6,7 @@ formulas, and docs/contributing/references.md the programs that make the sampled
 
 import json
 import math
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +38,15 @@ def sphere_z(packing: float) -> float:
 def sphere_rate(packing: float) -> float:
     """Impacts for each body and unit of time."""
     return 6 * (sphere_z(packing) - 1) / math.sqrt(math.pi)
+
+
+def spread_z(packing: float, diameters: Iterable[float]) -> float:
+    """BMCSL, from the moments of the diameters."""
+    sizes = list(diameters)
+    m1, m2, m3 = (math.fsum(size**power for size in sizes) / len(sizes) for power in (1, 2, 3))
+    empty = 1 - packing
+    return (1 / empty + 3 * m1 * m2 / m3 * packing / empty**2
+            + m2**3 / m3**2 * packing**2 * (3 - packing) / empty**3)
 
 
 def mixture_z(packing: float, shares: dict[float, float]) -> float:

@@ -71,8 +71,9 @@ void predict_under_pressure(const Config& config, Estimates& estimates, double t
   const Config settled = at_density(config, density ? *density : held->density);
   predict_all(settled, estimates, temperature);
   if (!held) return;
-  for (const auto& [path, value] :
-       {std::pair{"density", held->density}, {"volume_variance", held->volume_variance}}) {
+  for (const auto& [path, value] : {std::pair{"density", held->density},
+                                    {"mean_packing_fraction", held->packing_fraction},
+                                    {"volume_variance", held->volume_variance}}) {
     const auto estimate = estimates.find(path);
     if (estimate == estimates.end()) continue;
     estimate->second.theory = value;

@@ -11,6 +11,7 @@ namespace rotorgas {
 namespace {
 
 constexpr double freezing_packing = 0.494;
+constexpr double densest_wide_spread = 0.55 * (1 + 1e-9);
 constexpr double densest_rotor_fit = 0.45;
 constexpr double densest_scaled_particle = 0.03;
 constexpr double exact_virial_packing = 0.05;
@@ -144,7 +145,14 @@ double Fluid::virial_term(bool crowded) const {
 
 Fluid::Result Fluid::equation_of_state() const {
   const double y = packing_;
-  if (y > freezing_packing) return std::nullopt;
+  // A spread of a tenth or more keeps a fluid from freezing.
+  const auto stays_fluid = [&](std::size_t s) {
+    const auto& sizes = physics_.species[s].sizes;
+    return sizes && sizes->spread.kind != SizeSpread::Kind::given && sizes->spread.width >= 0.1;
+  };
+  if (y > (std::ranges::all_of(present_, stays_fluid) ? densest_wide_spread : freezing_packing)) {
+    return std::nullopt;
+  }
   const Species& first = physics_.species[present_[0]];
   if (spheres_ && alike_) return {{hard_sphere_compressibility(y), "Kolafa-Labik-Malijevsky"}};
   if (spheres_) return {{1 + virial_term(/*crowded=*/true), "BMCSL"}};

@@ -30,7 +30,7 @@ std::optional<HeldState> held_state(const Physics& physics, double temperature, 
   if (!z || !below || lower * below->value > load) return std::nullopt;
   const double slope = (high * z->value - lower * below->value) / (high - lower);
   const double density = high / each;
-  return HeldState{density, bodies / (density * density * slope), z->source};
+  return HeldState{density, high, bodies / (density * density * slope), z->source};
 }
 
 }  // namespace rotorgas

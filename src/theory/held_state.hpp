@@ -10,6 +10,7 @@ namespace rotorgas {
 /// What an equation of state says of a gas in equilibrium under the pressure of its box.
 struct HeldState {
   double density = 0;
+  double packing_fraction = 0;
   double volume_variance = 0;
   std::string source;
 };

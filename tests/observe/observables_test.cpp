@@ -77,6 +77,36 @@ Recording record(const Config& config, int last, GasAt gas_at) {
   return recording;
 }
 
+// The same bodies, as two species and as one of two sizes.
+TEST(Observables, PoolTheSizesOfASpecies) {
+  const Box box{{30, 31, 32}, {false, true, true}};
+  const Config apart =
+      config_of(box, {Species::rotor("a", 60), Species::rotor("b", 40, {1, 1}, {4, 4}, 2)},
+                {{"profiles", 1}});
+  Config pooled = config_of(box, {Species::rotor("a", 100)}, {{"profiles", 1}});
+  std::vector<double> scales(100, 2.0);
+  std::fill_n(scales.begin(), 60, 1.0);
+  pooled.physics.species[0].sizes = std::make_shared<Sizes>(scales, false, 3);
+  const auto gas_at = [&](double /*time*/) { return ideal_gas(apart.physics, 3); };
+  const Recording two = record(apart, 2, gas_at);
+  const Recording one = record(pooled, 2, [&](double time) {
+    BodyList gas = gas_at(time);
+    for (Body& body : gas.list) {
+      body.scale = scales[body.id];
+      body.species = 0;
+    }
+    return gas;
+  });
+  for (const char* name : {"energy", "temperature", "pressure_tensor", "contact_density"}) {
+    const std::vector<double>& expected = two.reals(std::string("series/") + name);
+    const std::vector<double>& found = one.reals(std::string("series/") + name);
+    ASSERT_EQ(found.size(), expected.size());
+    for (std::size_t k = 0; k < found.size(); ++k) {
+      EXPECT_NEAR(found[k], expected[k], 1e-10 * std::abs(expected[k])) << name;
+    }
+  }
+}
+
 std::uint64_t bits_of(double number) { return std::bit_cast<std::uint64_t>(number); }
 
 /// Events of every kind in order of time, in ties of three, between `start` and `end`.
