@@ -34,5 +34,5 @@ def viscoelastic_cooling(lab: Lab) -> Iterator[Row]:
                      "seed": seed, **span(1e10, samples=100)})
             temperature = lab.read("series/temperature")
             slopes.append(math.log10(temperature[1] / temperature[100]) / 2)
-        yield Row(f"exponent, e = {restitution} at the first thermal speed", statistics.mean(slopes),
+        yield Row(f"exponent, e = {restitution} at a speed of 1", statistics.mean(slopes),
                   statistics.stdev(slopes) / math.sqrt(len(slopes)), 5 / 3, 0.01)

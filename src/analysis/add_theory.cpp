@@ -7,7 +7,7 @@
 #include "observe/register.hpp"
 #include "start/lattice.hpp"
 #include "theory/fluid.hpp"
-#include "theory/held_state.hpp"
+#include "theory/pressure_state.hpp"
 
 namespace rotorgas {
 namespace {
@@ -66,7 +66,7 @@ void predict_under_pressure(const Config& config, Estimates& estimates, double t
   if (found != estimates.end() && !found->second.withheld()) density = found->second.mean;
   const bool is_crystal = density && is_perfect_crystal(at_density(config, *density));
   const auto held =
-      temperature > 0 ? held_state(config.physics, temperature, is_crystal) : std::nullopt;
+      temperature > 0 ? pressure_state(config.physics, temperature, is_crystal) : std::nullopt;
   if (!density && !held) return;
   const Config settled = at_density(config, density ? *density : held->density);
   predict_all(settled, estimates, temperature);

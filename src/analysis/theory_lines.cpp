@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "analysis/summary.hpp"
+#include "rotorgas/observe/stage_part.hpp"
 
 namespace rotorgas {
 namespace {
@@ -57,7 +58,10 @@ void size_between(const PointResults& from, const PointResults& to, double share
   const Physics& a = from.config.physics;
   const Physics& b = to.config.physics;
   Box& box = config.physics.box;
-  if (std::ranges::count(from.parameters, "box.packing_fraction", &Parameter::key) == 0 &&
+  const auto is_packing = [](const Parameter& one) {
+    return one.key.ends_with(".packing_fraction");
+  };
+  if (std::ranges::none_of(from.parameters, is_packing) &&
       std::abs(a.packing_fraction() / b.packing_fraction() - 1) > 1e-9) {
     box.size = a.box.size + (b.box.size - a.box.size) * share;
     return;
@@ -246,9 +250,30 @@ class TheoryTracer {
   std::size_t to_ = 0;
 };
 
+/// The points as plain runs of their last stages. Nothing if only a run can tell that stage's box.
+EnsembleSummary last_stages(const EnsembleSummary& points) {
+  EnsembleSummary plain;
+  for (const PointResults& point : points) {
+    PointResults& last = plain.emplace_back(PointResults{.parameters = point.parameters});
+    std::vector<StagePart> parts = stage_parts(point.config, point.estimates);
+    if (parts.empty()) continue;
+    bool is_known = true;
+    for (const StagePart& part : parts) {
+      const Box& box = part.config.physics.box;
+      if (box.resizes()) is_known = box.compression && box.compression->packing_fraction;
+    }
+    if (!is_known && !parts.back().config.physics.box.pressure) return {};
+    last.config = std::move(parts.back().config);
+    last.estimates = std::move(parts.back().estimates);
+  }
+  return plain;
+}
+
 }  // namespace
 
 std::vector<TheoryLine> theory_lines(const EnsembleSummary& points, std::size_t axis) {
+  if (points.empty()) return {};
+  if (!points[0].config.stages.empty()) return theory_lines(last_stages(points), axis);
   const std::vector<std::size_t> others = free_keys(points, axis);
   std::map<std::vector<std::string>, std::vector<std::size_t>> curves;
   for (std::size_t k = 0; k < points.size(); ++k) {

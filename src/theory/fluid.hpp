@@ -98,8 +98,8 @@ class Fluid {
   double density(std::size_t species) const;
 
   Physics physics_;
-  std::vector<std::size_t> present_;           ///< the species that have bodies
-  std::vector<std::vector<SizeClass>> sizes_;  ///< of each species
+  std::vector<std::size_t> present_;            ///< the species that have bodies
+  std::vector<std::vector<ScaleShare>> sizes_;  ///< of each species
   std::vector<PairIntegrals> integrals_;
   double packing_ = 0;
   double surface_moment_ = 0;  ///< zeta_2: pi/6 times the squared diameters in a unit of volume

@@ -120,8 +120,8 @@ double share_lost(const Law& law, double closing_speed) {
   return (1 - e * e) / 3 + (1 - beta * beta) / 6;
 }
 
-std::vector<std::vector<SizeClass>> sizes_of(const Physics& physics) {
-  std::vector<std::vector<SizeClass>> sizes;
+std::vector<std::vector<ScaleShare>> sizes_of(const Physics& physics) {
+  std::vector<std::vector<ScaleShare>> sizes;
   sizes.reserve(physics.species.size());
   for (const Species& kind : physics.species) sizes.push_back(size_classes(kind, 4));
   return sizes;
@@ -188,16 +188,16 @@ ImpactRates::ImpactRates(const Physics& physics, double temperature)
   }
 }
 
-ImpactRates::Scatterer ImpactRates::scaled(std::size_t species, const SizeClass& size) const {
+ImpactRates::Scatterer ImpactRates::scaled(std::size_t species, const ScaleShare& size) const {
   return {scatterers[species].radius * size.scale,
           scatterers[species].variance / physics_.species[species].mass_factor(size.scale)};
 }
 
 double ImpactRates::between(std::size_t a, std::size_t b, double pairs) const {
   double sum = 0;
-  for (const SizeClass& first : sizes_[a]) {
+  for (const ScaleShare& first : sizes_[a]) {
     const Scatterer one = scaled(a, first);
-    for (const SizeClass& second : sizes_[b]) {
+    for (const ScaleShare& second : sizes_[b]) {
       const Scatterer other = scaled(b, second);
       const double apart = one.radius + other.radius;
       const double area = 2 * pi * apart * (physics_.box.flat() ? 1 : 2 * apart);
@@ -218,7 +218,7 @@ double ImpactRates::total() const {
 
 double ImpactRates::flux(std::size_t species) const {
   double sum = 0;
-  for (const SizeClass& size : sizes_[species]) {
+  for (const ScaleShare& size : sizes_[species]) {
     sum += size.share * std::sqrt(scaled(species, size).variance / (2 * pi));
   }
   return sum;

@@ -41,10 +41,10 @@ class ImpactRates {
 
  private:
   /// The same for bodies of one size.
-  Scatterer scaled(std::size_t species, const SizeClass& size) const;
+  Scatterer scaled(std::size_t species, const ScaleShare& size) const;
 
   const Physics& physics_;
-  std::vector<std::vector<SizeClass>> sizes_;  ///< of each species
+  std::vector<std::vector<ScaleShare>> sizes_;  ///< of each species
 };
 
 /// The restitution of a law at one closing speed: to a few percent of 1 - e, if that is small.

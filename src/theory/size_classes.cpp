@@ -7,7 +7,7 @@
 namespace rotorgas {
 
 // Each range gets the two nodes of Gauss's rule for its own scales, which lie within it.
-std::vector<SizeClass> size_classes(const Species& species, std::size_t ranges) {
+std::vector<ScaleShare> size_classes(const Species& species, std::size_t ranges) {
   const double least = species.least_scale();
   const double width = (species.greatest_scale() - least) / static_cast<double>(ranges);
   if (!(width > 0)) return {{least, 1}};
@@ -21,7 +21,7 @@ std::vector<SizeClass> size_classes(const Species& species, std::size_t ranges) 
       power *= along - static_cast<double>(range);
     }
   }
-  std::vector<SizeClass> classes;
+  std::vector<ScaleShare> classes;
   for (std::size_t range = 0; range < ranges; ++range) {
     const auto [count, first, second, third] = powers[range];
     if (count == 0) continue;

@@ -10,14 +10,14 @@
 
 namespace rotorgas {
 
-struct SizeClass {
+struct ScaleShare {
   double scale = 1;
   double share = 1;  ///< of the species' bodies
 };
 
 /// At most two for each of so many `ranges` of the scale. They give the mean of any cubic in the
 /// scale exactly. A species of one size has one class.
-std::vector<SizeClass> size_classes(const Species& species, std::size_t ranges);
+std::vector<ScaleShare> size_classes(const Species& species, std::size_t ranges);
 
 inline double mean_scale(const Species& species) {
   return species.sizes ? species.sizes->moments[1] : 1;

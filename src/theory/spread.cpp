@@ -13,8 +13,8 @@ PairIntegrals Fluid::spread_integrals(std::size_t a, std::size_t b, bool crowded
   const Species& one = physics_.species[a];
   const Species& other = physics_.species[b];
   PairIntegrals sums;
-  for (const SizeClass& first : sizes_[a]) {
-    for (const SizeClass& second : sizes_[b]) {
+  for (const ScaleShare& first : sizes_[a]) {
+    for (const ScaleShare& second : sizes_[b]) {
       const double radius = one.reach() * first.scale;
       const double other_radius = other.reach() * second.scale;
       const double apart = radius + other_radius;

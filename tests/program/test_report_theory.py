@@ -115,3 +115,16 @@ def test_no_line_joins_what_has_nothing_between(rotorgas, page):
         page.choose("against", against)
         marks = page.curves(title, "estimates")[f"theory: {label}"]
         assert list(np.isnan(marks[:, 1])) == [False, True, False]
+
+
+def test_the_density_follows_its_equation_of_state_between_two_pressures(rotorgas, page):
+    config = rotorgas.write("held.toml", """
+        box = {packing_fraction = 0.25, boundary = "periodic"}
+        species.sphere = {shape = "sphere", count = 108}
+        stage = [{time = 1.0}, {time = 600.0, set = {"box.pressure" = 1.0}}]
+        sweep."stage.1.set.box.pressure" = [0.5, 4.0]""")
+    rotorgas("ensemble", config, "-o", "held", "--quiet", "--threads", 1)
+    page.open(rotorgas, rotorgas.folder / "held")
+    pressure, density = page.curves("Density", "estimates")[f"theory: {FLUID}"][:, :2].T
+    assert len(pressure) > 8
+    assert density * carnahan_starling(density * np.pi / 6) == pytest.approx(pressure, rel=4e-3)

@@ -61,7 +61,8 @@ def test_rough_rotors_of_many_sizes_take_the_temperature_of_their_walls(rotorgas
     for mode in ("translational", "rotational"):
         assert_near(own[f"{mode}_temperature"], 2)
         assert summary["distributions"]["a"][f"{mode}_energy"]["p_value"] > 1e-3
-    assert_near(summary["contact_density"]["z_high"], summary["wall_pressure"]["z_high"]["mean"] / 2)
+    pressure = summary["wall_pressure"]["z_high"]["mean"]
+    assert_near(summary["contact_density"]["z_high"], pressure / 2)
     assert summary["energy_drift"] < 1e-10
 
     # Each body's speed follows Maxwell's law for its own mass.
@@ -90,7 +91,7 @@ def test_a_viscoelastic_gas_cools_with_the_exponent_five_thirds(rotorgas):
         run.time = 1e9
         output.sample_interval = 1e7""")
     temperature = read(rotorgas, "series/temperature")
-    # Over 20 seeds the slope of these two decades scatters by 0.002.
+    # Over 20 seeds the slope of these two decades scatters by 0.002, and is still 0.005 too steep.
     assert math.log10(temperature[1] / temperature[100]) / 2 == pytest.approx(5 / 3, abs=0.015)
     assert "cooling_time" not in summary and "5/3" in summary["notes"]["cooling"]
     kurtosis = summary["species"]["a"]["kurtosis"]
@@ -100,7 +101,7 @@ def test_a_viscoelastic_gas_cools_with_the_exponent_five_thirds(rotorgas):
 
 
 HELD = """
-    box = {packing_fraction = 0.05, boundary = "periodic", pressure = 2.2827}
+    box = {packing_fraction = 0.2, boundary = "periodic", pressure = 2.2827}
     species.a = {shape = "sphere", count = 200}
     run.time = 500
     observe = {pair_distribution = true, structure = true, correlations = true, transport = true}"""
@@ -125,10 +126,23 @@ def test_under_a_pressure_the_structure_is_that_of_the_mean_box(rotorgas):
     one, other = (read(rotorgas, "pair_distribution/centres", name) for name in ("run", "fixed"))
     assert one[50:150].reshape(10, 10).mean(axis=1) == pytest.approx(
         other[50:150].reshape(10, 10).mean(axis=1), rel=0.02)
-    waves, factors = ([read(rotorgas, f"structure/{path}", name) for name in ("run", "fixed")]
-                      for path in ("wavenumber", "factor"))
+    waves, factors, errors = ([read(rotorgas, f"structure/{path}", run) for run in ("run", "fixed")]
+                              for path in ("wavenumber", "factor", "factor_error"))
     assert waves[0][0] == pytest.approx(waves[1][0], rel=1e-3)
-    assert factors[0] == pytest.approx(np.interp(waves[0], waves[1], factors[1]), rel=0.15)
+    gaps = factors[0] - np.interp(waves[0], waves[1], factors[1])
+    assert np.mean((gaps / np.hypot(errors[0], np.interp(waves[0], waves[1], errors[1])))**2) < 2.5
+
+
+def test_a_run_under_a_pressure_is_extended_as_if_unbroken(rotorgas):
+    whole = rotorgas.simulate(HELD, "run.time=40", "output.sample_interval=1",
+                              "output.snapshot_interval=20", name="whole")
+    part = rotorgas.simulate(HELD, "run.time=20", "output.sample_interval=1",
+                             "output.snapshot_interval=20")
+    rotorgas("run", "run.toml", "-o", part, "--quiet", "--resume", "--set", "run.time=40")
+    for path in ("structure/factor", "structure/wavenumber", "pair_distribution/centres",
+                 "blocks/sums/mobility"):
+        assert read(rotorgas, path) is not None
+        assert np.array_equal(read(rotorgas, path), read(rotorgas, path, whole.stem))
 
 
 def test_a_crystal_under_a_pressure_has_the_density_of_a_crystal(rotorgas):
@@ -137,7 +151,7 @@ def test_a_crystal_under_a_pressure_has_the_density_of_a_crystal(rotorgas):
         box = {packing_fraction = 0.49, boundary = "periodic", pressure = 25.0}
         species.a = {shape = "sphere", count = 256}
         initial.lattice = "fcc"
-        run.time = 60
+        run.time = 200
         observe.structure = true""", 'box.pressure_axes="apart"')
     assert summary["bond_order"]["mean"] > 0.5
     assert summary["density"]["theory_source"] == "Speedy"
@@ -171,7 +185,8 @@ def test_a_species_that_is_not_kicked_diffuses_as_it_would_without_a_bath(rotorg
         observe.correlations = true
         """
     free = summary_of(rotorgas, gas)["species"]["gas"]["diffusion"]
-    kicked = summary_of(rotorgas, gas + 'thermostat = {temperature = 1.0, species = ["gas"]}', name="b")
+    bath = 'thermostat = {temperature = 1.0, species = ["gas"]}'
+    kicked = summary_of(rotorgas, gas + bath, name="kicked")
     assert_near(kicked["species"]["tracer"]["translational_temperature"], 1)
     assert_agree(kicked["species"]["tracer"]["diffusion"], free)
     assert "kicks slow diffusion" in kicked["species"]["gas"]["diffusion"]["reason"]
@@ -187,7 +202,8 @@ def test_a_gas_does_not_wander_with_a_few_kicked_bodies(rotorgas):
         """
     free = summary_of(rotorgas, gas)["species"]["gas"]["diffusion"]
     # The centre of mass would add kT / (2 m rate) to it, which is more than it is.
-    held = summary_of(rotorgas, gas + 'thermostat = {temperature = 1.0, species = ["tracer"], rate = 0.3}', name="b")
+    bath = 'thermostat = {temperature = 1.0, species = ["tracer"], rate = 0.3}'
+    held = summary_of(rotorgas, gas + bath, name="held")
     assert_near(held["species"]["gas"]["diffusion"], free["mean"], 0.03)
 
 
@@ -209,9 +225,14 @@ def test_the_span_begins_once_two_gases_have_mixed(rotorgas):
     assert_near(own["impact_rate_with"]["b"], own["impact_rate_with"]["b"]["theory"], 0.003)
 
 
+def test_a_later_stage_waits_for_the_mixing_too(rotorgas):
+    summary = summary_of(rotorgas, MIXING + "stage = [{time = 2.0}, {time = 40.0}]")
+    assert "region share" in summary["compressibility"]["reason"]
+
+
 @pytest.mark.parametrize("gas", [
     f'box = {{packing_fraction = 0.3, boundary = "periodic"}}\nspecies.a.{SPREAD}\nrun.time = 20',
-    'box = {packing_fraction = 0.05, boundary = "periodic", pressure = 5.0}\nrun.time = 60',
+    'box = {packing_fraction = 0.3, boundary = "periodic", pressure = 5.0}\nrun.time = 150',
     'box = {packing_fraction = 0.2, boundary = "periodic"}\n'
     'stage = [{time = 5.0}, {compress = {rate = 0.01, packing_fraction = 0.55}}, {time = 5.0}]',
     'box = {packing_fraction = 0.3, boundary = "periodic"}\n'

@@ -8,8 +8,8 @@
 
 #include "theory/crowding.hpp"
 #include "theory/fluid.hpp"
-#include "theory/held_state.hpp"
 #include "theory/impact_rate.hpp"
+#include "theory/pressure_state.hpp"
 
 namespace rotorgas {
 namespace {
@@ -119,12 +119,12 @@ TEST(Viscoelastic, HasARoughRestitutionNearTheExactOne) {
   }
 }
 
-TEST(HeldState, SolvesTheEquationOfStateFromAnyStart) {
+TEST(PressureState, SolvesTheEquationOfStateFromAnyStart) {
   const double density = 0.3 * 6 / std::numbers::pi;
   for (const double start : {0.01, 0.6}) {
     Physics gas = gas_of({Species::sphere("a", 500)}, start);
     gas.box.pressure = 2 * density * hard_sphere_compressibility(0.3);
-    const HeldState held = held_state(gas, 2, false).value_or(HeldState{});
+    const PressureState held = pressure_state(gas, 2, false).value_or(PressureState{});
     EXPECT_NEAR(held.density / density, 1, 1e-8);
     // By Carnahan and Starling, 1/(yZ)' is (1 - y)^4 / (1 + 4y + 4y^2 - 4y^3 + y^4).
     EXPECT_NEAR(held.volume_variance * density * density / 500 / (0.2401 / 2.4601), 1, 0.01);
@@ -132,13 +132,13 @@ TEST(HeldState, SolvesTheEquationOfStateFromAnyStart) {
   }
 }
 
-TEST(HeldState, IsACrystalsAloneBeyondFreezing) {
+TEST(PressureState, IsACrystalsAloneBeyondFreezing) {
   Physics gas = gas_of({Species::sphere("a", 500)}, 0.3);
   gas.box.pressure = 0.6 * 6 / std::numbers::pi * crystal_compressibility(0.6);
-  EXPECT_FALSE(held_state(gas, 1, false));
-  EXPECT_NEAR(held_state(gas, 1, true).value_or(HeldState{}).packing_fraction, 0.6, 1e-8);
+  EXPECT_FALSE(pressure_state(gas, 1, false));
+  EXPECT_NEAR(pressure_state(gas, 1, true).value_or(PressureState{}).packing_fraction, 0.6, 1e-8);
   gas.box.pressure = 2;
-  EXPECT_FALSE(held_state(gas, 1, true));
+  EXPECT_FALSE(pressure_state(gas, 1, true));
 }
 
 }  // namespace

@@ -116,7 +116,7 @@ void fit_relaxation(Averages& averages) {
     const double packing = physics.species[s].has_axis() ? physics.packing_fraction() : 0;
     // Bodies of each size have a rate of their own, and the fit weighs the early decay most.
     time.doubt = dense_doubt * packing * packing * mean + scale_variance(physics.species[s]) * mean;
-    if (!averages.config.initial.regions.empty()) {
+    if (!averages.config.initial.regions.empty() && averages.config.initial.thermal()) {
       time.verdict = withheld(
           "the gas was still spreading from its regions as it relaxed; "
           "observe.transport gives it from fluctuations");

@@ -1,4 +1,4 @@
-#include "theory/held_state.hpp"
+#include "theory/pressure_state.hpp"
 
 #include <algorithm>
 
@@ -8,7 +8,8 @@
 namespace rotorgas {
 
 // With v the volume of a body, the packing y solves y Z = P v / kT. Then var V = V / (n (y Z)').
-std::optional<HeldState> held_state(const Physics& physics, double temperature, bool crystal) {
+std::optional<PressureState> pressure_state(const Physics& physics, double temperature,
+                                            bool crystal) {
   const auto bodies = static_cast<double>(physics.body_count());
   const double each = physics.packing_fraction() * physics.box.volume() / bodies;
   const double load = physics.box.pressure.value_or(0) * each / temperature;
@@ -30,7 +31,7 @@ std::optional<HeldState> held_state(const Physics& physics, double temperature, 
   if (!z || !below || lower * below->value > load) return std::nullopt;
   const double slope = (high * z->value - lower * below->value) / (high - lower);
   const double density = high / each;
-  return HeldState{density, high, bodies / (density * density * slope), z->source};
+  return PressureState{density, high, bodies / (density * density * slope), z->source};
 }
 
 }  // namespace rotorgas

@@ -8,7 +8,7 @@
 namespace rotorgas {
 
 /// What an equation of state says of a gas in equilibrium under the pressure of its box.
-struct HeldState {
+struct PressureState {
   double density = 0;
   double packing_fraction = 0;
   double volume_variance = 0;
@@ -17,6 +17,7 @@ struct HeldState {
 
 /// As a fluid, or as a close-packed `crystal` of equal spheres. Nothing unless an equation of state
 /// reaches that pressure.
-std::optional<HeldState> held_state(const Physics& physics, double temperature, bool crystal);
+std::optional<PressureState> pressure_state(const Physics& physics, double temperature,
+                                            bool crystal);
 
 }  // namespace rotorgas
