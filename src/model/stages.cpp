@@ -105,12 +105,19 @@ Config stage_config(const Config& whole, const StageStart& start, double tempera
   own.physics.stream = whole.physics.stream;
   own.physics = stage_physics(std::move(own.physics), start);
   if (start.number == 0) own.initial.lattice = first.lattice;
-  if (start.number == 0 && first.thermal()) {
+  if (start.number == 0 && first.thermal() && !stage.temperature) {
     own.initial.redraw_velocities = true;
   } else {
     own.initial.from.emplace();
   }
   own.initial.planar = first.planar;
+  own.initial.regions = first.regions;
+  for (auto& entry : own.initial.regions) {
+    for (Vec3* corner : {&entry.second.low, &entry.second.high}) {
+      for (std::size_t k = 0; k < 3; ++k)
+        (*corner)[k] = (*corner)[k] / whole.physics.box.size[k] * start.size[k];
+    }
+  }
   if (is_last) {
     own.target = whole.target;
     own.max_time = whole.max_time;

@@ -58,8 +58,9 @@ BoxCourse::BoxCourse(const EventRules& rules, const EachBody& each) : freedom_(r
   }
   // The gas may be all but jammed already, so the first epochs feel their way.
   const double mass = physics.total_mass() / static_cast<double>(physics.body_count());
-  state_.wanted_length = 0x1p-30 * elementary::power_of_two_below(
-                                       rules.diameter() * std::sqrt(mass / state_.temperature));
+  state_.pace =
+      elementary::power_of_two_below(rules.diameter() * std::sqrt(mass / state_.temperature));
+  state_.wanted_length = 0x1p-30 * state_.pace;
   if (!physics.box.compression) return;
   const auto& packing = physics.box.compression->packing_fraction;
   const double strain = packing ? strain_to(physics, *packing) : -never;

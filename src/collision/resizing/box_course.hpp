@@ -60,6 +60,7 @@ class BoxCourse {
     Vec3 growth;
     double first_volume = 0;
     double temperature = 0;  ///< that is held
+    double pace = 0;         ///< about the time in which a body flies a diameter at that
     double phase = 0;
     double wanted_length = 0;
     double free_length = 0;
@@ -78,7 +79,9 @@ class BoxCourse {
     double at_landmark = 0;
     // Under a pressure.
     Vec3 piston;           ///< its velocity, in units of its thermal one
-    double stiffness = 0;  ///< the Z that its mass was chosen for
+    double stiffness = 0;  ///< the mean Z, which its mass is chosen for
+    double mean_rate = 0;  ///< of Past::flights
+    double memory = 0;     ///< the turns that those two are means of
     double turns = 0;
   };
 
@@ -100,6 +103,8 @@ class BoxCourse {
   /// Each chooses the length of `epoch`, and returns the size that the box is to have at its end.
   Vec3 compress(const Physics& physics, Epoch& epoch);
   Vec3 follow_pressure(const Physics& physics, Epoch& epoch);
+  /// Returns whether the last epoch told enough of the gas for the piston to move.
+  bool tune_piston(const Physics& physics, Epoch& epoch);
   /// Notes how near a jam has come, and whether the compression ends here.
   void judge_compression(const Compression& compression);
 

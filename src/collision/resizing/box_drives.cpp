@@ -27,6 +27,8 @@ constexpr double piston_phase = 0.2;
 /// The piston's greatest strain in an epoch, and that times Z. Its thermal one is a fifth at most.
 constexpr double greatest_stroke = 0x1p-5;
 constexpr double greatest_squeeze = 0.06;
+/// The longest epoch while the gas is far from its pressure, in the time to fly a diameter.
+constexpr double hurried_length = 4;
 
 /// Ends the epoch after about `length`, at a time that adds to its origin without rounding.
 void shorten(Epoch& epoch, double length) {
@@ -83,23 +85,43 @@ Vec3 BoxCourse::compress(const Physics& physics, Epoch& epoch) {
                      elementary::exp(state_.strain_rate * end));
 }
 
-// A Langevin piston for the logarithm of each edge. Its mass and its epoch stay as they are while
-// they suit the gas, since any that followed the volume would bias it.
+// A mass or an epoch that followed the volume's swings would bias it. So both follow means with a
+// memory that grows as the run does, and start afresh only if the gas has plainly changed.
+bool BoxCourse::tune_piston(const Physics& physics, Epoch& epoch) {
+  if (past_.length == 0) {
+    shorten(epoch, state_.wanted_length);
+    return false;
+  }
+  const double swing = std::max(0.5, 5 / std::sqrt(static_cast<double>(physics.body_count())));
+  const auto differ = [](double a, double b, double logarithm) {
+    return std::max(a, b) > std::min(a, b) * elementary::exp(logarithm);
+  };
+  const double load =
+      (past_.load.x + past_.load.y + past_.load.z) / static_cast<double>(physics.box.dimensions);
+  const bool is_far = differ(load, physics.box.pressure.value_or(0) * past_.volume, swing);
+  const double longest = std::min(epoch.length, is_far ? hurried_length * state_.pace : never);
+  const double rate = std::max(past_.flights / past_.length, 1 / longest);
+  const bool feels_its_way = 2 * greatest_growth * past_.length * rate < 1;
+  if (is_far || feels_its_way || differ(rate, state_.mean_rate, 2 * swing) ||
+      differ(state_.compressibility, state_.stiffness, 1.4 * swing)) {
+    state_.memory = 0;
+  }
+  const double weight = 1 / (1 + state_.memory++ / 4);
+  state_.mean_rate += weight * (rate - state_.mean_rate);
+  state_.stiffness += weight * (state_.compressibility - state_.stiffness);
+  state_.wanted_length = std::min(1 / state_.mean_rate, greatest_growth * state_.wanted_length);
+  shorten(epoch, state_.wanted_length);
+  return !feels_its_way;
+}
+
+// A Langevin piston for the logarithm of each edge.
 Vec3 BoxCourse::follow_pressure(const Physics& physics, Epoch& epoch) {
   const Box& box = physics.box;
-  const bool feels_its_way = past_.flights < 0.125 && state_.wanted_length < epoch.length;
-  if (past_.length > 0 && (past_.flights < 0.5 || past_.flights > 2)) {
-    state_.wanted_length =
-        std::min(past_.length * std::min(1 / past_.flights, greatest_growth), 2 * epoch.length);
-  }
-  shorten(epoch, state_.wanted_length);
-  if (past_.length == 0 || feels_its_way) return box.size;
+  if (!tune_piston(physics, epoch)) return box.size;
 
   const auto bodies = static_cast<double>(physics.body_count());
   const auto axes = static_cast<double>(box.dimensions);
   const double load = box.pressure.value_or(0) * past_.volume;
-  const double z = std::max({load / (bodies * state_.temperature), state_.compressibility, 1.0});
-  if (z > 1.6 * state_.stiffness || z < state_.stiffness / 1.6) state_.stiffness = z;
   // The slope of y Z against y is about Z (Z + 2) / 3, from a thin gas to a jam.
   const double slope = state_.stiffness * (state_.stiffness + 2) / 3;
   const double limit = std::min(greatest_stroke, greatest_squeeze / state_.stiffness);
