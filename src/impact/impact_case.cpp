@@ -38,9 +38,11 @@ CaseResult solve_with(ImpactCase& impact, std::size_t spin_columns) {
   }
   const typename Body::Vector point = as_matrix(impact.point, 1);
   const typename Body::Vector normal = as_matrix(impact.normal, 1);
-  result.impulse =
-      as_list(bodies.size() == 2 ? collide(impact.law, bodies[0], bodies[1], point, normal)
-                                 : collide_with_wall(impact.law, bodies[0], point, normal));
+  const ImpactResult<Body> solved =
+      solve_impact(impact.law, bodies[0], bodies.size() == 2 ? &bodies[1] : nullptr, point, normal);
+  result.impulse = as_list(solved.impulse);
+  result.normal_speed = solved.normal_speed;
+  result.restitution = solved.restitution;
   for (std::size_t k = 0; k < bodies.size(); ++k) {
     impact.bodies[k].velocity = as_list(bodies[k].velocity);
     impact.bodies[k].angular_velocity = as_list(bodies[k].angular_velocity);

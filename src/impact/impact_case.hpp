@@ -27,6 +27,8 @@ struct ImpactCase {
 
 struct CaseResult {
   std::vector<double> impulse;
+  double normal_speed = 0;
+  double restitution = 0;  ///< the law's at that speed
   double energy_before = 0;
   double energy_after = 0;
 };

@@ -68,7 +68,8 @@ Node as_node(const Json& json) {
   } else if (json.is_structured()) {
     node.kind = json.is_array() ? Node::Kind::list : Node::Kind::table;
     for (const auto& item : json.items()) {
-      const bool may_be_null = item.key() == "b" || item.key() == "friction";
+      const bool may_be_null =
+          item.key() == "b" || item.key() == "friction" || item.key() == "restitution_speed";
       if (may_be_null && item.value().is_null()) continue;
       node.children.push_back(as_node(item.value()));
       node.children.back().key = item.key();
@@ -185,6 +186,8 @@ void answer_case(Json& json, const std::string& path, Diagnostics& diagnostics) 
     json["after"] = {{"a", after(0)}, {"b", after(1)}};
     json["kinetic_energy"] = {{"before", result.energy_before}, {"after", result.energy_after}};
     json["impulse"] = result.impulse;
+    json["normal_speed"] = result.normal_speed;
+    json["applied_restitution"] = result.restitution;
     json["energy_change"] = result.energy_after - result.energy_before;
   } catch (const InputError& error) {
     const Json name = json.value("name", Json());

@@ -1,7 +1,7 @@
 #pragma once
 
 // One impact of any rigid bodies, under any law: RigidBody in three dimensions, RigidBodyIn in any
-// number. Both functions throw InputError, and change nothing, if a body is impossible, if the
+// number. The functions throw InputError, and change nothing, if a body is impossible, if the
 // bodies are not approaching, or if the law needs inertia that a body lacks.
 
 #include <optional>
@@ -12,6 +12,15 @@
 #include "rotorgas/collision/rigid_body.hpp"
 
 namespace rotorgas {
+
+/// What an impact did.
+template <class Body>
+struct ImpactResult {
+  typename Body::Vector impulse;  ///< on a; b gets the opposite
+  double normal_speed = 0;        ///< at which the surfaces met
+  double restitution = 0;         ///< the law's at that speed
+};
+
 namespace detail {
 
 /// Adds one body to a contact; `sign` is 1 for a and -1 for b.
@@ -38,39 +47,42 @@ PlanesOf<Body> join(ContactState<Body::dimension>& contact, const Law& law, cons
   }
 }
 
+}  // namespace detail
+
+/// Applies an impact at `point`, where `normal`, of any length, goes from b to a. A null `b` is a
+/// fixed wall.
 template <class Body>
-typename Body::Vector impact(const Law& law, Body& a, Body* b, const typename Body::Vector& point,
-                             const typename Body::Vector& normal) {
+ImpactResult<Body> solve_impact(const Law& law, Body& a, Body* b,
+                                const typename Body::Vector& point,
+                                const typename Body::Vector& normal) {
   using Vector = typename Body::Vector;
   const Eigen::Index d = point.size();
   const double largest = normal.cwiseAbs().maxCoeff();
   if (!(largest > 0)) throw InputError("the normal cannot be zero");
   ContactState<Body::dimension> contact{(normal / largest).normalized(), Vector::Zero(d),
                                         Vector::Zero(d), Body::Matrix::Zero(d, d), a.mass};
-  const PlanesOf<Body> planes_a = join(contact, law, a, point, 1);
-  std::optional<PlanesOf<Body>> planes_b;
+  const auto planes_a = detail::join(contact, law, a, point, 1);
+  std::optional<detail::PlanesOf<Body>> planes_b;
   if (b != nullptr) {
-    planes_b = join(contact, law, *b, point, -1);
+    planes_b = detail::join(contact, law, *b, point, -1);
     contact.reduced_mass = 1 / (1 / a.mass + 1 / b->mass);
   }
   const double approach = -contact.normal.dot(contact.contact_velocity);
   if (!(approach > 0)) {
     throw InputError("the bodies are not approaching at the point; the normal must go from b to a");
   }
-  Vector impulse = law_impulse(law, contact, Restitution(law).at(approach) * approach);
-  deliver(a, planes_a, impulse);
-  if (planes_b) deliver(*b, *planes_b, -impulse);
-  return impulse;
+  const double restitution = Restitution(law).at(approach);
+  const Vector impulse = law_impulse(law, contact, restitution * approach);
+  detail::deliver(a, planes_a, impulse);
+  if (planes_b) detail::deliver(*b, *planes_b, -impulse);
+  return {impulse, approach, restitution};
 }
 
-}  // namespace detail
-
-/// Applies an impact at `point`, where `normal`, of any length, goes from b to a. Returns the
-/// impulse on a; b gets the opposite.
+/// The same between two bodies. Returns the impulse on a.
 template <class Body>
 typename Body::Vector collide(const Law& law, Body& a, Body& b, const typename Body::Vector& point,
                               const typename Body::Vector& normal) {
-  return detail::impact(law, a, &b, point, normal);
+  return solve_impact(law, a, &b, point, normal).impulse;
 }
 
 /// The same against a fixed wall, from which `normal` points away.
@@ -78,7 +90,7 @@ template <class Body>
 typename Body::Vector collide_with_wall(const Law& law, Body& body,
                                         const typename Body::Vector& point,
                                         const typename Body::Vector& normal) {
-  return detail::impact<Body>(law, body, nullptr, point, normal);
+  return solve_impact<Body>(law, body, nullptr, point, normal).impulse;
 }
 
 }  // namespace rotorgas

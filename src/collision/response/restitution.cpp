@@ -19,8 +19,8 @@ namespace {
 // The table's range of ln b, and its points to each unit of that.
 constexpr int least_damping = -22;
 constexpr int most_damping = 12;
-constexpr int density = 8;
-constexpr int stencil = 6;  ///< points to interpolate between, for an error under 1e-7
+constexpr int density = 32;
+constexpr int stencil = 6;  ///< points to interpolate between, for an error under 1e-10
 
 double integrated_restitution(double b) {
   using State = std::array<double, 2>;  // s and x'
@@ -30,7 +30,7 @@ double integrated_restitution(double b) {
     return State{at[0] + rate[0] * lapse, at[1] + rate[1] * lapse};
   };
   State now{0, 1};
-  const double first_step = 0.02 / elementary::cbrt(1 + b);
+  const double first_step = 0.01 / elementary::cbrt(1 + b);
   // A step that goes past the end is halved, and tried again.
   for (double step = first_step; step > 0x1p-12 * first_step;) {
     const State k1 = slope(now);

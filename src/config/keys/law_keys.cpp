@@ -83,6 +83,12 @@ void InheritedLaw::refuse_idle_keys(const Section& table, const Config& config,
     if (table.is_none(key.name) || (key.name == "stickiness" && law.stickiness == 0)) continue;
     table.error(key.name, key.options.otherwise);
   }
+  // Only a warning, since a sweep or a later stage may lower the restitution.
+  const auto loses = [](const Law& user) { return user.restitution < 1; };
+  if (table.has("restitution_speed") && law.restitution_speed && law.kind != LawKind::sticky &&
+      !loses(law) && std::ranges::none_of(heirs, loses)) {
+    table.warn("restitution_speed", "has no effect while restitution is 1");
+  }
 }
 
 Law read_single_law(const Section& table) {
