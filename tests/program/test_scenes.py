@@ -23,7 +23,14 @@ def test_scene(rotorgas, scene):
 def assert_ends_as_stored(rotorgas, scene):
     expected = json.loads(scene.with_suffix(".json").read_text())
     gas = Gas(rotorgas.simulate(scene))
-    assert gas.data["bodies/time"][-1] == expected["time"]
+    size = gas.size
+    if "turns" in expected:  # a compression, whose end each program finds for itself
+        size = gas.data["box/size"][-1]
+        assert size == pytest.approx(expected["size"], rel=1e-12)
+        assert gas.data["bodies/time"][-1] == pytest.approx(expected["time"], rel=1e-12)
+    else:
+        assert gas.data["bodies/time"][-1] == expected["time"]
+    worst = 0
     for count in ("impacts", "wall_impacts"):
         assert gas.data[f"series/{count}"][-1] == expected[count]
     for species, bodies in expected["after"].items():
@@ -32,6 +39,8 @@ def assert_ends_as_stored(rotorgas, scene):
             if name == "orientation":  # a quaternion and its opposite are one rotation
                 found = found * np.sign(np.sum(found * [body[name] for body in bodies], 1))[:, None]
             if name == "position" and not expected.get("wrapped"):
-                found = found + gas.of(species, "image")[-1] * gas.size
+                found = found + gas.of(species, "image")[-1] * size
             np.testing.assert_allclose(found, [body[name] for body in bodies], rtol=0,
                                        atol=expected["tolerance"], err_msg=f"{species} {name}")
+            worst = max(worst, np.abs(found - [body[name] for body in bodies]).max())
+    print(f"{scene.stem}: largest error {worst:.1e}")

@@ -63,8 +63,11 @@ class Body:
         return self.inverse_mass * AXES - turning
 
     def push(self, impulse: Array, lever: Array) -> None:
-        self.velocity = self.velocity + self.inverse_mass * impulse
-        self.angular_momentum = self.angular_momentum + np.cross(lever, impulse)
+        self.set_motion(self.velocity + self.inverse_mass * impulse,
+                        self.angular_momentum + np.cross(lever, impulse))
+
+    def set_motion(self, velocity: Array, angular_momentum: Array) -> None:
+        self.velocity, self.angular_momentum = velocity, angular_momentum
         self._launch()
 
     def at(self, times: Array) -> Motion:

@@ -1,4 +1,4 @@
-"""The periodic images of a box, which slide under Lees-Edwards shear."""
+"""The periodic images of a box, which slide under shear, and close in as the box shrinks."""
 
 import numpy as np
 
@@ -14,12 +14,23 @@ class Box:
         self.gravity = in_space(table.get("gravity", [0, 0, 0]))
         # The velocity of the image that is one box up in y.
         self.slip: Array = table.get("shear_rate", 0.0) * self.size[1] * AXES[0]
+        # The edges have `size` at the time `since`, and grow at steady speeds from then on.
+        self.since, self.growth = 0.0, np.zeros(3)
+
+    def size_at(self, times: Array) -> Array:
+        return self.size + np.outer(times - self.since, self.growth)
+
+    def contraction(self, points: Array, times: Array) -> Array:
+        """The velocity of points that keep their share of each edge."""
+        return self.growth * points / self.size_at(times)
 
     def nearest_image(self, apart: Array, times: Array) -> tuple[Array, Array]:
         """The shift and the velocity of the image that is nearest to each point of `apart`."""
         velocity = np.outer(self.periodic[1] * np.rint(apart[:, 1] / self.size[1]), self.slip)
         slid = velocity * times[:, None]
-        return slid + self.periodic * self.size * np.rint((apart - slid) / self.size), velocity
+        size = self.size_at(times)
+        boxes = self.periodic * np.rint((apart - slid) / size)
+        return slid + boxes * size, velocity + boxes * self.growth
 
     def wrapped(self, centre: Array, velocity: Array, time: float) -> tuple[Array, Array]:
         """The centre and the velocity of a body's image in the box."""

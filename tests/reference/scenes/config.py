@@ -5,12 +5,13 @@ from typing import Any
 
 Table = dict[str, Any]
 
-LAW = {"law", "restitution", "tangential_restitution", "friction", "stickiness"}
+LAW = {"law", "restitution", "tangential_restitution", "friction", "stickiness",
+       "restitution_speed"}
 WALL = LAW | {"amplitude", "frequency", "velocity"}
 FACES = {f"{axis}_{side}" for axis in "xyz" for side in ("low", "high")}
 SPECIES = {"shape", "count", "radius", "mass", "length", "spheres", "end_radius", "end_mass",
-           "bond_length", "ends", "inertia"}
-BODY = {"species", "position", "velocity", "axis", "orientation", "angular_velocity"}
+           "bond_length", "ends", "inertia", "size_spread"}
+BODY = {"species", "position", "velocity", "axis", "orientation", "angular_velocity", "scale"}
 TABLES = {"box": {"size", "boundary", "gravity", "shear_rate"},
           "impact": LAW | {"contact_duration"},
           "walls": WALL | FACES,
@@ -30,13 +31,19 @@ def require_known(table: Table, keys: set[str], where: str) -> None:
 def parse(text: str) -> Table:
     """Refuses any key that the integrator would ignore, since its answer would then be wrong."""
     scene = tomllib.loads(text)
-    require_known(scene, {*TABLES, "seed", "species", "body"}, "")
+    require_known(scene, {*TABLES, "seed", "species", "body", "stage"}, "")
     for name, keys in TABLES.items():
         require_known(scene.get(name, {}), keys, f"{name}.")
     for face in FACES:
         require_known(scene.get("walls", {}).get(face, {}), WALL, f"walls.{face}.")
     for name, species in scene["species"].items():
         require_known(species, SPECIES, f"species.{name}.")
+        require_known(species.get("size_spread", {}), {"mass"}, f"species.{name}.size_spread.")
+    if len(scene.get("stage", [])) > 1:
+        raise SceneError("the integrator follows only one stage")
+    for stage in scene.get("stage", []):
+        require_known(stage, {"compress"}, "stage.")
+        require_known(stage["compress"], {"rate", "packing_fraction"}, "stage.compress.")
     for body in scene.get("body", []):
         require_known(body, BODY, "body.")
     if scene.get("impact", {}).get("contact_duration", 0) != 0:

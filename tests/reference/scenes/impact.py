@@ -8,6 +8,7 @@ import numpy as np
 from .config import Table
 from .gaps import Gap
 from .geometry import Array
+from .viscoelastic import restitution_of
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ def stopping_impulse(contact: Contact) -> float:
 
 def bounce(contact: Contact, law: Table) -> float:
     """The normal impulse without friction. Only here does the restitution enter."""
-    return (1 + float(law.get("restitution", 1))) * stopping_impulse(contact)
+    speed = float(-contact.passing @ contact.normal)
+    return (1 + restitution_of(law, speed)) * stopping_impulse(contact)
 
 
 def smooth(contact: Contact, law: Table) -> Array:

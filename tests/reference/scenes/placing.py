@@ -10,14 +10,17 @@ from .world import World
 
 CLEARANCE = 0.01
 MOST_TRIES = 2000
+SCALES = (0.5, 1.5)  # of the bodies of a species that has a size_spread
 
 
 def random_row(species: str, world: World, random: np.random.Generator) -> Table:
     """A [[body]] table, in short numbers."""
-    shape, dimensions = world.shapes[species], world.box.dimensions
+    shape, dimensions = world.shape(species), world.box.dimensions
     position = 0.999 * random.random(dimensions) * world.box.size[:dimensions]
     row: Table = {"species": species, "position": position.round(3).tolist(),
                   "velocity": random.normal(size=dimensions).round(3).tolist()}
+    if "size_spread" in world.species[species]:
+        row["scale"] = round(random.uniform(*SCALES), 2)
     if shape.pose:
         numbers = 4 if shape.pose == "orientation" else dimensions
         row[shape.pose] = random.normal(size=numbers).round(2).tolist()

@@ -71,7 +71,18 @@ IN_PLANE: Makers = {"sphere": sphere, "rotor": rotor}
 IN_SPACE: Makers = {**IN_PLANE, "cluster": cluster, "capsule": capsule}
 
 
-def shape_of(species: Table, plane: bool) -> Shape:
+def scaled(table: Table, length: float, mass: float) -> Table:
+    """A species, or one of its spheres, with all lengths and all masses multiplied."""
+    factors = dict.fromkeys(["radius", "end_radius", "length", "bond_length", "position"], length)
+    factors |= {"mass": mass, "end_mass": mass, "inertia": mass * length**2}
+    own = {key: np.multiply(table[key], factors[key]) for key in factors.keys() & table.keys()}
+    return table | own | {"spheres": [scaled(ball, length, mass)
+                                      for ball in table.get("spheres", [])]}
+
+
+def shape_of(species: Table, plane: bool, scale: float = 1.0) -> Shape:
+    equal = species.get("size_spread", {}).get("mass") == "equal"
+    species = scaled(species, scale, 1.0 if equal else scale**(2 if plane else 3))
     shape = (IN_PLANE if plane else IN_SPACE)[species["shape"]](species, plane)
     if "inertia" not in species:
         return shape

@@ -5,6 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
+from .box import Box
 from .config import FACES, Table
 from .geometry import AXES, Array, in_space
 
@@ -21,25 +22,28 @@ class Wall(Protocol):
 
 @dataclass(frozen=True)
 class FlatWall:
-    """A face of the box. It may swing along its axis, and slide in its own plane."""
+    """A face of the box. It may swing along its axis, slide in its plane, or shrink with it."""
 
+    box: Box
     axis: int
-    place: float
     inward: int
     law: Table
 
     def seen_from(self, points: Array, times: Array) -> tuple[Array, Array, Array]:
         rate, amplitude = 2 * np.pi * self.law.get("frequency", 0), self.law.get("amplitude", 0)
-        place = self.place + amplitude * np.sin(rate * times)
+        feet = points.copy()
+        feet[:, self.axis] = self.box.size_at(times)[:, self.axis] * (self.inward < 0)
+        place = feet[:, self.axis] + amplitude * np.sin(rate * times)
         swinging = np.outer(amplitude * rate * np.cos(rate * times), AXES[self.axis])
         return (self.inward * (points[:, self.axis] - place),
                 np.tile(self.inward * AXES[self.axis], (len(times), 1)),
-                in_space(self.law.get("velocity", [0, 0, 0])) + swinging)
+                in_space(self.law.get("velocity", [0, 0, 0])) + swinging
+                + self.box.contraction(feet, times))
 
 
-def walls_of(scene: Table) -> list[Wall]:
-    box, keys = scene["box"], scene.get("walls", {})
+def walls_of(scene: Table, box: Box) -> list[Wall]:
+    keys = scene.get("walls", {})
     shared = {key: value for key, value in keys.items() if key not in FACES}
-    return [FlatWall(axis, place, inward, shared | keys.get(f"{'xyz'[axis]}_{side}", {}))
-            for axis, boundary in enumerate(box["boundary"]) if boundary == "wall"
-            for side, place, inward in (("low", 0.0, 1), ("high", box["size"][axis], -1))]
+    return [FlatWall(box, axis, inward, shared | keys.get(f"{'xyz'[axis]}_{side}", {}))
+            for axis, boundary in enumerate(scene["box"]["boundary"]) if boundary == "wall"
+            for side, inward in (("low", 1), ("high", -1))]

@@ -6,7 +6,7 @@ from .config import SceneError, Table
 from .gaps import Gap, gaps_of
 from .impact import strike
 from .search import next_impact
-from .shapes import shape_of
+from .shapes import Shape, shape_of
 from .walls import walls_of
 
 MOST_IMPACTS = 3000
@@ -15,10 +15,9 @@ MOST_IMPACTS = 3000
 class World:
     def __init__(self, scene: Table) -> None:
         self.box = Box(scene["box"])
-        self.walls = walls_of(scene)
+        self.walls = walls_of(scene, self.box)
         self.law: Table = scene.get("impact", {})
-        self.shapes = {name: shape_of(species, plane=self.box.dimensions == 2)
-                       for name, species in scene["species"].items()}
+        self.species: Table = scene["species"]
         self.bodies: list[Body] = []
         self.gaps: list[Gap] = []
         self.time = 0.0
@@ -26,8 +25,11 @@ class World:
         for row in scene.get("body", []):
             self.add(self.make(row))
 
+    def shape(self, species: str, scale: float = 1.0) -> Shape:
+        return shape_of(self.species[species], self.box.dimensions == 2, scale)
+
     def make(self, row: Table) -> Body:
-        return Body(row, self.shapes[row["species"]], self.box.gravity)
+        return Body(row, self.shape(row["species"], row.get("scale", 1.0)), self.box.gravity)
 
     def gaps_around(self, newcomer: Body) -> list[Gap]:
         return gaps_of(newcomer, self.bodies, self.walls, self.box, self.law)
