@@ -96,8 +96,12 @@ Plot& PlotMaker::begin(std::string title, std::string x_label, std::string y_lab
 
 void PlotMaker::add(PlotCurve added) {
   if (added.y.empty() || added.y.size() != added.x.size()) return;
+  // A compression changes fastest at its end.
+  const bool backwards = physics.box.compression.has_value();
   for (Numbers* values : {&added.x, &added.y, &added.error}) {
+    if (backwards) std::ranges::reverse(*values);
     *values = thinned(*values, most_points_);
+    if (backwards) std::ranges::reverse(*values);
   }
   plots_.back().curves.push_back(std::move(added));
 }

@@ -15,6 +15,8 @@
 namespace rotorgas {
 namespace {
 
+constexpr std::size_t most_results = 60;  ///< of a point, or of each of its stages
+
 PageJson parameters_json(const std::vector<Parameter>& parameters) {
   PageJson values = PageJson::array();
   for (const Parameter& parameter : parameters) {
@@ -23,21 +25,46 @@ PageJson parameters_json(const std::vector<Parameter>& parameters) {
   return values;
 }
 
-/// The results at `paths`. Those that belong in the table of points have a heading.
-PageJson point_results_json(const PointResults& point, const std::vector<std::string>& paths) {
-  PageJson rows = PageJson::array();
-  for (const std::string& path : paths) {
-    PageJson row = result_json(path, point.estimates.at(path));
-    const bool targeted = std::ranges::count(point.targets, path, &TargetResult::path) > 0;
-    if (targeted) row["targeted"] = true;
-    if (const std::string heading = estimate_heading(path); !heading.empty()) {
-      row["heading"] = heading;
-    } else if (targeted || find_quantity(path).headline) {
-      row["heading"] = estimate_label(path);
-    }
-    rows.push_back(std::move(row));
+/// A point with its results, or with those of each of its stages.
+PageJson point_json(const PointResults& point, const std::vector<StagePart>& parts,
+                    PageData& page) {
+  PageJson json{{"values", parameters_json(point.parameters)},
+                {"replicas", point.replicas},
+                {"missing", point.missing.size()},
+                {"failed", point.failed.size()}};
+  if (!parts.empty()) {
+    json["stages"] = page.stage_results(point.config, parts, point.targets, most_results);
+    return json;
   }
-  return rows;
+  const Estimates& estimates = point.estimates;
+  json["notes"] = PageJson::array();
+  for (const auto& note : point.replicas > 0 ? observable_notes(point.config, estimates) : Notes{})
+    json["notes"].push_back(note.second);
+  json["results"] = results_json(
+      estimates, page.shown_paths(point.config.physics, estimates, most_results, point.targets),
+      point.targets);
+  return json;
+}
+
+void add_plots(const PointResults& point, const std::vector<StagePart>& parts, PageData& page,
+               PageJson& json) {
+  constexpr std::size_t most_points = 400;
+  const HeldArrays held(point.arrays);
+  if (parts.empty()) {
+    json["plots"] = plots_json(make_plots(point.config, held, point.estimates, most_points));
+    json["histograms"] = histograms_json(point.config.physics,
+                                         energy_histograms(point.config, held, point.estimates));
+  } else {
+    json["plots"] = plots_json(add_stage_plots(parts, held, most_points, json["stages"]));
+    json["histograms"] = PageJson::array();
+  }
+  if (!held.contains("series/time")) {
+    json["remark"] =
+        "The replicas' compressions differ in length, so they have no mean series on one clock. "
+        "The page of a single run, from the folder runs, has its own.";
+  } else if (held.shape("series/time").at(0) > most_points) {
+    page.note(fmt::format("Thinned: series show {} of their samples.", most_points));
+  }
 }
 
 /// For each swept key, the keys that tell its curves apart, and the lines of theory along it.
@@ -103,40 +130,23 @@ std::string ensemble_page(const std::filesystem::path& ensemble) {
     }
     if (count++ % stride != 0) return;
 
-    const Physics& physics = point.config.physics;
-    std::vector<std::string> notes;
-    if (point.replicas > 0) {
-      add_theory(point.config, point.estimates);
-      for (const auto& note : observable_notes(point.config, point.estimates))
-        notes.push_back(note.second);
-    }
-    std::vector<std::string> paths = page.shown_paths(physics, point.estimates, 60);
-    for (const TargetResult& target : point.targets) {
-      if (point.estimates.contains(target.path) && std::ranges::count(paths, target.path) == 0)
-        paths.push_back(target.path);
-    }
-    std::string entry = data_text({{"values", parameters_json(point.parameters)},
-                                   {"replicas", point.replicas},
-                                   {"missing", point.missing.size()},
-                                   {"failed", point.failed.size()},
-                                   {"notes", notes}});
-    add_member(entry, "results", data_text(point_results_json(point, paths)));
-    result_bytes += static_cast<double>(entry.size());
-    if (point.replicas > 0 && has_room()) {
-      constexpr std::size_t most_points = 400;
-      const HeldArrays held(point.arrays);
-      add_member(entry, "plots",
-                 data_text(plots_json(point.config, held, point.estimates, most_points)));
-      add_member(entry, "histograms",
-                 data_text(histograms_json(
-                     physics, energy_histograms(point.config, held, point.estimates))));
-      curve_bytes += static_cast<double>(entry.size());
-      if (held.shape("series/time").at(0) > most_points)
-        page.note(fmt::format("Thinned: series show {} of their samples.", most_points));
+    if (point.replicas > 0) add_theory(point.config, point.estimates);
+    const std::vector<StagePart> parts = stage_parts(point.config, point.estimates);
+    PageJson json = point_json(point, parts, page);
+    result_bytes += size_in_page(json);
+    const bool with_plots = point.replicas > 0 && has_room();
+    if (with_plots) {
+      add_plots(point, parts, page, json);
     } else if (point.replicas > 0) {
       page.note("Thinned: only the first points have their series here; ensemble.h5 has all.");
     }
+    std::string entry = data_text(json);
+    if (with_plots) curve_bytes += static_cast<double>(entry.size());
     points.push_back(std::move(entry));
+    // No gas between two points with stages is known, so those have their own theory and no lines.
+    if (!parts.empty()) point.estimates.clear();
+    const auto paths =
+        page.shown_paths(point.config.physics, point.estimates, most_results, point.targets);
     std::erase_if(point.estimates,
                   [&](const auto& one) { return std::ranges::count(paths, one.first) == 0; });
     point.arrays = {};

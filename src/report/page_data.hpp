@@ -11,6 +11,11 @@
 
 namespace rotorgas {
 
+/// Every series and curve that `stored` holds, each in at most `most_points`. It may be the
+/// average of an ensemble's replicas.
+std::vector<Plot> make_plots(const Config& config, const ArraySource& stored,
+                             const Estimates& estimates, std::size_t most_points);
+
 /// One species' distribution of one energy.
 struct EnergyHistogram {
   std::size_t species = 0;
@@ -23,11 +28,31 @@ struct EnergyHistogram {
 std::vector<EnergyHistogram> energy_histograms(const Config& config, const ArraySource& stored,
                                                const Estimates& estimates);
 
+/// What a stage of `config` changes, in words; empty if nothing.
+std::string stage_change(const Config& config, std::size_t number);
+
+/// A stretch of a run under one set of laws and drives: a stage, or all of a run that has none.
+struct PlayedStage {
+  double start = 0;
+  double time = 0;
+  Config config;  ///< as a run of its own
+  std::vector<EnergyHistogram> histograms;
+};
+
+/// A frame's box, with any vibrating wall at the middle of its stroke.
+struct FrameBox {
+  Vec3 corner;
+  Vec3 size;
+};
+
 struct ClipFrame {
   double time = 0;
+  std::size_t stage = 0;
+  FrameBox box;
   double mean_energy = 0;  ///< of a body
   std::string bodies;      ///< packed as playback.cpp describes, in base 64
-  /// For each histogram, over all bodies: a bin and its count, for those that are not empty.
+  /// For each histogram of its stage, over all bodies: a bin and its count, for those that are not
+  /// empty.
   std::vector<std::vector<std::size_t>> counts;
 };
 
@@ -47,6 +72,6 @@ struct Playback {
 
 /// Takes about `most_bytes` at most in the page.
 Playback make_playback(const Config& config, const StoredRun& run,
-                       const std::vector<EnergyHistogram>& histograms, double most_bytes);
+                       const std::vector<PlayedStage>& stages, double most_bytes);
 
 }  // namespace rotorgas

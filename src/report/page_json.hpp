@@ -22,13 +22,13 @@ inline double size_in_page(const PageJson& data) {
   return static_cast<double>(data_text(data).size());
 }
 
-/// Every series and curve that `stored` holds, each in at most `most_points`. It may be the
-/// average of an ensemble's replicas.
-PageJson plots_json(const Config& config, const ArraySource& stored, const Estimates& estimates,
-                    std::size_t most_points);
+PageJson plots_json(const std::vector<Plot>& plots);
 PageJson histograms_json(const Physics& physics, const std::vector<EnergyHistogram>& histograms);
-/// One row of the table of results.
-PageJson result_json(const std::string& path, const Estimate& estimate);
+PageJson playback_json(const std::vector<PlayedStage>& stages, const Playback& playback);
+PageJson fits_json(const Physics& physics, const std::vector<DistributionFit>& fits);
+/// The rows of a table of results. Those that belong in a table of points or stages have a heading.
+PageJson results_json(const Estimates& estimates, const std::vector<std::string>& paths,
+                      const std::vector<TargetResult>& targets = {});
 
 /// Builds a page's data, with a note for whatever it leaves out.
 struct PageData {
@@ -38,11 +38,24 @@ struct PageData {
 
   void fact(const char* name, const std::string& value);
   void note(const std::string& text);
+  /// Those of a gas that its picture does not show: a pressure, sizes and a viscoelastic law.
+  void add_facts(const Physics& physics);
   void add_config(const Config& config);
-  /// The paths of the first `most` results, in the order of the table.
+  /// The paths of the first `most` results, in the order of the table, and of any targets.
   std::vector<std::string> shown_paths(const Physics& physics, const Estimates& estimates,
-                                       std::size_t most);
+                                       std::size_t most,
+                                       const std::vector<TargetResult>& targets = {});
+  /// Each stage as page/stages.js describes it, with at most `most` results and no plots.
+  PageJson stage_results(const Config& config, const std::vector<StagePart>& parts,
+                         const std::vector<TargetResult>& targets, std::size_t most);
 };
+
+/// Whether a stage, of so many, has its plots and all its results on the page.
+bool is_detailed(std::size_t number, std::size_t stages);
+/// Adds their plots and histograms to the `stages` that stage_results() gave. Returns the plots
+/// over the whole run.
+std::vector<Plot> add_stage_plots(const std::vector<StagePart>& parts, const ArraySource& stored,
+                                  std::size_t most_points, PageJson& stages);
 
 PageJson run_page(const std::filesystem::path& file);
 /// As data_text() would give it.

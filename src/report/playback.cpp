@@ -1,8 +1,8 @@
 // The frames that a page plays. Each body is packed as page/scene.js unpacks it:
-//   3 x uint16  its centre, as a share of all that the walls ever enclose
+//   3 x uint16  its centre, as a share of all that the walls enclose in their strokes
 //   1 x uint8   128 + 16 log2(energy / mean energy)
 // and any body but a sphere adds its axis, roll axis and spin, as 9 signed numbers of one byte or
-// two. The spin is in units of three times that of a rotor with the mean energy.
+// two. The spin is in units of three times that which the body would have with the mean energy.
 
 #include <fmt/core.h>
 
@@ -14,9 +14,11 @@
 
 #include "model/boundary.hpp"
 #include "model/drives/drive.hpp"
+#include "model/stages.hpp"
 #include "report/page_data.hpp"
 #include "rotorgas/cost/cost.hpp"
 #include "rotorgas/start/start.hpp"
+#include "storage/frames.hpp"
 
 namespace rotorgas {
 namespace {
@@ -46,30 +48,38 @@ double energy_in(EnergyMode mode, const Species& kind, const Body& body) {
 
 class FramePacker {
  public:
-  FramePacker(const Physics& physics, const Playback& playback,
-              const std::vector<EnergyHistogram>& histograms)
-      : physics_(physics), playback_(playback), histograms_(histograms) {}
+  FramePacker(const std::vector<PlayedStage>& stages, const Playback& playback)
+      : stages_(stages), physics_(stages.front().config.physics), playback_(playback) {}
 
   double bytes_per_frame() const {
-    double bytes = 100;
+    double bytes = stages_.size() > 1 || physics_.box.resizes() ? 260 : 100;
     for (std::size_t s = 0; s < physics_.species.size(); ++s) {
       const int each = 7 + (physics_.species[s].has_axis() ? 9 * playback_.direction_bytes : 0);
       bytes += 4.0 / 3 * each * static_cast<double>(playback_.shown[s]);
     }
-    for (const EnergyHistogram& histogram : histograms_) {
-      const std::size_t count = physics_.species[histogram.species].count;
-      bytes += 3 + (5 + std::to_string(count).size()) * std::min(count, histogram.edges.size());
+    std::size_t most = 0;
+    for (const PlayedStage& stage : stages_) {
+      std::size_t counts = 0;
+      for (const EnergyHistogram& histogram : stage.histograms) {
+        const std::size_t count = physics_.species[histogram.species].count;
+        counts += 3 + (5 + std::to_string(count).size()) * std::min(count, histogram.edges.size());
+      }
+      most = std::max(most, counts);
     }
-    return bytes;
+    return bytes + static_cast<double>(most);
   }
 
-  ClipFrame pack(double time, std::vector<Body> bodies) const {
+  /// Fills in the bodies of a `frame` that has its time, its stage and its box.
+  ClipFrame pack(ClipFrame frame, std::vector<Body> bodies) const {
     if (bodies.size() != physics_.body_count())
       throw InputError("the run's frames contradict its config");
-    if (const auto flow = imposed_flow(physics_)) {
-      for (Body& body : bodies) body.velocity -= flow(body.position);
+    Physics now = stages_[frame.stage].config.physics;
+    now.box.size = frame.box.size;
+    const auto flow = imposed_flow(now);
+    for (Body& body : bodies) {
+      body.position -= frame.box.corner;
+      if (flow) body.velocity -= flow(body.position);
     }
-    ClipFrame frame{time};
     for (const Body& body : bodies) {
       frame.mean_energy += energy_in(EnergyMode::total, physics_.species[body.species], body) /
                            static_cast<double>(bodies.size());
@@ -78,16 +88,17 @@ class FramePacker {
     std::size_t first = 0;
     for (std::size_t s = 0; s < physics_.species.size(); first += physics_.species[s++].count) {
       for (std::size_t i = 0; i < playback_.shown[s]; ++i)
-        pack_body(bodies[first + i], frame.mean_energy, bytes);
+        pack_body(now, bodies[first + i], frame.mean_energy, bytes);
     }
     frame.bodies = base64(bytes);
-    for (const EnergyHistogram& histogram : histograms_)
+    for (const EnergyHistogram& histogram : stages_[frame.stage].histograms)
       frame.counts.push_back(count(histogram, bodies));
     return frame;
   }
 
  private:
-  void pack_body(const Body& body, double mean_energy, std::string& bytes) const {
+  void pack_body(const Physics& now, const Body& body, double mean_energy,
+                 std::string& bytes) const {
     const auto put = [&](double value, double least, double most, int size) {
       const auto whole =
           static_cast<std::uint32_t>(std::lround(value > least ? std::min(value, most) : least));
@@ -95,12 +106,13 @@ class FramePacker {
     };
     const Species& kind = physics_.species[body.species];
     for (std::size_t k = 0; k < 3; ++k) {
-      const auto [low, high] = wall_limits(physics_, k);
+      const auto [low, high] = wall_limits(now, k);
       put(65535 * (body.position[k] - low) / (high - low), 0, 65535, 2);
     }
     put(128 + 16 * std::log2(energy_in(EnergyMode::total, kind, body) / mean_energy), 0, 255, 1);
     if (!kind.has_axis()) return;
-    const double unit = mean_energy > 0 ? 3 * std::sqrt(2 * mean_energy / kind.inertia()) : 1;
+    const double inertia = kind.inertia() * kind.inertia_factor(body.scale);
+    const double unit = mean_energy > 0 ? 3 * std::sqrt(2 * mean_energy / inertia) : 1;
     const Vec3 spin = body.angular_velocity / std::max(unit, norm(body.angular_velocity));
     const double top = playback_.direction_bytes == 1 ? 127 : 32767;
     for (const Vec3 vector : {body.axis, body.roll_axis, spin}) {
@@ -127,17 +139,42 @@ class FramePacker {
     return filled;
   }
 
-  const Physics& physics_;
+  const std::vector<PlayedStage>& stages_;
+  const Physics& physics_;  ///< for the species, which no stage changes
   const Playback& playback_;
-  const std::vector<EnergyHistogram>& histograms_;
 };
+
+/// The time, the stage and the box of each stored frame.
+std::vector<ClipFrame> empty_frames(const StoredRun& run, const std::vector<PlayedStage>& stages) {
+  const std::vector<double> times = run.read("bodies/time").as<double>();
+  NamedArrays boxes;
+  if (storage::has_frame_boxes(run)) {
+    for (const char* path : {"box/corner", "box/size"}) boxes.arrays.emplace(path, run.read(path));
+  }
+  const auto vector_at = [&](const char* path, std::size_t frame, Vec3 otherwise) {
+    if (boxes.arrays.empty()) return otherwise;
+    const auto& values = boxes.get<double>(path, 3 * times.size());
+    return Vec3{values[3 * frame], values[3 * frame + 1], values[3 * frame + 2]};
+  };
+  std::vector<ClipFrame> frames;
+  std::size_t stage = 0;
+  for (std::size_t k = 0; k < times.size(); ++k) {
+    // A frame between two stages is the last of the earlier one.
+    while (stage + 1 < stages.size() && stages[stage + 1].start < times[k]) ++stage;
+    const Vec3 size = stages[stage].config.physics.box.size;
+    frames.push_back(
+        {times[k], stage, {vector_at("box/corner", k, {}), vector_at("box/size", k, size)}});
+  }
+  return frames;
+}
 
 /// A time in which a typical end moves about half a diameter, and most bodies are not hit.
 double smooth_step(Config config, const std::vector<Body>& bodies) {
   double squares = 0;
   for (const Body& body : bodies) {
     const Species& kind = config.physics.species[body.species];
-    squares += 2 * energy_in(EnergyMode::total, kind, body) / kind.mass() /
+    squares += 2 * energy_in(EnergyMode::total, kind, body) /
+               (kind.mass() * kind.inertia_factor(body.scale)) /
                (4 * kind.reach() * kind.largest_radius());
   }
   const auto count = static_cast<double>(bodies.size());
@@ -146,6 +183,26 @@ double smooth_step(Config config, const std::vector<Body>& bodies) {
   config.time = 0.5 / std::sqrt(squares / count);
   config.initial.bodies = bodies;
   return config.time / std::max(1.0, estimate_cost(config).impacts / (0.3 * count));
+}
+
+/// The same for a whole run. A later stage may be hotter than the first, and a box that resizes
+/// denser at the end, so each is looked at.
+double smooth_step(const StoredRun& run, const std::vector<PlayedStage>& stages,
+                   const std::vector<ClipFrame>& frames) {
+  double step = HUGE_VAL;
+  for (std::size_t k = 0; k < frames.size(); ++k) {
+    const std::size_t stage = frames[k].stage;
+    const bool opens = k == 0 || frames[k - 1].stage != stage;
+    const bool closes = k + 1 == frames.size() || frames[k + 1].stage != stage;
+    if (!opens && !(closes && stages[stage].config.physics.box.resizes())) continue;
+    Config config = stages[stage].config;
+    Box& box = config.physics.box;
+    box.size = frames[k].box.size;
+    box.pressure.reset();
+    box.compression.reset();
+    step = std::min(step, smooth_step(std::move(config), run.read_frame(k)));
+  }
+  return step;
 }
 
 bool same_motion(const Body& a, const Body& b) {
@@ -173,15 +230,20 @@ struct Replay {
   Check check = Check::unchecked;  ///< `matches` only for a stored frame at or after the clip's end
 };
 
-/// The run's first moments again. A trajectory is a function of the config, but another build may
-/// compute another function, so the replay is compared with a stored frame.
-Replay replay_opening(const Config& config, const StoredRun& run, const std::vector<double>& times,
+/// The run's first moments again, within its first stage. A trajectory is a function of the config,
+/// but another build may compute another function, so the replay is compared with a stored frame.
+Replay replay_opening(const Config& whole, const PlayedStage& first, const StoredRun& run,
                       std::size_t count, const FramePacker& packer) {
-  const std::vector<Body> start = initial_bodies(config);
+  const Config& config = first.config;
+  std::vector<double> times = run.read("bodies/time").as<double>();
+  std::erase_if(times, [&](double time) { return time > first.time; });
+  std::vector<Body> start = initial_bodies(whole);
+  if (const auto temperature = whole.stages.empty() ? std::nullopt : whole.stages[0].temperature)
+    scale_to_temperature(config.physics, *temperature, start);
   const double step =
-      std::min(smooth_step(config, start), run.time() / static_cast<double>(count - 1));
+      std::min(smooth_step(config, start), first.time / static_cast<double>(count - 1));
   const auto time_of = [&](std::size_t k) {
-    return std::min(static_cast<double>(k) * step, run.time());
+    return std::min(static_cast<double>(k) * step, first.time);
   };
   Engine engine(config.physics, start);
   Replay replay;
@@ -189,7 +251,8 @@ Replay replay_opening(const Config& config, const StoredRun& run, const std::vec
     std::vector<ClipFrame>& frames = replay.clip.frames;
     while (frames.size() < count && time_of(frames.size()) <= end) {
       engine.advance_to(time_of(frames.size()));
-      frames.push_back(packer.pack(engine.time(), engine.bodies()));
+      const Vec3 size = engine.box_state().value_or(BoxState{config.physics.box.size}).size;
+      frames.push_back(packer.pack({.time = engine.time(), .box{.size = size}}, engine.bodies()));
     }
   };
   if (const auto frame = frame_to_compare(config, times, time_of(count - 1))) {
@@ -200,7 +263,7 @@ Replay replay_opening(const Config& config, const StoredRun& run, const std::vec
     }
     if (replay.clip.frames.size() == count) replay.check = Replay::Check::matches;
   }
-  play_until(run.time());
+  play_until(first.time);
   return replay;
 }
 
@@ -220,7 +283,7 @@ std::string replay_note(Replay::Check check) {
 }  // namespace
 
 Playback make_playback(const Config& config, const StoredRun& run,
-                       const std::vector<EnergyHistogram>& histograms, double most_bytes) {
+                       const std::vector<PlayedStage>& stages, double most_bytes) {
   const Physics& physics = config.physics;
   const std::size_t bodies = physics.body_count();
   Playback playback{.direction_bytes = bodies <= 500 ? 2 : 1};
@@ -235,7 +298,7 @@ Playback make_playback(const Config& config, const StoredRun& run,
     playback.notes.push_back(fmt::format(
         "Thinned: the box shows {} of {} bodies. Plots count them all.", shown, bodies));
   }
-  const FramePacker packer(physics, playback, histograms);
+  const FramePacker packer(stages, playback);
   auto most_frames =
       static_cast<std::size_t>(std::clamp(most_bytes / packer.bytes_per_frame(), 2.0, 5000.0));
   // Reading is what takes the time for a huge run.
@@ -243,21 +306,27 @@ Playback make_playback(const Config& config, const StoredRun& run,
   const std::size_t stored = run.frame_count();
   if (stored == 0) return playback;
 
-  const std::vector<double> times = run.read("bodies/time").as<double>();
-  const double step = smooth_step(config, run.read_frame(0));
+  const std::vector<ClipFrame> frames = empty_frames(run, stages);
+  const double step = smooth_step(run, stages, frames);
   const auto stride_for = [&](std::size_t count) {
     return std::max<std::size_t>((stored + count - 3) / (count - 1), 1);
   };
   const auto is_smooth = [&](std::size_t stride) {
-    return stored > 1 && times[std::min(stride, stored - 1)] - times[0] <= 2 * step;
+    for (std::size_t k = 0; k + 1 < stored; k += stride) {
+      if (frames[std::min(k + stride, stored - 1)].time - frames[k].time > 2 * step) return false;
+    }
+    return stored > 1;
   };
+  // What a compression costs up to the frame that would check it cannot be foreseen.
+  const PlayedStage& first = stages.front();
   const bool replayable = !config.initial.from && bodies <= most_replayed_bodies &&
-                          most_frames >= 20 && run.time() > 0 &&
+                          most_frames >= 20 && first.time > 0 &&
+                          !first.config.physics.box.compression &&
                           run.program_version() == ROTORGAS_VERSION;
   if (replayable && !is_smooth(stride_for(most_frames))) {
     const std::size_t count = std::min<std::size_t>(most_frames - std::min(stored, most_frames / 2),
                                                     bodies <= 500 ? 600 : 200);
-    Replay replay = replay_opening(config, run, times, count, packer);
+    Replay replay = replay_opening(config, first, run, count, packer);
     playback.notes.push_back(replay_note(replay.check));
     if (replay.check != Replay::Check::differs) {
       playback.clips.push_back(std::move(replay.clip));
@@ -268,7 +337,7 @@ Playback make_playback(const Config& config, const StoredRun& run,
   Clip& whole = playback.clips.emplace_back(Clip{"whole run", is_smooth(stride)});
   for (std::size_t k = 0; k < stored + stride - 1; k += stride) {
     const std::size_t frame = std::min(k, stored - 1);
-    whole.frames.push_back(packer.pack(times[frame], run.read_frame(frame)));
+    whole.frames.push_back(packer.pack(frames[frame], run.read_frame(frame)));
   }
   if (stride > 1) {
     playback.notes.push_back(fmt::format("Thinned: the page plays {} of the {} stored frames.",

@@ -7,15 +7,21 @@
 
 namespace rotorgas {
 
-PageJson plots_json(const Config& config, const ArraySource& stored, const Estimates& estimates,
-                    std::size_t most_points) {
+std::vector<Plot> make_plots(const Config& config, const ArraySource& stored,
+                             const Estimates& estimates, std::size_t most_points) {
   PlotMaker maker(config, stored, estimates, equilibrium_temperature(config, estimates),
                   most_points);
   for (const ObservableKind& kind : observable_kinds()) {
     if (kind.plot != nullptr && kind.is_on(config.observe)) kind.plot(maker);
   }
+  maker.begin("Packing fraction", "time", "packing fraction", 15);
+  maker.add(maker.curve("packing fraction", maker.times(), packing_path, 0));
+  return std::move(maker).finish();
+}
+
+PageJson plots_json(const std::vector<Plot>& plots) {
   PageJson list = PageJson::array();
-  for (const Plot& plot : std::move(maker).finish()) {
+  for (const Plot& plot : plots) {
     PageJson curves = PageJson::array();
     for (const PlotCurve& curve : plot.curves) {
       curves.push_back({{"label", curve.label},

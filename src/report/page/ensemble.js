@@ -4,8 +4,8 @@
 function overlaidPlot(points, isSame) {
   const own = points.map((point) => point.plots.find(isSame));
   const plots = own.filter(Boolean);
-  const labelsOf = (test) =>
-      [...new Set(plots.flatMap(({curves}) => curves.filter(test).map(({label}) => label)))];
+  const labelsOf = (test) => [...new Set(
+      plots.flatMap(({curves}) => curves.filter(test).map(({label}) => label)))];
   const [measured, theories] = [labelsOf((curve) => !isTheory(curve)), labelsOf(isTheory)];
   const curves = own.flatMap((plot, colour) => {
     const name = pointText(points[colour]);
@@ -36,38 +36,87 @@ function overlaid(points) {
   const species = [...new Set(points.flatMap(({histograms}) => histograms.map(({name}) => name)))];
   return {
     plots: [...kinds].map((wanted) => overlaidPlot(points, (plot) => kind(plot) === wanted)),
-    histograms: points.flatMap((point, colour) => point.histograms.map((histogram) => ({
-      ...histogram,
-      name: pointText(point) + (species.length > 1 ? `, ${histogram.name}` : ''),
-      species: colour,
-      variant: species.indexOf(histogram.name),
-    }))),
+    histograms: points.flatMap(
+        (point, colour) => point.histograms.map(
+            (histogram) => ({
+              ...histogram,
+              name: pointText(point) + (species.length > 1 ? `, ${histogram.name}` : ''),
+              species: colour,
+              variant: species.indexOf(histogram.name),
+            }))),
   };
+}
+
+/** The stages as all `points` have them: a change that is swept is only named as such. */
+function commonStages(points) {
+  const all = points.filter(({stages}) => stages).map(({stages}) => stages);
+  return leastBy(all, ({length}) => -length)?.map((stage, k) => {
+    const differs = all.some((stages) => stages[k] && stages[k].change !== stage.change);
+    return differs ? {...stage, change: 'as swept'} : stage;
+  });
+}
+
+/** The stages' tables, and the plots over the whole run, of one point or of several. */
+function showCourse(points, caption) {
+  byId('stages').replaceChildren(
+      ...points.map((point) => stagesTable(point.stages, pointText(point))),
+      ...[...new Set(points.flatMap(({remark}) => remark ?? []))].map(
+          (remark) => element('p', {className: 'note'}, remark)));
+  const times = ({stages}) => stages.map(({start}) => start).join();
+  const starts = points.flatMap(({stages}, colour) => stages.map(({start}) => ({start, colour})));
+  const marked = (plot) => plot.xLabel !== 'time' ? plot :
+      points.every((point) => times(point) === times(points[0])) ?
+                                                    withStages(plot, commonStages(points)) :
+                                                    {...plot, stages: starts};
+  const {plots} = points.length > 1 ? overlaid(points) : points[0];
+  return plots.map((plot) => new Figure(byId('course-plots'), () => ({...marked(plot), caption})));
+}
+
+/** The plots and results of one point or of several, or of one stage of each. */
+function showAverages(points, caption) {
+  const paired = points.map((point) => ({...point, plots: point.plots.map(withTheoriesPaired)}));
+  const {plots, histograms} = paired.length > 1 ? overlaid(paired) : paired[0];
+  const changes = ({y}) => y.some((value) => Math.abs(value - y[0]) > 1e-6 * Math.abs(y[0]));
+  byId('plots').classList.toggle('wide-first', plots[0]?.curves.some(changes) ?? false);
+  const figures = plots.map((plot) => new Figure(byId('plots'), () => ({...plot, caption})));
+  if (histograms.length > 0) figures.push(energyFigure(byId('plots'), histograms, {caption}));
+  const title = (point) => [pointText(point), point.name && `stage ${point.name}`];
+  byId('tables').replaceChildren(...points.map(
+      (point) =>
+          resultsTable(point.results, title(point).filter(Boolean).join(', '), point.notes)));
+  return figures;
 }
 
 function showEnsemble() {
   const swept = DATA.keys.length > 0;
-  const page = {estimates: swept ? showSweep() : [], figures: []};
+  const stages = commonStages(DATA.points);
+  const page = {estimates: [], figures: [], stageFigures: []};
+  if (swept) showSweep(page, stages);
   const points = DATA.points.filter((point) => point.plots);
-  for (const point of points) point.plots = point.plots.map(withTheoriesPaired);
   const overlay = points.length > 1 && points.length <= 4;
   const names = [...points.map((point) => pointText(point)), ...(overlay ? ['all points'] : [])];
   const choice = fillSelect(byId('point'), names);
+  const chosen = () => points[choice.value] ? [points[choice.value]] : points;
   byId('point-choice').hidden = !swept;
   byId('plots-heading').textContent = 'Averages over replicas';
   byId('config-heading').textContent = swept ? 'Config of the first point' : 'Config';
+  if (stages) {
+    byId('course').hidden = false;
+    byId('course-heading').append(byId('point-choice'));
+    const menu = stageMenu('shown-stage', stages, (stage) => stage.plots);
+    menu.onchange = () => {
+      const own = chosen().map(
+          ({values, stages: {[menu.value]: stage}}) =>
+              ({values, plots: [], histograms: [], results: [], ...stage}));
+      const caption = [names[choice.value], `stage ${stages[menu.value].name}`];
+      page.stageFigures.forEach((figure) => figure.remove());
+      page.stageFigures = showAverages(own, caption.filter(Boolean).join(', '));
+    };
+  }
   choice.onchange = () => {
-    const [point, caption] = [points[choice.value], names[choice.value]];
-    const {plots, histograms} = point ?? overlaid(points);
-    const changes = ({y}) => y.some((value) => Math.abs(value - y[0]) > 1e-6 * Math.abs(y[0]));
-    byId('plots').classList.toggle('wide-first', plots[0].curves.some(changes));
     page.figures.forEach((figure) => figure.remove());
-    page.figures = plots.map((plot) => new Figure(byId('plots'), () => ({...plot, caption})));
-    if (histograms.length > 0)
-      page.figures.push(energyFigure(byId('plots'), histograms, {caption}));
-    byId('tables').replaceChildren(
-        ...(point ? [point] : points)
-            .map((one) => resultsTable(one.results, pointText(one), one.notes)));
+    page.figures = (stages ? showCourse : showAverages)(chosen(), names[choice.value]);
+    byId('shown-stage').onchange?.();
   };
   if (overlay) choice.value = points.length;
   choice.onchange();

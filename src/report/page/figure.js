@@ -1,6 +1,7 @@
 // One plot in a card, with zooming and saving.
 // A plot is {title, xLabel, yLabel, logX, logY, curves}. It may fix xRange and yRange, have xValues
 // that the x axis must hold or categories along it, and have a caption, a stamp and remarks.
+// One against time may have stages to mark, each {start, end, name, change} or {start, colour}.
 // A curve is {label, x, y, error, colour, style}. It may have warnings and lower bounds, one for
 // each point. A theory may be `of` the curve of another label, and have an `extent`: those of its
 // values that the y axis must hold.
@@ -108,8 +109,9 @@ class Figure {
         }
       });
     }
-    return Object.entries(lost).filter(([, count]) => count > 0).map(
-        ([axis, count]) => `log ${axis} leaves out ${counted(count, 'point')} at or below 0`);
+    return Object.entries(lost)
+        .filter(([, count]) => count > 0)
+        .map(([axis, count]) => `log ${axis} leaves out ${counted(count, 'point')} at or below 0`);
   }
 
   refresh() {
@@ -155,7 +157,7 @@ class Figure {
   paint() {
     const {clientWidth: width, clientHeight: height} = this.canvas;
     const ctx = scaledContext(this.canvas, width, height, window.devicePixelRatio);
-    this.painter = new Painter(ctx, width, height, this.axes.x, this.axes.y);
+    this.painter = new Painter(ctx, width, height, this.axes.x, this.axes.y, this.plot.stages);
     this.painter.paint(this.curves, this.plot.stamp, this.cursor);
   }
 
@@ -226,14 +228,14 @@ class Figure {
   }
 
   savePicture() {
-    const {painter: {width, height}, plot: {title, caption, stamp}, axes, curves} = this;
+    const {painter: {width, height}, plot: {title, caption, stamp, stages}, axes, curves} = this;
     savePicture(this.name, {
       width,
       height,
       ratio: 4,
       paper: 'white',
       ink: MUTED,
-      paint: (ctx) => new Painter(ctx, width, height, axes.x, axes.y).paint(curves, stamp),
+      paint: (ctx) => new Painter(ctx, width, height, axes.x, axes.y, stages).paint(curves, stamp),
       key: [
         {label: [title, caption].filter(Boolean).join(', ')},
         ...curves.map(

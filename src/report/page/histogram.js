@@ -1,5 +1,10 @@
 // Energy distributions beside their equilibrium laws, from the run's own geometric bins.
 
+const ENERGY_AXES = {
+  title: 'Energy distribution',
+  yLabel: 'probability density'
+};
+
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
 /** The edge below which `share` of the counts lie. */
@@ -72,19 +77,21 @@ function energyPlot(histograms, xLabel, logX, logY) {
   const who = moving.length > 0 ? `${resting.map((h) => h.name).join(', ')}: ` : '';
   const state = histograms[0].mode === 'rotational' ? 'no spin' : 'at rest';
   return {
-    title: 'Energy distribution',
+    ...ENERGY_AXES,
     stamp: resting.length > 0 ?
         `${who}${state}, with energies below ${numberText(resting[0].edges[1], 1)}` :
         '',
     xLabel,
-    yLabel: 'probability density',
     curves,
     xRange,
     yRange: peak > 0 ? [logY ? 1e-4 * peak : 0, ceiling] : undefined
   };
 }
 
-/** With a `player` it can show the frame on show; else the histograms are pooled. */
+/**
+ * With a `player` it follows the frame on show, and that frame's stage; `histograms` are then those
+ * of all stages. Else they are pooled.
+ */
 function energyFigure(parent, histograms, {player, caption}) {
   const modes = ['total', 'translational', 'rotational'].filter(
       (mode) => histograms.some((h) => h.mode === mode));
@@ -99,14 +106,19 @@ function energyFigure(parent, histograms, {player, caption}) {
   if (lawless) mode.value = modes.indexOf('translational');
   const makePlot = (logX, logY) => {
     const pooled = span.value === '1';
-    const chosen = histograms.flatMap(
-        (h, k) => h.mode === modes[mode.value] ?
-            [{...h, counts: pooled ? h.pooled : player.counts(k)}] :
-            []);
+    const chosen = (player?.histograms ?? histograms)
+                       .flatMap(
+                           (h, k) => h.mode === modes[mode.value] ?
+                               [{...h, counts: pooled ? h.pooled : player.counts(k)}] :
+                               []);
     const energy = `${modes[mode.value]} energy`;
+    const xLabel = `${energy} of a body`;
+    const when = caption || (pooled ? 'pooled' : player.timeText(player.frame.time));
+    const stage = player && DATA.stages?.[player.frame.stage];
     return {
-      ...energyPlot(chosen, `${energy} of a body`, logX, logY),
-      caption: `${energy}, ${caption || (pooled ? 'pooled' : player.timeText(player.frame.time))}`,
+      ...(chosen.length > 0 ? energyPlot(chosen, xLabel, logX, logY) :
+                              {...ENERGY_AXES, xLabel, curves: [], stamp: 'none in this stage'}),
+      caption: `${energy}, ${when}${stage ? `, stage ${stage.name}` : ''}`,
     };
   };
   const figure = new Figure(parent, makePlot, mode, span);

@@ -10,12 +10,13 @@ const hasCrosses = ({y, bounds}) => bounds?.some((bound, k) => y[k] === null && 
 
 class Painter {
   /** Fills `width` by `height` of `ctx`, from the top left corner, with the axes `x` and `y`. */
-  constructor(ctx, width, height, x, y) {
-    Object.assign(this, {ctx, width, height, x, y});
+  constructor(ctx, width, height, x, y, stages = []) {
+    Object.assign(this, {ctx, width, height, x, y, stages});
     ctx.font = FONT;
     this.yMarks = y.marks(clamp(Math.floor((height - 50) / 34), 4, 8));
     const widest = Math.max(0, ...this.yMarks.ticks.map(({text}) => ctx.measureText(text).width));
-    this.area = {left: 30 + widest, right: width - 14, top: 8, bottom: height - 44};
+    const top = stages.some(({name}) => name) ? 22 : 8;
+    this.area = {left: 30 + widest, right: width - 14, top, bottom: height - 44};
     this.xMarks = x.marks(clamp(Math.floor((this.area.right - this.area.left) / 56), 4, 8));
   }
 
@@ -75,6 +76,7 @@ class Painter {
     ctx.fillStyle = '#fdeee2';
     ctx.fillRect(left, bottom - strip, right - left, strip);
     this.paintAxes(strip);
+    this.stages.forEach((stage, k) => this.paintStage(stage, k));
     ctx.save();
     ctx.beginPath();
     ctx.rect(left - 1, top, right - left + 2, bottom - top + 2);
@@ -92,6 +94,24 @@ class Painter {
     }
     ctx.restore();
     if (stamp) this.paintStamp(stamp);
+  }
+
+  /** A line where it starts, every other one shaded, and as much of its label as has room. */
+  paintStage({start, end, name, change, colour}, k) {
+    const {ctx, area: {left, right, top, bottom}} = this;
+    const [from, to] = [start, end ?? start].map((time) => clamp(this.across(time), left, right));
+    if (start > 0 && from > left && from < right) {
+      const pen = {colour: colour === undefined ? '#8793a8' : colourOf(colour), width: 1};
+      stroke(ctx, pen, [[from, name ? 3 : top], [from, bottom]]);
+    }
+    if (!name) return;
+    ctx.fillStyle = '#44506410';
+    if (k % 2) ctx.fillRect(from, 3, to - from, bottom - 3);
+    const fits = (text) => ctx.measureText(text).width <= to - from - 6;
+    let label = change ? `${name}: ${change.slice(0, 200)}` : name;
+    while (!fits(label) && label.length > name.length + 7) label = `${label.slice(0, -2)}…`;
+    label = [label, name].find(fits);
+    if (label) this.text(label, from + 4, 12, 'left');
   }
 
   paintStamp(stamp) {

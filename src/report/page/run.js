@@ -27,6 +27,7 @@ class Player {
     };
     for (const id of ['colour', 'spins', 'axes']) byId(id).onchange = () => this.restyle();
     byId('marks').hidden = !playback.species.some((species) => species.turns && species.shown > 0);
+    if (!playback.species.some(({scales}) => scales)) byId('by-size').remove();
     byId('spins').checked = this.scene.kinds.length === 1;
     byId('fullscreen').onclick = () =>
         document.fullscreenElement ? document.exitFullscreen() : byId('player').requestFullscreen();
@@ -39,10 +40,13 @@ class Player {
 
   timeText(time) { return `t = ${numberText(time, this.digits)}`; }
 
+  /** Those of the stage on show. */
+  get histograms() { return (DATA.stages?.[this.frame.stage] ?? DATA).histograms ?? []; }
+
   /** The counts of histogram k in the frame on show. */
   counts(k) {
-    const counts = DATA.histograms[k].pooled.map(() => 0);
-    const filled = this.frame.counts[k];
+    const counts = this.histograms[k]?.pooled.map(() => 0) ?? [];
+    const filled = this.frame.counts[k] ?? [];
     for (let n = 0; n < filled.length; n += 2) counts[filled[n]] = filled[n + 1];
     return counts;
   }
@@ -50,7 +54,7 @@ class Player {
   restyle() {
     const {scene} = this;
     Object.assign(scene, {
-      byEnergy: byId('colour').value === 'energy',
+      colouring: byId('colour').value,
       spins: byId('spins').checked,
       axes: byId('axes').checked
     });
@@ -61,16 +65,26 @@ class Player {
   get key() {
     const {scene, frame} = this;
     const energies = [1 / 4, 4].map((times) => numberText(times * frame.meanEnergy, 2));
-    const species = this.playback.species.slice(0, PALETTE.length).flatMap(
-        ({name, shown, count}, s) => count ?
-            [[[colourOf(s)], shown < count ? `${name} (${shown} of ${count} shown)` : name]] :
-            []);
+    const species =
+        this.playback.species.slice(0, PALETTE.length)
+            .flatMap(
+                ({name, shown, count}, s) => count ? [[
+                  [colourOf(s)], shown < count ? `${name} (${shown} of ${count} shown)` : name
+                ]] :
+                                                 []);
     const unnamed = this.playback.species.slice(PALETTE.length).filter(({count}) => count).length;
     if (unnamed > 0) species.push([[], `and ${unnamed} more species, in the same colours`]);
     const marks =
         Object.entries(MARKS).filter(([name]) => name === 'spin' ? scene.spins : scene.axes);
+    const scales = scene.scaleRange.map((scale) => numberText(scale, 3));
+    const stage = DATA.stages?.[frame.stage];
     return [
-      ...(scene.byEnergy ? [[ENERGY_RAMP, `energy, ${energies.join(' to ')}`]] : species),
+      ...(stage ? [[[], stageText(stage)]] : []),
+      ...{
+        species,
+        energy: [[ENERGY_RAMP, `energy, ${energies.join(' to ')}`]],
+        size: [[ENERGY_RAMP, `scale, ${scales.join(' to ')}`]],
+      }[scene.colouring],
       ...marks.map(([name, colour]) => [[colour], name]),
     ];
   }
@@ -147,23 +161,46 @@ class Player {
   }
 }
 
+/** The plots and tables of a run or of one stage. The player may have taken its histograms. */
+function showMeasurements({plots, histograms = [], results, notes, fits}, caption) {
+  const figures = plots.map((plot) => new Figure(byId('plots'), () => ({...plot, caption})));
+  if (histograms.length > 0) figures.push(energyFigure(byId('plots'), histograms, {caption}));
+  byId('tables').replaceChildren(
+      resultsTable(results, caption, notes), ...(fits ? [fitsTable(fits)] : []));
+  return figures;
+}
+
 function showRun() {
-  const plots = DATA.plots.map(withTheoriesPaired);
-  const figures = [];
-  let player = null;
+  const {stages} = DATA;
+  const plots =
+      DATA.plots.map((plot) => stages ? withStages(plot, stages) : withTheoriesPaired(plot));
+  const page = {player: null, figures: [], stageFigures: []};
   if (DATA.playback.clips.length > 0) {
     byId('stage').hidden = false;
-    player = new Player(DATA.playback);
-    const energies = energyFigure(byId('beside'), DATA.histograms, {player});
+    const player = page.player = new Player(DATA.playback);
+    const histograms = (stages ?? [DATA]).flatMap((part) => part.histograms ?? []);
+    const energies = energyFigure(byId('beside'), histograms, {player});
     const first = plots.shift();
     const temperatures = new Figure(byId('beside'), () => first);
     player.followers.push(() => energies.refresh(), (time) => temperatures.mark(time));
-    figures.push(energies, temperatures);
-  } else {
-    figures.push(energyFigure(byId('plots'), DATA.histograms, {}));
+    page.figures.push(energies, temperatures);
+  } else if (!stages) {
+    page.figures.push(energyFigure(byId('plots'), DATA.histograms, {}));
   }
-  figures.push(...plots.map((plot) => new Figure(byId('plots'), () => plot)));
-  byId('tables').append(resultsTable(DATA.results));
-  if (DATA.fits) byId('tables').append(fitsTable(DATA.fits));
-  return {player, figures};
+  if (!stages) {
+    page.figures.push(...showMeasurements({plots, results: DATA.results, fits: DATA.fits}));
+    return page;
+  }
+  byId('course').hidden = false;
+  byId('stages').append(stagesTable(stages));
+  page.figures.push(...plots.map((plot) => new Figure(byId('course-plots'), () => plot)));
+  const menu = stageMenu('shown-stage', stages, (stage) => stage.plots);
+  menu.onchange = () => {
+    const stage = stages[menu.value];
+    page.stageFigures.forEach((figure) => figure.remove());
+    page.stageFigures = showMeasurements(
+        {...stage, plots: stage.plots.map(withTheoriesPaired)}, `stage ${stage.name}`);
+  };
+  menu.onchange();
+  return page;
 }

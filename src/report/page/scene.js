@@ -1,4 +1,5 @@
-// The gas in its box, in perspective. Lengths are in units of the box's half diagonal.
+// The gas in its box, in perspective. Lengths are in units of the half diagonal of the space that
+// the box ever takes, and count from its centre.
 
 /** Per body: centre, energy shade, axis, roll axis and spin. */
 const STRIDE = 13;
@@ -10,21 +11,26 @@ const MARKS = {
 };
 
 const normalized = (v) => v.map((x) => x / (Math.hypot(...v) || 1));
+const wrapped = (share) => share - Math.round(share);
 const crossed = (a, b) => [1, 2, 0].map((k) => a[k] * b[(k + 1) % 3] - a[(k + 1) % 3] * b[k]);
 
 class Scene {
   /** `changed` follows each move of the camera. */
   constructor(canvas, playback, changed) {
-    Object.assign(this, {canvas, playback, changed, byEnergy: false, spins: false, axes: false});
+    Object.assign(
+        this, {canvas, playback, changed, colouring: 'species', spins: false, axes: false});
     this.unit = Math.hypot(...playback.size) / 2;
     this.size = playback.size.map((side) => side / this.unit);
     this.flat = this.size[2] === 0;
     // Bodies reach out through a periodic face.
-    const reach = playback.species.reduce((most, species) => Math.max(most, species.reach), 0);
+    const reach = playback.species.reduce(
+        (most, {reach, scales = [1]}) => Math.max(most, reach * Math.max(...scales)), 0);
     this.overhang = playback.periodic.includes(true) ? reach / this.unit : 0;
     this.time = 0;
-    this.strokes = playback.walls.map((wall) => Math.abs(wall.amplitude) / this.unit);
+    this.box = this.boxOf(playback.clips[0].frames[0]);
     this.kinds = playback.species.flatMap((species, s) => Array(species.shown).fill(s));
+    this.scales = playback.species.flatMap(({shown, scales}) => scales ?? Array(shown).fill(1));
+    this.scaleRange = [Math.min, Math.max].map((pick) => this.scales.reduce((a, b) => pick(a, b)));
     this.bodies = new Float32Array(STRIDE * this.kinds.length);
     this.unpacked = new Map();
     this.resetView();
@@ -39,6 +45,16 @@ class Scene {
     this.changed();
   }
 
+  /** The box of a frame, with its walls at the middles of their strokes, and its stage's drives. */
+  boxOf({stage = 0, corner = [0, 0, 0], size = this.playback.size}) {
+    const {corner: origin, size: whole, stages} = this.playback;
+    return {
+      ...stages[stage],
+      low: corner.map((x, k) => (x - origin[k] - whole[k] / 2) / this.unit),
+      size: size.map((side) => side / this.unit),
+    };
+  }
+
   /** Reads a frame as playback.cpp packed it. */
   unpack(frame) {
     if (this.unpacked.has(frame)) return this.unpacked.get(frame);
@@ -49,11 +65,12 @@ class Scene {
     const signed = this.playback.directionBytes === 1 ? () => (byte() << 24 >> 24) / 127 :
                                                         () => (word() << 16 >> 16) / 32767;
     const values = new Float32Array(this.bodies.length);
+    const {low, size, walls} = this.boxOf(frame);
+    const strokes = walls.map(({amplitude}) => Math.abs(amplitude) / this.unit);
     this.kinds.forEach((s, i) => {
       for (let k = 0; k < 3; ++k) {
-        const low = this.size[k] / 2 + this.strokes[2 * k];
-        const high = this.size[k] / 2 + this.strokes[2 * k + 1];
-        values[STRIDE * i + k] = word() / 65535 * (low + high) - low;
+        const room = size[k] + strokes[2 * k] + strokes[2 * k + 1];
+        values[STRIDE * i + k] = low[k] - strokes[2 * k] + word() / 65535 * room;
       }
       values[STRIDE * i + 3] = (byte() - 128) / 16;
       for (let k = 4; k < STRIDE && this.playback.species[s].turns; ++k)
@@ -68,20 +85,29 @@ class Scene {
   place(frame, next, share) {
     const [from, to] = [this.unpack(frame), this.unpack(next)];
     this.time = frame.time + share * (next.time - frame.time);
+    const [before, after] = [this.boxOf(frame), this.boxOf(next)];
+    // A stage ends with a frame, so what lies between two frames is of the later one's stage. Its
+    // walls may swing about other places, but only a box that resizes moves those on the way.
+    this.box = {...share > 0 ? after : before};
+    if (this.box.resizes) this.box.size = blend(before.size, after.size, share);
+    const {low, size, sheared} = this.box;
     for (let n = 0; n < from.length; ++n) {
       const k = n % STRIDE;
       // Across a sheared boundary a body comes back elsewhere along x, so it jumps.
-      if (k === 0 && this.playback.sheared &&
-          Math.abs(to[n + 1] - from[n + 1]) > this.size[1] / 2) {
+      if (k === 0 && sheared && Math.abs(to[n + 1] - from[n + 1]) > size[1] / 2) {
         this.bodies.set((share < 0.5 ? from : to).subarray(n, n + 2), n);
         ++n;
         continue;
       }
-      const wrap = k < (this.flat ? 2 : 3) && this.playback.periodic[k] ?
-          (x) => x - this.size[k] * Math.round(x / this.size[k]) :
-          null;
-      this.bodies[n] = wrap ? wrap(from[n] + share * wrap(to[n] - from[n])) :
-                              from[n] + share * (to[n] - from[n]);
+      if (k < (this.flat ? 2 : 3) && this.playback.periodic[k]) {
+        // As shares of the edge, from its middle.
+        const start = (from[n] - before.low[k]) / before.size[k] - 0.5;
+        const end = (to[n] - after.low[k]) / after.size[k] - 0.5;
+        const now = share > 0 ? wrapped(start + share * wrapped(end - start)) : start;
+        this.bodies[n] = low[k] + size[k] * (now + 0.5);
+      } else {
+        this.bodies[n] = from[n] + share * (to[n] - from[n]);
+      }
     }
   }
 
@@ -94,7 +120,12 @@ class Scene {
     const fit = this.flat ? 0.9 * Math.min(width / this.size[0], height / this.size[1]) :
                             0.49 * Math.min(width, height) / (1 + this.overhang / 2);
     const focal = fit * eye * this.zoom;
-    return ([x, y, z]) => {
+    // A box resizes about its corner, and would leave the middle of the view.
+    const {low, size} = this.box;
+    const follows = this.playback.stages.some(({resizes}) => resizes);
+    const aim = low.map((x, k) => follows ? x + size[k] / 2 : 0);
+    return (point) => {
+      const [x, y, z] = [point[0] - aim[0], point[1] - aim[1], point[2] - aim[2]];
       const away = cy * y + sy * x;
       const depth = cp * away - sp * z;
       const scale = focal / (eye + depth);
@@ -105,6 +136,15 @@ class Scene {
         scale
       };
     };
+  }
+
+  /** A body's place among BODY_COLOURS. */
+  colourOf(i) {
+    if (this.colouring === 'species') return ENERGY_SHADES + this.kinds[i] % PALETTE.length;
+    const [least, greatest] = this.scaleRange;
+    const share = this.colouring === 'energy' ? (this.bodies[STRIDE * i + 3] + 2) / 4 :
+                                                (this.scales[i] - least) / (greatest - least || 1);
+    return clamp(Math.floor(share * ENERGY_SHADES), 0, ENERGY_SHADES - 1);
   }
 
   /** The balls, rods and lines to paint, in no order. */
@@ -118,21 +158,20 @@ class Scene {
       const {turns, capsule, reach, sites, bonds} = this.playback.species[s];
       const vector = (k) => [0, 1, 2].map((n) => this.bodies[STRIDE * i + k + n]);
       const centre = vector(0);
-      const along = (direction, length) =>
-          centre.map((x, k) => x + direction[k] * length / this.unit);
-      const energy = clamp(
-          Math.floor((this.bodies[STRIDE * i + 3] + 2) / 4 * ENERGY_SHADES), 0, ENERGY_SHADES - 1);
-      const colour = this.byEnergy ? energy : ENERGY_SHADES + s % PALETTE.length;
+      const unit = this.unit / this.scales[i];
+      const along = (direction, length) => centre.map((x, k) => x + direction[k] * length / unit);
+      const colour = this.colourOf(i);
       const ball = (point, radius) => shapes.push(Object.assign(project(point), {colour, radius}));
-      if (!turns) return ball(centre, sites[0].radius / this.unit);
+      if (!turns) return ball(centre, sites[0].radius / unit);
 
       const axis = normalized(vector(4));
       const yaw = normalized(crossed(axis, vector(7)));
       const roll = crossed(yaw, axis);
-      const ends = sites.map(({place: [x, y, z], radius}) => ({
-        point: along(axis.map((part, k) => x * roll[k] + y * yaw[k] + z * part), 1),
-        radius: radius / this.unit
-      }));
+      const ends =
+          sites.map(({place: [x, y, z], radius}) => ({
+                      point: along(axis.map((part, k) => x * roll[k] + y * yaw[k] + z * part), 1),
+                      radius: radius / unit
+                    }));
       const thin = Math.min(...ends.map(({radius}) => radius));
       for (const {point, radius} of capsule ? [] : ends) ball(point, radius);
       for (const [from, to] of bonds.map((bond) => bond.map((end) => ends[end]))) {
@@ -180,9 +219,9 @@ class Scene {
 
   /** Where a face is now, along its axis. */
   facePlace(face) {
-    const {amplitude, frequency, phase} = this.playback.walls[face];
-    return (face % 2 - 0.5) * this.size[face >> 1] +
-        amplitude / this.unit * Math.sin(2 * Math.PI * frequency * this.time + phase);
+    const {low, size, start, walls: {[face]: {amplitude, frequency, phase}}} = this.box;
+    return low[face >> 1] + face % 2 * size[face >> 1] +
+        amplitude / this.unit * Math.sin(2 * Math.PI * frequency * (this.time - start) + phase);
   }
 
   /** Paints the far walls and edges, or with `near` the edges in front of the gas. */
@@ -201,15 +240,14 @@ class Scene {
       ctx.beginPath();
       for (const corner of corners) ctx.lineTo(corner.x, corner.y);
       ctx.closePath();
-      ctx.fillStyle = this.playback.walls[face].moves ?
-          'rgba(240, 180, 90, 0.25)' :
-          `rgba(120, 150, 210, ${[0.07, 0.1, 0.14][k]})`;
+      ctx.fillStyle = this.box.walls[face].moves ? 'rgba(240, 180, 90, 0.25)' :
+                                                   `rgba(120, 150, 210, ${[0.07, 0.1, 0.14][k]})`;
       if (!near && !this.playback.periodic[k]) ctx.fill();
       ctx.strokeStyle = `rgba(160, 180, 220, ${near ? 0.4 : 0.25})`;
       ctx.lineWidth = window.devicePixelRatio;
       // In a plane a wall is a line, drawn bolder than a periodic edge.
       if (this.flat && !this.playback.periodic[k]) {
-        ctx.strokeStyle = this.playback.walls[face].moves ? 'rgb(240, 180, 90)' : '#a0b4dc';
+        ctx.strokeStyle = this.box.walls[face].moves ? 'rgb(240, 180, 90)' : '#a0b4dc';
         ctx.lineWidth *= 2;
       }
       ctx.stroke();

@@ -1,9 +1,15 @@
 // An ensemble's estimates along its sweep: a plot of each against a swept key, and the table of
 // points.
 
-/** A swept key in words: its last part, and as many more as tell it from the other keys. */
+/**
+ * A swept key in words: its last part, and as many more as tell it from the other keys. One
+ * inside a stage says which.
+ */
 function keyText(key) {
-  const tail = (dotted, parts) => dotted.split('.').slice(-parts).join(': ').replaceAll('_', ' ');
+  const stage = /^stage\.(\d+)\./;
+  const tail = (dotted, parts) => (stage.test(dotted) ? `stage ${dotted.match(stage)[1]}: ` : '') +
+      dotted.replace(stage, '').replaceAll('"', '').split('.').slice(-parts).join(': ').replaceAll(
+          '_', ' ');
   const others = DATA.keys.filter((other) => other !== key);
   let parts = 1;
   while (parts < 9 && others.some((other) => tail(other, parts) === tail(key, parts))) ++parts;
@@ -26,12 +32,14 @@ function pointText(point, keys = [...DATA.keys.keys()]) {
   return keys.map((k) => `${keyText(DATA.keys[k])} = ${valueText(point, k)}`).join(', ');
 }
 
-const resultOf = (point, label) => point.results.find((row) => row.label === label);
+/** A point with the results of the stage that the reader has picked, if it has stages. */
+const inStage = (point) =>
+    point.stages ? point.stages[byId('swept-stage').value] ?? {results: []} : point;
 
 /** One row of each result that any point has: first those that the study was run for. */
 function sweptResults() {
-  const rows =
-      new Map(DATA.points.flatMap((point) => point.results.map((row) => [row.label, row])));
+  const rows = new Map(
+      DATA.points.flatMap((point) => inStage(point).results.map((row) => [row.label, row])));
   const rank = ({label, targeted, heading}) => targeted ? 0 :
       heading                                           ? 1 :
       label.startsWith('pressure tensor')               ? 4 :
@@ -69,15 +77,15 @@ function estimatePlot(label, k) {
       new Map(DATA.points.map((point) => [pointText(point, freeKeys), {rows: [], lines: []}]));
   const groupOf = (point) => groups.get(pointText(point, freeKeys));
   for (const point of DATA.points) {
-    const result = resultOf(point, label);
+    const result = resultOf(inStage(point), label);
     const x = numeric ? point.values[k] : categories.indexOf(valueText(point, k));
     if (result) groupOf(point).rows.push({...result, x});
   }
   for (const line of theory) {
     if (line.label === label) groupOf(DATA.points[line.point]).lines.push(line);
   }
-  const sourcesOf = ({rows, lines}) =>
-      [...rows, ...lines].map(({source}) => source).filter(Boolean);
+  const sourcesOf =
+      ({rows, lines}) => [...rows, ...lines].map(({source}) => source).filter(Boolean);
   const sources = [...new Set([...groups.values()].flatMap(sourcesOf))];
   const curves = [...groups].flatMap(([name, group], colour) => {
     const rows = group.rows.sort((a, b) => a.x - b.x);
@@ -93,21 +101,23 @@ function estimatePlot(label, k) {
       warnings: column('warning'),
       bounds: column('bound'),
     };
-    const theories = [...new Set(sourcesOf(group))].map((source) => ({
-      ...theoryCurve(source, rows, group.lines),
-      label: `theory: ${[source, name].filter(Boolean).join(', ')}`,
-      of: measured.label,
-      colour,
-      tinted: groups.size > 1,
-      variant: sources.indexOf(source),
-    }));
+    const theories = [...new Set(sourcesOf(group))].map(
+        (source) => ({
+          ...theoryCurve(source, rows, group.lines),
+          label: `theory: ${[source, name].filter(Boolean).join(', ')}`,
+          of: measured.label,
+          colour,
+          tinted: groups.size > 1,
+          variant: sources.indexOf(source),
+        }));
     return [measured, ...theories];
   });
+  const stage = byId('swept-stage').value;
   const given =
       curves.some(({style, y}) => style === 'points' && y.some((value) => value !== null));
   return {
     title: label.includes(': ') ? label : label[0].toUpperCase() + label.slice(1),
-    caption: `against ${keyText(DATA.keys[k])}`,
+    caption: `against ${keyText(DATA.keys[k])}${stage ? `, measured in stage ${stage}` : ''}`,
     stamp: given ? '' : 'withheld at every point',
     xLabel: keyText(DATA.keys[k]),
     yLabel: label.split(': ').pop(),
@@ -123,29 +133,34 @@ function pointsTable() {
   const counts =
       ['replicas', 'missing', 'failed'].filter((name) => occurs((point) => point[name] > 0));
   const headlines = sweptResults().filter(
-      ({label, heading}) =>
-          heading && occurs((point) => ![0, undefined].includes(resultOf(point, label)?.mean)));
+      ({label, heading}) => heading &&
+          occurs((point) => ![0, undefined].includes(resultOf(inStage(point), label)?.mean)));
   const footnotes = new Footnotes();
-  const theoryLine = ({theory, source}) =>
-      theory == null ? '' : element('div', {}, `${source}: ${numberText(theory)}`);
   const cell = (result) => result ? [...footnotes.cell(result), theoryLine(result)] : '';
-  const rows = DATA.points.map((point) => [
-    ...DATA.keys.map((_, k) => valueText(point, k)),
-    ...headlines.map(({label}) => cell(resultOf(point, label))),
-    ...counts.map((name) => String(point[name])),
+  const rows = DATA.points.map(
+      (point) =>
+          [...DATA.keys.map((_, k) => valueText(point, k)),
+           ...headlines.map(({label}) => cell(resultOf(inStage(point), label))),
+           ...counts.map((name) => String(point[name])),
   ]);
   const headings = [...DATA.keys.map(keyText), ...headlines.map(({label}) => label), ...counts];
   return scrollingCard(table(headings.map((heading) => [heading, 'number']), rows), footnotes.list);
 }
 
-function showSweep() {
+/** Keeps its figures in `page.estimates`. */
+function showSweep(page, stages) {
   byId('sweep').hidden = false;
-  byId('points').append(pointsTable());
   const against = fillSelect(byId('against'), DATA.keys.map(keyText));
   const variety = DATA.keys.map((_, k) => valuesOf(k).length);
   against.value = variety.lastIndexOf(Math.max(...variety));
-  const figures = sweptResults().slice(0, 60).map(
-      ({label}) => new Figure(byId('estimates'), () => estimatePlot(label, Number(against.value))));
-  against.onchange = () => figures.forEach((figure) => figure.refresh());
-  return figures;
+  against.onchange = () => page.estimates.forEach((figure) => figure.refresh());
+  const show = () => {
+    byId('points').replaceChildren(pointsTable());
+    page.estimates.forEach((figure) => figure.remove());
+    page.estimates = sweptResults().slice(0, 60).map(
+        ({label}) =>
+            new Figure(byId('estimates'), () => estimatePlot(label, Number(against.value))));
+  };
+  if (stages) stageMenu('swept-stage', stages).onchange = show;
+  show();
 }

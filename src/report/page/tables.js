@@ -47,6 +47,12 @@ class Footnotes {
 const theoryCell = ({theory, source}) =>
     theory == null ? [] : [numberText(theory), ' ', element('small', {}, source)];
 
+/** The same, to stand under the result. */
+const theoryLine = ({theory, source}) =>
+    theory == null ? '' : element('div', {}, `${source}: ${numberText(theory)}`);
+
+const resultOf = ({results}, label) => results.find((row) => row.label === label);
+
 function resultsTable(results, caption, notes = []) {
   const footnotes = new Footnotes();
   const rows = results.map((row) => [row.label, footnotes.cell(row), theoryCell(row)]);

@@ -1,0 +1,46 @@
+// The stages of an experiment: their table, their marks on a plot, and the menu that picks one.
+// A stage is {name, change, start, time, averagedFrom, packing, notes, results}. Unless it was
+// thinned, it has plots and histograms too, as a run without stages has.
+
+/** A plot over the whole run, with the stages marked if it is against time. */
+function withStages(plot, stages) {
+  const mark = ({name, change, start, time}) => ({start, end: start + time, name, change});
+  return plot.xLabel === 'time' ? {...plot, stages: stages.map(mark)} : plot;
+}
+
+const stageText = ({name, change}) => `stage ${name}${change && ': '}${change}`;
+
+/** Fills a menu with the stages that `test` passes, and picks the last. */
+function stageMenu(id, stages, test = () => true) {
+  const brief = (text) => text.length > 60 ? `${text.slice(0, 59)}…` : text;
+  const menu = fillSelect(byId(id), stages.map((stage) => brief(stageText(stage))));
+  stages.forEach((stage, k) => menu.options[k].disabled = !test(stage));
+  menu.value = stages.length - 1;
+  menu.parentElement.hidden = false;
+  return menu;
+}
+
+/** A row for each stage, with what it changes and its headline results. */
+function stagesTable(stages, caption) {
+  const rows = stages.flatMap(({results}) => results);
+  const labels = [...new Set(
+      rows.filter(({label, heading, mean}) => (heading || label === 'temperature') && mean !== 0)
+          .map(({label}) => label))];
+  const footnotes = new Footnotes();
+  const cell = (result) => result ? [...footnotes.cell(result), theoryLine(result)] : '';
+  return scrollingCard(
+      table(
+          [
+            ['stage', ''], ['what changes', 'change'],
+            ...['start', 'time', 'averaged from', 'final packing', ...labels].map(
+                (label) => [label, 'number'])
+          ],
+          stages.map(
+              (stage) =>
+                  [stage.name, stage.change,
+                   ...[stage.start, stage.time, stage.averagedFrom].map((time) => numberText(time)),
+                   numberText(stage.packing, 4),
+                   ...labels.map((label) => cell(resultOf(stage, label)))]),
+          caption),
+      footnotes.list);
+}
