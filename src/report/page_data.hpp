@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/summary.hpp"
+#include "model/stages.hpp"
 #include "observe/plot_maker.hpp"
 #include "rotorgas/storage/stored_run.hpp"
 
@@ -38,6 +39,9 @@ struct PlayedStage {
   Config config;  ///< as a run of its own
   std::vector<EnergyHistogram> histograms;
 };
+
+/// The stage of each stored frame; empty for a run without stages.
+std::vector<StageStart> stages_of_frames(const StoredRun& run);
 
 /// A frame's box, with any vibrating wall at the middle of its stroke.
 struct FrameBox {

@@ -156,11 +156,11 @@ std::vector<ClipFrame> empty_frames(const StoredRun& run, const std::vector<Play
     const auto& values = boxes.get<double>(path, 3 * times.size());
     return Vec3{values[3 * frame], values[3 * frame + 1], values[3 * frame + 2]};
   };
+  const std::vector<StageStart> starts = stages_of_frames(run);
   std::vector<ClipFrame> frames;
-  std::size_t stage = 0;
   for (std::size_t k = 0; k < times.size(); ++k) {
-    // A frame between two stages is the last of the earlier one.
-    while (stage + 1 < stages.size() && stages[stage + 1].start < times[k]) ++stage;
+    const std::size_t stage = k < starts.size() ? starts[k].number : 0;
+    if (stage >= stages.size()) break;  // nothing of it has been measured
     const Vec3 size = stages[stage].config.physics.box.size;
     frames.push_back(
         {times[k], stage, {vector_at("box/corner", k, {}), vector_at("box/size", k, size)}});
@@ -282,6 +282,17 @@ std::string replay_note(Replay::Check check) {
 
 }  // namespace
 
+std::vector<StageStart> stages_of_frames(const StoredRun& run) {
+  const std::string path = "box/stage";
+  if (!run.contains(path)) return {};
+  const std::vector<double> rows = run.read(path).as<double>();
+  std::vector<StageStart> starts;
+  constexpr std::size_t width = StageStart::number_count;
+  for (std::size_t at = 0; at + width <= rows.size(); at += width)
+    starts.push_back(StageStart::from(std::span(rows).subspan(at, width)));
+  return starts;
+}
+
 Playback make_playback(const Config& config, const StoredRun& run,
                        const std::vector<PlayedStage>& stages, double most_bytes) {
   const Physics& physics = config.physics;
@@ -303,10 +314,10 @@ Playback make_playback(const Config& config, const StoredRun& run,
       static_cast<std::size_t>(std::clamp(most_bytes / packer.bytes_per_frame(), 2.0, 5000.0));
   // Reading is what takes the time for a huge run.
   most_frames = std::min(most_frames, std::max<std::size_t>(50'000'000 / bodies, 2));
-  const std::size_t stored = run.frame_count();
+  const auto frames = run.frame_count() > 0 ? empty_frames(run, stages) : std::vector<ClipFrame>{};
+  const std::size_t stored = frames.size();
   if (stored == 0) return playback;
 
-  const std::vector<ClipFrame> frames = empty_frames(run, stages);
   const double step = smooth_step(run, stages, frames);
   const auto stride_for = [&](std::size_t count) {
     return std::max<std::size_t>((stored + count - 3) / (count - 1), 1);

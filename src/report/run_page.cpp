@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "arrays/group_arrays.hpp"
@@ -11,7 +12,7 @@
 namespace rotorgas {
 namespace {
 
-constexpr std::size_t most_points = 1200;
+constexpr std::size_t most_run_points = 1200;
 
 // Each adds the results and the plots, and returns what the player needs.
 
@@ -22,7 +23,7 @@ std::vector<PlayedStage> add_measurements(const Config& config, const StoredRun&
   page.json["results"] =
       results_json(summary.estimates, page.shown_paths(physics, summary.estimates, 1000));
   page.json["fits"] = fits_json(physics, summary.fits);
-  page.json["plots"] = plots_json(make_plots(config, run, summary.estimates, most_points));
+  page.json["plots"] = plots_json(make_plots(config, run, summary.estimates, most_run_points));
   auto histograms = energy_histograms(config, run, summary.estimates);
   page.json["histograms"] = histograms_json(physics, histograms);
   return {{0, run.time(), config, std::move(histograms)}};
@@ -32,14 +33,17 @@ std::vector<PlayedStage> add_stages(const Config& config, const StoredRun& run,
                                     const Summary& summary, PageData& page) {
   const std::vector<StagePart>& parts = summary.stages;
   PageJson stages = page.stage_results(config, parts, summary.targets, 300);
-  page.json["plots"] = plots_json(add_stage_plots(parts, run, most_points, stages));
+  page.json["plots"] = plots_json(add_stage_plots(parts, run, most_run_points, stages));
+  const std::vector<StageStart> starts = stages_of_frames(run);
   std::vector<PlayedStage> played;
   for (const StagePart& part : parts) {
     const std::size_t k = played.size();
     const GroupArrays own(run, stage_group(k));
-    // Only this has the phases with which the walls went on.
-    const StageStart start = StageStart::from(own.read(stage_start_path).as<double>());
-    played.push_back({start.time, part.time, stage_config(config, start, 1)});
+    // Only a frame has the phases with which the walls went on.
+    const auto framed = std::ranges::find(starts, k, &StageStart::number);
+    StageStart start = framed != starts.end() ? *framed : StageStart::of(config.stages[k].physics);
+    start.number = k;
+    played.push_back({part.start, part.time, stage_config(config, start, 1)});
     if (!is_detailed(k, parts.size())) continue;
     played.back().histograms = energy_histograms(part.config, own, part.estimates);
     const TimeSpan span{part.equilibration - part.start, part.time};
@@ -83,9 +87,9 @@ PageJson run_page(const std::filesystem::path& file) {
   const std::vector<PlayedStage> stages = summary.stages.empty()
                                               ? add_measurements(config, run, summary, page)
                                               : add_stages(config, run, summary, page);
-  if (const std::size_t samples = run.shape("series/time").at(0); samples > most_points) {
+  if (const std::size_t samples = run.shape("series/time").at(0); samples > most_run_points) {
     page.note(fmt::format("Thinned: series show {} of {} samples. Results use them all.",
-                          most_points, samples));
+                          most_run_points, samples));
   }
   const double names = 2000.0 * static_cast<double>(physics.species.size() + stages.size()) +
                        (physics.has_sizes() ? 2.5e5 : 0);

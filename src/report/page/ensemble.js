@@ -4,8 +4,8 @@
 function overlaidPlot(points, isSame) {
   const own = points.map((point) => point.plots.find(isSame));
   const plots = own.filter(Boolean);
-  const labelsOf = (test) => [...new Set(
-      plots.flatMap(({curves}) => curves.filter(test).map(({label}) => label)))];
+  const labelsOf = (test) =>
+      [...new Set(plots.flatMap(({curves}) => curves.filter(test).map(({label}) => label)))];
   const [measured, theories] = [labelsOf((curve) => !isTheory(curve)), labelsOf(isTheory)];
   const curves = own.flatMap((plot, colour) => {
     const name = pointText(points[colour]);
@@ -36,14 +36,12 @@ function overlaid(points) {
   const species = [...new Set(points.flatMap(({histograms}) => histograms.map(({name}) => name)))];
   return {
     plots: [...kinds].map((wanted) => overlaidPlot(points, (plot) => kind(plot) === wanted)),
-    histograms: points.flatMap(
-        (point, colour) => point.histograms.map(
-            (histogram) => ({
-              ...histogram,
-              name: pointText(point) + (species.length > 1 ? `, ${histogram.name}` : ''),
-              species: colour,
-              variant: species.indexOf(histogram.name),
-            }))),
+    histograms: points.flatMap((point, colour) => point.histograms.map((histogram) => ({
+      ...histogram,
+      name: pointText(point) + (species.length > 1 ? `, ${histogram.name}` : ''),
+      species: colour,
+      variant: species.indexOf(histogram.name),
+    }))),
   };
 }
 
@@ -64,10 +62,10 @@ function showCourse(points, caption) {
           (remark) => element('p', {className: 'note'}, remark)));
   const times = ({stages}) => stages.map(({start}) => start).join();
   const starts = points.flatMap(({stages}, colour) => stages.map(({start}) => ({start, colour})));
-  const marked = (plot) => plot.xLabel !== 'time' ? plot :
-      points.every((point) => times(point) === times(points[0])) ?
-                                                    withStages(plot, commonStages(points)) :
-                                                    {...plot, stages: starts};
+  const agree = points.every((point) => times(point) === times(points[0]));
+  const marked = (plot) => agree || plot.xLabel !== 'time' ?
+      withStages(plot, commonStages(points)) :
+      {...plot, stages: starts};
   const {plots} = points.length > 1 ? overlaid(points) : points[0];
   return plots.map((plot) => new Figure(byId('course-plots'), () => ({...marked(plot), caption})));
 }

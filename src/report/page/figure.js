@@ -109,9 +109,8 @@ class Figure {
         }
       });
     }
-    return Object.entries(lost)
-        .filter(([, count]) => count > 0)
-        .map(([axis, count]) => `log ${axis} leaves out ${counted(count, 'point')} at or below 0`);
+    return Object.entries(lost).filter(([, count]) => count > 0).map(
+        ([axis, count]) => `log ${axis} leaves out ${counted(count, 'point')} at or below 0`);
   }
 
   refresh() {

@@ -106,11 +106,10 @@ function energyFigure(parent, histograms, {player, caption}) {
   if (lawless) mode.value = modes.indexOf('translational');
   const makePlot = (logX, logY) => {
     const pooled = span.value === '1';
-    const chosen = (player?.histograms ?? histograms)
-                       .flatMap(
-                           (h, k) => h.mode === modes[mode.value] ?
-                               [{...h, counts: pooled ? h.pooled : player.counts(k)}] :
-                               []);
+    const chosen = (player?.histograms ?? histograms).flatMap(
+        (h, k) => h.mode === modes[mode.value] ?
+            [{...h, counts: pooled ? h.pooled : player.counts(k)}] :
+            []);
     const energy = `${modes[mode.value]} energy`;
     const xLabel = `${energy} of a body`;
     const when = caption || (pooled ? 'pooled' : player.timeText(player.frame.time));

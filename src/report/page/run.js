@@ -65,13 +65,10 @@ class Player {
   get key() {
     const {scene, frame} = this;
     const energies = [1 / 4, 4].map((times) => numberText(times * frame.meanEnergy, 2));
-    const species =
-        this.playback.species.slice(0, PALETTE.length)
-            .flatMap(
-                ({name, shown, count}, s) => count ? [[
-                  [colourOf(s)], shown < count ? `${name} (${shown} of ${count} shown)` : name
-                ]] :
-                                                 []);
+    const species = this.playback.species.slice(0, PALETTE.length).flatMap(
+        ({name, shown, count}, s) => count ?
+            [[[colourOf(s)], shown < count ? `${name} (${shown} of ${count} shown)` : name]] :
+            []);
     const unnamed = this.playback.species.slice(PALETTE.length).filter(({count}) => count).length;
     if (unnamed > 0) species.push([[], `and ${unnamed} more species, in the same colours`]);
     const marks =

@@ -167,11 +167,10 @@ class Scene {
       const axis = normalized(vector(4));
       const yaw = normalized(crossed(axis, vector(7)));
       const roll = crossed(yaw, axis);
-      const ends =
-          sites.map(({place: [x, y, z], radius}) => ({
-                      point: along(axis.map((part, k) => x * roll[k] + y * yaw[k] + z * part), 1),
-                      radius: radius / unit
-                    }));
+      const ends = sites.map(({place: [x, y, z], radius}) => ({
+        point: along(axis.map((part, k) => x * roll[k] + y * yaw[k] + z * part), 1),
+        radius: radius / unit
+      }));
       const thin = Math.min(...ends.map(({radius}) => radius));
       for (const {point, radius} of capsule ? [] : ends) ball(point, radius);
       for (const [from, to] of bonds.map((bond) => bond.map((end) => ends[end]))) {
@@ -240,8 +239,9 @@ class Scene {
       ctx.beginPath();
       for (const corner of corners) ctx.lineTo(corner.x, corner.y);
       ctx.closePath();
-      ctx.fillStyle = this.box.walls[face].moves ? 'rgba(240, 180, 90, 0.25)' :
-                                                   `rgba(120, 150, 210, ${[0.07, 0.1, 0.14][k]})`;
+      ctx.fillStyle = this.box.walls[face].moves ?
+          'rgba(240, 180, 90, 0.25)' :
+          `rgba(120, 150, 210, ${[0.07, 0.1, 0.14][k]})`;
       if (!near && !this.playback.periodic[k]) ctx.fill();
       ctx.strokeStyle = `rgba(160, 180, 220, ${near ? 0.4 : 0.25})`;
       ctx.lineWidth = window.devicePixelRatio;

@@ -28,19 +28,15 @@ function stagesTable(stages, caption) {
           .map(({label}) => label))];
   const footnotes = new Footnotes();
   const cell = (result) => result ? [...footnotes.cell(result), theoryLine(result)] : '';
-  return scrollingCard(
-      table(
-          [
-            ['stage', ''], ['what changes', 'change'],
-            ...['start', 'time', 'averaged from', 'final packing', ...labels].map(
-                (label) => [label, 'number'])
-          ],
-          stages.map(
-              (stage) =>
-                  [stage.name, stage.change,
-                   ...[stage.start, stage.time, stage.averagedFrom].map((time) => numberText(time)),
-                   numberText(stage.packing, 4),
-                   ...labels.map((label) => cell(resultOf(stage, label)))]),
-          caption),
-      footnotes.list);
+  const numbers = ['start', 'time', 'averaged from', 'final packing', ...labels];
+  const columns =
+      [['stage', ''], ['what changes', 'change'], ...numbers.map((label) => [label, 'number'])];
+  const cells = (stage) => [
+    stage.name,
+    stage.change,
+    ...[stage.start, stage.time, stage.averagedFrom].map((time) => numberText(time)),
+    numberText(stage.packing, 4),
+    ...labels.map((label) => cell(resultOf(stage, label))),
+  ];
+  return scrollingCard(table(columns, stages.map(cells), caption), footnotes.list);
 }

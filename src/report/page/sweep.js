@@ -6,10 +6,11 @@
  * inside a stage says which.
  */
 function keyText(key) {
-  const stage = /^stage\.(\d+)\./;
-  const tail = (dotted, parts) => (stage.test(dotted) ? `stage ${dotted.match(stage)[1]}: ` : '') +
-      dotted.replace(stage, '').replaceAll('"', '').split('.').slice(-parts).join(': ').replaceAll(
-          '_', ' ');
+  const tail = (dotted, parts) => {
+    const [, stage, inner] = dotted.replaceAll('"', '').match(/^(stage\.\d+\.)?(.*)/s);
+    const words = [stage?.replace(/\.(\d+)\./, ' $1'), ...inner.split('.').slice(-parts)];
+    return words.filter(Boolean).join(': ').replaceAll('_', ' ');
+  };
   const others = DATA.keys.filter((other) => other !== key);
   let parts = 1;
   while (parts < 9 && others.some((other) => tail(other, parts) === tail(key, parts))) ++parts;
@@ -84,8 +85,8 @@ function estimatePlot(label, k) {
   for (const line of theory) {
     if (line.label === label) groupOf(DATA.points[line.point]).lines.push(line);
   }
-  const sourcesOf =
-      ({rows, lines}) => [...rows, ...lines].map(({source}) => source).filter(Boolean);
+  const sourcesOf = ({rows, lines}) =>
+      [...rows, ...lines].map(({source}) => source).filter(Boolean);
   const sources = [...new Set([...groups.values()].flatMap(sourcesOf))];
   const curves = [...groups].flatMap(([name, group], colour) => {
     const rows = group.rows.sort((a, b) => a.x - b.x);
@@ -101,15 +102,14 @@ function estimatePlot(label, k) {
       warnings: column('warning'),
       bounds: column('bound'),
     };
-    const theories = [...new Set(sourcesOf(group))].map(
-        (source) => ({
-          ...theoryCurve(source, rows, group.lines),
-          label: `theory: ${[source, name].filter(Boolean).join(', ')}`,
-          of: measured.label,
-          colour,
-          tinted: groups.size > 1,
-          variant: sources.indexOf(source),
-        }));
+    const theories = [...new Set(sourcesOf(group))].map((source) => ({
+      ...theoryCurve(source, rows, group.lines),
+      label: `theory: ${[source, name].filter(Boolean).join(', ')}`,
+      of: measured.label,
+      colour,
+      tinted: groups.size > 1,
+      variant: sources.indexOf(source),
+    }));
     return [measured, ...theories];
   });
   const stage = byId('swept-stage').value;
@@ -137,11 +137,10 @@ function pointsTable() {
           occurs((point) => ![0, undefined].includes(resultOf(inStage(point), label)?.mean)));
   const footnotes = new Footnotes();
   const cell = (result) => result ? [...footnotes.cell(result), theoryLine(result)] : '';
-  const rows = DATA.points.map(
-      (point) =>
-          [...DATA.keys.map((_, k) => valueText(point, k)),
-           ...headlines.map(({label}) => cell(resultOf(inStage(point), label))),
-           ...counts.map((name) => String(point[name])),
+  const rows = DATA.points.map((point) => [
+    ...DATA.keys.map((_, k) => valueText(point, k)),
+    ...headlines.map(({label}) => cell(resultOf(inStage(point), label))),
+    ...counts.map((name) => String(point[name])),
   ]);
   const headings = [...DATA.keys.map(keyText), ...headlines.map(({label}) => label), ...counts];
   return scrollingCard(table(headings.map((heading) => [heading, 'number']), rows), footnotes.list);
