@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "observe/register.hpp"
@@ -14,8 +16,14 @@ std::vector<Plot> make_plots(const Config& config, const ArraySource& stored,
   for (const ObservableKind& kind : observable_kinds()) {
     if (kind.plot != nullptr && kind.is_on(config.observe)) kind.plot(maker);
   }
-  maker.begin("Packing fraction", "time", "packing fraction", 15);
-  maker.add(maker.curve("packing fraction", maker.times(), packing_path, 0));
+  const PlotCurve packing = maker.curve("packing fraction", maker.times(), packing_path, 0);
+  if (std::ranges::adjacent_find(packing.y, std::not_equal_to{}) != packing.y.end()) {
+    // The first plot stands beside the player, and a compression holds the temperature still.
+    const auto [low, high] = std::ranges::minmax(packing.y);
+    const bool leads = config.physics.box.compression && high > 1.1 * low;
+    maker.begin("Packing fraction", "time", "packing fraction", leads ? 5 : 15);
+    maker.add(packing);
+  }
   return std::move(maker).finish();
 }
 

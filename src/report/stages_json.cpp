@@ -136,6 +136,7 @@ std::vector<Plot> add_stage_plots(const std::vector<StagePart>& parts, const Arr
   const std::size_t own_points =
       std::clamp<std::size_t>(2 * most_points / parts.size(), most_points / 12, most_points);
   std::vector<Plot> whole = compression_plot(parts, stored, most_points);
+  const bool compresses = !whole.empty();
   for (std::size_t k = 0; k < parts.size(); ++k) {
     if (!is_detailed(k, parts.size())) continue;
     const StagePart& part = parts[k];
@@ -161,6 +162,8 @@ std::vector<Plot> add_stage_plots(const std::vector<StagePart>& parts, const Arr
   }
   std::erase_if(whole,
                 [](const Plot& plot) { return std::ranges::all_of(plot.curves, is_theory); });
+  if (const auto z = std::ranges::find(whole, "Compressibility", &Plot::title); z != whole.end())
+    z->log_y = compresses;
   std::ranges::stable_sort(whole, {}, &Plot::rank);
   return whole;
 }

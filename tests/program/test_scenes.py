@@ -27,7 +27,8 @@ def assert_ends_as_stored(rotorgas, scene):
     if "turns" in expected:  # a compression, whose end each program finds for itself
         size = gas.data["box/size"][-1]
         assert size == pytest.approx(expected["size"], rel=1e-12)
-        assert gas.data["bodies/time"][-1] == pytest.approx(expected["time"], rel=1e-12)
+        # The simulator takes its rate from a temperature that is rounded to 32 bits.
+        assert gas.data["bodies/time"][-1] == pytest.approx(expected["time"], rel=2e-10)
     else:
         assert gas.data["bodies/time"][-1] == expected["time"]
     worst = 0

@@ -113,7 +113,7 @@ function energyFigure(parent, histograms, {player, caption}) {
     const energy = `${modes[mode.value]} energy`;
     const xLabel = `${energy} of a body`;
     const when = caption || (pooled ? 'pooled' : player.timeText(player.frame.time));
-    const stage = player && DATA.stages?.[player.frame.stage];
+    const stage = player?.stage;
     return {
       ...(chosen.length > 0 ? energyPlot(chosen, xLabel, logX, logY) :
                               {...ENERGY_AXES, xLabel, curves: [], stamp: 'none in this stage'}),

@@ -40,8 +40,10 @@ class Player {
 
   timeText(time) { return `t = ${numberText(time, this.digits)}`; }
 
-  /** Those of the stage on show. */
-  get histograms() { return (DATA.stages?.[this.frame.stage] ?? DATA).histograms ?? []; }
+  /** The stage on show, if the run has any. */
+  get stage() { return DATA.stages?.[this.frame.stage ?? 0]; }
+
+  get histograms() { return (this.stage ?? DATA).histograms ?? []; }
 
   /** The counts of histogram k in the frame on show. */
   counts(k) {
@@ -63,7 +65,7 @@ class Player {
 
   /** What the colours in the view mean: each entry is a list of colours and a text. */
   get key() {
-    const {scene, frame} = this;
+    const {scene, frame, stage} = this;
     const energies = [1 / 4, 4].map((times) => numberText(times * frame.meanEnergy, 2));
     const species = this.playback.species.slice(0, PALETTE.length).flatMap(
         ({name, shown, count}, s) => count ?
@@ -74,7 +76,6 @@ class Player {
     const marks =
         Object.entries(MARKS).filter(([name]) => name === 'spin' ? scene.spins : scene.axes);
     const scales = scene.scaleRange.map((scale) => numberText(scale, 3));
-    const stage = DATA.stages?.[frame.stage];
     return [
       ...(stage ? [[[], stageText(stage)]] : []),
       ...{
@@ -177,7 +178,7 @@ function showRun() {
     const player = page.player = new Player(DATA.playback);
     const histograms = (stages ?? [DATA]).flatMap((part) => part.histograms ?? []);
     const energies = energyFigure(byId('beside'), histograms, {player});
-    const first = plots.shift();
+    const [first] = plots.splice(plots.findIndex(({xLabel}) => xLabel === 'time'), 1);
     const temperatures = new Figure(byId('beside'), () => first);
     player.followers.push(() => energies.refresh(), (time) => temperatures.mark(time));
     page.figures.push(energies, temperatures);

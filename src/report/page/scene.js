@@ -11,7 +11,7 @@ const MARKS = {
 };
 
 const normalized = (v) => v.map((x) => x / (Math.hypot(...v) || 1));
-const wrapped = (share) => share - Math.round(share);
+const nearestImage = (share) => share - Math.round(share);
 const crossed = (a, b) => [1, 2, 0].map((k) => a[k] * b[(k + 1) % 3] - a[(k + 1) % 3] * b[k]);
 
 class Scene {
@@ -103,7 +103,8 @@ class Scene {
         // As shares of the edge, from its middle.
         const start = (from[n] - before.low[k]) / before.size[k] - 0.5;
         const end = (to[n] - after.low[k]) / after.size[k] - 0.5;
-        const now = share > 0 ? wrapped(start + share * wrapped(end - start)) : start;
+        const step = share * nearestImage(end - start);
+        const now = share > 0 ? nearestImage(start + step) : start;
         this.bodies[n] = low[k] + size[k] * (now + 0.5);
       } else {
         this.bodies[n] = from[n] + share * (to[n] - from[n]);

@@ -4,7 +4,9 @@
 
 /** A plot over the whole run, with the stages marked if it is against time. */
 function withStages(plot, stages) {
-  const mark = ({name, change, start, time}) => ({start, end: start + time, name, change});
+  const brief = (change) => change.replace(/(^|; )(no )?(box\.|impact\.|walls\.(?=[xyz]_))/g, '$1$2');
+  const mark = ({name, change, start, time}) =>
+      ({start, end: start + time, name, change: brief(change)});
   return plot.xLabel === 'time' ? {...plot, stages: stages.map(mark)} : plot;
 }
 
@@ -22,7 +24,8 @@ function stageMenu(id, stages, test = () => true) {
 
 /** A row for each stage, with what it changes and its headline results. */
 function stagesTable(stages, caption) {
-  const rows = stages.flatMap(({results}) => results);
+  // The last stage is what the others lead up to, so its results come first.
+  const rows = [...stages].reverse().flatMap(({results}) => results);
   const labels = [...new Set(
       rows.filter(({label, heading, mean}) => (heading || label === 'temperature') && mean !== 0)
           .map(({label}) => label))];
