@@ -109,12 +109,16 @@ std::string ensemble_page(const std::filesystem::path& ensemble) {
   std::size_t count = 0;
   std::size_t stride = 1;
   PointResults total;
+  Facts shared;  // by all points
   std::size_t missing = 0;
   std::size_t failed = 0;
   std::size_t short_points = 0;
   const auto has_room = [&] { return curve_bytes < 0.45 * most_data_bytes; };
   for_each_point(ensemble, {}, has_room, [&](PointResults point) {
+    const Facts own = gas_facts(point.config.physics);
+    std::erase_if(shared, [&](const auto& fact) { return std::ranges::count(own, fact) == 0; });
     if (count == 0) {
+      shared = own;
       page.add_config(point.config);
       page.json["keys"] = PageJson::array();
       for (const Parameter& parameter : point.parameters)
@@ -159,6 +163,7 @@ std::string ensemble_page(const std::filesystem::path& ensemble) {
   });
   if (total.replicas == 0) throw InputError(ensemble.string() + " has no finished run yet");
   page.fact("points", fmt::format("{}", count));
+  for (const auto& [name, value] : shared) page.fact(name, value);
   page.fact("finished runs", fmt::format("{}", total.replicas));
   page.fact("impacts", fmt::format("{}", total.impacts));
   page.fact("worst energy drift", fmt::format("{:.2g}", total.energy_drift));

@@ -84,6 +84,37 @@ PageJson results_json(const Estimates& estimates, const std::vector<std::string>
   return rows;
 }
 
+Facts gas_facts(const Physics& physics) {
+  Facts facts;
+  if (physics.box.pressure)
+    facts.emplace_back("held pressure", fmt::format("{:g}", *physics.box.pressure));
+  std::vector<std::string> spreads;
+  for (const Species& kind : physics.species) {
+    if (!kind.sizes || spreads.size() == most_plotted_species) continue;
+    const auto& moments = kind.sizes->moments;
+    const double variance = std::max(moments[2] / (moments[1] * moments[1]) - 1, 0.0);
+    spreads.push_back(fmt::format("{:.3g}%", 100 * std::sqrt(variance)));
+  }
+  if (!spreads.empty())
+    facts.emplace_back("size spread", fmt::format("{}", fmt::join(spreads, ", ")));
+  const auto add_viscoelastic = [&](const char* name, const std::vector<Law>& laws) {
+    std::vector<std::string> texts;
+    for (const Law& law : laws) {
+      if (!law.restitution_speed || law.restitution == 1 || texts.size() == 3) continue;
+      const auto text = fmt::format("{:g} at speed {:g}", law.restitution, *law.restitution_speed);
+      if (std::ranges::count(texts, text) == 0) texts.push_back(text);
+    }
+    if (!texts.empty()) facts.emplace_back(name, fmt::format("{}", fmt::join(texts, ", ")));
+  };
+  std::vector<Law> laws{physics.law};
+  for (const PairLaw& pair : physics.pair_laws) laws.push_back(pair.law);
+  add_viscoelastic("viscoelastic restitution", laws);
+  laws.clear();
+  for (const Boundary& wall : boundaries(physics)) laws.push_back(wall.law);
+  add_viscoelastic("viscoelastic walls", laws);
+  return facts;
+}
+
 PageData::PageData(const char* kind, const std::filesystem::path& source) {
   const std::filesystem::path whole = std::filesystem::absolute(source).lexically_normal();
   json = {{"kind", kind},
@@ -93,40 +124,13 @@ PageData::PageData(const char* kind, const std::filesystem::path& source) {
           {"notes", PageJson::array()}};
 }
 
-void PageData::fact(const char* name, const std::string& value) {
+void PageData::fact(const std::string& name, const std::string& value) {
   json["facts"].push_back(PageJson::array({name, value}));
 }
 
 void PageData::note(const std::string& text) {
   PageJson& notes = json["notes"];
   if (std::count(notes.begin(), notes.end(), text) == 0) notes.push_back(text);
-}
-
-void PageData::add_facts(const Physics& physics) {
-  if (physics.box.pressure) fact("held pressure", fmt::format("{:g}", *physics.box.pressure));
-  std::vector<std::string> spreads;
-  for (const Species& kind : physics.species) {
-    if (!kind.sizes || spreads.size() == most_plotted_species) continue;
-    const auto& moments = kind.sizes->moments;
-    const double variance = std::max(moments[2] / (moments[1] * moments[1]) - 1, 0.0);
-    spreads.push_back(fmt::format("{:.3g}%", 100 * std::sqrt(variance)));
-  }
-  if (!spreads.empty()) fact("size spread", fmt::format("{}", fmt::join(spreads, ", ")));
-  const auto add_viscoelastic = [&](const char* name, const std::vector<Law>& laws) {
-    std::vector<std::string> texts;
-    for (const Law& law : laws) {
-      if (!law.restitution_speed || law.restitution == 1 || texts.size() == 3) continue;
-      const auto text = fmt::format("{:g} at speed {:g}", law.restitution, *law.restitution_speed);
-      if (std::ranges::count(texts, text) == 0) texts.push_back(text);
-    }
-    if (!texts.empty()) fact(name, fmt::format("{}", fmt::join(texts, ", ")));
-  };
-  std::vector<Law> laws{physics.law};
-  for (const PairLaw& pair : physics.pair_laws) laws.push_back(pair.law);
-  add_viscoelastic("viscoelastic restitution", laws);
-  laws.clear();
-  for (const Boundary& wall : boundaries(physics)) laws.push_back(wall.law);
-  add_viscoelastic("viscoelastic walls", laws);
 }
 
 void PageData::add_config(const Config& config) {

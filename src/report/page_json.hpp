@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "report/page_data.hpp"
@@ -30,16 +31,18 @@ PageJson fits_json(const Physics& physics, const std::vector<DistributionFit>& f
 PageJson results_json(const Estimates& estimates, const std::vector<std::string>& paths,
                       const std::vector<TargetResult>& targets = {});
 
+using Facts = std::vector<std::pair<std::string, std::string>>;
+/// The names and values of a gas's pressure, spreads of sizes and viscoelastic laws, if it has any.
+Facts gas_facts(const Physics& physics);
+
 /// Builds a page's data, with a note for whatever it leaves out.
 struct PageData {
   PageJson json;
 
   PageData(const char* kind, const std::filesystem::path& source);
 
-  void fact(const char* name, const std::string& value);
+  void fact(const std::string& name, const std::string& value);
   void note(const std::string& text);
-  /// Those of a gas that its picture does not show: a pressure, sizes and a viscoelastic law.
-  void add_facts(const Physics& physics);
   void add_config(const Config& config);
   /// The paths of the first `most` results, in the order of the table, and of any targets.
   std::vector<std::string> shown_paths(const Physics& physics, const Estimates& estimates,

@@ -66,7 +66,7 @@ PageJson run_page(const std::filesystem::path& file) {
   const std::string first = fmt::format("{:.3g}", physics.packing_fraction());
   const std::string last = fmt::format("{:.3g}", summary.physics.packing_fraction());
   page.fact("packing fraction", first == last ? last : first + " to " + last);
-  page.add_facts(physics);
+  for (const auto& [name, value] : gas_facts(physics)) page.fact(name, value);
   page.fact("time", fmt::format("{:g}", summary.time));
   if (summary.stages.empty())
     page.fact("averaged from", fmt::format("{:g}", summary.equilibration));

@@ -63,7 +63,7 @@ void overlay_theory(const std::vector<Plot>& plots, double start, std::vector<Pl
 /// Z against the packing fraction, with a curve for each stage that compresses.
 std::vector<Plot> compression_plot(const std::vector<StagePart>& parts, const ArraySource& stored,
                                    std::size_t most_points) {
-  Plot all{"Compressibility against packing", "packing fraction", "Z = PV / NkT", 12};
+  Plot all{"Compressibility against packing", "packing fraction", "Z = PV / NkT", 8};
   all.log_y = true;
   for (std::size_t k = 0; k < parts.size() && all.curves.size() < most_detailed_stages; ++k) {
     const StagePart& part = parts[k];
@@ -125,6 +125,7 @@ PageJson PageData::stage_results(const Config& config, const std::vector<StagePa
                       {"time", part.time},
                       {"averagedFrom", part.equilibration},
                       {"packing", physics.packing_fraction()},
+                      {"compresses", physics.box.compression.has_value()},
                       {"notes", notes},
                       {"results", std::move(rows)}});
   }

@@ -260,6 +260,8 @@ def test_jams_of_different_lengths(rotorgas, page):
     points = rotorgas.json("analyze", "study", "--json")["points"]
     [jams] = page.curves("Jammed packing fraction", "estimates").values()
     assert list(jams[:, 1]) == [point["jammed_packing_fraction"]["mean"] for point in points]
+    assert "size spread\n10%" in page.find("facts").text
+    assert page("report.estimates.every(({plot}) => !plot.stamp)")
     assert "no mean series" in page.find("stages").text
     page.choose("shown-stage", "stage 0")
     assert len(page.curves("Impacts", "stageFigures")) == 2

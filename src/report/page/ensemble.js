@@ -101,6 +101,7 @@ function showEnsemble() {
   if (stages) {
     byId('course').hidden = false;
     byId('course-heading').append(byId('point-choice'));
+    byId('course').append(byId('stages'));  // with a table for each point, the plots come first
     const menu = stageMenu('shown-stage', stages, (stage) => stage.plots);
     menu.onchange = () => {
       const own = chosen().map(

@@ -1,6 +1,6 @@
 // The stages of an experiment: their table, their marks on a plot, and the menu that picks one.
-// A stage is {name, change, start, time, averagedFrom, packing, notes, results}. Unless it was
-// thinned, it has plots and histograms too, as a run without stages has.
+// A stage is {name, change, start, time, averagedFrom, packing, compresses, notes, results}. Unless
+// it was thinned, it has plots and histograms too, as a run without stages has.
 
 /** A plot over the whole run, with the stages marked if it is against time. */
 function withStages(plot, stages) {

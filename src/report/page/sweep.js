@@ -143,7 +143,9 @@ function pointsTable() {
     ...counts.map((name) => String(point[name])),
   ]);
   const headings = [...DATA.keys.map(keyText), ...headlines.map(({label}) => label), ...counts];
-  return scrollingCard(table(headings.map((heading) => [heading, 'number']), rows), footnotes.list);
+  const columns = headings.map((heading) => [heading, 'number']);
+  const stage = byId('swept-stage').value;
+  return scrollingCard(table(columns, rows, stage && `stage ${stage}`), footnotes.list);
 }
 
 /** Keeps its figures in `page.estimates`. */
@@ -156,9 +158,12 @@ function showSweep(page, stages) {
   const show = () => {
     byId('points').replaceChildren(pointsTable());
     page.estimates.forEach((figure) => figure.remove());
-    page.estimates = sweptResults().slice(0, 60).map(
-        ({label}) =>
-            new Figure(byId('estimates'), () => estimatePlot(label, Number(against.value))));
+    // A compression has no mean of most things, which would make a page of empty plots.
+    const isKnown = ({label}) => DATA.points.map(inStage).some(
+        (part) => part.compresses ? resultOf(part, label)?.mean != null : resultOf(part, label));
+    const plotOf = (label) => estimatePlot(label, Number(against.value));
+    page.estimates = sweptResults().filter(isKnown).slice(0, 60).map(
+        ({label}) => new Figure(byId('estimates'), () => plotOf(label)));
   };
   if (stages) stageMenu('swept-stage', stages).onchange = show;
   show();
