@@ -27,7 +27,7 @@ GasTables tables_of(const Physics& physics) {
     std::map<std::string, std::string> keys;
     for (const auto& [key, value, role] : table.keys) {
       if (table.name == "box" && std::ranges::count(changing_box_keys, key) == 0) continue;
-      if (table.name == "thermostat" && key == "rate" && physics.thermostat->automatic_rate)
+      if (table.name == "thermostat" && key.ends_with("rate") && physics.thermostat->automatic_rate)
         continue;
       if (value && *value != R"("none")" && !(table.item && key == "species")) keys[key] = *value;
     }
