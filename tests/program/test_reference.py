@@ -40,7 +40,8 @@ def test_a_wrong_impact_is_noticed_and_its_result_given(tmp_path):
 
 
 def test_stored_scenes_are_made_again():
-    names = ["graze-hit", "graze-miss", "smooth-cradle", "smooth-tiny-box", "driven-shaken"]
+    names = ["graze-hit", "graze-miss", "smooth-cradle", "smooth-tiny-box", "driven-shaken",
+             "sizes-plane", "shrinking-walls"]
     assert make("scenes", *names).count("agrees with the stored state") == len(names)
 
 

@@ -100,8 +100,8 @@ def test_the_player_follows_the_floor_and_the_histograms(rotorgas, page, shaken)
     assert "bit for bit" in page.find("notes").text
     play_whole_run(page)
     with h5py.File(shaken) as file:
-        # The floor stops at the top of its stroke, and starts again at the top of a shorter one.
-        for time, stage, floor in ((3, 0, -0.5), (5, 0, 0.5), (9, 1, 0.5), (17, 2, 0)):
+        # The floor stops at the top of its stroke, and later swings about that place.
+        for time, stage, floor in ((3, 0, -0.5), (5, 0, 0.5), (9, 1, 0.5), (18, 2, 0.25)):
             frame = list(file["bodies/time"]).index(time)
             page.scrub(frame)
             centres, faces = drawn(page)
