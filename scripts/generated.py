@@ -1,4 +1,8 @@
-"""Valid configs from a seed, over every feature. A new feature adds a step to STEPS."""
+"""Valid configs from a seed, over every feature.
+
+A new feature adds a step at the end of STEPS, so that a case which does not draw it keeps its
+config. Those that change the gas while it runs are in generated_stages.py.
+"""
 
 import json
 import math
@@ -25,6 +29,17 @@ class Case:
         self.frictionless = False  # some body cannot take friction
         self.flat = False
         self.walled: list[str] = []  # the faces that are walls
+        self.time = 0.0  # of the run, or about that of its stages with a time
+        self.shares: dict[int, float] = {}  # of that time, for each such stage
+
+    def set_time(self, time: float) -> None:
+        """A target may double it."""
+        self.time = time
+        stages = self.config.get("stage", [self.table("run")])
+        for number, share in self.shares.items() if "stage" in self.config else [(0, 1.0)]:
+            stages[number]["time"] = share * time
+        if "target" in self.table("run"):
+            self.table("run")["max_time"] = 2 * stages[-1]["time"]
 
     def unit(self, length: int = 0, mass: int = 0, time: int = 0) -> float:
         return math.prod(unit**power for unit, power in zip(self.units, (length, mass, time)))
@@ -250,20 +265,81 @@ def listed_body(case: Case, name: str, shape: str) -> Table:
 def duration(case: Case) -> None:
     """One unit of time; whoever runs the case sets the real length."""
     if case.chance(0.1):
-        case.table("run").update(time=1.0, time_unit="mean free time")
+        case.set_time(1.0)
+        case.table("run")["time_unit"] = "mean free time"
     else:
-        case.table("run")["time"] = case.unit(0, 0, 1)
+        case.set_time(case.unit(0, 0, 1))
 
 
 def target(case: Case) -> None:
-    """Whoever sets the length lets the target double it."""
     if case.chance(0.2):
-        case.table("run").update(target={"compressibility": case.spread(0.003, 0.1)},
-                                 max_time=2 * case.config["run"]["time"])
+        case.table("run")["target"] = {"compressibility": case.spread(0.003, 0.1)}
+        case.set_time(case.time)
 
 
-STEPS: list[Callable[[Case], None]] = [
-    species, box, laws, baths, start, observables, drives, plane, other_starts, duration, target]
+def sizes(case: Case) -> None:
+    """A spread, or a scale for each body. The box grows to keep its packing and its room."""
+    if not case.chance(0.2):
+        return
+    kinds, greatest, filling = case.table("species"), 1.0, 1.0
+    for name in case.random.sample(list(kinds), case.random.randint(1, len(kinds))):
+        width = case.spread(0.01, 0.3)
+        spread = {"mass": "equal"} if case.chance(0.3) else {}
+        if "body" in case.config or case.chance(0.2):
+            scales = [1 + width * case.between(-2, 2) for _ in range(kinds[name]["count"])]
+            listed = [body for body in case.config.get("body", []) if body["species"] == name]
+            for body, scale in zip(listed, scales):
+                body["scale"] = scale
+            kinds[name].update({} if listed else {"scales": scales})
+            kinds[name].update({"size_spread": spread} if spread else {})
+            largest = max(scales)
+        else:
+            kind = case.random.choice(["uniform", "normal", "lognormal"])
+            kinds[name]["size_spread"] = {"kind": kind, "width": width, **spread}
+            largest = math.exp(3.4 * width) if kind == "lognormal" else 1 + 3 * width
+        greatest, filling = max(greatest, largest), max(filling, 1 + 2 * width**2)
+    case.longest *= greatest
+    table = case.table("box")
+    table["size"] = [max(side * filling, 1.2 * case.longest * case.unit(1))
+                     for side in table["size"]]
+
+
+def viscoelastic(case: Case) -> None:
+    if not case.chance(0.2):
+        return
+    impact = case.table("impact")
+    for keys in [impact, *impact.get("pair", []), *case.config.get("walls", {}).values()]:
+        if keys.get("law") != "sticky" and "restitution" in keys and case.chance(0.8):
+            keys.update(restitution=case.between(0.1, 1),
+                        restitution_speed=case.spread(0.01, 100) * case.unit(1, 0, -1))
+
+
+def regions(case: Case) -> None:
+    """Each may be empty of others, or shared. None is more crowded than a packing of 0.4."""
+    if "fit" in case.table("initial") or case.packing > 0.2 or not case.chance(0.2):
+        return
+    size = case.table("box")["size"]
+    for kind in case.table("species").values():
+        if case.chance(0.7):
+            axis, share = case.random.randrange(len(size)), case.between(0.55, 0.9)
+            low, high = [0.0] * len(size), list(size)
+            if case.chance(0.5):
+                high[axis] *= share
+            else:
+                low[axis] = (1 - share) * size[axis]
+            kind["region"] = {"low": low, "high": high}
+
+
+def chosen_bath(case: Case) -> None:
+    names = list(case.table("species"))
+    if "thermostat" in case.config and len(names) > 1 and case.chance(0.4):
+        case.table("thermostat")["species"] = case.random.sample(
+            names, case.random.randrange(1, len(names)))
+
+
+Step = Callable[[Case], None]
+STEPS: list[Step] = [species, box, laws, baths, start, observables, drives, plane, other_starts,
+                     duration, target, sizes, viscoelastic, regions, chosen_bath]
 
 
 def key_text(key: str) -> str:
@@ -283,8 +359,8 @@ def config_text(config: Table) -> str:
     return "".join(f"{key} = {toml_text(value)}\n" for key, value in config.items())
 
 
-def generate(seed: int) -> Case:
+def generate(seed: int, steps: list[Step]) -> Case:
     case = Case(seed)
-    for step in STEPS:
+    for step in steps:
         step(case)
     return case

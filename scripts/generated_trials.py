@@ -1,5 +1,6 @@
 """Runs one generated config under caps, and checks the promises that hold for every gas."""
 
+import copy
 import json
 import math
 import re
@@ -8,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 import running
-from generated import Case, config_text, generate
+from generated import Case, config_text
+from generated_stages import compressing_time, cut_short
 from result_files import differing
 from running import Ending
 
 MOST_SECONDS = 30  # of processor time, for one command
 MOST_BYTES = 1 << 30
 # What a run may rightly end in, by exit status. The reason must be one that the case can have.
-REFUSALS = {2: "cannot place|cannot be placed|cannot fit", 1: "runaway heating|jammed|collapse"}
+REFUSALS = {2: "cannot place|cannot be placed|cannot fit",
+            1: "runaway heating|jammed|collapse|own image"}
 # The generator means its configs to run, and draws some features for only one case in ten. If
 # more than that share could stop, a whole feature could be refused unnoticed.
 STOPPED_ONE_IN = 10
@@ -43,41 +46,58 @@ def call(program: Path, folder: Path, *arguments: object) -> Ending:
     return ending
 
 
-def run(program: Path, folder: Path, name: str, threads: int, *options: object) -> Ending:
-    return call(program, folder, "run", "case.toml", "-o", f"{name}.h5md", "--json", "--quiet",
+def run(program: Path, folder: Path, name: str, threads: int, *options: object,
+        config: str = "case.toml") -> Ending:
+    return call(program, folder, "run", config, "-o", f"{name}.h5md", "--json", "--quiet",
                 "--threads", threads, *options)
 
 
-def set_time(folder: Path, case: Case, time: float) -> None:
-    case.table("run")["time"] = time
-    if "target" in case.table("run"):
-        case.table("run")["max_time"] = 2 * time
-    case.table("output").update(snapshot_interval=time / 2, sample_interval=time / 8)
-    (folder / "case.toml").write_text(config_text(case.config))
+def set_time(folder: Path, case: Case, time: float, config: str = "case.toml") -> None:
+    case.set_time(time)
+    whole = time + compressing_time(case)
+    case.table("output").update(snapshot_interval=whole / 2, sample_interval=whole / 8)
+    (folder / config).write_text(config_text(case.config))
 
 
 def events_of(summary: dict[str, Any]) -> int:
     return int(summary["impacts"] + summary["wall_impacts"] + summary["kicks"])
 
 
+def foreseen_impacts(checked: Ending) -> float | None:
+    estimate = re.search(r"# impacts +about ([\d.e+-]+)", checked.output)
+    return float(estimate[1]) if estimate else None
+
+
+def compressing_impacts(program: Path, folder: Path, case: Case) -> float:
+    """Those that no choice of the time can change."""
+    if not compressing_time(case):
+        return 0
+    set_time(folder, copy.deepcopy(case), 1e-9 * case.time, "brief.toml")
+    return foreseen_impacts(call(program, folder, "check", "brief.toml")) or 0
+
+
 def lengthen(program: Path, folder: Path, case: Case, events: int) -> Ending:
     """Saves the case, with a run long enough for about `events` unless the gas cools."""
     config = folder / "case.toml"
     config.write_text(config_text(case.config))
+    fixed = compressing_impacts(program, folder, case)
     for attempt in range(8):
         checked = call(program, folder, "check", config)
-        estimate = re.search(r"# impacts +about ([\d.e+-]+)", checked.output)
-        share = min(events / max(float(estimate[1]), 1e-9), 1e5) if estimate else 1
-        if not estimate or (attempt > 0 and share > 1 / 3):
+        if (estimate := foreseen_impacts(checked)) is None:
+            set_time(folder, case, case.time)
+            break
+        # The estimate has two digits, so beside a compression's impacts a few are not seen.
+        share = min(max(events, fixed / 4) / max(estimate - fixed, fixed / 20, 1e-9), 1e5)
+        if attempt > 0 and share > 1 / 3:
             break
         # In a gas that heats, impacts grow faster than the time.
-        set_time(folder, case, case.config["run"]["time"] * (share if attempt == 0 else share**0.5))
+        set_time(folder, case, case.time * (share if attempt == 0 else share**0.5))
     return checked
 
 
 def shorten_by_trial(program: Path, folder: Path, case: Case, events: int) -> None:
     """Ends the case once it has had 20 times `events`, as a pile or a sticky gas soon may."""
-    whole_time = case.config["run"]["time"]
+    whole_time = case.time
     for halvings in range(6, 0, -1):
         set_time(folder, case, whole_time / 2**halvings)
         pilot = run(program, folder, f"pilot-{halvings}", 1)
@@ -92,16 +112,16 @@ def true_reason(case: Case, ending: Ending) -> str:
     text = config_text(case.config)
     # Shear, or a sliding wall, wedges bodies in a box that is hardly wider than they are.
     dragged = "shear_rate" in text or "velocity = " in text
-    crowded = case.packing > 0.25 or (dragged and case.bodies <= 20)
+    crowded = case.packing > 0.25 or "packing_fraction" in text or (dragged and case.bodies <= 20)
     possible = {"runaway heating": '"sticky"' in text,
-                "collapse": "restitution" in text}.get(reason[0], crowded)
+                "collapse": "restitution" in text,
+                "own image": "pressure" in text}.get(reason[0], crowded)
     assert possible, f"a false reason: {ending.message}"
     return reason[0]
 
 
-def try_case(program: Path, folder: Path, seed: int, events: int) -> Trial:
+def try_case(program: Path, folder: Path, case: Case, events: int) -> Trial:
     """Fails an assertion if a promise is broken. The config is left as case.toml in `folder`."""
-    case = generate(seed)
     checked = lengthen(program, folder, case, events)
     if checked.status == 0 and "cannot tell" in checked.output:
         shorten_by_trial(program, folder, case, events)
@@ -110,25 +130,31 @@ def try_case(program: Path, folder: Path, seed: int, events: int) -> Trial:
         return Trial(true_reason(case, whole))
     summary: dict[str, Any] = json.loads(whole.output)
     assert summary["deepest_overlap"] <= 1e-9, f"an overlap of {summary['deepest_overlap']}"
+    assert len(summary.get("stages", [])) == len(case.config.get("stage", [])), "a stage is missing"
     # The books are relative to the first energy, and round off with all that has passed through.
     turnover = abs(summary["supplied"]) / (case.bodies * case.unit(2, 1, -2))
     assert summary["energy_drift"] <= 1e-9 * max(1, turnover), f"drift {summary['energy_drift']}"
 
     # The first half on other threads and tiles, and the rest after a resume.
-    half = run(program, folder, "parts", 2, "--set", f"run.time={case.config['run']['time'] / 2}",
-               "--set", f"run.tiles={2 + seed % 7}", "--set", "run.target={}")
+    (folder / "half.toml").write_text(config_text(cut_short(case)))
+    tiles = f"--set=run.tiles={2 + case.config['seed'] % 7}"
+    half = run(program, folder, "parts", 2, tiles, config="half.toml")
     rest = run(program, folder, "parts", 3, "--resume") if half.status == 0 else half
     assert rest.status == 0, rest.message
     again = json.loads(rest.output)
     for key in summary.keys() - {"wall_seconds", "impacts_per_second"}:
         assert again[key] == summary[key], f"{key} differs on other threads, or after a resume"
+    # A last compression cannot be cut short, so the file may keep the config that has the tiles.
+    last_stage = case.config.get("stage", [{}])[-1]
+    names = [name for name in differing(folder / "whole.h5md", folder / "parts.h5md")
+             if name != "parameters/config" or "compress" not in last_stage]
+    assert not names, f"{', '.join(names[:5])} differ on other threads, or after a resume"
     return Trial("", events_of(summary), whole.seconds, summary["deepest_overlap"],
                  summary["packing_fraction"], summary["bodies"])
 
 
-def try_packs(program: Path, folder: Path, seed: int) -> int:
+def try_packs(program: Path, folder: Path, case: Case) -> int:
     """Fails an assertion unless packs give what run files do. Returns the finished replicas."""
-    case = generate(seed)
     for key in ("target", "max_time"):
         case.table("run").pop(key, None)
     checked = lengthen(program, folder, case, 200)
@@ -136,7 +162,7 @@ def try_packs(program: Path, folder: Path, seed: int) -> int:
         return 0
     if "cannot tell" in checked.output:
         shorten_by_trial(program, folder, case, 50)
-    time = case.config["run"]["time"]
+    time = case.time
     last = 130  # of a batch of two, after a whole one
 
     def results(name: str, run_files: object) -> list[Any]:

@@ -31,7 +31,9 @@ def without_earlier_ends(found: dict[str, Any]) -> dict[str, Any]:
     times, interval = found["bodies/time"], config["output"]["snapshot_interval"]
     stays = times == (np.round(times / interval) * interval if interval else -1)
     stays[-1] = True
-    of_frames = re.compile(r"bodies/|particles/.*/(value|time|step)$").match
+    if "box/stage" in found:
+        stays[:-1] |= (np.diff(found["box/stage"][:, 0]) > 0) & (interval > 0)
+    of_frames = re.compile(r"box/|bodies/(?!.*/scale$)|particles/.*/(value|time|step)$").match
     for name in filter(of_frames, found):
         found[name] = found[name][:stays.sum()] if name.endswith("/step") else found[name][stays]
     streams = found["checkpoint/streams"].item().decode().splitlines()

@@ -8,14 +8,15 @@ bits in packs as in run files.
 """
 
 import argparse
+import copy
 import functools
 import json
 import math
-import tomllib
 from collections import Counter
 from pathlib import Path
 
-from generated import Case, Table
+from generated import Case, Table, config_text, generate
+from generated_stages import ALL_STEPS
 from generated_trials import Trial, lengthen, most_stopped, run, try_case, try_packs
 from printing import verdict
 from running import PROGRAM, scratch
@@ -25,21 +26,22 @@ from running import PROGRAM, scratch
 MOST_COST_FOR_TWO_SPHERES = 10
 
 
-def config_in(folder: Path) -> Table:
-    return tomllib.loads((folder / "case.toml").read_text())
-
-
 def most_cost(config: Table) -> float:
     spheres = max(len(kind.get("spheres", [])) for kind in config["species"].values())
     return MOST_COST_FOR_TWO_SPHERES * max(1, spheres / 2)
 
 
-def idle_seconds(folder: Path, *settings: str) -> float:
-    """Of the case in `folder` with next to no events: its placement, samples and frames."""
-    time = 1e-6 * config_in(folder)["run"]["time"]
-    return run(PROGRAM, folder, "idle", 1, *settings, f"--set=run.time={time}",
-               f"--set=output.sample_interval={time / 8}",
-               f"--set=output.snapshot_interval={time / 2}").seconds
+def idle_seconds(folder: Path, case: Case, *settings: str) -> float:
+    """Of the case with next to no events: its placement, stages, samples and frames."""
+    idle = copy.deepcopy(case)
+    for number, stage in enumerate(idle.config.get("stage", [])):
+        if stage.pop("compress", None):
+            idle.shares[number] = 1
+    time = 1e-6 * case.time
+    idle.set_time(time)
+    idle.table("output").update(sample_interval=time / 8, snapshot_interval=time / 2)
+    (folder / "idle.toml").write_text(config_text(idle.config))
+    return run(PROGRAM, folder, "idle", 1, *settings, config="idle.toml").seconds
 
 
 @functools.cache
@@ -47,16 +49,16 @@ def plain_event_seconds(octave: int, bodies: int) -> float:
     """For elastic rotors in a periodic box, at a packing of 2 to the `octave`."""
     case = Case(0)
     case.config.update(box={"packing_fraction": min(2.0**octave, 0.45), "boundary": "periodic"},
-                       species={"rotor": {"shape": "rotor", "count": max(bodies, 20)}},
-                       run={"time": 1.0})
+                       species={"rotor": {"shape": "rotor", "count": max(bodies, 20)}})
+    case.set_time(1.0)
     with scratch() as folder:
         lengthen(PROGRAM, folder, case, 100000)
         whole = run(PROGRAM, folder, "whole", 1)
         impacts: int = json.loads(whole.output)["impacts"]
-        return (whole.seconds - idle_seconds(folder)) / impacts
+        return (whole.seconds - idle_seconds(folder, case)) / impacts
 
 
-def relative_cost(trial: Trial, folder: Path, events: int) -> float:
+def relative_cost(trial: Trial, case: Case, folder: Path, events: int) -> float:
     # A gas that soon freezes is charged as if it had had a tenth of the events.
     plain = max(trial.events, events / 10) * plain_event_seconds(
         round(math.log2(trial.packing)), 2**round(math.log2(trial.bodies)))
@@ -65,7 +67,7 @@ def relative_cost(trial: Trial, folder: Path, events: int) -> float:
     # Take off what is not its events. The noise in the time of a few slow samples would swamp them.
     quick = ["--set=observe.pair_distribution=false", "--set=observe.structure=false"]
     seconds = run(PROGRAM, folder, "quick", 1, *quick).seconds
-    return (seconds - idle_seconds(folder, *quick)) / plain
+    return (seconds - idle_seconds(folder, case, *quick)) / plain
 
 
 def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
@@ -81,16 +83,17 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     for seed in range(options.first, options.first + options.count):
         with scratch() as folder:
             try:
-                trial = try_case(PROGRAM, folder, seed, options.events)
+                case = generate(seed, ALL_STEPS)
+                trial = try_case(PROGRAM, folder, case, options.events)
                 endings[trial.reason or "finished"] += 1
                 deepest = max(deepest, trial.overlap)
                 if not trial.reason:
-                    cost = relative_cost(trial, folder, options.events)
-                    dearest, most = max(dearest, cost), most_cost(config_in(folder))
+                    cost = relative_cost(trial, case, folder, options.events)
+                    dearest, most = max(dearest, cost), most_cost(case.config)
                     assert cost <= most, f"an event costs {cost:.1f} plain ones, over {most:g}"
                 if seed % 10 == 0:
                     with scratch() as another:
-                        try_packs(PROGRAM, another, seed)
+                        try_packs(PROGRAM, another, generate(seed, ALL_STEPS))
             except AssertionError as failure:
                 faults.append(f"seed {seed}: {failure}")
                 print(f"{faults[-1]}\n{(folder / 'case.toml').read_text()}", flush=True)

@@ -10,6 +10,8 @@
 namespace rotorgas {
 namespace {
 
+constexpr const char* supplied_path = "series/supplied";
+
 Join join_of(const std::string& path) {
   const Join declared = declared_output(path).join;
   return declared == Join::usual && path.starts_with("series/") ? Join::level : declared;
@@ -62,19 +64,28 @@ NamedArrays JoinedRows::join(NamedArrays rows, const StageStart& start, double l
   if (!sample.arrays.contains(sample_times_path)) return joined;
 
   const bool is_first = std::exchange(last_sample_, sample.value<double>(sample_times_path)) < 0;
-  if (is_first && count_ > 0) {
-    // What the stage's changes did to the energy at once was supplied by them.
-    bases_ = last_;
-    reals_at(bases_, "series/supplied")[0] +=
-        sample.value<double>("series/energy") - last_.value<double>("series/energy");
-  }
+  if (is_first) choose_bases(sample);
   if (count_ == 0 || label > last_.value<double>(sample_times_path))
     add_sample(std::move(sample), label, joined);
   return joined;
 }
 
+void JoinedRows::choose_bases(const NamedArrays& first) {
+  // What the stage's changes did to the energy at once was supplied by them. One of those may be
+  // in the stage's own books already: a compression begins by scaling the gas to its bath.
+  const double energy = first.value<double>("series/energy");
+  const double change = count_ > 0 ? energy - last_.value<double>("series/energy") : 0;
+  bases_ = last_;
+  bases_.arrays.try_emplace(supplied_path, filler(supplied_path, first.at(supplied_path)));
+  reals_at(bases_, supplied_path)[0] += change - first.value<double>(supplied_path);
+}
+
 void JoinedRows::add_sample(NamedArrays own, double label, NamedArrays& joined) {
   reals_at(own, sample_times_path)[0] = label;
+  for (auto& [path, row] : own.arrays) {
+    if (join_of(path) == Join::total && bases_.arrays.contains(path))
+      combine_rows(row, bases_.at(path), std::plus{});
+  }
   for (auto& [path, last] : last_.arrays) {
     const Join kind = join_of(path);
     const auto row = own.arrays.find(path);
@@ -82,8 +93,6 @@ void JoinedRows::add_sample(NamedArrays own, double label, NamedArrays& joined) 
       own.arrays[path] = kind == Join::total ? last : filler(path, last);
     } else if (kind == Join::peak) {
       combine_rows(row->second, last, [](auto a, auto b) { return std::max(a, b); });
-    } else if (kind == Join::total && bases_.arrays.contains(path)) {
-      combine_rows(row->second, bases_.at(path), std::plus{});
     }
   }
   for (const auto& [path, row] : own.arrays) {

@@ -27,6 +27,8 @@ class JoinedRows {
   void restore(NamedArrays& saved);
 
  private:
+  /// Sets what the running totals start from, given the `first` sample of a stage.
+  void choose_bases(const NamedArrays& first);
   void add_sample(NamedArrays own, double label, NamedArrays& joined);
   /// What stands in an array of the whole run while its stage has no such one.
   Array filler(const std::string& path, Array like) const;

@@ -8,6 +8,7 @@
 
 #include "arrays/text_lines.hpp"
 #include "numerics/digest.hpp"
+#include "model/stages.hpp"
 #include "storage/disk.hpp"
 
 namespace rotorgas::storage {
@@ -195,7 +196,10 @@ RowCounts row_counts_of(const ArrayFile& file) {
 }
 
 void keep_additions(const std::filesystem::path& earlier, FileWriter& file) {
-  file.keep_additions_of({earlier, {"results", "warnings", "withheld", "checkpoint"}});
+  // The top of an experiment's file is its last stage's, which may now be another one.
+  file.keep_additions_of({.name = earlier,
+                          .changing_groups = {"results", "warnings", "withheld", "checkpoint"},
+                          .all_groups_change = file.contains(stage_group(0) + "series/time")});
 }
 
 bool join_segment(const FileReader& segment, FileWriter& file, RowCounts& counts,

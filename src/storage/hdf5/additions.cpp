@@ -154,7 +154,8 @@ class AdditionCopier {
   /// Whether this is a dataset or group of ours that the new file is right to lack.
   bool is_passing(const std::string& path) const {
     if (path == kept_group) return is_group(from_, path);
-    return std::ranges::count(earlier_.changing_groups, top_group(path)) > 0 &&
+    return (earlier_.all_groups_change ||
+            std::ranges::count(earlier_.changing_groups, top_group(path)) > 0) &&
            (is_own_array(path) || !reader_.paths(path + '/').empty());
   }
 

@@ -19,6 +19,7 @@ struct EarlierFile {
   std::vector<std::string> changing_groups;
   /// The new path of each group that has another one now.
   std::map<std::string, std::string> moves;
+  bool all_groups_change = false;
 };
 
 /// Throws InputError, naming it, if `earlier` has an addition that cannot be copied.
