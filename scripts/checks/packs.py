@@ -1,8 +1,9 @@
 """Packed ensembles that are killed at random times.
 
 Each is run again and again, as shards or whole and on any threads, until it ends. Its averages,
-its files and every dataset of its packs must equal those of an unbroken one. Then a long ensemble
-with the default checkpoint_seconds is killed, and no kill may cost over a minute's work.
+its files and every dataset of its packs must equal those of an unbroken one. A third of the kills
+go to an experiment of many sizes, at a pressure and then up to a jam. Then a long ensemble with the
+default checkpoint_seconds is killed, and no kill may cost over a minute's work.
 """
 
 import argparse
@@ -24,6 +25,13 @@ species.ball = {shape = "sphere", count = 50}
 species.rotor = {shape = "rotor", count = 50}
 run.time = 1.5
 ensemble = {replicas = 4500, run_files = 20}
+"""
+EXPERIMENT = """
+box = {packing_fraction = 0.3, boundary = "periodic", pressure = 3.0}
+species.ball = {shape = "sphere", count = 24, size_spread = {kind = "uniform", width = 0.1}}
+stage = [{time = 2.0},
+         {set = {"box.pressure" = "none"}, compress = {rate = 0.1, compressibility = 500}}]
+ensemble = {replicas = 400, run_files = 5}
 """
 COMMAND = ["ensemble", "gas.toml", "--quiet"]
 
@@ -99,8 +107,10 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args(arguments)
     dice = random.Random(options.seed)
+    with scratch(EXPERIMENT) as folder:
+        faults = play(folder, options.kills // 3, dice)
     with scratch(GAS) as folder:
-        faults = play(folder, options.kills, dice)
+        faults += play(folder, options.kills - options.kills // 3, dice)
         if not faults and any([lost_seconds(folder, dice) > 60 for _ in range(options.long_kills)]):
             faults.append("a kill cost over a minute's work")
     return verdict(faults)

@@ -88,10 +88,26 @@ class Gas:
         return "restitution" in self.config.get("impact", {})
 
     @property
-    def contact_value(self) -> float:
+    def has_pressure(self) -> bool:
+        return "pressure" in self.table("box")
+
+    @property
+    def is_steady(self) -> bool:
+        return self.family not in ("cooling", "heating", "jam")
+
+    def contact_value_at(self, y: float) -> float:
         """Carnahan and Starling's, or in a plane Henderson's."""
-        y = self.packing
         return (1 - y / 2) / (1 - y)**3 if self.dimensions == 3 else (1 - 7 * y / 16) / (1 - y)**2
+
+    @property
+    def contact_value(self) -> float:
+        return self.contact_value_at(self.packing)
+
+    def pressure_at(self, volume: float) -> float:
+        """That of spheres of the same packing, at a temperature of 1."""
+        y = self.packing * self.volume / volume
+        return float(self.count / volume * (1 + 2**(self.dimensions - 1) * y
+                                            * self.contact_value_at(y)))
 
     @property
     def rate(self) -> float:
@@ -114,7 +130,12 @@ class Gas:
                     "mixture": len(masses) > 1,
                     "mass ratio over 10": max(masses) > 10 * min(masses),
                     "dense": self.packing > (0.35 if self.dimensions == 3 else 0.5),
-                    "thin": self.packing < 0.03, "inelastic": self.inelastic}
+                    "thin": self.packing < 0.03, "inelastic": self.inelastic,
+                    "many sizes": any("size_spread" in body.keys for body in self.bodies.values()),
+                    "viscoelastic": "restitution_speed" in self.config.get("impact", {}),
+                    "from a region": "region" in self.table("species", "a"),
+                    "bath for one species": "species" in self.config.get("thermostat", {}),
+                    "constant pressure": self.has_pressure}
         return [self.family, f"{law} law",
                 *sorted({body.keys["shape"] + "s" for body in self.bodies.values()}),
                 *(tag for tag, holds in optional.items() if holds)]
@@ -394,11 +415,71 @@ def duration(gas: Gas) -> None:
     gas.table("run")["time"] = short(max(150, min(wanted, affordable)) / gas.rate)
 
 
+def spread_sizes(gas: Gas, kind: str, width: float) -> None:
+    # A floor's load is checked against the masses.
+    spread = {"kind": kind, "width": width,
+              "mass": "equal" if "gravity" in gas.table("box") or gas.chance(0.3) else "volume"}
+    gas.bodies["a"].keys["size_spread"] = gas.table("species", "a")["size_spread"] = spread
+
+
+def sizes(gas: Gas) -> None:
+    if gas.bodies["a"].count >= 20 and gas.packing < 0.4 and gas.chance(0.2):
+        spread_sizes(gas, gas.random.choice(["uniform", "uniform", "normal", "lognormal"]),
+                     gas.between(0.05, 0.15))
+
+
+def viscoelastic(gas: Gas) -> None:
+    """A gas that cools would grow more elastic all the time, and so have no one truth."""
+    if gas.inelastic and gas.is_steady and "stickiness" not in gas.table("impact") and gas.chance(
+            0.25):
+        gas.table("impact")["restitution_speed"] = gas.spread(0.5, 5)
+
+
+def region(gas: Gas) -> None:
+    if gas.is_steady and gas.count > 10 and gas.packing < 0.2 and gas.chance(0.15):
+        gas.table("species", "a")["region"] = {
+            "low": [0.0] * gas.dimensions, "high": [*gas.size[:-1], short(0.55 * gas.size[-1])]}
+
+
+def chosen_bath(gas: Gas) -> None:
+    if "thermostat" in gas.config and "b" in gas.bodies and gas.chance(0.5):
+        gas.table("thermostat")["species"] = ["a"]
+
+
+def is_bulk(gas: Gas) -> bool:
+    return gas.count >= 40 and "wall" not in gas.table("box")["boundary"] and not gas.inelastic
+
+
+def pressure(gas: Gas) -> None:
+    """About the gas's own. The box may shrink if the spin starts cold, and must stay a fluid's."""
+    if gas.family in ("closed", "andersen") and is_bulk(gas) and gas.packing < 0.33 and gas.chance(
+            0.5):
+        temperature = gas.config.get("thermostat", {}).get("temperature", 1)
+        gas.table("box")["pressure"] = short(temperature * gas.pressure_at(gas.volume))
+        gas.table("observe").pop("transport", None)
+
+
+def jam(gas: Gas) -> None:
+    """Fast, and of many sizes, so that it does not crystallise."""
+    is_cheap = all(body.keys["shape"] in ("sphere", "rotor") for body in gas.bodies.values())
+    if gas.family == "closed" and is_bulk(gas) and is_cheap and not gas.has_pressure and gas.chance(
+            0.4):
+        gas.family, gas.long = "jam", False
+        spread_sizes(gas, "uniform", 0.12)
+        gas.config["stage"] = [{"compress": {"rate": gas.between(0.01, 0.03),
+                                             "compressibility": gas.random.choice([1e4, 1e5])}}]
+        gas.config.update(run={}, observe={})
+
+
+# These come last, so that a gas which draws none of them stays as it was without them.
+EXPERIMENTS = [sizes, viscoelastic, region, chosen_bath, pressure, jam]
+
+
 def generate(seed: int, fluid: bool = False) -> Gas:
     """With `fluid`, a steady one up to packing 0.4, for 3,000 mean free times, with transport."""
     gas = Gas(seed, fluid)
     (family,) = gas.random.choices(list(FAMILIES), [often[fluid] for often in FAMILIES.values()])
     gas.family = family.__name__.replace("_", " ")
-    for step in (family, start, observables, duration):
+    for step in (family, start, observables, duration, *([] if fluid else EXPERIMENTS)):
         step(gas)
     return gas

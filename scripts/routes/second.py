@@ -25,6 +25,16 @@ class Route:
     config: Table
     pairs: Pairing
 
+    def config_after(self, gas: Gas, first: Estimates) -> Table | None:
+        """One route needs what the first has found, and has no config if that is withheld."""
+        if self.name != fixed_box.__name__:
+            return self.config
+        if not first["density"].given:
+            return None
+        factor = (gas.count / first["density"].mean / gas.volume) ** (1 / gas.dimensions)
+        return {**self.config,
+                "box": {**self.config["box"], "size": [side * factor for side in gas.size]}}
+
 
 def all_but(*kinds: str) -> Pairing:
     def pairs(first: Estimates, second: Estimates) -> Pairs:
@@ -56,6 +66,7 @@ def lattice(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
     if gas.count <= 10 or gas.packing > (0.43 if gas.dimensions == 3 else 0.6):
         return None
     kinds = ["fcc", "bcc"] if gas.dimensions == 3 else ["hexagonal", "square"]
+    config["species"]["a"].pop("region", None)
     config["initial"].update(lattice=draw.choice(kinds), fit=True)
     return all_but("cooling_time")
 
@@ -104,13 +115,15 @@ def moving(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
 def parts(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
     """Cuts the first species into a single body and one or two other parts."""
     total = gas.bodies["a"].count
-    if total < 10:
+    if total < 10 or "size_spread" in gas.bodies["a"].keys:
         return None
     few = draw.choice([0, 3, total // 3])
     cut = {name: count for name, count in (("a1", 1), ("a2", few), ("a3", total - 1 - few))
            if count}
     whole = config["species"].pop("a")
     config["species"].update({name: {**whole, "count": count} for name, count in cut.items()})
+    if "species" in config.get("thermostat", {}):
+        config["thermostat"]["species"] = list(cut)
 
     def pairs(first: Estimates, second: Estimates) -> Pairs:
         for name, estimate in second.items():
@@ -132,7 +145,7 @@ def parts(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
 
 def other_units(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
     chosen = draw.choice([(3e-10, 5e-26, 1e-12), (2e-3, 4e-5, 0.1), (1e7, 1e20, 1e3)])
-    config.update(units.converted(config, chosen))
+    config.update(units.converted(config, chosen, gas.dimensions))
     powers = units.kinds_of_estimate(gas.dimensions)
 
     def pairs(first: Estimates, second: Estimates) -> Pairs:
@@ -145,6 +158,9 @@ def other_units(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
 
 
 def replicas(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
+    if gas.family == "jam":
+        config["ensemble"] = {"replicas": 3}
+        return all_but()
     config["run"]["time"] /= draw.choice([2, 4])
     config["ensemble"] = {"replicas": draw.choice([2, 4, 8, 12])}
     return all_but()
@@ -177,10 +193,91 @@ def balances(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
     return pairs
 
 
+def put_stage_first(config: Table, first: Table, changes: Table | None = None) -> None:
+    """The gas's own run becomes the last stage, which makes these `changes`."""
+    last = config.pop("stage")[0] if "stage" in config else {"time": config["run"].pop("time")}
+    config["stage"] = [first, last | (changes or {})]
+
+
+def later_stage(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
+    """A stage that changes nothing takes over in mid-flight."""
+    put_stage_first(config, {"time": draw.uniform(1, 50) / gas.rate})
+    return all_but("cooling_time")
+
+
+def quenched(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
+    """After a stage of another temperature and law, which it must forget."""
+    if not gas.is_steady or gas.has_pressure or gas.count <= 10 or (
+            gas.family == "closed" and "rotational_temperature" in config["initial"]):
+        return None
+    own = config.setdefault("impact", {}).get("restitution", 1.0)
+    put_stage_first(config,
+                    {"time": draw.uniform(2, 10) / gas.rate, "temperature": 3.0,
+                     "set": {"impact.restitution": 0.9 * own}},
+                    {"temperature": config["initial"]["temperature"],
+                     "set": {"impact.restitution": own}})
+    return all_but()
+
+
+def compressed(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
+    """The box comes to its size from a larger one."""
+    if not gas.is_steady or gas.has_pressure or gas.count <= 10 or gas.family == "shear" or (
+            "size_spread" in gas.bodies["a"].keys
+            or gas.family == "closed" and "rotational_temperature" in config["initial"]):
+        return None
+    config["box"]["size"] = [1.3 * side for side in gas.size]
+    put_stage_first(config, {"compress": {"rate": 0.01, "packing_fraction": gas.packing}},
+                    {"temperature": config["initial"]["temperature"]})
+    return all_but()
+
+
+def listed(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
+    """The scales of a uniform spread, given one by one."""
+    kind = config["species"]["a"]
+    if kind.get("size_spread", {}).get("kind") != "uniform":
+        return None
+    count, spread = kind["count"], kind["size_spread"]
+    step = spread["width"] * math.sqrt(12) / count
+    kind["scales"] = draw.sample([1 + step * (k - (count - 1) / 2) for k in range(count)], count)
+    kind["size_spread"] = {"mass": spread["mass"]}
+    return all_but()
+
+
+def piston(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
+    if not gas.has_pressure:
+        return None
+    config["box"]["pressure_flights"] = draw.choice([3, 6, 24])
+    return all_but()
+
+
+def fixed_box(gas: Gas, config: Table, draw: random.Random) -> Pairing | None:
+    """At the density that the pressure gave, the gas must have that pressure."""
+    if not gas.has_pressure:
+        return None
+    held = config["box"].pop("pressure")
+    config["species"]["a"].pop("region", None)
+
+    def pairs(first: Estimates, second: Estimates) -> Pairs:
+        # The equation of state of spheres is near enough for an error, and for a term of order
+        # 1/N: the pressure is the mean of a convex function, over the swings of the volume.
+        density, step = first["density"], 0.01
+        less, mean, more = (gas.pressure_at(gas.count / density.mean * (1 + k * step))
+                            for k in (-1, 0, 1))
+        stiffness = (less - more) / (2 * step * mean)
+        convexity = (less - 2 * mean + more) / step**2 / mean
+        variance = density.mean / gas.count / mean / stiffness  # over the volume's square
+        yield ("pressure", Estimate(held, held * stiffness * density.error / density.mean),
+               second["pressure"].times(1 + convexity * variance / 2))
+
+    return pairs
+
+
 Change = Callable[[Gas, Table, random.Random], Pairing | None]
 # Those that seldom apply weigh more. `longer` goes to the gases that were sized for it.
 ROUTES: dict[Change, float] = {interval: 1, lattice: 1, spin: 1, unguarded: 2, moving: 5, parts: 1,
-                               other_units: 0.8, replicas: 1, balances: 1.5}
+                               other_units: 0.8, replicas: 1, balances: 1.5, later_stage: 0.5,
+                               quenched: 0.7, compressed: 0.7, listed: 3, piston: 4, fixed_box: 4}
+ROUTES_TO_A_JAM = (other_units, replicas, later_stage, listed)
 
 
 def routes_of(gas: Gas) -> list[Route]:
@@ -188,6 +285,8 @@ def routes_of(gas: Gas) -> list[Route]:
     draw = random.Random(f"routes of {gas.seed}")
     wanted = draw.choice([1, 2])
     order = sorted(ROUTES, key=lambda change: draw.expovariate(ROUTES[change]))
+    if gas.family == "jam":
+        order = [change for change in order if change in ROUTES_TO_A_JAM]
     found: list[Route] = []
     for change in [longer, *order] if gas.long else order:
         config = copy.deepcopy(gas.config)

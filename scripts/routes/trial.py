@@ -77,7 +77,8 @@ def try_routes(runner: Runner, gas: Gas) -> Trial:
     trial = try_alone(runner, gas)
     for route in routes_of(gas) if trial.estimates else []:
         path = runner.path(f"{gas.seed}-{route.name}")
-        if second := trial.measure(runner, route.name, route.config):
+        config = route.config_after(gas, trial.estimates)
+        if config and (second := trial.measure(runner, route.name, config)):
             try:
                 trial.comparisons += [Comparison(gas, route.name, path, *pair)
                                       for pair in route.pairs(trial.estimates, second)]

@@ -4,6 +4,7 @@ import os
 import random
 
 import generated
+import generated_stages
 import numpy as np
 import pytest
 from generated import config_text
@@ -20,7 +21,7 @@ def small_gas(seed):
     """A generated gas with awkward names, and some inertia and sizes of its own."""
     case = generated.Case(seed)
     case.bodies = min(case.bodies, 30)
-    for step in generated.STEPS:
+    for step in [*generated.STEPS, generated_stages.pressure]:
         if step not in (generated.observables, generated.other_starts, generated.target):
             step(case)
     draw = random.Random(seed)
@@ -30,12 +31,14 @@ def small_gas(seed):
     for kind in config["species"].values():
         if kind["shape"] == "sphere" and draw.random() < 0.3:
             kind["inertia"] = 0.3 * kind["mass"] * kind["radius"]**2
-        if seed % 3 == 0:
+        if seed % 3 == 0 and not kind.keys() & {"size_spread", "scales"}:
             kind["size_spread"] = {"kind": "uniform", "width": 0.03,
                                    "mass": ("volume", "equal")[seed % 2]}
     config["species"] = {names[old]: kind for old, kind in config["species"].items()}
     for pair in config["impact"].get("pair", []):
         pair["species"] = [names[old] for old in pair["species"]]
+    if "species" in config.get("thermostat", {}):
+        config["thermostat"]["species"] = [names[old] for old in config["thermostat"]["species"]]
     creates_energy = "sticky" in config_text(config)
     config["run"] = {"time": (0.3 if creates_energy else 7.3) * case.unit(0, 0, 1)}
     return case
@@ -66,6 +69,10 @@ def test_every_export_reads_back(rotorgas, seed):
                               bodies(first, name, -1)["velocity"])
     for wall in case.config.get("walls", {}).values():
         wall.pop("phase", None)
+    for kind in case.config["species"].values():
+        kind.pop("region", None)
+    if "pressure" in case.config["box"]:
+        del case.config["box"]["size"]
     whole = config_text({**case.config, "initial": {}, "run": {"time": 1e-3 * case.unit(0, 0, 1)}})
     for number, (kind, tolerance) in enumerate(TOLERANCES.items()):
         unwrap = kind == "xyz" and seed % 2
