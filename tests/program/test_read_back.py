@@ -21,7 +21,7 @@ def small_gas(seed):
     """A generated gas with awkward names, and some inertia and sizes of its own."""
     case = generated.Case(seed)
     case.bodies = min(case.bodies, 30)
-    for step in [*generated.STEPS, generated_stages.pressure]:
+    for step in generated_stages.ALL_STEPS:
         if step not in (generated.observables, generated.other_starts, generated.target):
             step(case)
     draw = random.Random(seed)
@@ -40,12 +40,16 @@ def small_gas(seed):
     if "species" in config.get("thermostat", {}):
         config["thermostat"]["species"] = [names[old] for old in config["thermostat"]["species"]]
     creates_energy = "sticky" in config_text(config)
-    config["run"] = {"time": (0.3 if creates_energy else 7.3) * case.unit(0, 0, 1)}
+    config["run"] = {}
+    case.set_time((0.3 if creates_energy else 7.3) * case.unit(0, 0, 1))
     return case
 
 
 def assert_same_start(run, reference, tolerance, case):
     found, expected = config_of(run), config_of(reference)
+    for name, kind in expected["species"].items():
+        if "scales" in kind:  # a file of particles gives them by its radii
+            kind["scales"] = pytest.approx(kind["scales"], rel=tolerance, abs=0)
     assert [found.get(name) for name in GAS_TABLES] == [expected.get(name) for name in GAS_TABLES]
     for name, kind in expected["species"].items():
         here, there = bodies(run, name), bodies(reference, name)
@@ -77,6 +81,6 @@ def test_every_export_reads_back(rotorgas, seed):
     for number, (kind, tolerance) in enumerate(TOLERANCES.items()):
         unwrap = kind == "xyz" and seed % 2
         rotorgas("export", first, "-o", f"first.{kind}", *["--unwrap"] * unwrap)
-        config = (bare, whole)[(seed // 2 + number) % 2]
+        config = whole if (seed // 2 + number) % 2 and "stage" not in case.config else bare
         run = rotorgas.simulate(config, f"initial.from=first.{kind}", name=kind)
         assert_same_start(run, reference, tolerance, case)
