@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from . import (baths, drives, equilibrium, grains, granular, plane, rates, shapes, structure,
-               transport)
+from . import (baths, drives, equilibrium, grains, granular, plane, rates, resizing, shapes,
+               structure, transport)
 from .lab import Lab, Row
 
 CHECKS: dict[str, Callable[[Lab], Iterator[Row]]] = {check.__name__: check for check in (
@@ -45,6 +45,10 @@ CHECKS: dict[str, Callable[[Lab], Iterator[Row]]] = {check.__name__: check for c
     drives.uniform_shear,
     drives.weak_shear,
     drives.driven_books,
+    resizing.sphere_pressures,
+    resizing.piston_steps,
+    resizing.capsule_pressures,
+    resizing.jamming,
     plane.hard_discs,
     plane.seventy_two_discs,
     plane.flat_equipartition,

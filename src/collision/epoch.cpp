@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "collision/response/guard.hpp"
+#include "model/drives/drive.hpp"
 
 namespace rotorgas {
 namespace {
@@ -32,6 +33,14 @@ double longest_driven_epoch(const EventRules& rules, double rms_speed) {
 }
 
 }  // namespace
+
+double impulse_scale_squared(const Physics& physics, const Epoch& epoch) {
+  double heaviest = 0;
+  for (const Species& kind : physics.species)
+    heaviest = std::max(heaviest, kind.mass() * kind.mass_factor(kind.greatest_scale()));
+  const double bath = 3 * physics.hottest_bath().value_or(0);
+  return heaviest * (epoch.energy + driven_energy(physics) + bath);
+}
 
 void carry_over(const EventRules& rules, const Epoch& epoch, const BodyState& state) {
   restart(rules.shape(state.motion), rules.box(), state, epoch.length);

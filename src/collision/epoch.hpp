@@ -5,6 +5,7 @@
 // long the run, or 1e-11 if it is far faster than the rest. Each epoch's length follows from the
 // state at its start, and from nothing else.
 
+#include <algorithm>
 #include <array>
 
 #include "collision/response/event_rules.hpp"
@@ -17,7 +18,16 @@ struct Epoch {
   double length = 0;
   double contact_duration = 0;  ///< of the collapse guard
   double energy = 0;            ///< at the epoch's start
+
+  /// A time of the run on the epoch's own clock. No rounding leaves that of its end short of it.
+  double within(double time) const {
+    return time >= origin + length ? std::max(time - origin, length) : time - origin;
+  }
 };
+
+/// The heaviest mass times the epoch's energy and that of any drive or bath. No impulse has a
+/// square of over 8 times this, unless the gas has gained energy since.
+double impulse_scale_squared(const Physics& physics, const Epoch& epoch);
 
 /// Restarts a flight at the end of `epoch`, which becomes its time 0. The rules must still have
 /// that epoch's frame.

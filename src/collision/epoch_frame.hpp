@@ -85,9 +85,10 @@ class EpochFrame {
   Vec3 strain_at(const Motion& motion, double time) const {
     return strain_at(motion.at(time) + fallen(time), time);
   }
-  /// The same on a wall beside the body, since a wall shrinks with the box.
-  Vec3 strain_at(const Face& wall, const Motion& motion, double time) const {
-    Vec3 velocity = strain_at(motion, time);
+  /// The same on a wall, whose surface shrinks with the box, beside the point at `offset` from a
+  /// body's centre.
+  Vec3 strain_at(const Face& wall, const Motion& motion, Vec3 offset, double time) const {
+    Vec3 velocity = strain_at(motion.at(time) + fallen(time) + offset, time);
     velocity[wall.axis] = wall.growth;
     return velocity;
   }

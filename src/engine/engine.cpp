@@ -113,7 +113,7 @@ bool Engine::advance_to(double time, const ImpactObserver& observer,
     throw InputError(fmt::format("cannot advance from time {} to {}", core.time, time));
   }
   core.workers.update_count();
-  const auto remains = [&] { return core.now < time - core.epoch.origin; };
+  const auto remains = [&] { return core.now < core.epoch.within(time); };
   const auto next_epoch = [&] {
     core.end_epoch();
     core.begin_epoch(core.epoch.origin + core.epoch.length);
@@ -125,13 +125,14 @@ bool Engine::advance_to(double time, const ImpactObserver& observer,
       continue;
     }
     if (core.course) core.course->require_room(core.rules, core.time);
-    core.advance(std::min(time - core.epoch.origin, core.epoch.length), observer);
+    const double planned = core.epoch.length;
+    core.advance(std::min(core.epoch.within(time), planned), observer);
     core.time = std::min(core.time, time);
     // But a box that resizes turns at once, so that its next turn is always known.
     if (core.course && core.now == core.epoch.length) {
-      const bool was_last = !remains();
+      const bool was_early = core.now < planned;
       next_epoch();
-      if (was_last) break;
+      if (was_early && pause && remains()) return false;
     }
     if (remains() && pause && pause()) return false;
   }

@@ -185,6 +185,30 @@ TEST(Equivalence, CompressionAndConstantPressure) {
   EXPECT_GT(stats.events.wall_impacts, 500);
 }
 
+TEST(Equivalence, ColdClustersThatJamWithoutWarning) {
+  Effort stats;
+  int brakes = 0;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    Gas gas;
+    gas.physics.species = {Species::sphere("disc", 9)};
+    gas.physics.box = {{4.5, 4.5, 1}, {seed % 2 == 0, true, true}};
+    gas.physics.flatten();
+    gas.physics.law.restitution = seed % 4 < 2 ? 0 : 0.3;
+    gas.physics.box.compression = {.rate = 0.3, .compressibility = 300};
+    Random random(seed, 0, Purpose::test, 0);
+    gas.bodies = scatter(gas.physics, random);
+    Engine first(gas.physics, gas.bodies);
+    for (BoxState box; !box.arrived; box = first.box_state().value_or(BoxState{}))
+      first.advance_to(box.next_turn, {}, [] { return false; });
+    gas.time = first.time();
+    ReferenceEngine reference(gas.physics, gas.bodies);
+    reference.advance_to(gas.time);
+    brakes += reference.brakes;
+    EXPECT_TRUE(runs_equal(gas, reference, reference.counts, seed, stats)) << seed;
+  }
+  EXPECT_GT(brakes, 2);
+}
+
 TEST(Equivalence, LargeGasesOfManySizesAndResizingBoxesInManyDomainsAndInOne) {
   Effort stats;
   for (std::uint64_t seed = 0; seed < 16; ++seed) {

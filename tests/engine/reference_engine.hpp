@@ -27,16 +27,15 @@ class ReferenceEngine {
   }
 
   void advance_to(double time) {
-    // A box that resizes turns as soon as its epoch is over.
-    while (time - epoch_.origin > epoch_.length ||
-           (course_ && time - epoch_.origin == epoch_.length)) {
-      run_until(epoch_.length);
+    while (true) {
+      run_until(std::clamp(epoch_.within(time), 0.0, epoch_.length));
+      // A box that resizes turns as soon as its epoch is over.
+      if (course_ ? now_ < epoch_.length : epoch_.within(time) <= epoch_.length) return;
       if (course_) course_->close(rules_, now_, each_body());
       for (Entry& entry : entries_) carry_over(rules_, epoch_, entry.state());
       rules_.set_box(rules_.frame().size_at(now_), {});
       begin_epoch(epoch_.origin + epoch_.length);
     }
-    run_until(std::max(time - epoch_.origin, 0.0));
   }
 
   std::vector<Body> bodies() {
@@ -48,9 +47,8 @@ class ReferenceEngine {
     return all;
   }
 
-  Vec3 box_size() const { return rules_.frame().size_at(now_); }
-
   EventCounts counts;
+  int brakes = 0;  ///< epochs that a box has ended early
   /// advance_to() throws TooLong after so many impacts, or at so long a chain at one instant.
   std::int64_t most_impacts = std::numeric_limits<std::int64_t>::max();
   std::uint32_t most_depth = std::numeric_limits<std::uint32_t>::max();
@@ -104,10 +102,20 @@ class ReferenceEngine {
       Entry& a = entries_[key->first];
       Entry& b = key->has_two_bodies() ? entries_[key->second] : a;
       const BodyState second = b.state();
-      const Motion before = a.motion;
+      const std::array before{a, b};
       const Outcome outcome =
           rules_.apply(*key, a.state(), &a == &b ? nullptr : &second, epoch_.contact_duration);
-      if (course_) course_->tally.add(rules_, *key, before, outcome);
+      if (course_ &&
+          dot(outcome.impulse, outcome.impulse) >
+              braking_factor * impulse_scale_squared(rules_.physics(), epoch_) &&
+          course_->brake(epoch_, key->time)) {
+        a = before[0];
+        b = before[1];
+        now_ = key->time;
+        ++brakes;
+        return;
+      }
+      if (course_) course_->tally.add(rules_, *key, before[0].motion, outcome);
       a.depth = b.depth = key->depth;
       now_ = key->time;
       ++(&a != &b                      ? counts.impacts

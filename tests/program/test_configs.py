@@ -29,7 +29,15 @@ def test_example_runs_shortened(rotorgas, config):
     printed = rotorgas("check", config).stdout
     interval = tomllib.loads(printed)["output"]["sample_interval"]
     settings = ["run.equilibration=0"]
-    if "target" in given.get("ensemble", {}):
+    if "stage" in given:
+        settings += [f"output.sample_interval={interval / 20}"]
+        for number, stage in enumerate(given["stage"]):
+            settings += [f"stage.{number}.equilibration=0"]
+            if "time" in stage:
+                settings += [f"stage.{number}.time={stage['time'] / 20}"]
+            else:
+                settings += [f"stage.{number}.compress.rate=0.03"]
+    elif "target" in given.get("ensemble", {}):
         settings += ['run.time_unit="mean free time"', "run.time=8"]
     elif "target" in given["run"]:
         samples = float(re.search(r"(\S+) samples\)", printed)[1])
@@ -38,7 +46,7 @@ def test_example_runs_shortened(rotorgas, config):
         settings += [f"run.time={given['run']['time'] / 20}",
                      f"output.sample_interval={interval / 20}"]
     short = ["--threads", 1, "--quiet", *(f"--set={setting}" for setting in settings)]
-    if "[sweep]" in text:
+    if "[sweep]" in text or "[ensemble]" in text:
         rotorgas("ensemble", config, "-o", "out", *short, "--set", "ensemble={replicas=2}")
         results = rotorgas.json("analyze", "out", "--json")["points"]
     else:

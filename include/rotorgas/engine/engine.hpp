@@ -38,7 +38,8 @@ class Engine final : public BodySource {
   ~Engine() override;
 
   /// Applies every event before `time`, and shows each to `observer`. `pause` is asked every
-  /// few milliseconds of work; if it says yes, returns false at some earlier time(). Throws
+  /// few milliseconds of work; if it says yes, returns false at some earlier time(). Given a
+  /// `pause`, it does so too if a box that resizes turns before its BoxState::next_turn. Throws
   /// RunError if the gas jams or heats without bound.
   bool advance_to(double time, const ImpactObserver& observer = {},
                   const std::function<bool()>& pause = {});

@@ -19,6 +19,7 @@ namespace {
 /// With fewer flights in an epoch, its turn would cost as much as they do.
 constexpr double fewest_flights = 3000;
 constexpr double compression_flights = 16;  ///< of each body
+constexpr double crushed_compressibility = 1e4;
 
 /// The sums of what `add(state, sums)` adds for each body.
 template <std::size_t Count>
@@ -188,7 +189,17 @@ void BoxCourse::open(EventRules& rules, Epoch& epoch, const EachBody& each) {
   const Physics& physics = rules.physics();
   state_.free_length = epoch.length;
   state_.at_landmark = 0;
+  if (phase() == Phase::wedged) {
+    const bool wanted = physics.box.compression.value_or(Compression{}).compressibility.has_value();
+    state_.compressibility = std::max(state_.compressibility, greatest_compressibility);
+    set_phase(wanted ? Phase::arrived : Phase::jammed);
+  }
   if (physics.box.compression) judge_compression(*physics.box.compression);
+  // A thermostat cannot warm a jammed gas again.
+  if (physics.box.pressure && rules.inelastic && past_.flights >= 1 &&
+      state_.compressibility > crushed_compressibility) {
+    set_phase(Phase::jammed);
+  }
   if (phase() >= Phase::arrived) return;
   Box next = physics.box;
   next.size = physics.box.compression ? compress(physics, epoch) : follow_pressure(physics, epoch);
@@ -204,19 +215,36 @@ void BoxCourse::open(EventRules& rules, Epoch& epoch, const EachBody& each) {
   })[0];
 }
 
+bool BoxCourse::brake(Epoch& epoch, double now) {
+  if (state_.growth == Vec3{}) return false;
+  epoch.length = now;
+  state_.wanted_length = now / 512;
+  // In so short a time the box has not moved, so bodies touch all the way across it.
+  set_phase(now > 0x1p-44 * state_.pace ? Phase::moving : Phase::wedged);
+  return true;
+}
+
 BoxState BoxCourse::state(const Epoch& epoch, double now) const {
   const auto [volumes, squares] = volume_integrals(now);
   return {.size = state_.size + state_.growth * now,
           .volume_integral = state_.volume_integral + volumes,
           .square_integral = state_.square_integral + squares,
           .compressibility = state_.compressibility,
-          .next_turn = phase() == Phase::last ? state_.duration : epoch.origin + epoch.length,
+          .next_turn = epoch.origin + epoch.length,
           .at_landmark = now == 0 && state_.at_landmark != 0,
           .arrived = phase() == Phase::arrived};
 }
 
 void BoxCourse::require_room(const EventRules& rules, double time) const {
   const Physics& physics = rules.physics();
+  if (phase() == Phase::jammed && physics.box.pressure) {
+    throw RunError(fmt::format(
+        "the gas has jammed at a packing fraction of {:.4f}, at time {}: its impacts lose more "
+        "than "
+        "the thermostat gives, so it cannot bear the pressure. Raise thermostat.rate, or lower "
+        "box.pressure",
+        physics.packing_fraction(), time));
+  }
   if (phase() == Phase::jammed) {
     throw RunError(fmt::format(
         "the gas has jammed at a packing fraction of {:.4f}, at time {}, and can be compressed no "

@@ -17,6 +17,9 @@
 
 namespace rotorgas {
 
+/// An impulse whose square is this many times impulse_scale_squared() ends a moving box's epoch.
+inline constexpr double braking_factor = 32;
+
 class BoxCourse {
  public:
   /// Shows the state of every body, in batches, and perhaps from several threads at a time.
@@ -35,6 +38,11 @@ class BoxCourse {
   void hold_temperature(const EventRules& rules, const EachBody& each);
   void open(EventRules& rules, Epoch& epoch, const EachBody& each);
 
+  /// Ends the epoch `now`, before an impulse that shows the box to be running into a jam. The
+  /// pressure of cold clusters gives no earlier sign of that. Returns false if the box stands
+  /// still.
+  bool brake(Epoch& epoch, double now);
+
   /// Throws RunError if the box cannot go on.
   void require_room(const EventRules& rules, double time) const;
   BoxState state(const Epoch& epoch, double now) const;
@@ -52,7 +60,7 @@ class BoxCourse {
     Vec3 kinetic;  ///< the kinetic part of P V along each axis
   };
 
-  enum class Phase : std::uint8_t { moving, last, arrived, jammed, too_small };
+  enum class Phase : std::uint8_t { moving, last, wedged, arrived, jammed, too_small };
 
   /// All that lasts from one epoch to the next. It is stored as the doubles that it is made of.
   struct State {

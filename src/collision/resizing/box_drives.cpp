@@ -30,7 +30,7 @@ constexpr double greatest_squeeze = 0.06;
 /// The longest epoch while the gas is far from its pressure, in the time to fly a diameter.
 constexpr double hurried_length = 4;
 
-/// Ends the epoch after about `length`, at a time that adds to its origin without rounding.
+/// Ends the epoch after about `length`, and at a time that the run's clock can tell from its start.
 void shorten(Epoch& epoch, double length) {
   const double unit = elementary::power_of_two_below(length) / 8;
   length = std::min(epoch.length, unit * std::floor(length / unit));

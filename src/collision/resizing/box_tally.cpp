@@ -21,7 +21,7 @@ void BoxTally::add(const EventRules& rules, const EventKey& key, const Motion& f
     const Vec3 place = first.at(key.time) + frame.fallen(key.time);
     lever[wall.axis] =
         wall.inward * (wall.height_of(place[wall.axis], key.time) - wall.wave(key.time).height);
-    work.add(dot(impulse, frame.strain_at(wall, first, key.time)));
+    work.add(dot(impulse, frame.strain_at(wall, first, -outcome.separation, key.time)));
   } else if (frame.image_recedes(key.image)) {
     work.add(dot(impulse, frame.image_velocity(key.image)));
   }

@@ -15,7 +15,7 @@ namespace rotorgas {
 /// What an event did, in the terms of Impact.
 struct Outcome {
   Vec3 impulse;
-  Vec3 separation;
+  Vec3 separation;  ///< on a wall of a box that resizes: the centre less that of the end
   double energy_change = 0;
   float overlap = 0;
   bool from_bath = false;

@@ -73,9 +73,14 @@ Outcome apply_wall(const EventRules& rules, const EventKey& key, const BodyState
   if (frame.plain()) return bounce(rules, key, state, 0, contact_duration);
   const Face& wall = rules.face_of(key);
   Vec3 rest = wall.velocity(key.time) - frame.falling(key.time);
-  if (frame.strained()) rest += frame.strain_at(wall, state.motion, key.time);
+  Vec3 offset;
+  if (frame.strained()) {
+    offset = end_offset(Side{rules.shape(state.motion), state, key.ends, 1});
+    rest += frame.strain_at(wall, state.motion, offset, key.time);
+  }
   state.motion.velocity -= rest;
-  const Outcome outcome = bounce(rules, key, state, frame_resolution(rest), contact_duration);
+  Outcome outcome = bounce(rules, key, state, frame_resolution(rest), contact_duration);
+  outcome.separation = -offset;
   state.motion.velocity += rest;
   return outcome;
 }

@@ -60,7 +60,7 @@ Covering::Covering(const Physics& physics, std::size_t most) {
     // Cells must hold all but a few.
     double outlier = scale;
     double smaller = 0;
-    for (const SizeClass each : size_classes(species)) {
+    for (const ScaleBin each : scale_bins(species)) {
       if (smaller < 0.99 * static_cast<double>(species.count)) outlier = each.scale;
       smaller += each.count;
     }

@@ -51,6 +51,7 @@ void describe(const Entry& entry, const Motion& first, const Motion& second,
   impact.spin_energy = before;
   impact.spin_energy_change = {after[0] - before[0], after[1] - before[1]};
   if (rules.frame().plain()) return;
+  if (wall) impact.separation = {};
   // Velocities are taken against the imposed flow.
   impact.velocity[0] -= rules.frame().rest_velocity(first, key.time);
   if (pair) impact.velocity[1] -= rules.frame().rest_velocity(second, key.time);

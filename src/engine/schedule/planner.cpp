@@ -56,8 +56,7 @@ Planner::Planner(const EventRules& rules, const Tuning& tuning)
       window_(tuning.window),
       bodies_(static_cast<double>(rules.physics().body_count())),
       model_(rules, tuning) {
-  for (const Species& species : rules.physics().species)
-    size_classes_.push_back(size_classes(species));
+  for (const Species& species : rules.physics().species) scale_bins_.push_back(scale_bins(species));
 }
 
 double Planner::query_rate(double hit_rate) const {
@@ -133,7 +132,7 @@ void Planner::set_grid(Plan& plan, const Survey& gas) const {
   };
   std::vector<Sized> sizes;
   for (std::size_t s = 0; s < plan.covers.size(); ++s) {
-    for (const auto [scale, count] : size_classes_[s]) {
+    for (const auto [scale, count] : scale_bins_[s]) {
       for (const Cover::Ball& ball : plan.covers[s].balls) {
         sizes.push_back({ball.radius * scale + plan.skin, count, ball.radius * scale});
       }

@@ -36,7 +36,7 @@ class Planner {
   std::optional<double> window_;
   double bodies_;
   CostModel model_;
-  std::vector<std::vector<SizeClass>> size_classes_;  ///< by species
+  std::vector<std::vector<ScaleBin>> scale_bins_;  ///< by species
 
   double hit_rate_ = 0;    ///< at which one body's flights end
   double density_ = 0;     ///< as last measured; 0 once a plan has proved wrong

@@ -46,11 +46,8 @@ RunError undefined_error(double time) {
 double crushing_impulse_squared(const Physics& physics, const Epoch& epoch) {
   if (physics.box.shear_rate == 0 && !physics.has_moving_wall() && !physics.box.resizes())
     return never;
-  double heaviest = 0;
-  for (const Species& kind : physics.species)
-    heaviest = std::max(heaviest, kind.mass() * kind.mass_factor(kind.greatest_scale()));
-  const double bath = 3 * physics.hottest_bath().value_or(0);
-  return runaway_factor * heaviest * (epoch.energy + driven_energy(physics) + bath);
+  return (physics.box.growth != Vec3{} ? braking_factor : runaway_factor) *
+         impulse_scale_squared(physics, epoch);
 }
 
 double seconds_since(std::chrono::steady_clock::time_point then) {
@@ -95,6 +92,8 @@ void EngineCore::advance(double limit, const ImpactObserver& observer) {
   for (const auto& domain : domains) {
     if (domain->thrown) thrown = std::exchange(domain->thrown, nullptr);
   }
+  if (fault && fault->kind == Fault::Kind::crushed && course && course->brake(epoch, now))
+    fault.reset();
   if (thrown) std::rethrow_exception(thrown);
   if (fault && fault->kind == Fault::Kind::crushed) throw crushed_error(time);
   if (fault && fault->kind == Fault::Kind::runaway) throw runaway_error(time);

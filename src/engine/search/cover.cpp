@@ -74,17 +74,17 @@ Cover Cover::of(const Species& species, std::size_t most) {
   return cover;
 }
 
-std::vector<SizeClass> size_classes(const Species& species) {
+std::vector<ScaleBin> scale_bins(const Species& species) {
   if (species.count == 0) return {};
   if (!species.sizes) return {{1, static_cast<double>(species.count)}};
-  std::vector<SizeClass> classes;
+  std::vector<ScaleBin> bins;
   for (const double scale : species.sizes->scales) {
     const auto place = static_cast<std::size_t>(10 * std::log(scale / species.least_scale()));
-    classes.resize(std::max(classes.size(), place + 1));
-    classes[place] = {std::max(classes[place].scale, scale), classes[place].count + 1};
+    bins.resize(std::max(bins.size(), place + 1));
+    bins[place] = {std::max(bins[place].scale, scale), bins[place].count + 1};
   }
-  std::erase_if(classes, [](SizeClass each) { return each.count == 0; });
-  return classes;
+  std::erase_if(bins, [](ScaleBin each) { return each.count == 0; });
+  return bins;
 }
 
 }  // namespace rotorgas

@@ -23,13 +23,13 @@ struct Cover {
   double radius = 0;      ///< the largest
 };
 
-/// So many bodies of a species have a scale up to this, and above that of the class before.
-struct SizeClass {
+/// So many bodies of a species have a scale up to this, and above that of the bin before.
+struct ScaleBin {
   double scale;
   double count;
 };
 
-/// Classes about a tenth wide, by rising scale; none if there are no bodies.
-std::vector<SizeClass> size_classes(const Species& species);
+/// Bins about a tenth wide, by rising scale; none if there are no bodies.
+std::vector<ScaleBin> scale_bins(const Species& species);
 
 }  // namespace rotorgas

@@ -215,7 +215,7 @@ void plot_energy_books(PlotMaker& plots) {
   const double scale = energy[0] > 0 ? energy[0] : std::ranges::max(energy);
   std::vector<double> drift(energy.size());
   for (std::size_t k = 0; k < drift.size() && scale > 0; ++k) {
-    drift[k] = (energy[k] + dissipated[k] - supplied[k] - energy[0]) / scale;
+    drift[k] = (energy[k] + dissipated[k] - supplied[k] - (energy[0] - supplied[0])) / scale;
   }
   plots.begin("Energy drift", "time", "imbalance / initial energy", 30);
   plots.add({"drift", times, drift});
@@ -247,7 +247,8 @@ double energy_drift(const ArraySource& stored) {
   const std::size_t samples = std::min({energy.size(), dissipated.size(), supplied.size()});
   double drift = 0;
   for (std::size_t k = 0; k < samples; ++k) {
-    drift = std::max(drift, std::abs(energy[k] + dissipated[k] - supplied[k] - energy[0]));
+    drift = std::max(drift,
+                     std::abs(energy[k] + dissipated[k] - supplied[k] - (energy[0] - supplied[0])));
   }
   if (drift == 0) return 0;
   // A gas that a bath starts from rest has no initial energy to measure against.

@@ -2,6 +2,8 @@
 
 #include "observe/volume.hpp"
 
+#include <fmt/core.h>
+
 #include "model/plane.hpp"
 #include "model/resizing.hpp"
 #include "observe/observable.hpp"
@@ -10,6 +12,8 @@
 
 namespace rotorgas {
 namespace {
+
+constexpr std::size_t fewest_bodies = 8;
 
 struct VolumeColumn {
   enum : std::size_t { volume, square, edges, count = edges + 3 };
@@ -73,16 +77,35 @@ void average_volume(Averages& averages) {
                }});
 }
 
+// A few bodies swing the volume so far within one of the piston's steps that its mean is biased.
+void object_to_few_bodies(Averages& averages) {
+  if (!averages.physics.box.pressure || averages.physics.body_count() >= fewest_bodies) return;
+  for (auto& [path, average] : averages.results) {
+    if (average.scale == Scale::heat && average.looked_at) continue;
+    withhold(averages, average,
+             withheld(fmt::format("the piston needs at least {} bodies to hold a pressure",
+                                  fewest_bodies)));
+  }
+}
+
 // The temperatures are held, and all else follows the box.
-void object_to_compression(Averages& averages) {
-  if (!averages.physics.box.compression || averages.is_named) return;
+void object_to_box(Averages& averages) {
+  object_to_few_bodies(averages);
+  const std::optional<Compression>& compression = averages.physics.box.compression;
+  if (!compression || averages.is_named) return;
   for (auto& [path, average] : averages.results) {
     if (average.course >= Course::free) continue;
-    average.verdict = {.last = average.verdict.last};
+    // Only a series has the last value: the last block spans decades of the pressure.
+    const bool has_series = average.looked_at || path == "pressure" || path == "compressibility";
+    const bool ends_alike = averages.copies == 1 || compression->packing_fraction;
+    const std::optional<double> last =
+        has_series && ends_alike ? average.verdict.last : std::nullopt;
+    average.verdict = {};
     if (average.looked_at && average.scale == Scale::heat) continue;
     withhold(averages, average,
              withheld("it changes as the box is compressed; the series has its course, and a stage "
                       "after this one gives its mean"));
+    average.verdict.last = average.verdict.withheld() ? last : std::nullopt;
   }
 }
 
@@ -108,7 +131,7 @@ ObservableKind observe_volume() {
       .outputs = {{packing_path}},
       .tables = {&volume_table},
       .averages = average_volume,
-      .object = object_to_compression,
+      .object = object_to_box,
       .quantities = {{.pattern = "density",
                       .rank = 16,
                       .headline = true,
