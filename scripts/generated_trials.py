@@ -157,6 +157,9 @@ def try_packs(program: Path, folder: Path, case: Case) -> int:
     """Fails an assertion unless packs give what run files do. Returns the finished replicas."""
     for key in ("target", "max_time"):
         case.table("run").pop(key, None)
+    for stage in case.config.get("stage", []):
+        if keys := stage.get("compress"):  # each replica has to make it
+            keys.update(rate=0.2, **{"compressibility": 400} if "compressibility" in keys else {})
     checked = lengthen(program, folder, case, 200)
     if checked.status != 0:
         return 0

@@ -430,8 +430,8 @@ def sizes(gas: Gas) -> None:
 
 def viscoelastic(gas: Gas) -> None:
     """A gas that cools would grow more elastic all the time, and so have no one truth."""
-    if gas.inelastic and gas.is_steady and "stickiness" not in gas.table("impact") and gas.chance(
-            0.25):
+    can = gas.inelastic and gas.is_steady and "stickiness" not in gas.table("impact")
+    if can and gas.chance(0.25):
         gas.table("impact")["restitution_speed"] = gas.spread(0.5, 5)
 
 
@@ -446,27 +446,29 @@ def chosen_bath(gas: Gas) -> None:
         gas.table("thermostat")["species"] = ["a"]
 
 
-def is_bulk(gas: Gas) -> bool:
-    return gas.count >= 40 and "wall" not in gas.table("box")["boundary"] and not gas.inelastic
+def is_cheap_bulk(gas: Gas) -> bool:
+    """Elastic spheres or rotors, enough of them and with no walls."""
+    return (gas.count >= 40 and "wall" not in gas.table("box")["boundary"] and not gas.inelastic
+            and all(body.keys["shape"] in ("sphere", "rotor") for body in gas.bodies.values()))
 
 
 def pressure(gas: Gas) -> None:
     """About the gas's own. The box may shrink if the spin starts cold, and must stay a fluid's."""
-    if gas.family in ("closed", "andersen") and is_bulk(gas) and gas.packing < 0.33 and gas.chance(
-            0.5):
+    can = gas.family in ("closed", "andersen") and is_cheap_bulk(gas) and gas.packing < 0.33
+    if can and gas.chance(0.6):
         temperature = gas.config.get("thermostat", {}).get("temperature", 1)
         gas.table("box")["pressure"] = short(temperature * gas.pressure_at(gas.volume))
         gas.table("observe").pop("transport", None)
+        # The volume swings once in some hundreds of flights.
+        gas.table("run")["time"], gas.long = short(gas.spread(8000, 20000) / gas.rate), False
 
 
 def jam(gas: Gas) -> None:
     """Fast, and of many sizes, so that it does not crystallise."""
-    is_cheap = all(body.keys["shape"] in ("sphere", "rotor") for body in gas.bodies.values())
-    if gas.family == "closed" and is_bulk(gas) and is_cheap and not gas.has_pressure and gas.chance(
-            0.4):
+    if gas.family == "closed" and is_cheap_bulk(gas) and not gas.has_pressure and gas.chance(0.4):
         gas.family, gas.long = "jam", False
         spread_sizes(gas, "uniform", 0.12)
-        gas.config["stage"] = [{"compress": {"rate": gas.between(0.01, 0.03),
+        gas.config["stage"] = [{"compress": {"rate": gas.between(0.005, 0.015),
                                              "compressibility": gas.random.choice([1e4, 1e5])}}]
         gas.config.update(run={}, observe={})
 
