@@ -58,7 +58,7 @@ def packing_with_room(case: Case) -> float:
     """Up to this packing, the box is wider than any body is long."""
     size = case.table("box")["size"]
     shrinking = 1.3 * case.longest * case.unit(1) / min(size)
-    return least_filled(case) / math.prod(side * shrinking for side in size)
+    return least_filled(case) / float(math.prod(side * shrinking for side in size))
 
 
 def kick_rate(case: Case) -> float:

@@ -171,7 +171,7 @@ def try_packs(program: Path, folder: Path, case: Case) -> int:
     def results(name: str, run_files: object) -> list[Any]:
         ending = call(program, folder, "ensemble", "case.toml", "-o", name, "--quiet", "--threads",
                       1, f"--set=ensemble={{replicas = {last + 1}, run_files = {run_files}}}")
-        spans = [[], ["--from", 0.26 * time, "--until", 0.9 * time]]
+        spans: list[list[object]] = [[], ["--from", 0.26 * time, "--until", 0.9 * time]]
         return [ending.status, *(call(program, folder, "analyze", name, kind, *span).output
                                  for kind in ("--json", "--curves") for span in spans)]
 

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "arrays/text_lines.hpp"
-#include "numerics/digest.hpp"
 #include "model/stages.hpp"
+#include "numerics/digest.hpp"
 #include "storage/disk.hpp"
 
 namespace rotorgas::storage {

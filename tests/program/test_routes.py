@@ -15,7 +15,8 @@ def affordable(gas):
     return not gas.long or (gas.seed < 20 and "correlations" not in gas.config.get("observe", {}))
 
 
-SEEDS = [seed for seed in range(38) if affordable(generate(seed))]
+# The last three have a jam, listed scales and a pressure, which are too rare for the others.
+SEEDS = [*(seed for seed in range(38) if affordable(generate(seed))), 42, 52, 62]
 # A gas's estimates err together, but at least these do not: its temperature, its Z, its shear
 # stress and its kurtosis. The limits take each gas for so many independent trials.
 INDEPENDENT = 4 * len(SEEDS)
