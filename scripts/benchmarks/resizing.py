@@ -1,4 +1,4 @@
-"""The processor time of an impact in a box that resizes, with sizes, and with a viscoelastic law."""
+"""The processor time of an impact in a box that resizes, with sizes, or with a viscoelastic law."""
 
 import argparse
 import json

@@ -28,7 +28,8 @@ def volume_variance(count: int, density: float) -> float:
 def sphere_pressures(lab: Lab) -> Iterator[Row]:
     """256 spheres at a constant pressure"""
     for pressure, density, error in lab.pick(SPHERE_DENSITIES, SPHERE_DENSITIES[:1]):
-        result = lab.run({**spheres(256), **at_pressure(pressure, 0.2, lab.pick(1e5, 3e3) / pressure)})
+        time = lab.pick(1e5, 3e3) / pressure
+        result = lab.run({**spheres(256), **at_pressure(pressure, 0.2, time)})
         yield compare(f"n at P = {pressure}", result["density"], Sampled(density, error), 0.005)
         yield Bound("energy balance", result["energy_drift"], 1e-9)
         if not lab.quick:
@@ -67,12 +68,12 @@ def jamming(lab: Lab) -> Iterator[Row]:
     for name, (gas, packing) in list(shapes.items())[:lab.pick(None, 1)]:
         results = [lab.run({**gas, **PERIODIC, "box.packing_fraction": 0.3, "stage": stage,
                             "seed": seed}) for seed in range(lab.pick(4, 1))]
-        yield compare(f"{name}: packing", pooled([one["jammed_packing_fraction"] for one in results]),
-                      packing, PACKING_ALLOWANCE / packing)
+        jammed = pooled([one["jammed_packing_fraction"] for one in results])
+        yield compare(f"{name}: packing", jammed, packing, PACKING_ALLOWANCE / packing)
         if name == "spheres":
             contacts = [one["contact_number"] for one in results]
             # Their errors are mostly those of the method, which more runs do not lower.
-            yield compare(f"{name}: contacts", {**pooled(contacts), "error": contacts[0]["error"]}, 6,
-                          0.1 / 6)
+            count = {**pooled(contacts), "error": contacts[0]["error"]}
+            yield compare(f"{name}: contacts", count, 6, 0.1 / 6)
             yield Bound("deepest overlap", max(one["deepest_overlap"] for one in results), 1e-9)
             yield Bound("energy balance", max(one["energy_drift"] for one in results), 1e-9)

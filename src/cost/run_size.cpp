@@ -4,6 +4,7 @@
 
 #include "model/drives/drive.hpp"
 #include "model/freedom.hpp"
+#include "model/heat.hpp"
 #include "model/stages.hpp"
 #include "observe/register.hpp"
 #include "overlap/body_search.hpp"

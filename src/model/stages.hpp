@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "model/heat.hpp"
+#include "rotorgas/model/body.hpp"
 #include "rotorgas/model/config.hpp"
 
 namespace rotorgas {

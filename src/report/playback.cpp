@@ -14,6 +14,7 @@
 
 #include "model/boundary.hpp"
 #include "model/drives/drive.hpp"
+#include "model/heat.hpp"
 #include "model/stages.hpp"
 #include "report/page_data.hpp"
 #include "rotorgas/cost/cost.hpp"

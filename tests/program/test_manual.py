@@ -99,6 +99,17 @@ def test_the_page_on_starts_works(rotorgas):
     assert rotorgas("check", "crystal.toml").stderr == ""
 
 
+def test_the_page_on_experiments_works_and_says_what_happens(rotorgas):
+    assert "quench.html" in follow("docs/experiments.md", rotorgas)
+    dense, hot, cooled = rotorgas.json("analyze", "quench.h5md", "--json")["stages"]
+    assert dense["packing_fraction"] == pytest.approx(0.35)
+    assert hot["temperature"]["mean"] == pytest.approx(2)
+    assert cooled["temperature"]["last"] < 0.1
+    held = rotorgas.json("analyze", "pressure.h5md", "--json")
+    assert held["target_met"]
+    assert abs(held["density"]["mean"] - 0.65) < 4 * held["density"]["error"]
+
+
 def test_the_page_on_estimates_works_and_says_what_happens(rotorgas):
     follow("docs/estimates.md", rotorgas)
     found, named = (json.loads((rotorgas.folder / f"{name}.json").read_text())

@@ -147,7 +147,8 @@ def test_too_few_bodies_get_no_density(tmp_path):
 
 @pytest.mark.parametrize("config, words", [
     ({**gas(50, 0.2, pressure=1, shear_rate=0.1), "run": {"time": 1}}, "shear"),
-    ({**gas(50, 0.2, pressure=1), "impact": {"restitution": 0.9}, "run": {"time": 1}}, "thermostat"),
+    ({**gas(50, 0.2, pressure=1), "impact": {"restitution": 0.9}, "run": {"time": 1}},
+     "thermostat"),
     ({**gas(50, 0.2, pressure_axes="apart"), "run": {"time": 1}}, "without box.pressure"),
     (squeezed(gas(50, 0.2, pressure=1), rate=1e-3, packing_fraction=0.3), "box.pressure"),
     (squeezed(gas(1, 0.01), rate=1e-3, packing_fraction=0.6), "own image"),

@@ -86,7 +86,8 @@ def test_a_wall_that_stops_stays_where_it_is(experiment):
     frame = list(experiment["bodies/time"]).index(30.0)
     assert experiment["box/corner"][frame] == pytest.approx([0, 0, height])
     assert experiment["box/size"][frame] == pytest.approx([9, 9, 12 - height])
-    assert experiment["particles/trajectory/box/edges/value"][frame][2, 2] == pytest.approx(12 - height)
+    edges = experiment["particles/trajectory/box/edges/value"]
+    assert edges[frame][2, 2] == pytest.approx(12 - height)
 
 
 @pytest.mark.filterwarnings("ignore:.*heats the gas")
