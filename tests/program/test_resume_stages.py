@@ -3,6 +3,7 @@
 import random
 import time
 
+import h5py
 import numpy as np
 import pytest
 from conftest import assert_same_ensemble
@@ -70,6 +71,22 @@ def test_more_time_and_more_stages_give_the_unbroken_file(rotorgas, unbroken, sh
     output = rotorgas.simulate(config(*shorter))
     rotorgas("run", rotorgas.write("whole.toml", WHOLE), "-o", output, "--resume", "--quiet")
     assert differing(output, unbroken) == []
+
+
+def test_another_stage_keeps_a_users_data_and_nothing_that_only_the_earlier_one_had(rotorgas):
+    """Only under a vibrating wall are the speeds summed over its phases."""
+    shaken = ("box.boundary=wall", "walls.z_low={amplitude = 0.05, frequency = 1.0}")
+    output = rotorgas.simulate(config(1), *shaken)
+    theirs, mine = "distributions/ball/speed/span_counts", "distributions/ball/mine"
+    with h5py.File(output, "r+") as file:
+        file[mine] = 2 * file[theirs][()]
+    before = datasets(output)
+    rotorgas("run", "run.toml", "--resume", "--quiet", *(f"--set={one}" for one in shaken),
+             '--set=stage=[{time = 2.0}, {time = 1.0, set = {"walls.z_low.amplitude" = 0.0}}]')
+    after = datasets(output)
+    assert theirs not in after
+    assert np.array_equal(after[mine], before[mine])
+    assert np.array_equal(after[f"stages/0/{theirs}"], before[theirs])
 
 
 def test_the_energy_balance_counts_the_scaling_with_which_a_compression_begins(rotorgas):

@@ -20,6 +20,9 @@ box = {packing_fraction = 0.1, boundary = "periodic"}
 species.ball = {shape = "sphere", count = 4, radius = 0.25}
 output.sample_interval = 1
 """
+STAGES = """
+stage = [{time = 0.5}, {time = 1.0, temperature = 2.0, set = {"impact.restitution" = 0.9}}]
+"""
 EXPORTS = ["gas.csv", "gas.xyz", "gas.gsd", "gas.psf", "gas.html"]
 RUNS = ["out/runs/*/*.h5md", "out/runs/*/pack-*.h5"]
 # Where additions go. In an ensemble.h5 all but the first are under a point.
@@ -107,8 +110,9 @@ def survives(fact, facts):
 class User:
     """Takes random steps in a folder, and checks it after each command."""
 
-    def __init__(self, seed):
+    def __init__(self, seed, time_key):
         self.dice = random.Random(seed)
+        self.time_key = time_key
         self.tried, self.done = Counter(), Counter()  # a command is done if it changed a file
         self.spoilt = set()  # the checksums of the files whose very bytes must stay
         self.known = {}
@@ -166,7 +170,7 @@ class User:
         kind = "extension" if (self.folder / "gas.h5md").exists() else "run"
         stop = ("--walltime", 0) if self.dice.random() < 0.1 else ()
         if self.command(kind, "run", "gas.toml", "--resume", "--quiet", "--threads", 1, *stop,
-                        "--set", f"run.time={time}",
+                        "--set", f"{self.time_key}={time}",
                         "--set", f"output.snapshot_interval={self.dice.choice([0, 2])}"
                         ).returncode != 2:
             self.past["run"] = time
@@ -177,8 +181,8 @@ class User:
         values = self.dice.sample([0.05, 0.1, 0.15], self.dice.choice([1, 1, 2]))
         key = "box.packing_fraction" if self.dice.random() < 0.95 else "initial.temperature"
         if self.command(kind, "ensemble", "gas.toml", "-o", "out", "--quiet", "--threads", 1,
-                        "--set", f"run.time={time}", "--set", f"sweep.{key}={values}", "--set",
-                        f"ensemble.replicas={self.dice.randint(1, 3)}", "--set",
+                        "--set", f"{self.time_key}={time}", "--set", f"sweep.{key}={values}",
+                        "--set", f"ensemble.replicas={self.dice.randint(1, 3)}", "--set",
                         f"ensemble.run_files={self.dice.choice([0, 1, 3, 3])}", *options
                         ).returncode != 2:
             self.past["ensemble"] = time
@@ -264,12 +268,14 @@ class User:
                           lambda old: old[:-self.dice.randint(1, 999)])
 
 
-@pytest.mark.parametrize("half", ["first_half", "second_half"])
-def test_without_force_nothing_is_ever_lost(tmp_path, half):
-    user = User(half)
+@pytest.mark.parametrize("half, stages, time_key", [
+    pytest.param("first_half", "", "run.time", id="first_half"),
+    pytest.param("second_half", STAGES, "stage.1.time", id="second_half_with_stages")])
+def test_without_force_nothing_is_ever_lost(tmp_path, half, stages, time_key):
+    user = User(half, time_key)
     empty = Program(tmp_path / "empty")
     empty.folder.mkdir()
-    empty.write("gas.toml", GAS)
+    empty.write("gas.toml", GAS + stages)
     starts = [(empty.folder, {"run": 0, "ensemble": 0, "history": ()})]
     for number in range(SEQUENCES // 2):
         start, past = user.dice.choice([starts[0], *starts[-6:]])
