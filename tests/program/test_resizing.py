@@ -72,11 +72,13 @@ def test_a_crystal_jams_at_close_packing(tmp_path):
     assert summary["contact_number"]["mean"] == 12
 
 
-def test_far_from_a_jam_its_results_are_withheld(tmp_path):
-    summary = package.run(squeezed(gas(100, 0.3), rate=1e-2, compressibility=20),
+@pytest.mark.parametrize("rate, goal, reason", [(1e-2, 20, "too far from its jam"),
+                                                (0.5, 1e5, "stopped by chains")])
+def test_the_results_of_what_is_no_true_jam_are_withheld(tmp_path, rate, goal, reason):
+    summary = package.run(squeezed(gas(100, 0.3), rate=rate, compressibility=goal),
                           tmp_path / "run.h5md").summary()
     for name in ("jammed_packing_fraction", "contact_number"):
-        assert summary[name]["mean"] is None and "too far from its jam" in summary[name]["reason"]
+        assert summary[name]["mean"] is None and reason in summary[name]["reason"]
 
 
 def test_a_compression_that_is_there_already_takes_no_time(tmp_path):

@@ -240,9 +240,8 @@ void BoxCourse::require_room(const EventRules& rules, double time) const {
   if (phase() == Phase::jammed && physics.box.pressure) {
     throw RunError(fmt::format(
         "the gas has jammed at a packing fraction of {:.4f}, at time {}: its impacts lose more "
-        "than "
-        "the thermostat gives, so it cannot bear the pressure. Raise thermostat.rate, or lower "
-        "box.pressure",
+        "than the thermostat gives, so it cannot bear the pressure. Raise thermostat.rate, or "
+        "lower box.pressure",
         physics.packing_fraction(), time));
   }
   if (phase() == Phase::jammed) {

@@ -12,8 +12,7 @@ namespace {
 
 constexpr double greatest_growth = 8;  ///< of an epoch over the one before
 
-// An epoch of compression changes an edge, and the temperature by work and by loss, at most so
-// much.
+// The most that an epoch of compression changes an edge, and the temperature by work and by loss.
 constexpr double greatest_strain = 0x1p-7;
 constexpr double greatest_heating = 0.01;
 constexpr double greatest_loss = 0.04;

@@ -20,6 +20,8 @@ namespace {
 /// be told from contacts.
 constexpr double least_for_packing = 300;
 constexpr double least_for_contacts = 1e4;
+/// Spheres jam at 0.64 up to this rate, at 0.62 at three times that, and at 0.4 at a rate of 1.
+constexpr double greatest_rate = 0.03;
 /// Contacts are counted from this share of the last compressibility on.
 constexpr double counted_share = 0.4;
 /// A contact has at least the mean rate times this over the root of Z. With this factor the count
@@ -152,19 +154,24 @@ void average_jam(Averages& averages) {
   const auto columns = averages.columns(jam_table, JamColumn::count);
   if (!columns) return;
   const double goal = jam_goal(averages.physics);
-  const double bodies = static_cast<double>(averages.physics.body_count()) * averages.copies;
+  const auto bodies = static_cast<double>(averages.physics.body_count());
   const auto put = [&](const char* path, std::size_t runs, double least, double spread,
                        double doubt) {
     Average& average =
         averages.put(path, {.formula = ratio_of((*columns)(runs + 1), (*columns)(runs)),
                             .course = Course::free,
-                            .own_error = spread / std::sqrt(bodies),
+                            .own_error = spread / std::sqrt(bodies * averages.copies),
                             .doubt = doubt});
     if (goal < least) {
       average.verdict = withheld(fmt::format(
           "the gas is too far from its jam; compress it to a compressibility of {:g} or "
           "more, such as 1e5",
           least));
+    } else if (averages.physics.box.compression.value_or(Compression{}).rate > greatest_rate) {
+      average.verdict = withheld(fmt::format(
+          "so fast a compression is stopped by chains of bodies, before the rest can give way; use "
+          "a rate of {} or less",
+          greatest_rate));
     } else if (!(averages.sum((*columns)(JamColumn::runs)) > 0)) {
       average.verdict = withheld("the compression has not yet reached its jam");
     } else if (averages.sum((*columns)(runs)) < averages.sum((*columns)(JamColumn::runs))) {
@@ -173,7 +180,9 @@ void average_jam(Averages& averages) {
           "lower pressure");
     }
   };
-  put("jammed_packing_fraction", JamColumn::runs, least_for_packing, 0.05, 1 / goal);
+  // A small gas sometimes crystallises.
+  put("jammed_packing_fraction", JamColumn::runs, least_for_packing,
+      std::max(0.05, 1.1 / std::sqrt(bodies)), 1 / goal);
   const double contacts = averages.value(
       ratio_or_zero((*columns)(JamColumn::contacts), (*columns)(JamColumn::counted_runs)));
   put("contact_number", JamColumn::counted_runs, least_for_contacts, 0.5,
