@@ -185,7 +185,10 @@ void average_jam(Averages& averages) {
       std::max(0.05, 1.1 / std::sqrt(bodies)), 1 / goal);
   const double contacts = averages.value(
       ratio_or_zero((*columns)(JamColumn::contacts), (*columns)(JamColumn::counted_runs)));
-  put("contact_number", JamColumn::counted_runs, least_for_contacts, 0.5,
+  // Friction can hold a body with fewer contacts, so their number is less fixed.
+  const bool grips = averages.physics.law.grips() ||
+                     std::ranges::any_of(averages.physics.pair_laws, &Law::grips, &PairLaw::law);
+  put("contact_number", JamColumn::counted_runs, least_for_contacts, grips ? 1 : 0.5,
       contacts * std::max(0.008, 4 / std::sqrt(goal)));
 }
 
