@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from .lab import PERIODIC, Bound, Lab, Row, Settings, compare, pooled, rods, spheres
 from .references import Sampled, sphere_z
 
-# From the guide to the examples of Allen and Tildesley, for 256 bodies: P, n and its error.
+# From the guide to the examples of Allen and Tildesley, for 256 bodies: P, n and its error. The
+# capsules also have the packing that McGrother, Williamson and Jackson published, whose rounding to
+# three digits stands for its error.
 SPHERE_DENSITIES = ((1.6347, 0.502, 0.002), (3.2171, 0.651, 0.003), (4.9910, 0.749, 0.002))
-CAPSULE_DENSITIES = ((0.568, 0.0698, 0.0002), (1.393, 0.1021, 0.0003))
+CAPSULE_DENSITIES = ((0.568, 0.0698, 0.0002, 0.310), (1.393, 0.1021, 0.0003, 0.448))
 # Protocols differ, so jammed packings are expected to agree only within this.
 PACKING_ALLOWANCE = 0.012
 
@@ -49,23 +51,27 @@ def piston_steps(lab: Lab) -> Iterator[Row]:
 
 def capsule_pressures(lab: Lab) -> Iterator[Row]:
     """256 capsules of length 5 at a constant pressure"""
-    for pressure, density, error in lab.pick(CAPSULE_DENSITIES, CAPSULE_DENSITIES[:1]):
+    for pressure, density, error, packing in lab.pick(CAPSULE_DENSITIES, CAPSULE_DENSITIES[:1]):
         result = lab.run({**spheres(256, shape="capsule", length=5.0), "observe.structure": True,
                           **at_pressure(pressure, density * 4.45, lab.pick(2e4, 1e3))})
         yield compare(f"n at P = {pressure}", result["density"], Sampled(density, error), 0.005)
+        yield compare(f"packing at P = {pressure}", result["mean_packing_fraction"],
+                      Sampled(packing, 0.0003), 0.005)
         if pressure > 1:
             order = result["species"]["sphere"]["nematic_order"]
             yield compare(f"nematic order at P = {pressure}", order, 0.795, 0.057)
 
 
 def jamming(lab: Lab) -> Iterator[Row]:
-    """500 bodies that are compressed at a rate of 0.001 to Z = 100,000"""
+    """500 bodies, compressed to Z = 100,000, spheres at a rate of 0.003 and the rest at 0.001"""
     shapes = {"spheres": (spheres(500), 0.645),
               **{f"dumbbells of bond {bond}": (rods(500, bond_length=bond), packing)
                  for bond, packing in ((0.2, 0.707), (0.4, 0.712), (0.7, 0.689), (1.0, 0.635))},
               "capsules of length 0.45": (spheres(500, shape="capsule", length=0.45), 0.721)}
-    stage = [{"compress": {"rate": 1e-3, "compressibility": 1e5}}]
     for name, (gas, packing) in list(shapes.items())[:lab.pick(None, 1)]:
+        # Spheres would have time to crystallise.
+        rate = 3e-3 if name == "spheres" else 1e-3
+        stage = [{"compress": {"rate": rate, "compressibility": 1e5}}]
         results = [lab.run({**gas, **PERIODIC, "box.packing_fraction": 0.3, "stage": stage,
                             "seed": seed}) for seed in range(lab.pick(4, 1))]
         jammed = pooled([one["jammed_packing_fraction"] for one in results])

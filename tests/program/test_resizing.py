@@ -64,6 +64,17 @@ def test_a_jam_has_twice_as_many_contacts_as_degrees_of_freedom(tmp_path, config
     assert summary["deepest_overlap"] < 1e-9 and summary["energy_drift"] < 1e-9
 
 
+def test_spheres_that_partly_crystallise_say_so(tmp_path):
+    config = squeezed(gas(100, 0.45), rate=3e-4, compressibility=1e3)
+    jams = [package.run({**config, "seed": seed}, tmp_path / f"{seed}.h5md").summary()[
+        "jammed_packing_fraction"] for seed in range(4)]
+    faulty = [jam for jam in jams if 0.66 < jam["mean"] < 0.735]
+    assert faulty
+    for jam in faulty:
+        assert [warning["kind"] for warning in jam["warnings"]] == ["crystallised"]
+        assert jam["error"] >= jam["mean"] - 0.65
+
+
 def test_a_crystal_jams_at_close_packing(tmp_path):
     config = {**gas(108, 0.6), "initial": {"lattice": "fcc"}}
     summary = package.run(squeezed(config, rate=1e-3, compressibility=1e4),

@@ -12,6 +12,7 @@
 #include <mutex>
 
 #include "observe/observable.hpp"
+#include "observe/warnings.hpp"
 
 namespace rotorgas {
 namespace {
@@ -29,6 +30,17 @@ constexpr double counted_share = 0.4;
 constexpr double contact_threshold = 10;
 /// So many impacts tell the force of a mean contact well enough.
 constexpr double fewest_impacts = 30;
+
+/// Spheres of about one size jam under the first packing without order, and between the other two
+/// as a crystal with faults.
+constexpr double amorphous_packing = 0.65;
+constexpr std::array crystallised_packings{0.66, 0.735};
+
+constexpr WarningKind crystallised_warning{
+    "crystallised",
+    "the spheres have partly crystallised, as they do in some runs and not in others, and the "
+    "error "
+    "covers that; a rate of 3e-3 or a spread of sizes avoids it"};
 
 struct JamColumn {
   enum : std::size_t { runs, packing, counted_runs, contacts, count };
@@ -53,6 +65,18 @@ double freedom_of_places(const Physics& physics) {
   }
   return static_cast<double>(physics.box.dimensions) +
          turns / static_cast<double>(physics.body_count());
+}
+
+bool has_like_spheres(const Physics& physics) {
+  double least = HUGE_VAL;
+  double greatest = 0;
+  for (const Species& kind : physics.species) {
+    if (kind.count == 0) continue;
+    if (kind.has_axis()) return false;
+    least = std::min(least, kind.reach() * kind.least_scale());
+    greatest = std::max(greatest, kind.reach() * kind.greatest_scale());
+  }
+  return !physics.box.flat() && greatest < 1.2 * least;
 }
 
 /// Two bodies, or a body and a wall by the complement of its face, and where they touch.
@@ -156,7 +180,7 @@ void average_jam(Averages& averages) {
   const double goal = jam_goal(averages.physics);
   const auto bodies = static_cast<double>(averages.physics.body_count());
   const auto put = [&](const char* path, std::size_t runs, double least, double spread,
-                       double doubt) {
+                       double doubt) -> Average& {
     Average& average =
         averages.put(path, {.formula = ratio_of((*columns)(runs + 1), (*columns)(runs)),
                             .course = Course::free,
@@ -179,10 +203,17 @@ void average_jam(Averages& averages) {
           "too few impacts showed which bodies hold each other; compress more slowly, and from a "
           "lower pressure");
     }
+    return average;
   };
-  // A small gas sometimes crystallises.
-  put("jammed_packing_fraction", JamColumn::runs, least_for_packing,
-      std::max(0.05, 1.1 / std::sqrt(bodies)), 1 / goal);
+  // Small gases scatter more than their count alone would make them.
+  Average& jammed = put("jammed_packing_fraction", JamColumn::runs, least_for_packing,
+                        std::max(0.05, 1.1 / std::sqrt(bodies)), 1 / goal);
+  const double packing = averages.value(jammed.formula);
+  if (!jammed.verdict.withheld() && has_like_spheres(averages.physics) &&
+      packing > crystallised_packings[0] && packing < crystallised_packings[1]) {
+    jammed.least_error = (packing - amorphous_packing) / std::sqrt(averages.copies);
+    jammed.verdict.warnings = {crystallised_warning()};
+  }
   const double contacts = averages.value(
       ratio_or_zero((*columns)(JamColumn::contacts), (*columns)(JamColumn::counted_runs)));
   // Friction can hold a body with fewer contacts, so their number is less fixed.
