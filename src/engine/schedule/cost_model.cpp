@@ -161,7 +161,7 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
   // Cells must be wider than that reach, and cost far more once they spill.
   double load = density;
   for (std::size_t k = 0; k < box.dimensions; ++k) {
-    const double least = 4.01 * (covering.cell_radius * grid.widening(k) + skin);
+    const double least = 4.01 * (covering.cell_radius * grid.widening(k) + grid.swell + skin);
     load *= box.periodic[k] ? box.size[k] / std::max(std::floor(box.size[k] / least), 1.0)
                             : std::min(least, box.size[k]);
   }
@@ -191,7 +191,14 @@ const Forecast& CostModel::cheapest(const Survey& gas, double hit_rate, const Gr
   const std::array basis{gas.speed, gas.spin,     gas.density,
                          hit_rate,  grid.stretch, may_be_gridless_ ? 1.0 : 0.0};
   const auto alike = [](double a, double b) { return a <= 1.1 * b && b <= 1.1 * a; };
-  if (std::ranges::equal(basis, basis_, alike)) return chosen_;
+  const Box& box = rules_.box();
+  const auto radius = [&] { return chosen_.covering->cell_radius * grid.widening(0) + grid.swell; };
+  const auto cells = [&] {
+    return std::max(std::floor(box.size.x / (4.01 * (radius() + chosen_.skin))), 1.0);
+  };
+  // A box that has shrunk may have lost a cell, and the others would spill.
+  if (std::ranges::equal(basis, basis_, alike) && (grid.strain == 0 || cells() >= cells_))
+    return chosen_;
   basis_ = basis;
   hit_rate_ = hit_rate;
   chosen_ = {};
@@ -200,7 +207,6 @@ const Forecast& CostModel::cheapest(const Survey& gas, double hit_rate, const Gr
     if (!(tried.cost >= chosen_.cost)) chosen_ = tried;
     return tried.cost;
   };
-  const Box& box = rules_.box();
   // No segment need outlast the epoch.
   const double widest = std::min(2 * longest_side(box), 2 * gas.speed * last) + rules_.diameter();
   for (const Covering& covering : coverings_) {
@@ -212,9 +218,9 @@ const Forecast& CostModel::cheapest(const Survey& gas, double hit_rate, const Gr
     }
   }
   // The widest skin that cells of the same number allow may be better still.
-  const double radius = chosen_.covering->cell_radius * grid.widening(0);
-  const double cells = std::max(std::floor(box.size.x / (4.01 * (radius + chosen_.skin))), 1.0);
-  consider(*chosen_.covering, std::max(box.size.x / (4.02 * cells) - radius, chosen_.skin));
+  const double side = box.size.x / ((grid.strain > 0 ? 4.05 : 4.02) * cells());
+  consider(*chosen_.covering, std::max(side - radius(), chosen_.skin));
+  cells_ = cells();
   return chosen_;
 }
 

@@ -62,6 +62,7 @@ class CostModel {
   bool may_be_gridless_ = false;
   Forecast chosen_;
   std::array<double, 6> basis_{};  ///< what that was chosen for
+  double cells_ = 0;               ///< along x, that its skin allowed then
 };
 
 }  // namespace rotorgas

@@ -76,6 +76,9 @@ Plan Planner::plan(const Population& bodies, double now, double last, double fre
   if (hit_rate_ == 0) hit_rate_ = model_.guess_hit_rate(gas);
   hit_rate_ = std::max(hit_rate_, 1e-6 / free_length);
 
+  const Vec3 rate = plan.grid.strain_rate;
+  plan.grid.strain = 2 * last * std::max({std::abs(rate.x), std::abs(rate.y), std::abs(rate.z)});
+  plan.grid.swell = 1.1 * plan.grid.strain * reach_;  // until the covers are chosen
   chosen_ = model_.cheapest(gas, hit_rate_, plan.grid, free_length, domains);
   const Covering& covering = *chosen_.covering;
   plan.skin = chosen_.skin;
@@ -90,11 +93,9 @@ Plan Planner::plan(const Population& bodies, double now, double last, double fre
     const double reach = std::max(species.reach(), plan.covers[s].arm + plan.covers[s].radius);
     plan.reach = std::max(plan.reach, reach * species.greatest_scale());
   }
-  if (const Vec3 rate = plan.grid.strain_rate; rate != Vec3{}) {
-    plan.longest = std::min(plan.longest, last);
-    plan.grid.strain = 2 * last * std::max({std::abs(rate.x), std::abs(rate.y), std::abs(rate.z)});
-    plan.grid.swell = 1.1 * plan.grid.strain * plan.reach;
-  }
+  if (rate != Vec3{}) plan.longest = std::min(plan.longest, last);
+  reach_ = plan.reach;
+  plan.grid.swell = 1.1 * plan.grid.strain * plan.reach;
   const auto ball_bits = static_cast<std::uint32_t>(std::bit_width(plan.most_balls - 1));
   const auto index_bits =
       std::min<std::uint32_t>(std::bit_width(16 * bodies.size + 4096), 30 - ball_bits);

@@ -39,6 +39,7 @@ class Planner {
   std::vector<std::vector<ScaleBin>> scale_bins_;  ///< by species
 
   double hit_rate_ = 0;    ///< at which one body's flights end
+  double reach_ = 0;       ///< of the last plan
   double density_ = 0;     ///< as last measured; 0 once a plan has proved wrong
   double correction_ = 1;  ///< the true rate of queries over the model's
   Forecast chosen_;
