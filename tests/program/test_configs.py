@@ -43,8 +43,10 @@ def test_example_runs_shortened(rotorgas, config):
         samples = float(re.search(r"(\S+) samples\)", printed)[1])
         settings += [f"run.max_time={samples * interval / 20}"]
     else:
-        settings += [f"run.time={given['run']['time'] / 20}",
-                     f"output.sample_interval={interval / 20}"]
+        # A pressure needs thousands of flights to settle, so its examples are the longest.
+        share = 100 if "pressure" in given["box"] else 20
+        settings += [f"run.time={given['run']['time'] / share}",
+                     f"output.sample_interval={interval / share}"]
     short = ["--threads", 1, "--quiet", *(f"--set={setting}" for setting in settings)]
     if "[sweep]" in text or "[ensemble]" in text:
         rotorgas("ensemble", config, "-o", "out", *short, "--set", "ensemble={replicas=2}")
