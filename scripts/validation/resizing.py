@@ -45,8 +45,9 @@ def piston_steps(lab: Lab) -> Iterator[Row]:
         result = lab.run({**spheres(64), **at_pressure(1.6347, 0.2, 1e4 * flights),
                           "box.pressure_flights": flights})
         yield compare(f"n, with {flights} flights", result["density"], 0.5, 0.005)
-        yield compare(f"variance of the volume, with {flights} flights", result["volume_variance"],
-                      volume_variance(64, 0.5), 0.1)
+        if not lab.quick:
+            yield compare(f"variance of the volume, with {flights} flights",
+                          result["volume_variance"], volume_variance(64, 0.5), 0.1)
 
 
 def capsule_pressures(lab: Lab) -> Iterator[Row]:

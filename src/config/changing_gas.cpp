@@ -1,6 +1,7 @@
 // Laying a stage's keys over the tables of the gas.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -8,7 +8,9 @@
 
 #include "analysis/summary.hpp"
 #include "ensemble/stages.hpp"
+#include "model/stages.hpp"
 #include "observe/register.hpp"
+#include "observe/staged.hpp"
 #include "report/page_json.hpp"
 #include "storage/held_arrays.hpp"
 
@@ -65,6 +67,19 @@ void add_plots(const PointResults& point, const std::vector<StagePart>& parts, P
   } else if (held.shape("series/time").at(0) > most_points) {
     page.note(fmt::format("Thinned: series show {} of their samples.", most_points));
   }
+}
+
+/// Drops the estimates that no line of theory is drawn for. With stages, those are for the last.
+void keep_for_theory(PointResults& point, const std::vector<StagePart>& parts, PageData& page) {
+  const std::string group = parts.empty() ? "" : stage_group(parts.size() - 1);
+  const auto paths = page.shown_paths((parts.empty() ? point.config : parts.back().config).physics,
+                                      parts.empty() ? point.estimates : parts.back().estimates,
+                                      most_results, point.targets);
+  std::erase_if(point.estimates, [&](const auto& one) {
+    const std::string& path = one.first;
+    return !is_stage_fact(path) &&
+           !(path.starts_with(group) && std::ranges::count(paths, path.substr(group.size())) > 0);
+  });
 }
 
 /// For each swept key, the keys that tell its curves apart, and the lines of theory along it.
@@ -147,12 +162,7 @@ std::string ensemble_page(const std::filesystem::path& ensemble) {
     std::string entry = data_text(json);
     if (with_plots) curve_bytes += static_cast<double>(entry.size());
     points.push_back(std::move(entry));
-    // No gas between two points with stages is known, so those have their own theory and no lines.
-    if (!parts.empty()) point.estimates.clear();
-    const auto paths =
-        page.shown_paths(point.config.physics, point.estimates, most_results, point.targets);
-    std::erase_if(point.estimates,
-                  [&](const auto& one) { return std::ranges::count(paths, one.first) == 0; });
+    keep_for_theory(point, parts, page);
     point.arrays = {};
     shown.push_back(std::move(point));
     if (result_bytes < 0.3 * most_data_bytes) return;

@@ -74,7 +74,7 @@ struct Playback {
   std::vector<std::string> notes;
 };
 
-/// Takes about `most_bytes` at most in the page.
+/// Takes about `most_bytes` at most in the page. A run without stages is played as one.
 Playback make_playback(const Config& config, const StoredRun& run,
                        const std::vector<PlayedStage>& stages, double most_bytes);
 

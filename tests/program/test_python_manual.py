@@ -5,6 +5,7 @@ import sys
 
 import nbformat
 import numpy as np
+import pytest
 from conftest import ROOT, import_package
 from nbclient import NotebookClient
 from test_manual import BLOCK
@@ -25,7 +26,8 @@ def test_the_python_page_works(tmp_path, monkeypatch):
     assert np.abs(names["mean"] - 0.5).max() < 4 / np.sqrt(12 * 800)
     assert sum(names["virials"]) > 0
     batches = []
-    names["gas"].advance_to(11, batches.append)
+    assert names["gas"].packing_fraction == pytest.approx(0.35)
+    names["gas"].advance_to(names["gas"].time + 1, batches.append)
     assert set(batches[0].dtype.names) <= set(re.findall(r"`(\w+)`", page))
 
 

@@ -15,7 +15,8 @@ using testing::Not;
 class Pages : public SmallRun {
  protected:
   Playback playback_under(const std::vector<std::string>& overrides) const {
-    return make_playback(parse_config(gas, "gas.toml", overrides), StoredRun(file), {}, 1e6);
+    const Config config = parse_config(gas, "gas.toml", overrides);
+    return make_playback(config, StoredRun(file), {{.time = config.time, .config = config}}, 1e6);
   }
 };
 

@@ -83,7 +83,9 @@ function estimatePlot(label, k) {
     if (result) groupOf(point).rows.push({...result, x});
   }
   for (const line of theory) {
-    if (line.label === label) groupOf(DATA.points[line.point]).lines.push(line);
+    const point = DATA.points[line.point];
+    const isLast = inStage(point) === (point.stages?.at(-1) ?? point);
+    if (line.label === label && isLast) groupOf(point).lines.push(line);
   }
   const sourcesOf = ({rows, lines}) =>
       [...rows, ...lines].map(({source}) => source).filter(Boolean);
