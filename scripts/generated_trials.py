@@ -115,6 +115,7 @@ def true_reason(case: Case, ending: Ending) -> str:
     crowded = case.packing > 0.25 or "packing_fraction" in text or (dragged and case.bodies <= 20)
     possible = {"runaway heating": '"sticky"' in text,
                 "collapse": "restitution" in text,
+                "jammed": crowded or ("pressure" in text and "restitution" in text),
                 "own image": "pressure" in text}.get(reason[0], crowded)
     assert possible, f"a false reason: {ending.message}"
     return reason[0]
