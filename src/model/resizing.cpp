@@ -11,6 +11,9 @@
 namespace rotorgas {
 namespace {
 
+constexpr const char* shear_obstacle =
+    "cannot go with shear, or follow it, since a leaning box keeps its size";
+
 const char* pressure_obstacle(const Physics& physics) {
   const Box& box = physics.box;
   if (!(box.pressure > 0.0) || !std::isfinite(box.pressure.value_or(0)) ||
@@ -21,8 +24,7 @@ const char* pressure_obstacle(const Physics& physics) {
     return R"(needs boundary = "periodic" on every axis, since walls are no pistons)";
   }
   if (box.has_gravity()) return "cannot go with gravity, which would only make the whole gas fall";
-  if (box.sheared())
-    return "cannot go with shear, or follow it, since a leaning box keeps its size";
+  if (box.sheared()) return shear_obstacle;
   if (is_dissipative(physics) && !physics.thermostat) {
     return "needs a thermostat under an inelastic law, or the gas would cool and be crushed";
   }
@@ -45,8 +47,7 @@ std::string compression_obstacle(const Box& box, const Compression& compression)
   if (box.pressure) {
     return R"(cannot go with box.pressure; set "box.pressure" = "none" in this stage)";
   }
-  if (box.sheared())
-    return "cannot go with shear, or follow it, since a leaning box keeps its size";
+  if (box.sheared()) return shear_obstacle;
   if (falls_without_end(box)) return "cannot go with gravity along a periodic axis";
   return {};
 }

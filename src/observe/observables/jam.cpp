@@ -68,15 +68,13 @@ double freedom_of_places(const Physics& physics) {
 }
 
 bool has_like_spheres(const Physics& physics) {
-  double least = HUGE_VAL;
   double greatest = 0;
   for (const Species& kind : physics.species) {
     if (kind.count == 0) continue;
     if (kind.has_axis()) return false;
-    least = std::min(least, kind.reach() * kind.least_scale());
     greatest = std::max(greatest, kind.reach() * kind.greatest_scale());
   }
-  return !physics.box.flat() && greatest < 1.2 * least;
+  return !physics.box.flat() && 2 * greatest < 1.2 * physics.diameter();
 }
 
 /// Two bodies, or a body and a wall by the complement of its face, and where they touch.
