@@ -5,11 +5,13 @@
 namespace rotorgas {
 
 double translational_energy(const Species& species, const Body& body) {
+  if (species.fixed) return 0;
   return 0.5 * (species.mass() * species.mass_factor(body.scale)) *
          dot(body.velocity, body.velocity);
 }
 
 double rotational_energy(const Species& species, const Body& body) {
+  if (species.fixed) return 0;
   const double half = 0.5 * species.inertia_factor(body.scale);
   if (species.is_top()) {
     const Vec3 spin = axes_of(body).to_body(body.angular_velocity);
@@ -18,6 +20,12 @@ double rotational_energy(const Species& species, const Body& body) {
   const double along = dot(body.angular_velocity, body.axis);
   const Vec3 across = body.angular_velocity - body.axis * along;
   return half * (species.inertia() * dot(across, across) + species.axial_inertia() * along * along);
+}
+
+double axle_inertia(const Species& species, const Body& body) {
+  Body turning = body;
+  turning.angular_velocity = species.axle.value_or(Vec3{});
+  return 2 * rotational_energy(species, turning);
 }
 
 Quaternion orientation_of(const Species& species, const Body& body) {

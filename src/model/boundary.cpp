@@ -7,12 +7,35 @@
 #include "numerics/elementary.hpp"
 
 namespace rotorgas {
+namespace {
+
+void bend(Boundary& wall, const Box& box, double time) {
+  wall.curved = true;
+  wall.inward = -1;
+  wall.centre = box.centre();
+  wall.across = {1, 1, box.curves(2) ? 1.0 : 0.0};
+  wall.depth = 2 * box.radius();
+  wall.area = (box.curves(2) ? 3 : 2) * box.volume() / box.radius();
+  wall.place = box.radius() + wall.displacement(time);
+}
+
+}  // namespace
+
+Vec3 Boundary::normal_at(Vec3 point) const {
+  if (!curved) return normal;
+  const Vec3 out = radial(point);
+  return out != Vec3{} ? out / -norm(out) : Vec3{-1, 0, 0};
+}
 
 std::vector<Boundary> boundaries(const Physics& physics, double time) {
   std::vector<Boundary> all;
   for (std::size_t face = 0; face < face_names.size(); ++face) {
     if (!physics.has_wall(face)) continue;
-    Boundary wall{physics.walls[face], face, std::string(face_names[face])};
+    Boundary wall{physics.walls[face], face, std::string(physics.wall_name(face))};
+    if (physics.box.curves(face / 2)) {
+      bend(all.emplace_back(std::move(wall)), physics.box, time);
+      continue;
+    }
     wall.axis = face / 2;
     wall.normal[wall.axis] = wall.inward = face % 2 == 0 ? 1 : -1;
     wall.depth = physics.box.size[wall.axis];
@@ -28,6 +51,10 @@ bool has_gripping_wall(const Physics& physics) {
 }
 
 std::array<double, 2> wall_places(const Physics& physics, std::size_t axis, double time) {
+  if (const Box& box = physics.box; box.curves(axis)) {
+    const double radius = box.radius() + physics.walls[side_face].displacement(time);
+    return {box.centre()[axis] - radius, box.centre()[axis] + radius};
+  }
   return {physics.walls[2 * axis].displacement(time),
           physics.box.size[axis] + physics.walls[2 * axis + 1].displacement(time)};
 }
@@ -35,6 +62,10 @@ std::array<double, 2> wall_places(const Physics& physics, std::size_t axis, doub
 std::array<double, 2> wall_limits(const Physics& physics, std::size_t axis) {
   const double size = physics.box.size[axis];
   if (physics.box.periodic[axis]) return {0, size};
+  if (physics.box.curves(axis)) {
+    const double radius = physics.box.radius() + std::abs(physics.walls[side_face].amplitude);
+    return {size / 2 - radius, size / 2 + radius};
+  }
   return {0 - std::abs(physics.walls[2 * axis].amplitude),
           size + std::abs(physics.walls[2 * axis + 1].amplitude)};
 }

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "model/axes.hpp"
 #include "rotorgas/model/physics.hpp"
 
 namespace rotorgas {
@@ -16,18 +17,26 @@ namespace rotorgas {
 struct Boundary : Wall {
   /// How far a point is from it, on the side of the gas; negative behind it.
   double distance(Vec3 point) const {
+    if (curved) return place - norm(radial(point));
     return inward > 0 ? point[axis] - place : place - point[axis];
   }
+  /// Into the gas, where the wall is nearest to a point.
+  Vec3 normal_at(Vec3 point) const;
+  /// To a point from the curved wall's centre, or from its axis.
+  Vec3 radial(Vec3 point) const { return each_times(point - centre, across); }
 
-  std::size_t index = 0;  ///< in face_names, Impact::face and the columns of stored arrays
+  std::size_t index = 0;  ///< in Physics::walls, Impact::face and the columns of stored arrays
   std::string name;
-  Vec3 normal;  ///< into the gas
+  Vec3 normal;  ///< into the gas; zero if it is curved
   double area = 0;
-  double depth = 0;  ///< of the box, from this wall to the one that faces it
-  // The plane that it lies in.
+  double depth = 0;  ///< of the box, from this wall to the one that faces it; or the diameter
+  // The plane that it lies in. The curved wall has its radius for a `place`, and faces down that.
   std::size_t axis = 0;
   double inward = 1;  ///< the normal's sign along the axis
   double place = 0;
+  bool curved = false;
+  Vec3 centre;
+  Vec3 across;  ///< 1 on each axis that the curved wall bounds, and else 0
 };
 
 /// The walls that the gas has, by rising index.
@@ -35,7 +44,7 @@ std::vector<Boundary> boundaries(const Physics& physics, double time = 0);
 /// Whether any of them has friction.
 bool has_gripping_wall(const Physics& physics);
 
-/// Where the two walls across an axis are at `time`.
+/// Where the two walls across an axis are at `time`, or the two extremes of the curved wall.
 std::array<double, 2> wall_places(const Physics& physics, std::size_t axis, double time);
 /// The lowest and the highest that they ever are, or the ends of a periodic axis.
 std::array<double, 2> wall_limits(const Physics& physics, std::size_t axis);

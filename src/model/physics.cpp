@@ -3,12 +3,28 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "model/boundary.hpp"
 #include "model/freedom.hpp"
 #include "numerics/elementary.hpp"
 
 namespace rotorgas {
+namespace {
+
+/// What is left of a law where neither side can give way across the normal.
+Law without_friction(const Law& law) {
+  return {.restitution = law.restitution, .restitution_speed = law.restitution_speed};
+}
+
+}  // namespace
+
+double Box::radius() const { return std::min({size.x, size.y, curves(2) ? size.z : size.x}) / 2; }
+
+double Box::round_volume() const {
+  const double r = radius();
+  return std::numbers::pi * r * r * (container == Container::sphere ? 4 * r / 3 : size.z);
+}
 
 double Box::slide(double time) const {
   return std::remainder(
@@ -53,6 +69,26 @@ bool Law::elastic() const {
 
 std::size_t Physics::body_count() const { return first_body(species.size()); }
 
+std::size_t Physics::moving_count() const {
+  std::size_t count = 0;
+  for (const Species& kind : species) count += kind.fixed ? 0 : kind.count;
+  return count;
+}
+
+bool Physics::has_fixed_bodies() const { return moving_count() < body_count(); }
+
+bool Physics::has_axles() const {
+  return std::ranges::any_of(species,
+                             [](const Species& kind) { return kind.axle && kind.count > 0; });
+}
+
+double Physics::volume() const {
+  double taken = 0;
+  for (const Species& kind : species)
+    taken += kind.fixed ? static_cast<double>(kind.count) * kind.mean_volume() : 0;
+  return box.volume() - held.fixed_volume.value_or(taken);
+}
+
 std::size_t Physics::first_body(std::size_t species_index) const {
   std::size_t count = 0;
   for (std::size_t s = 0; s < species_index; ++s) count += species[s].count;
@@ -67,13 +103,13 @@ double Physics::pairs(std::size_t a, std::size_t b) const {
 double Physics::packing_fraction() const {
   double filled = 0;
   for (const Species& kind : species)
-    filled += static_cast<double>(kind.count) * kind.mean_volume();
-  return filled / box.volume();
+    filled += kind.fixed ? 0 : static_cast<double>(kind.count) * kind.mean_volume();
+  return filled / volume();
 }
 
 double Physics::total_mass() const {
   double mass = 0;
-  for (const Species& kind : species) mass += kind.total_mass();
+  for (const Species& kind : species) mass += kind.held() ? 0 : kind.total_mass();
   return mass;
 }
 
@@ -82,6 +118,8 @@ bool Physics::has_sizes() const {
 }
 
 bool Physics::is_kicked(std::size_t species_index) const {
+  const Species& kind = species[species_index];
+  if (kind.fixed || (kind.axle && has_noise())) return false;
   return thermostat && (thermostat->species.empty() ||
                         std::ranges::count(thermostat->species, species_index) > 0);
 }
@@ -107,16 +145,23 @@ std::vector<Law> Physics::laws_met_by(std::size_t species_index) const {
   std::vector<Law> laws;
   for (std::size_t other = 0; other < species.size(); ++other) {
     const std::size_t itself = other == species_index ? 1 : 0;
-    if (species[other].count > itself) laws.push_back(law_between(species_index, other));
+    if (species[other].count <= itself) continue;
+    const bool both_held = species[species_index].held() && species[other].held();
+    if (species[species_index].fixed && species[other].fixed) continue;
+    const Law& met = law_between(species_index, other);
+    laws.push_back(both_held ? without_friction(met) : met);
   }
-  for (const Boundary& wall : boundaries(*this)) laws.push_back(wall.law);
+  if (species[species_index].fixed) return laws;
+  for (const Boundary& wall : boundaries(*this))
+    laws.push_back(species[species_index].axle ? without_friction(wall.law) : wall.law);
   return laws;
 }
 
 int Physics::spin_freedom(std::size_t species_index) const {
+  if (species[species_index].fixed) return 0;
   const bool gripped = std::ranges::any_of(laws_met_by(species_index), &Law::grips);
   const int smooth = species[species_index].shape->smooth_freedom;
-  return std::min(gripped ? 3 : smooth, box.flat() ? 1 : 3);
+  return std::min(gripped ? 3 : smooth, box.flat() || species[species_index].axle ? 1 : 3);
 }
 
 std::optional<double> Physics::hottest_bath() const {

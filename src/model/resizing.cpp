@@ -56,6 +56,11 @@ std::string compression_obstacle(const Box& box, const Compression& compression)
 
 std::optional<DriveFault> resizing_fault(const Physics& physics) {
   const Box& box = physics.box;
+  if (box.resizes() && physics.has_held_bodies()) {
+    return {{box.compression ? "stage" : "box", box.compression ? "compress" : "pressure",
+             "cannot go with fixed bodies or an axle, which do not follow a box that changes its "
+             "size"}};
+  }
   if (box.compression) {
     const std::string obstacle = compression_obstacle(box, *box.compression);
     if (!obstacle.empty()) return {{"stage", "compress", obstacle}};

@@ -164,6 +164,11 @@ StageStart hand_over(const Physics& ending, const Physics& planned, const StageS
     Wall moving = next.walls[wall.index];
     moving.phase = start.phases[wall.index] = next_phase(wall, planned.walls[wall.index], moving);
     const double moved = wall.displacement(0) - moving.displacement(0);
+    if (wall.curved) {
+      start.size += wall.across * (2 * moved);
+      shift -= wall.across * moved;
+      continue;
+    }
     start.size[wall.axis] -= wall.inward * moved;
     if (wall.inward > 0) shift[wall.axis] = moved;
   }

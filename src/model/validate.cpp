@@ -115,6 +115,27 @@ void validate_bodies(const Physics& physics) {
   }
 }
 
+void validate_holds(const Physics& physics) {
+  const Box& box = physics.box;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (box.curves(k) && box.periodic[k]) {
+      throw InputError(fmt::format(
+          "box.container has a curved wall across {}, so that axis cannot be periodic", "xyz"[k]));
+    }
+  }
+  for (const Species& kind : physics.species) {
+    if (!kind.axle) continue;
+    const bool is_unit = std::abs(norm(*kind.axle) - 1) < 1e-12;
+    if (kind.fixed || !is_unit || (box.flat() && *kind.axle != Vec3{0, 0, 1})) {
+      throw InputError(
+          fmt::format("species.{}.axle must be a unit vector, along z in a plane, of a species "
+                      "that is not fixed",
+                      kind.name));
+    }
+  }
+  if (physics.moving_count() == 0) throw InputError("all the bodies are fixed");
+}
+
 }  // namespace
 
 std::string rules::impossible_shape(const Shape& shape) {
@@ -150,6 +171,7 @@ bool rules::points_meet_friction(const Physics& physics, std::size_t species_ind
 void validate(const Physics& physics) {
   validate_dimensions(physics);
   validate_bodies(physics);
+  validate_holds(physics);
   validate_laws(physics);
   if (const auto fault = drive_fault(physics)) {
     throw InputError(fmt::format("{}.{}: {}", fault->table, fault->key, fault->message));

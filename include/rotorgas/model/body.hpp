@@ -32,8 +32,11 @@ struct Body {
   bool operator==(const Body&) const = default;
 };
 
+/// Both are 0 for a fixed body.
 double translational_energy(const Species& species, const Body& body);
 double rotational_energy(const Species& species, const Body& body);
+/// The moment of inertia of a body about its species' axle.
+double axle_inertia(const Species& species, const Body& body);
 
 /// The rotation from the species' frame to the world, which a body's two axes stand for.
 Quaternion orientation_of(const Species& species, const Body& body);
@@ -93,30 +96,38 @@ class BodySource {
   std::vector<Body> bodies() const;
 };
 
-/// One event of the true history: an impact between bodies or on a wall, or a thermostat's kick.
+/// One event of the true history: an impact between bodies, on a wall or on a fixed body, or a
+/// thermostat's kick.
 struct Impact {
-  enum class Kind : std::uint8_t { bodies, wall, kick };
+  enum class Kind : std::uint8_t { bodies, wall, kick, fixed };
 
   double time = 0;
   Vec3 impulse;              ///< given to body 0; body 1 gets the opposite
   Vec3 separation;           ///< centre of body 0 less centre of body 1; zero without a body 1
   double energy_change = 0;  ///< exactly 0 under an elastic law
   double overlap = 0;        ///< of the two surfaces, in units of Physics::diameter()
-  std::array<std::uint32_t, 2> body{};  ///< ids, the lower first; only body 0 unless Kind::bodies
+  /// Ids, the lower first, but a fixed body is always body 1. A wall or a kick has only body 0.
+  std::array<std::uint32_t, 2> body{};
   std::array<std::uint32_t, 2> species{};
   std::uint32_t depth = 0;  ///< orders impacts that share a time: a cause is shallower
   std::uint32_t ends = 0;   ///< tells apart the places at which the same two bodies can touch
   Kind kind = Kind::bodies;
-  std::uint8_t face = 0;   ///< Kind::wall: an index into face_names
+  std::uint8_t face = 0;   ///< Kind::wall: an index into Physics::walls
   bool from_bath = false;  ///< a thermal wall or a kick
   bool guarded = false;    ///< the collapse guard changed the impulse
   /// Of each centre of mass just before; zero for a body that is absent.
   std::array<Vec3, 2> velocity{};
   /// Each body's energy of rotation just before, without any spin that no law in use can change.
   std::array<double, 2> spin_energy{};
-  /// What the event added to that. Body 0 gains this and impulse . (velocity + impulse / 2 mass).
+  /// What the event added to that. Body 0 gains this and impulse . (velocity + impulse / 2 mass),
+  /// where a body on an axle has an infinite mass.
   std::array<double, 2> spin_energy_change{};
-  double work = 0;  ///< of a moving wall, in whose own frame `energy_change` is taken
+  /// Of a moving wall or a turning fixed body, in whose surface's frame `energy_change` is taken.
+  double work = 0;
+  /// To the point of contact, from the centre of a fixed body or of the curved wall; else zero.
+  Vec3 lever;
+  /// What the event added to the angular velocity of a body on an axle, about that axle.
+  std::array<double, 2> axle_spin_change{};
 };
 
 /// Receives each impact once, in batches, in no fixed order and from several threads at a time.

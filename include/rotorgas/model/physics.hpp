@@ -22,6 +22,10 @@ struct Compression {
   bool operator==(const Compression&) const = default;
 };
 
+/// The shape of the space that holds the gas. A round one is inscribed in the box, about its
+/// centre. A cylinder stands along z, and in a plane it is a circle.
+enum class Container { box, sphere, cylinder };
+
 /// The space from 0 to `size` on each axis. An axis is periodic or ends in two walls.
 struct Box {
   Vec3 size;
@@ -39,13 +43,24 @@ struct Box {
   double pressure_flights = 12;  ///< of each body, between changes of the box's speed
   std::optional<Compression> compression;
   Vec3 growth{};  ///< the speeds of its edges, which only the engine sets
+  Container container = Container::box;
 
+  bool round() const { return container != Container::box; }
+  /// Whether the curved wall bounds an axis, in place of two faces.
+  bool curves(std::size_t axis) const {
+    return container == Container::sphere || (container == Container::cylinder && axis < 2);
+  }
+  Vec3 centre() const { return {size.x / 2, size.y / 2, flat() ? 0 : size.z / 2}; }
+  /// Of the curved wall.
+  double radius() const;
   bool resizes() const { return pressure || compression; }
   bool flat() const { return dimensions == 2; }
   /// Whether every axis that bodies move along has walls.
   bool closed() const { return !periodic[0] && !periodic[1] && (flat() || !periodic[2]); }
 
-  double volume() const { return size.x * size.y * size.z; }
+  /// Of the container, with any fixed bodies: see Physics::volume().
+  double volume() const { return round() ? round_volume() : size.x * size.y * size.z; }
+  double round_volume() const;
   bool has_gravity() const { return gravity != Vec3{}; }
   /// Whether the images along y are displaced, or will be.
   bool sheared() const { return shear_rate != 0 || shear_offset != 0; }
@@ -86,18 +101,20 @@ struct PairLaw {
   Law law;
 };
 
-/// One face of the box. With a temperature it redraws the contact velocity at each impact: its
-/// normal part under a smooth law, all of it under a rough one.
+/// One face of the box, or the curved wall. With a temperature it redraws the contact velocity at
+/// each impact: its normal part under a smooth law, all of it under a rough one.
 struct Wall {
   Law law;
   std::optional<double> temperature;
-  /// The face is displaced up its axis by amplitude * sin(2 pi frequency t + phase).
+  /// The face is displaced up its axis by amplitude * sin(2 pi frequency t + phase). The curved
+  /// wall is displaced outwards.
   double amplitude = 0;
   double frequency = 0;
   double phase = 0;
-  Vec3 velocity{};  ///< at which it slides in its own plane
+  Vec3 velocity{};              ///< at which it slides in its own plane
+  double angular_velocity = 0;  ///< at which the curved wall turns about z
 
-  bool moves() const { return amplitude != 0 || velocity != Vec3{}; }
+  bool moves() const { return amplitude != 0 || velocity != Vec3{} || angular_velocity != 0; }
   /// How far the face is displaced up its axis.
   double displacement(double time) const;
 };
@@ -105,6 +122,8 @@ struct Wall {
 /// Face 2k is the low wall of axis k, and face 2k + 1 the high one.
 inline constexpr std::array<std::string_view, 6> face_names{"x_low",  "x_high", "y_low",
                                                             "y_high", "z_low",  "z_high"};
+/// The curved wall replaces the faces that it hides, and has the index of the first.
+inline constexpr std::size_t side_face = 0;
 
 enum class ThermostatKind { andersen, noise };
 
@@ -119,6 +138,18 @@ struct Thermostat {
   std::vector<std::size_t> species;  ///< the indices of those that it kicks; empty for all
 };
 
+/// What the places and spins of the held bodies mean for the measurements. The config reader works
+/// it out from the bodies that are given. No trajectory depends on it.
+struct HeldLayout {
+  /// What the fixed bodies take from the container. Without it, that is the sum of their volumes.
+  std::optional<double> fixed_volume;
+  double turning_speed = 0;  ///< the greatest at which a fixed body's surface moves
+  /// The axes through the container's centre about which no held body exerts a torque from outside.
+  std::array<bool, 3> symmetric{};
+
+  bool operator==(const HeldLayout&) const = default;
+};
+
 /// Everything but the starting state that decides a trajectory.
 struct Physics {
   Box box;
@@ -130,23 +161,40 @@ struct Physics {
   std::optional<double> contact_duration;  ///< the collapse guard; automatic if absent, off at 0
   std::uint64_t seed = 0;
   std::uint64_t stream = 0;  ///< tells apart the runs of an ensemble that share a seed
+  HeldLayout held;
 
+  /// Of all bodies, fixed ones too.
   std::size_t body_count() const;
+  /// Of all but the fixed ones: the N of every result.
+  std::size_t moving_count() const;
+  bool has_fixed_bodies() const;
+  bool has_axles() const;
+  bool has_held_bodies() const { return has_fixed_bodies() || has_axles(); }
+  /// That of the container, less its fixed bodies.
+  double volume() const;
   /// The number of the first body of a species.
   std::size_t first_body(std::size_t species_index) const;
   /// How many pairs of bodies there are of two species, or within one.
   double pairs(std::size_t a, std::size_t b) const;
+  /// The share of volume() that the moving bodies fill.
   double packing_fraction() const;
+  /// Of the bodies that are not held.
   double total_mass() const;
   /// The smallest diameter of an end: the unit of overlaps and tolerances.
   double diameter() const;
   const Law& law_between(std::size_t a, std::size_t b) const;
-  bool has_wall(std::size_t face) const { return !box.periodic[face / 2]; }
+  bool has_wall(std::size_t face) const {
+    return box.curves(face / 2) ? face == side_face : !box.periodic[face / 2];
+  }
+  /// One of face_names, or "side".
+  std::string_view wall_name(std::size_t face) const {
+    return box.round() && face == side_face ? "side" : face_names[face];
+  }
   /// The laws that a body of this species can meet, those of walls included.
   std::vector<Law> laws_met_by(std::size_t species_index) const;
   /// The spin components that the laws in use can change: 3 under a law that grips, and else
   /// 0 for a sphere, 2 for a body whose ends lie on a line, and 3 for any other. A plane has at
-  /// most 1.
+  /// most 1, and so has a body on an axle. A fixed body has none.
   int spin_freedom(std::size_t species_index) const;
   /// The temperature of the hottest thermal wall or thermostat, if there is one.
   std::optional<double> hottest_bath() const;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ struct Species {
   std::shared_ptr<const Shape> shape = make_shape({});
   /// Null if all bodies are of one size. The sizes and masses below are those at a scale of 1.
   std::shared_ptr<const Sizes> sizes;
+  /// Its bodies have infinite mass and inertia. Each stays, and keeps its angular velocity.
+  bool fixed = false;
+  /// A unit vector. The bodies' centres stay, and they turn freely about this direction alone.
+  std::optional<Vec3> axle;
 
   static Species sphere(std::string name, std::size_t count, double radius = 0.5, double mass = 1);
   static Species rotor(std::string name, std::size_t count,
@@ -33,6 +38,8 @@ struct Species {
   static Species cluster(std::string name, std::size_t count, const std::vector<Site>& spheres,
                          bool solid = true, std::vector<double> inertia = {});
 
+  /// Whether its bodies' centres stay where they are.
+  bool held() const { return fixed || axle; }
   int ends() const { return static_cast<int>(shape->sites.size()); }
   /// One end, in the body's own frame. This is where the radius of any sphere comes from.
   const Site& site(int end) const { return shape->sites[end]; }

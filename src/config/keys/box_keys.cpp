@@ -33,6 +33,23 @@ struct Boundaries {
   }
 };
 
+/// A cylinder is a circle in a plane.
+struct ContainerName {
+  static value::Choice<Container> choice(const Config& config) {
+    if (config.physics.box.flat())
+      return {{"box", Container::box}, {"circle", Container::cylinder}};
+    return {
+        {"box", Container::box}, {"sphere", Container::sphere}, {"cylinder", Container::cylinder}};
+  }
+  static std::optional<Container> read(const Section& table, const std::string& key,
+                                       const Config& config) {
+    return choice(config).read(table, key, config);
+  }
+  static std::string text(Container container, const Config& config) {
+    return choice(config).text(container, config);
+  }
+};
+
 const Keys<Config>& box_keys() {
   static const KeyOptions<Config> under_pressure{
       .applies = [](const Config& config,
@@ -47,6 +64,7 @@ const Keys<Config>& box_keys() {
        {.always_written = true}},
       {"packing_fraction", nullptr, nullptr, Role::physics},  // settle_box() makes it a size
       {"boundary", &Box::periodic, Boundaries{}, Role::physics, {.always_written = true}},
+      {"container", &Box::container, ContainerName{}, Role::physics},
       {"gravity", &Box::gravity, value::Vector{any_component}, Role::physics},
       {"shear_rate", &Box::shear_rate, value::Number{any_component}, Role::physics},
       {"shear_offset", &Box::shear_offset, value::Number{any_component}, Role::physics},

@@ -14,6 +14,8 @@ struct SpeciesEntry {
   SizeSpread spread;
   std::vector<double> scales;
   std::optional<Region> region;
+  bool fixed = false;
+  std::optional<Vec3> axle;
 };
 
 /// The keys of all shapes, each once, made from what they declare. Each shape's keep their order.

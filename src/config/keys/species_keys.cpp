@@ -16,6 +16,23 @@
 namespace rotorgas {
 namespace {
 
+/// A direction, which in a plane is z and is written as a flag.
+struct Axle {
+  static std::optional<std::optional<Vec3>> read(const Section& table, const std::string& key,
+                                                 const Config& config) {
+    if (config.physics.box.flat()) {
+      const bool held = table.flag(key).value_or(false);
+      return std::make_optional(held ? std::optional(Vec3{0, 0, 1}) : std::nullopt);
+    }
+    const auto given = value::Vector{any_component}.read(table, key, config);
+    return std::make_optional(given ? std::optional(normalized(*given)) : std::nullopt);
+  }
+  static std::string text(std::optional<Vec3> axle, const Config& config) {
+    if (!axle || config.physics.box.flat()) return value::Flag::text(axle.has_value(), config);
+    return value::Vector::text(*axle, config);
+  }
+};
+
 const Keys<SpeciesEntry>& species_keys() {
   static const Keys<SpeciesEntry> keys = [] {
     const value::Number heat{quantity_or_zero};
@@ -30,6 +47,8 @@ const Keys<SpeciesEntry>& species_keys() {
         size_spread_key(),
         scales_key(),
         region_key(),
+        {"fixed", &SpeciesEntry::fixed, value::Flag{}, Role::physics},
+        {"axle", &SpeciesEntry::axle, Axle{}, Role::physics},
         {"temperature", &SpeciesEntry::temperature, heat, Role::physics},
         {"rotational_temperature", &SpeciesEntry::rotational_temperature, heat, Role::physics}};
     const std::vector<Key<SpeciesEntry>> sizes = shape_keys();
@@ -102,6 +121,8 @@ void read_species(const Section& top, const Section& initial, Config& config) {
     check_size_keys(table, entry, given);
     if (!table.has("count")) entry.count = entry.scales.size();
     Species kind{name, entry.count};
+    kind.fixed = entry.fixed;
+    kind.axle = entry.axle;
     kind.sizes = stated_sizes(entry, entry.count, vector_size(config));
     if (entry.region && given) {
       table.error("region", "is for a random start, so it cannot go with given bodies");
@@ -170,6 +191,8 @@ void write_species(ResolvedTables& tables, const Config& config) {
   for (std::size_t s = 0; s < config.physics.species.size(); ++s) {
     const Species& kind = config.physics.species[s];
     SpeciesEntry entry{kind.shape->design, kind.count};
+    entry.fixed = kind.fixed;
+    entry.axle = kind.axle;
     if (kind.sizes) describe_sizes(*kind.sizes, entry);
     if (start.regions.contains(s)) entry.region = start.regions.at(s);
     if (own_temperature) entry.temperature = start.temperature[s];

@@ -20,6 +20,7 @@ const Keys<Wall>& wall_keys() {
       {"frequency", &Wall::frequency, value::Number{duration_or_zero}, Role::physics},
       {"phase", &Wall::phase, value::Number{{-1e6, 1e6}}, Role::physics},
       {"velocity", &Wall::velocity, value::Vector{any_component}, Role::physics},
+      {"angular_velocity", &Wall::angular_velocity, value::Number{any_component}, Role::physics},
   };
   return keys;
 }
@@ -49,6 +50,7 @@ ResolvedTable resolved_wall(std::string name, const Wall& wall, const Config& co
 void read_walls(const Section& top, Config& config) {
   Physics& physics = config.physics;
   std::vector<std::string> names = law_keys().names({face_names.begin(), face_names.end()});
+  names.emplace_back("side");
   for (const Key<Wall>& key : wall_keys().entries) names.push_back(key.name);
   const Section walls = top.section("walls", names);
   const InheritedLaw common_law = InheritedLaw{}.under(walls, config);
@@ -57,7 +59,7 @@ void read_walls(const Section& top, Config& config) {
   std::vector<Law> heirs;
   for (std::size_t face = 0; face < face_names.size(); ++face) {
     const Section table =
-        walls.section(std::string(face_names[face]), law_keys().names(wall_keys().names()));
+        walls.section(std::string(physics.wall_name(face)), law_keys().names(wall_keys().names()));
     const InheritedLaw own_law = common_law.under(table, config);
     const Wall own = read_wall(table, common, own_law, config);
     own_law.refuse_idle_keys(table, config);

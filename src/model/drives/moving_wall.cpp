@@ -1,4 +1,4 @@
-// A wall that vibrates or slides. Its work is its velocity times its impulses.
+// A wall that vibrates, slides or turns. Its work is its velocity times its impulses.
 
 #include <fmt/core.h>
 
@@ -13,6 +13,17 @@
 namespace rotorgas {
 namespace {
 
+std::optional<DriveFault> curved_wall_fault(const Physics& physics, const Boundary& wall) {
+  if (each_times(wall.velocity, wall.across) != Vec3{}) {
+    return {{"walls.side", "velocity",
+             "a curved wall can slide only along a cylinder's axis; angular_velocity turns it"}};
+  }
+  if (wall.depth - 2 * std::abs(wall.amplitude) > physics.diameter() || wall.amplitude == 0)
+    return std::nullopt;
+  return {{"walls.side", "amplitude",
+           fmt::format("would crush the bodies in a radius of {:g}", wall.depth / 2)}};
+}
+
 std::optional<DriveFault> wall_fault(const Physics& physics, const Boundary& wall) {
   const std::string table = "walls." + wall.name;
   const std::size_t k = wall.axis;
@@ -22,6 +33,10 @@ std::optional<DriveFault> wall_fault(const Physics& physics, const Boundary& wal
   if (wall.amplitude != 0 && !(wall.frequency > 0)) {
     return {{table, "amplitude", "needs a frequency above 0"}};
   }
+  if (!std::isfinite(wall.angular_velocity) || (wall.angular_velocity != 0 && !wall.curved)) {
+    return {{table, "angular_velocity", "must be finite, and is for walls.side alone"}};
+  }
+  if (wall.curved) return curved_wall_fault(physics, wall);
   if (wall.velocity[k] != 0) {
     return {{table, "velocity",
              fmt::format("a wall slides in its own plane, so the part along {} must be 0; to move "
@@ -53,14 +68,16 @@ bool Physics::has_moving_wall() const {
 void add_moving_walls(const Physics& physics, std::vector<Drive>& drives) {
   for (const Boundary& wall : boundaries(physics)) {
     Drive drive{.name = wall.name,
-                .speed = vibration_speed(wall) + norm(wall.velocity),
+                .speed = vibration_speed(wall) + norm(wall.velocity) +
+                         std::abs(wall.angular_velocity) * wall.depth / 2,
                 .stirs = wall.amplitude != 0,
                 .fault = wall_fault(physics, wall),
                 .column = wall.index};
     for (std::size_t k = 0; k < 3; ++k)
-      drive.carries[k] = wall.velocity[k] != 0 && wall.law.grips();
+      drive.carries[k] =
+          (wall.velocity[k] != 0 || (k < 2 && wall.angular_velocity != 0)) && wall.law.grips();
     drive.work = [index = wall.index](const Impact& impact, double, std::array<double, 2>) {
-      return impact.face == index ? impact.work : 0;
+      return impact.kind == Impact::Kind::wall && impact.face == index ? impact.work : 0;
     };
     if (wall.moves() || drive.fault) drives.push_back(std::move(drive));
   }

@@ -25,6 +25,11 @@ std::optional<DriveFault> shear_fault(const Physics& physics) {
     return {{"box", key,
              "Lees-Edwards shear needs x and y periodic; between walls, give them a velocity"}};
   }
+  if (physics.has_held_bodies()) {
+    return {{"box", key,
+             "cannot go with fixed bodies or an axle, whose images would have to slide; shear the "
+             "gas between walls that have a velocity"}};
+  }
   if (box.flat() && box.has_gravity()) {
     return {{"box", "gravity", "cannot go with shear in a plane, as no wall stops the fall"}};
   }
