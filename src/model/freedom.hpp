@@ -18,7 +18,11 @@ struct Freedom {
   /// bodies by mass. A lone body keeps all three.
   std::array<bool, 3> conserved{};
   int conserved_axes = 0;
-  double mass = 0;                    ///< of the whole gas
+  /// The same for the angular momentum: unit vectors through the centre of a round container, about
+  /// which a rigid rotation is flow. Each takes one degree of freedom, shared by inertia. The
+  /// shares below are those of bodies spread evenly, and Swirl has the exact ones.
+  std::vector<Vec3> swirl_axes;
+  double mass = 0;                    ///< of the bodies that are not held
   std::vector<double> translational;  ///< for each species, of all its bodies together
   std::vector<double> rotational;
   double total = 0;
@@ -27,6 +31,9 @@ struct Freedom {
   std::vector<std::optional<std::size_t>> frozen_spin;
   int dimensions = 3;  ///< of the space that the bodies move in
 };
+
+/// Whether the curved wall turns, and has the friction to take the gas with it.
+bool is_turned_by_wall(const Physics& physics);
 
 /// The laws that can act, between bodies or on a wall without a temperature.
 std::vector<Law> athermal_laws(const Physics& physics);

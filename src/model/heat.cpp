@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/freedom.hpp"
+#include "model/swirl.hpp"
 #include "numerics/exact_sum.hpp"
 #include "rotorgas/model/errors.hpp"
 
@@ -24,16 +25,25 @@ double temperature_of(const Physics& physics, std::span<const Body> bodies) {
   Vec3 drift;
   for (std::size_t k = 0; k < 3; ++k)
     drift[k] = freedom.conserved[k] ? momentum[k].value() / freedom.mass : 0;
+  Swirl swirl(physics, freedom);
+  swirl.fit(physics.box, bodies);
   ExactSum heat;
+  double whole = 0;
   for (Body body : bodies) {
     const Species& kind = physics.species[body.species];
     body.velocity -= physics.box.flow(body.position) + drift;
     Vec3& spin = body.angular_velocity;
+    if (!freedom.swirl_axes.empty()) {
+      whole += translational_energy(kind, body) + rotational_energy(kind, body);
+      body.velocity -= swirl.velocity(body);
+      spin -= swirl.spin(body);
+    }
     if (spin_freedom[body.species] == 0) spin = {};
     if (spin_freedom[body.species] == 2) spin -= body.axis * dot(spin, body.axis);
     if (const auto frozen = freedom.frozen_spin[body.species]) spin[*frozen] = 0;
     heat.add(translational_energy(kind, body) + rotational_energy(kind, body));
   }
+  if (heat.value() < 1e-24 * whole) return 0;  // the rounding of a rigid rotation
   return freedom.total > 0 ? 2 * heat.value() / freedom.total : 0;
 }
 
@@ -44,6 +54,7 @@ void scale_to_temperature(const Physics& physics, double temperature, std::span<
     throw RunError("the gas is at rest, so no scaling of its velocities gives it a temperature");
   }
   for (Body& body : bodies) {
+    if (physics.species[body.species].fixed) continue;
     const Vec3 flow = physics.box.flow(body.position);
     body.velocity = flow + (body.velocity - flow) * factor;
     body.angular_velocity = body.angular_velocity * factor;
