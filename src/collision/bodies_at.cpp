@@ -100,9 +100,7 @@ void bodies_at(const EventRules& rules, std::span<const BodyState> states, doubl
                Body* bodies) {
   HWY_DYNAMIC_DISPATCH(set_bodies)(rules, states, time, bodies);
   if (rules.frame().plain()) return;
-  for (Body& body : std::span(bodies, states.size())) {
-    rules.frame().to_world(body.position, body.velocity, body.image, time);
-  }
+  for (Body& body : std::span(bodies, states.size())) rules.to_world(body, time);
 }
 
 }  // namespace rotorgas

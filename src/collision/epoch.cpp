@@ -36,15 +36,18 @@ double longest_driven_epoch(const EventRules& rules, double rms_speed) {
 
 double impulse_scale_squared(const Physics& physics, const Epoch& epoch) {
   double heaviest = 0;
-  for (const Species& kind : physics.species)
+  for (const Species& kind : physics.species) {
+    if (kind.fixed) continue;
     heaviest = std::max(heaviest, kind.mass() * kind.mass_factor(kind.greatest_scale()));
+  }
   const double bath = 3 * physics.hottest_bath().value_or(0);
   return heaviest * (epoch.energy + driven_energy(physics) + bath);
 }
 
 void carry_over(const EventRules& rules, const Epoch& epoch, const BodyState& state) {
   restart(rules.shape(state.motion), rules.box(), state, epoch.length);
-  rules.frame().to_world(state.motion.position, state.motion.velocity, state.image, epoch.length);
+  if (!rules.shape(state.motion).held)
+    rules.frame().to_world(state.motion.position, state.motion.velocity, state.image, epoch.length);
   state.motion.birth = 0;
   state.extras.last_impact -= epoch.length;
   state.extras.next_kick -= epoch.length;
@@ -56,6 +59,14 @@ void EpochSurvey::add(const EventRules& rules, Flight given) {
   const Flight flight{motion, given.rotation};
   const BodyShape& shape = rules.shape(flight.motion);
   energy_.add(kinetic_energy(shape, flight));
+  if (shape.held) [[unlikely]] {
+    if (rules.spin_freedom(motion.species) == 0) return;
+    const double energy = kinetic_energy(shape, flight);
+    const double mass = rules.physics().species[motion.species].mean_mass();
+    live_energy_.add(energy);
+    capped_energy_.add(std::min(1.0, rules.usual_mass() / mass) * energy);
+    return add_speed(shape.reach * norm(flight.rotation.momentum));
+  }
   // Spin that no law can reach stays as it is while the gas cools, and says nothing of its pace.
   const int freedom = rules.spin_freedom(flight.motion.species);
   const Vec3 axis = flight.rotation.axis;
@@ -73,7 +84,10 @@ void EpochSurvey::add(const EventRules& rules, Flight given) {
     for (std::size_t k = 0; k < 3; ++k)
       capped_momentum_[k].add(share * motion.velocity[k] / shape.inverse_mass);
   }
-  const double speed = norm(flight.motion.velocity) + turning;
+  add_speed(norm(flight.motion.velocity) + turning);
+}
+
+void EpochSurvey::add_speed(double speed) {
   speeds_.add(speed);
   top_speed_ = std::max(top_speed_, speed);
 }
@@ -94,18 +108,21 @@ double EpochSurvey::guard_speed(const EventRules& rules) const {
   double mass = 0;
   double bath_energy = 0;
   for (const Species& species : physics.species) {
+    if (species.fixed) continue;
     const double capped =
         static_cast<double>(species.count) * std::min(species.mean_mass(), rules.usual_mass());
     mass += capped;
     bath_energy +=
         0.5 * static_cast<double>(physics.box.dimensions) * bath * capped / species.mean_mass();
   }
-  // A drift towards a wall will soon be heat, but one along a periodic axis may never be.
+  // A drift towards a wall or a held body will soon be heat, but one along a periodic axis may
+  // never be.
   const double energy = capped_energy_.value();
   double heat = energy;
   for (std::size_t k = 0; k < 3; ++k) {
     const double momentum = capped_momentum_[k].value();
-    if (physics.box.periodic[k]) heat -= 0.5 * momentum * (momentum / mass);
+    if (physics.box.periodic[k] && !physics.has_held_bodies())
+      heat -= 0.5 * momentum * (momentum / mass);
   }
   return std::sqrt(2 * std::max({heat, least_heat_share * energy, bath_energy}) / mass);
 }
@@ -117,6 +134,7 @@ Epoch EpochSurvey::epoch(const EventRules& rules, double origin) const {
   double speeds = speeds_.value();
   double mass = 0;
   for (const Species& species : physics.species) {
+    if (species.fixed) continue;
     const double lightest = species.mass() * species.mass_factor(species.least_scale());
     if (species.count > 0) speed = std::max(speed, 4 * std::sqrt(bath / lightest));
     speeds += static_cast<double>(species.count) * std::sqrt(bath / species.mass());
@@ -126,13 +144,13 @@ Epoch EpochSurvey::epoch(const EventRules& rules, double origin) const {
   if (speed == 0) return epoch;
 
   const double bath_energy = 0.5 * static_cast<double>(physics.box.dimensions) * bath *
-                             static_cast<double>(physics.body_count());
+                             static_cast<double>(physics.moving_count());
   // A gas that starts at rest will soon have the drives' speed. One that has settled never will.
   const double least_speed = (origin == 0 ? 1 : settled_share) * rules.drive_speed();
   const double rms_speed =
       std::max(std::sqrt(2 * std::max(live_energy_.value(), bath_energy) / mass), least_speed);
   // Every epoch costs a pass over all bodies, so a few very fast ones get less say.
-  const double usual = speeds / static_cast<double>(physics.body_count()) + rules.drive_speed();
+  const double usual = speeds / static_cast<double>(physics.moving_count()) + rules.drive_speed();
   speed = std::clamp(32 * usual, speed / 64, speed);
   // Short epochs let the guard follow a gas that cools. A power of two keeps the origin exact.
   const double travel = (rules.inelastic ? 128 : 1024) * rules.diameter();

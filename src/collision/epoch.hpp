@@ -41,6 +41,7 @@ class EpochSurvey {
   Epoch epoch(const EventRules& rules, double origin) const;
 
  private:
+  void add_speed(double speed);
   /// The rms speed that sets the automatic duration of the collapse guard.
   double guard_speed(const EventRules& rules) const;
 

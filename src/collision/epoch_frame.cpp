@@ -17,7 +17,17 @@ Face::Face(const Boundary& wall, const Box& box, double origin)
       half_turn_rate(2 * wall.frequency),
       half_turns(half_turns_at(wall, origin)),
       shake(vibration_speed(wall) * half_turn_rate * std::numbers::pi),
-      slide(wall.velocity) {}
+      slide(wall.velocity) {
+  if (!wall.curved) return;
+  growth = fall = 0;
+  curve = {wall.centre,
+           box.growth / 2,
+           wall.across,
+           box.radius(),
+           box.radius() * box.growth.x / box.size.x,
+           wall.angular_velocity,
+           box.gravity};
+}
 
 Face::Lift Face::wave(double time) const {
   if (amplitude == 0) return {0, 0};
@@ -36,6 +46,12 @@ Vec3 Face::velocity(double time) const {
   return whole;
 }
 
+Vec3 Face::velocity(double time, Vec3 lever) const {
+  Vec3 whole = slide + cross({0, 0, curve->turning}, lever);
+  if (amplitude != 0) whole -= normalized(each_times(lever, curve->across)) * wave(time).speed;
+  return whole;
+}
+
 EpochFrame::EpochFrame(const Physics& physics, double origin)
     : box_(physics.box),
       strained_(box_.growth != Vec3{}),
@@ -44,12 +60,16 @@ EpochFrame::EpochFrame(const Physics& physics, double origin)
       slide_(sheared_ ? box_.slide(origin) : 0),
       slide_speed_(box_.shear_rate * box_.size.y),
       laps_(leaning_image(box_, {0, 1, 0}, origin)[0]) {
+  Box weightless = box_;
+  weightless.gravity = {};
   for (const Boundary& wall : boundaries(physics)) {
+    faces_.emplace_back(wall, box_, origin);
+    if (physics.has_axles()) standing_faces_.emplace_back(wall, weightless, origin);
+    if (wall.curved) continue;
     const double stroke = std::abs(wall.amplitude);
     const std::size_t side = wall.inward > 0 ? 0 : 1;
     room_[side][wall.axis] = side == 0 ? stroke : wall.depth - stroke;
-    bits_[side][wall.axis] = 1U << faces_.size();
-    faces_.emplace_back(wall, box_, origin);
+    bits_[side][wall.axis] = 1U << (faces_.size() - 1);
   }
 }
 

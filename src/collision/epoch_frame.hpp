@@ -7,16 +7,34 @@
 // shear a flight is not wrapped across y until the epoch ends, and so only events change a
 // velocity. The same goes for all axes of a box that resizes: its edges change at steady speeds
 // within an epoch, so its images and its high walls move steadily too. At each epoch's start the
-// frame is the world's own.
+// frame is the world's own. Held bodies alone keep their flights in the world's frame.
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "model/boundary.hpp"
 #include "model/flight/flight.hpp"
 
 namespace rotorgas {
+
+/// The shape and the motion of the curved wall.
+struct Curve {
+  /// To a point in the world, from the centre or the axis.
+  Vec3 radial(Vec3 point, double time) const { return each_times(point - centre_at(time), across); }
+  Vec3 centre_at(double time) const { return centre + drift * time; }
+  /// Without any vibration.
+  double radius_at(double time) const { return radius + growth * time; }
+
+  Vec3 centre;
+  Vec3 drift;   ///< of the centre, in a box that resizes
+  Vec3 across;  ///< as in Boundary
+  double radius = 0;
+  double growth = 0;
+  double turning = 0;  ///< its angular velocity about z
+  Vec3 gravity;        ///< with which the frame of the flights falls
+};
 
 /// A boundary as the flights see it. Heights and speeds are along its normal, into the gas.
 struct Face {
@@ -42,6 +60,8 @@ struct Face {
   Lift lift(double time) const;
   /// Its velocity in the world, apart from `growth`.
   Vec3 velocity(double time) const;
+  /// The same for the curved wall, at the point that lies at `lever` from its centre.
+  Vec3 velocity(double time, Vec3 lever) const;
 
   std::size_t index = 0;  ///< that of the Boundary
   std::size_t axis = 0;
@@ -54,6 +74,8 @@ struct Face {
   double half_turns = 0;  ///< the phase at the epoch's start
   double shake = 0;       ///< the greatest acceleration of the vibration
   Vec3 slide;             ///< its velocity in its own plane
+  /// The curved wall has no axis, size, growth or fall but these.
+  std::optional<Curve> curve;
 };
 
 class EpochFrame {
@@ -62,6 +84,10 @@ class EpochFrame {
 
   const Box& box() const { return box_; }
   const std::vector<Face>& faces() const { return faces_; }
+  /// As a body sees them: for a held one they do not fall.
+  const std::vector<Face>& faces(const BodyShape& shape) const {
+    return shape.held ? standing_faces_ : faces_;
+  }
   /// Whether it is the world's own, with walls that stand and images that do not slide.
   bool plain() const { return plain_; }
   bool sheared() const { return sheared_; }
@@ -71,6 +97,13 @@ class EpochFrame {
   /// Where the frame's origin is in the world, and how fast it moves.
   Vec3 fallen(double time) const { return box_.gravity * (0.5 * time * time); }
   Vec3 falling(double time) const { return box_.gravity * time; }
+  /// The straight flight in this frame that matches a held body's at `time`.
+  Motion tangent(Motion held, double time) const {
+    held.birth = time;
+    held.position -= fallen(time);
+    held.velocity = -falling(time);
+    return held;
+  }
   /// The velocity that a body on `motion` would have if it were at rest in the imposed flow.
   Vec3 rest_velocity(const Motion& motion, double time) const {
     return (strained_ ? strain_at(motion, time) : box_.flow(motion.at(time))) - falling(time);
@@ -129,6 +162,7 @@ class EpochFrame {
  private:
   Box box_;
   std::vector<Face> faces_;
+  std::vector<Face> standing_faces_;
   /// The corners of the room that no wall ever enters, and the bits of the faces that bound it.
   std::array<Vec3, 2> room_{};
   std::array<std::array<unsigned, 3>, 2> bits_{};
@@ -149,6 +183,14 @@ inline unsigned EpochFrame::faces_near(const Motion& motion, double from, double
     last += fallen(until);
   }
   unsigned near = 0;
+  if (box_.round()) {
+    const Curve& curve = *faces_[0].curve;
+    const double bulge = plain_ ? 0 : norm(box_.gravity) * ((until - from) * (until - from) / 8);
+    const double room = std::min(curve.radius_at(from), curve.radius_at(until)) -
+                        (std::abs(faces_[0].amplitude) + reach + bulge);
+    const std::array out{curve.radial(first, from), curve.radial(last, until)};
+    near = std::max(dot(out[0], out[0]), dot(out[1], out[1])) >= room * std::abs(room) ? 1 : 0;
+  }
 #pragma GCC unroll 3
   for (std::size_t k = 0; k < 3; ++k) {
     // A parabola bulges against gravity, by at most this from its chord.

@@ -8,8 +8,9 @@
 
 namespace rotorgas {
 
-/// In EventKey::second, these stand for a wall, plus its place in EpochFrame::faces(), and for
-/// the thermostat.
+/// In EventKey::second, these stand for a fixed body, plus its place in Scenery::bodies; for a
+/// wall, plus its place in EpochFrame::faces(); and for the thermostat.
+inline constexpr std::uint32_t fixed_partner = 0x80000000;
 inline constexpr std::uint32_t wall_partner = 0xffffff00;
 inline constexpr std::uint32_t kick_partner = 0xfffffffe;
 
@@ -30,11 +31,14 @@ struct EventKey {
   /// deepest such birth. So an effect always sorts after its cause.
   std::uint32_t depth;
   std::uint32_t first;                ///< the lower id
-  std::uint32_t second;               ///< the higher id, a wall or the thermostat
+  std::uint32_t second;               ///< the higher id, a fixed body, a wall or the thermostat
   std::uint32_t ends;                 ///< from pack_ends(); or the one that meets a wall
   std::array<std::int32_t, 3> image;  ///< by how many boxes the second body is moved
 
-  bool has_two_bodies() const { return second < wall_partner; }
+  /// Whether it ends two flights. That of a fixed body has no end.
+  bool has_two_bodies() const { return second < fixed_partner; }
+  bool is_on_fixed_body() const { return second >= fixed_partner && second < wall_partner; }
+  bool is_on_wall() const { return second >= wall_partner && second != kick_partner; }
   // NOLINTNEXTLINE(modernize-use-nullptr): the check misreads the implied comparison with 0
   auto operator<=>(const EventKey&) const = default;
 };

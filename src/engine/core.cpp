@@ -15,10 +15,21 @@ constexpr std::size_t bodies_per_thread = 1000;
 /// Domains of so many bodies lose little by sharing a thread, and take long to lay out anew.
 constexpr std::size_t lasting_domain = 30000;
 
+/// Shows the states that `source(add)` adds, a batch at a time.
+void in_batches(const StateVisitor& visitor, auto&& source) {
+  Unset<BodyState, EngineCore::visit_batch> batch;
+  std::size_t count = 0;
+  source([&](const BodyState& state) {
+    std::construct_at(&batch.values[count], state);
+    if (++count == EngineCore::visit_batch) visitor({batch.values, std::exchange(count, 0)});
+  });
+  if (count > 0) visitor({batch.values, count});
+}
+
 }  // namespace
 
 EngineCore::EngineCore(const Physics& physics, const Tuning& tuning)
-    : size(physics.body_count()),
+    : size(physics.moving_count()),
       rules(physics),
       workers(tuning.tiles ? none : std::max<std::size_t>(size / bodies_per_thread, 1)),
       population_(size),
@@ -36,6 +47,7 @@ void EngineCore::end_epoch() {
   workers.split(size, [&](std::size_t begin, std::size_t end) {
     for (std::size_t body = begin; body < end; ++body) carry_over(rules, epoch, bodies.state(body));
   });
+  rules.carry_scenery(now);
   if (course) rules.set_box(rules.frame().size_at(now), {});
 }
 
@@ -63,10 +75,11 @@ Population& EngineCore::population() {
   Population bodies(size);
   visit([&](std::span<const BodyState> states) {
     for (const auto& [motion, rotation, extras, image] : states) {
-      bodies.motions[motion.id] = motion;
-      bodies.rotations[motion.id] = rotation;
-      bodies.extras[motion.id] = extras;
-      bodies.images[motion.id] = image;
+      const std::uint32_t place = rules.scenery().place_of(motion.id, motion.species);
+      bodies.motions[place] = motion;
+      bodies.rotations[place] = rotation;
+      bodies.extras[place] = extras;
+      bodies.images[place] = image;
     }
   });
   domains.clear();
@@ -74,26 +87,28 @@ Population& EngineCore::population() {
 }
 
 void EngineCore::visit(const StateVisitor& visitor) {
-  const auto in_batches = [&](auto&& source) {
-    Unset<BodyState, visit_batch> batch;
-    std::size_t count = 0;
-    source([&](const BodyState& state) {
-      std::construct_at(&batch.values[count], state);
-      if (++count == visit_batch) visitor({batch.values, std::exchange(count, 0)});
-    });
-    if (count > 0) visitor({batch.values, count});
-  };
   if (population_) {
     const Population& bodies = *population_;
     return workers.split(size, [&](std::size_t begin, std::size_t end) {
-      in_batches([&](auto&& add) {
+      in_batches(visitor, [&](auto&& add) {
         for (std::size_t id = begin; id < end; ++id) add(bodies.state(id));
       });
     });
   }
   workers.each(domains.size(), [&](std::size_t k) {
-    in_batches([&](auto&& add) {
+    in_batches(visitor, [&](auto&& add) {
       domains[k]->for_each_body(final_, [&](Segment& segment) { add(segment.state()); });
+    });
+  });
+}
+
+void EngineCore::visit_all(const StateVisitor& visitor) {
+  visit(visitor);
+  if (rules.scenery().bodies.empty()) return;
+  workers.split(rules.scenery().bodies.size(), [&](std::size_t begin, std::size_t end) {
+    in_batches(visitor, [&](auto&& add) {
+      for (std::size_t k = begin; k < end; ++k)
+        add(rules.fixed_state(static_cast<std::uint32_t>(k)));
     });
   });
 }
@@ -109,6 +124,8 @@ void EngineCore::lay_out(double limit) {
   // An epoch without end has no motion, and needs a plan only for as long as it is asked to run.
   const double last = epoch.length < never ? epoch.length : 2 * limit;
   plan = planner_.plan(bodies, now, last, course ? course->free_length() : last, planned_domains_);
+  if (!rules.scenery().bodies.empty())
+    plan.scenery = scenery_grid_ ? &*scenery_grid_ : &scenery_grid_.emplace(rules);
   std::vector<std::unique_ptr<Domain>> fresh(plan.partition.size());
   workers.each(fresh.size(),
                [&](std::size_t k) { fresh[k] = std::make_unique<Domain>(rules, plan, k, bodies); });

@@ -9,6 +9,7 @@
 #include "engine/schedule/domain.hpp"
 #include "engine/schedule/planner.hpp"
 #include "engine/schedule/stall_watch.hpp"
+#include "engine/search/scenery_grid.hpp"
 #include "rotorgas/engine/engine.hpp"
 
 namespace rotorgas {
@@ -28,15 +29,17 @@ struct EngineCore {
   /// Surveys the gas and starts an epoch at `origin`.
   void begin_epoch(double origin);
 
-  /// The flights by id. If domains hold them, those are given up.
+  /// The flights of the bodies that move. If domains hold them, those are given up.
   Population& population();
-  /// Shows the state of every body, from several threads at a time.
+  /// Shows the state of every body that moves, from several threads at a time.
   void visit(const StateVisitor& visitor);
+  /// The same for all bodies, fixed ones too.
+  void visit_all(const StateVisitor& visitor);
   BoxCourse::EachBody each_body() {
     return [this](const StateVisitor& visitor) { visit(visitor); };
   }
 
-  std::size_t size;
+  std::size_t size;  ///< the count of bodies that move
   EventRules rules;
   Workers workers;
   Plan plan;
@@ -65,6 +68,7 @@ struct EngineCore {
   void settle(const StepTerms& terms);
 
   std::optional<Population> population_;
+  std::optional<SceneryGrid> scenery_grid_;
   std::optional<int> given_domains_;
   Planner planner_;
   StallWatch stalls_;

@@ -89,7 +89,7 @@ Engine::~Engine() = default;
 void Engine::save(NamedArrays& saved) const {
   EngineCore& core = *core_;
   core.workers.update_count();
-  save_flights(saved, core.size, [&](const StateVisitor& visitor) { core.visit(visitor); });
+  save_flights(saved, body_count(), [&](const StateVisitor& visitor) { core.visit_all(visitor); });
   std::vector<double> clock;
   for (const double* slot : clock_of(core)) clock.push_back(*slot);
   saved.put("engine/clock", std::move(clock), {},
@@ -144,12 +144,12 @@ double Engine::time() const { return core_->time; }
 
 EventCounts Engine::counts() const { return core_->counts; }
 
-std::size_t Engine::body_count() const { return core_->size; }
+std::size_t Engine::body_count() const { return core_->rules.physics().body_count(); }
 
 void Engine::visit(const Visitor& visitor) const {
   EngineCore& core = *core_;
   core.workers.update_count();
-  core.visit([&](std::span<const BodyState> states) {
+  core.visit_all([&](std::span<const BodyState> states) {
     Unset<Body, EngineCore::visit_batch> batch;
     bodies_at(core.rules, states, core.now, batch.values);
     visitor({batch.values, states.size()});

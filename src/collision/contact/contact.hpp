@@ -47,27 +47,32 @@ inline double frame_resolution(Vec3 velocity) {
   return speed_rounding * (std::abs(velocity.x) + std::abs(velocity.y) + std::abs(velocity.z));
 }
 
-/// The time at which sphere a touches sphere b moved by `shift`, or `never`.
-[[gnu::always_inline]] inline double sphere_contact(const BodyShape& shape_a, Flight a,
-                                                    const BodyShape& shape_b, Flight b,
-                                                    Vec3 shift) {
-  const double start = std::max(a.motion.birth, b.motion.birth);
-  const Vec3 d = a.motion.at(start) - b.motion.at(start) - shift;
-  const Vec3 w = a.motion.velocity - b.motion.velocity;
+/// The time at which a point comes within `distance` of 0, or `never`. At `start` it is at `d`,
+/// with the velocity `w`. `resolution()` is that of its speeds.
+[[gnu::always_inline]] inline double straight_contact(double start, Vec3 d, Vec3 w, double distance,
+                                                      auto resolution) {
   const double closing = -dot(d, w);
   if (closing <= 0) return never;
-  const double distance = shape_a.radius_of(0) + shape_b.radius_of(0);
   const double excess = dot(d, d) - distance * distance;
-  if (excess <= 0) [[unlikely]] {
-    const double resolution = speed_resolution(shape_a, a) + speed_resolution(shape_b, b);
-    return closing > distance * resolution ? start : never;
-  }
+  if (excess <= 0) [[unlikely]]
+    return closing > distance * resolution() ? start : never;
   double discriminant = closing * closing - dot(w, w) * excess;
   if (excess > far_apart * (distance * distance)) {
     const Vec3 miss = cross(d, w);
     discriminant = dot(w, w) * (distance * distance) - dot(miss, miss);
   }
   return discriminant > 0 ? start + excess / (closing + std::sqrt(discriminant)) : never;
+}
+
+/// The time at which sphere a touches sphere b moved by `shift`, or `never`.
+[[gnu::always_inline]] inline double sphere_contact(const BodyShape& shape_a, Flight a,
+                                                    const BodyShape& shape_b, Flight b,
+                                                    Vec3 shift) {
+  const double start = std::max(a.motion.birth, b.motion.birth);
+  return straight_contact(
+      start, a.motion.at(start) - b.motion.at(start) - shift, a.motion.velocity - b.motion.velocity,
+      shape_a.radius_of(0) + shape_b.radius_of(0),
+      [&] { return speed_resolution(shape_a, a) + speed_resolution(shape_b, b); });
 }
 
 /// One end each of two bodies, of which one at least is a rotor.

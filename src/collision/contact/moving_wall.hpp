@@ -33,6 +33,15 @@ inline double parabola_root(double gap, double rate, double pull) {
   return pull > 0 ? (rate + std::sqrt(squared)) / pull : never;
 }
 
+/// A safe step for a surface that is not closing on a wall, under a `pull` above 0. Only one that
+/// will not clear the wall by more than `sink` is let sink into it.
+inline double parting_step(double gap, double opening, double pull, double sink) {
+  const double squared = opening * opening + 2 * pull * gap;
+  const double least = 2 * pull * sink;
+  const double root = std::sqrt(squared > least ? squared : std::max(squared + least, 0.0));
+  return std::max(opening + root, std::sqrt(least)) / pull;
+}
+
 /// The age of the flight at its first contact; any later than `horizon` stands for none.
 /// `turning(age)` gives the Face::Lift that rotation adds to the gap.
 template <class Turning>
@@ -60,11 +69,7 @@ double moving_wall_contact(const Face& wall, const WallApproach& body, double ho
       step = parabola_root(std::max(gap, 0.0), opening, pull);
       if (wobble * step * step <= gap_tolerance * body.diameter) return age + step;
     } else if (pull > 0) {
-      // Only a body that will not clear the wall by more than `sink` is let sink into it.
-      const double squared = opening * opening + 2 * pull * gap;
-      const double least = 2 * pull * sink;
-      const double root = std::sqrt(squared > least ? squared : std::max(squared + least, 0.0));
-      step = std::max(opening + root, std::sqrt(least)) / pull;
+      step = parting_step(gap, opening, pull, sink);
     }
     if (level > band) step = std::max(step, parabola_root(level - band, rise, wall.fall));
     age += step;

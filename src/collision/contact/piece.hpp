@@ -24,7 +24,11 @@ struct WholeFlight {
   const Rotation& rotation;
   const Vec3& roll_axis;  ///< at birth; read for a top alone
 
+  static WholeFlight of(const BodyShape& shape, const HeldState& body) {
+    return {shape, body.motion, body.rotation, body.extras.roll_axis};
+  }
   Flight flight() const { return {motion, rotation}; }
+  std::uint32_t pieces() const { return shape.rod ? 1 : shape.end_count(); }
   const TopFlight& top() const { return top_flight(shape, rotation, roll_axis); }
 };
 
@@ -41,6 +45,14 @@ double piece_contact(const WholeFlight& a, const WholeFlight& b, std::uint32_t e
 /// The rest of that search, from `lapse` after the later birth. a has the lower id.
 double piece_contact_after(const WholeFlight& a, const WholeFlight& b, std::uint32_t ends,
                            Vec3 shift, double horizon, double lapse);
+
+/// As piece_contact(), for a held body that is moved by `shift`. `gravity` is that with which the
+/// frame of the other's flight falls.
+double held_contact(const WholeFlight& body, const WholeFlight& held, std::uint32_t ends,
+                    Vec3 shift, Vec3 gravity, double horizon);
+/// The same for one piece of a body, and a sphere that stands still.
+double still_piece_contact(const WholeFlight& body, std::uint32_t end, Vec3 centre, double radius,
+                           Vec3 gravity, double horizon);
 
 /// Two capsules, in the order of their ids.
 struct RodPair : EndPair {
@@ -62,6 +74,17 @@ std::array<double, 2> pressed_arms(const WholeFlight& a, const WholeFlight& b, s
 
 /// As wall_contact(), for a top.
 Touch top_wall_contact(const WholeFlight& body, const Face& wall, double horizon);
+/// As wall_contact(), for any body and the curved wall.
+Touch curved_wall_contact(const WholeFlight& body, const Face& wall, double horizon);
+/// Whether that has a closed form, which lets no body sink in.
+bool meets_curve_exactly(const BodyShape& shape, const Face& wall);
+
+/// The first contact before `horizon` of any body with any wall.
+inline Touch any_wall_contact(const WholeFlight& body, const Face& wall, double horizon) {
+  if (wall.curve) return curved_wall_contact(body, wall, horizon);
+  return body.shape.top ? top_wall_contact(body, wall, horizon)
+                        : wall_contact(body.shape, body.flight(), wall, horizon);
+}
 
 /// The times, from now on, between which a point in straight flight is within a distance of 0.
 struct Passage {

@@ -8,90 +8,47 @@
 
 #include "collision/contact/moving_wall.hpp"
 #include "collision/contact/piece.hpp"
-#include "collision/contact/sticks.hpp"
+#include "collision/contact/piece_path.hpp"
 
 namespace rotorgas {
 namespace {
 
-/// The vector from a body's centre to one of its spheres, or to the first end of a capsule.
-class PiecePath {
- public:
-  PiecePath(const WholeFlight& body, std::uint32_t end, double start)
-      : rod(body.shape.rod),
-        radius(body.shape.radius_of(end)),
-        body_(body),
-        age_(start - body.motion.birth),
-        offset_(body.shape.top ? body.shape.sites[end].position
-                               : Vec3{0, 0, body.shape.turns ? body.shape.arm_of(end) : 0}) {
-    length = body.shape.top ? norm(offset_) : std::abs(offset_.z);
-  }
-
-  /// Works out what at() and the bounds need.
-  void prepare() {
-    if (body_.shape.top) {
-      top_ = &body_.top();
-      pull = top_->pulls().at(offset_);
-      core_pull = std::abs(offset_.z) * top_->pulls().of_axes.z;
-      wobble = std::sqrt(offset_.x * offset_.x + offset_.y * offset_.y);
-    } else if (offset_.z != 0) {
-      orbit_ = body_.rotation.orbit(body_.rotation.axis * offset_.z);
-      rate_ = body_.rotation.angular_rate();
-      pull = core_pull = norm(orbit_.start) * rate_ * rate_;
-    }
-  }
-
-  /// With `core`, the sphere is moved onto the body's axis.
-  Moving at(double lapse, bool core = false) const {
-    const double age = age_ + lapse;
-    if (body_.shape.top) {
-      const TopPose pose = age == 0 ? top_pose(body_.rotation, body_.roll_axis) : top_->at(age);
-      const Vec3 offset = core ? Vec3{0, 0, offset_.z} : offset_;
-      const Vec3 spin = each_times(body_.shape.inverse_moments, pose.momentum);
-      return {pose.axes.to_world(offset), pose.axes.to_world(cross(spin, offset))};
-    }
-    if (offset_.z == 0) return {};
-    const Rotation& rotation = body_.rotation;
-    const Vec3 place = age == 0 ? rotation.axis * offset_.z : orbit_.at(rotation.turn(age));
-    return {place, cross(rotation.momentum, place) * body_.shape.inverse_inertia};
-  }
-
-  /// The greatest part of the acceleration along a unit vector.
-  double pull_along(Vec3 direction) const {
-    if (body_.shape.top) return pull;
-    return norm({dot(direction, orbit_.start), dot(direction, orbit_.quarter), 0}) * rate_ * rate_;
-  }
-
-  bool rod;
-  double radius;
-  double length = 0;
-  double pull = 0;       ///< the greatest acceleration
-  double core_pull = 0;  ///< and that of the nearest point of the axis
-  double wobble = 0;     ///< the distance from that point
-
- private:
-  const WholeFlight& body_;
-  double age_;
-  Vec3 offset_;
-  const TopFlight* top_ = nullptr;
-  Orbit orbit_{};
-  double rate_ = 0;
-};
-
-/// Two pieces, from the later birth on.
+/// Two pieces, from the later birth on. If the first `falls`, its centre accelerates.
+template <bool falls>
 struct PiecePair {
-  PiecePair(const WholeFlight& first, const WholeFlight& second, std::uint32_t ends, Vec3 apart)
-      : start(std::max(first.motion.birth, second.motion.birth)),
-        a(first, first_end(ends), start),
-        b(second, second_end(ends), start),
-        centres{apart, first.motion.velocity - second.motion.velocity},
+  PiecePair(double from, const PiecePath& first, const PiecePath& second, Moving apart,
+            double least_speed)
+      : start(from),
+        a(first),
+        b(second),
+        centres(apart),
         touching(a.radius + b.radius),
         scale(std::max(touching, (a.length + b.length) / 64)),
-        resolution(speed_resolution(first.shape, first.flight()) +
-                   speed_resolution(second.shape, second.flight())) {}
+        resolution(least_speed) {}
+
+  PiecePair(const WholeFlight& first, const WholeFlight& second, std::uint32_t ends, double from,
+            Vec3 apart)
+      : PiecePair(from, {first, first_end(ends), from}, {second, second_end(ends), from},
+                  {apart, first.motion.velocity - second.motion.velocity},
+                  speed_resolution(first.shape, first.flight()) +
+                      speed_resolution(second.shape, second.flight())) {}
+
+  /// Takes the first body from the falling frame into the world's.
+  void let_fall(Vec3 acceleration) {
+    gravity = acceleration;
+    centres.place += gravity * (0.5 * start * start);
+    centres.velocity += gravity * start;
+    resolution += frame_resolution(gravity * start);
+  }
+
+  Moving centres_at(double lapse) const {
+    if (!falls) return {centres.place + centres.velocity * lapse, centres.velocity};
+    return {centres.place + (centres.velocity + gravity * (0.5 * lapse)) * lapse,
+            centres.velocity + gravity * lapse};
+  }
 
   Sticks at(double lapse, bool cores = false) const {
-    Sticks sticks{
-        {centres.place + centres.velocity * lapse, centres.velocity}, {}, {}, a.rod, b.rod};
+    Sticks sticks{centres_at(lapse), {}, {}, a.rod, b.rod};
     const Moving first = a.at(lapse, cores);
     const Moving second = b.at(lapse, cores);
     if (a.rod) {
@@ -126,8 +83,8 @@ struct PiecePair {
   /// need these.
   double patient_step(const Sticks& sticks, const StickPoints& points, double floor) const {
     const Vec3 normal = points.between.place / points.distance;
-    const double pull = a.pull + b.pull;
-    const double flat_pull = a.pull_along(normal) + b.pull_along(normal);
+    const double pull = a.pull + b.pull + weight();
+    const double flat_pull = a.pull_along(normal) + b.pull_along(normal) - dot(gravity, normal);
     double best = sticks.time_apart(normal, {}, flat_pull, floor, tolerance() / 2);
     for (unsigned slides = 0; slides < 4; ++slides) {
       const bool along_first = slides % 2 == 1;
@@ -147,8 +104,22 @@ struct PiecePair {
     const StickPoints points = nearest(cores);
     const double floor = touching + a.wobble + b.wobble;
     if (points.distance <= floor + tolerance()) return 0;
-    return step(cores, points, a.core_pull + b.core_pull, floor);
+    return step(cores, points, a.core_pull + b.core_pull + weight(), floor);
   }
+
+  double weight() const { return falls ? norm(gravity) : 0; }
+
+  /// A step for centres that are well beyond `bound` of each other; else 0.
+  double distant_step(double lapse, double bound) const {
+    const Moving apart = centres_at(lapse);
+    const double distance = norm(apart.place);
+    if (distance < 1.125 * bound) return 0;
+    return parabola_root(distance - bound, dot(apart.place, apart.velocity) / distance,
+                         -dot(apart.place, gravity) / distance);
+  }
+
+  /// The time of the first contact from `lapse` on and before `horizon`, or `never`.
+  double search(double horizon, double lapse);
 
   double start;
   PiecePath a;
@@ -157,7 +128,61 @@ struct PiecePair {
   double touching;
   double scale;  ///< of tolerances: the contact distance, or more for very long bodies
   double resolution;
+  Vec3 gravity;
 };
+
+template <bool falls>
+double PiecePair<falls>::search(double horizon, double lapse) {
+  const double bound = (touching + a.length + b.length) * (1 + 0x1p-20);
+  const auto [entry, exit] =
+      falls ? Passage{0, never} : passage(centres.place, centres.velocity, bound);
+  lapse = std::max(lapse, entry);
+  if (!(start + lapse < horizon)) return never;
+  a.prepare();
+  b.prepare();
+  const double pull = a.pull + b.pull + weight();
+  const bool whirls = pull > 16 * (a.core_pull + b.core_pull + weight());
+  const double sink = resting_depth * scale;
+
+  for (int steps = 0; lapse <= exit && start + lapse < horizon; ++steps) {
+    if (const double far = falls ? distant_step(lapse, bound) : 0; far > 0) {
+      lapse += std::max(far, lapse * 0x1p-52);
+      continue;
+    }
+    const Sticks sticks = at(lapse);
+    const StickPoints points = nearest(sticks);
+    const double gap = points.distance - touching;
+    if (gap <= tolerance() && closes(sticks.pressed(points, tolerance(), resolution))) {
+      return start + lapse;
+    }
+    const bool closing = closes(points);
+    const double floor = touching + (closing ? 0 : std::min(-sink, gap - sink / 16));
+    double next = step(sticks, points, pull, floor);
+    if (closing && !a.rod && !b.rod) {
+      // Between spheres, the gap that a short step leaves is known without looking.
+      const Vec3 velocity = points.between.velocity;
+      const double doubt = (2 * pull + 2 * dot(velocity, velocity) / touching) * next * next;
+      if (doubt <= tolerance())
+        return start + (lapse + next) < horizon ? start + (lapse + next) : never;
+    }
+    if (steps >= hasty_steps) next = std::max(next, patient_step(sticks, points, floor));
+    if (whirls && steps > 0) next = std::max(next, core_step(lapse));
+    lapse += std::max(next, lapse * 0x1p-52);
+  }
+  return never;
+}
+
+/// Searches the PiecePair of these `parts`, whose second piece is held.
+double search_held(Vec3 gravity, double horizon, const auto&... parts) {
+  const auto search = [&](auto pair) {
+    // An obstacle may be far wider than the body that rests on it.
+    pair.scale = std::max(2 * std::min(pair.a.radius, pair.b.radius),
+                          (pair.touching + pair.a.length + pair.b.length) / 64);
+    if (gravity != Vec3{}) pair.let_fall(gravity);
+    return pair.search(horizon, 0);
+  };
+  return gravity == Vec3{} ? search(PiecePair<false>(parts...)) : search(PiecePair<true>(parts...));
+}
 
 }  // namespace
 
@@ -190,45 +215,28 @@ double piece_contact(const WholeFlight& a, const WholeFlight& b, std::uint32_t e
 double piece_contact_after(const WholeFlight& a, const WholeFlight& b, std::uint32_t ends,
                            Vec3 shift, double horizon, double lapse) {
   const double start = std::max(a.motion.birth, b.motion.birth);
-  PiecePair pair(a, b, ends, a.motion.at(start) - b.motion.at(start) - shift);
-  const double bound = (pair.touching + pair.a.length + pair.b.length) * (1 + 0x1p-20);
-  const auto [entry, exit] = passage(pair.centres.place, pair.centres.velocity, bound);
-  lapse = std::max(lapse, entry);
-  if (!(start + lapse < horizon)) return never;
-  pair.a.prepare();
-  pair.b.prepare();
-  const double pull = pair.a.pull + pair.b.pull;
-  const bool whirls = pull > 16 * (pair.a.core_pull + pair.b.core_pull);
-  const double tolerance = pair.tolerance();
-  const double sink = resting_depth * pair.scale;
+  PiecePair<false> pair(a, b, ends, start, a.motion.at(start) - b.motion.at(start) - shift);
+  return pair.search(horizon, lapse);
+}
 
-  for (int steps = 0; lapse <= exit && start + lapse < horizon; ++steps) {
-    const Sticks sticks = pair.at(lapse);
-    const StickPoints points = pair.nearest(sticks);
-    const double gap = points.distance - pair.touching;
-    if (gap <= tolerance && pair.closes(sticks.pressed(points, tolerance, pair.resolution))) {
-      return start + lapse;
-    }
-    const bool closing = pair.closes(points);
-    const double floor = pair.touching + (closing ? 0 : std::min(-sink, gap - sink / 16));
-    double step = pair.step(sticks, points, pull, floor);
-    if (closing && !pair.a.rod && !pair.b.rod) {
-      // Between spheres, the gap that a short step leaves is known without looking.
-      const Vec3 velocity = points.between.velocity;
-      const double doubt = (2 * pull + 2 * dot(velocity, velocity) / pair.touching) * step * step;
-      if (doubt <= tolerance)
-        return start + (lapse + step) < horizon ? start + (lapse + step) : never;
-    }
-    if (steps >= hasty_steps) step = std::max(step, pair.patient_step(sticks, points, floor));
-    if (whirls && steps > 0) step = std::max(step, pair.core_step(lapse));
-    lapse += std::max(step, lapse * 0x1p-52);
-  }
-  return never;
+double held_contact(const WholeFlight& body, const WholeFlight& held, std::uint32_t ends,
+                    Vec3 shift, Vec3 gravity, double horizon) {
+  const double start = std::max(body.motion.birth, held.motion.birth);
+  return search_held(gravity, horizon, body, held, ends, start,
+                     body.motion.at(start) - held.motion.position - shift);
+}
+
+double still_piece_contact(const WholeFlight& body, std::uint32_t end, Vec3 centre, double radius,
+                           Vec3 gravity, double horizon) {
+  const double start = body.motion.birth;
+  return search_held(gravity, horizon, start, PiecePath(body, end, start), PiecePath(radius),
+                     Moving{body.motion.position - centre, body.motion.velocity},
+                     speed_resolution(body.shape, body.flight()));
 }
 
 std::array<double, 2> pressed_arms(const WholeFlight& a, const WholeFlight& b, std::uint32_t ends,
                                    Vec3 separation) {
-  const PiecePair pair(a, b, ends, separation);
+  const PiecePair<false> pair(a, b, ends, std::max(a.motion.birth, b.motion.birth), separation);
   const Sticks sticks = pair.at(0);
   const StickPoints points =
       sticks.pressed(pair.nearest(sticks), pair.tolerance(), pair.resolution);

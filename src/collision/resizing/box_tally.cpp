@@ -16,7 +16,14 @@ void BoxTally::add(const EventRules& rules, const EventKey& key, const Motion& f
   const Vec3 impulse = outcome.impulse;
   if (key.second == kick_partner) return work.add(dot(impulse, frame.strain_at(first, key.time)));
   Vec3 lever = outcome.separation;
-  if (!key.has_two_bodies()) {
+  if (key.is_on_wall() && rules.face_of(key).curve) {
+    const Curve& curve = *rules.face_of(key).curve;
+    const Vec3 contact = curve.centre_at(key.time) + outcome.separation;
+    const Vec3 out = normalized(each_times(outcome.separation, curve.across));
+    lever = first.at(key.time) + frame.fallen(key.time) - contact -
+            out * rules.face_of(key).wave(key.time).height;
+    work.add(dot(impulse, frame.strain_at(contact, key.time)));
+  } else if (key.is_on_wall()) {
     const Face& wall = rules.face_of(key);
     const Vec3 place = first.at(key.time) + frame.fallen(key.time);
     lever[wall.axis] =

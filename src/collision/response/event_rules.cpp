@@ -1,5 +1,6 @@
 #include "collision/response/event_rules.hpp"
 
+#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -10,11 +11,12 @@ namespace {
 
 double median_mass(const Physics& physics) {
   std::map<double, std::size_t> counts;
-  for (const Species& species : physics.species) counts[species.mean_mass()] += species.count;
+  for (const Species& species : physics.species)
+    counts[species.mean_mass()] += species.fixed ? 0 : species.count;
   std::size_t lighter = 0;
   for (const auto& [mass, count] : counts) {
     lighter += count;
-    if (2 * lighter > physics.body_count()) return mass;
+    if (2 * lighter > physics.moving_count()) return mass;
   }
   return 1;  // there are no bodies
 }
@@ -27,7 +29,8 @@ EventRules::EventRules(Physics physics)
       usual_mass_(median_mass(physics_)),
       gravity_(norm(physics_.box.gravity)),
       drive_speed_(rotorgas::drive_speed(physics_)),
-      frame_(physics_, 0) {
+      frame_(physics_, 0),
+      scenery_(physics_) {
   const PairRule common(physics_.law);
   for (std::size_t a = 0; a < physics_.species.size(); ++a) {
     shapes_.emplace_back(physics_.species[a]);
@@ -36,7 +39,7 @@ EventRules::EventRules(Physics physics)
       const Law& law = physics_.law_between(a, b);
       pair_rules_.push_back(&law == &physics_.law ? common : PairRule(law));
     }
-    if (physics_.species[a].count == 0) continue;
+    if (physics_.species[a].count == 0 || physics_.species[a].fixed) continue;
     has_compound |= physics_.species[a].shape->is_compound();
     changes_spin |= spin_freedom_.back() > 0;
     for (const Law& law : physics_.laws_met_by(a)) {
@@ -46,6 +49,8 @@ EventRules::EventRules(Physics physics)
   }
   for (const Wall& wall : physics_.walls) wall_rules_.emplace_back(wall.law);
   resizes = physics_.box.resizes();
+  has_axles = physics_.has_axles();
+  has_levers = physics_.has_held_bodies() || physics_.box.round();
   has_sizes = physics_.has_sizes();
   if (has_sizes) add_scaled_shapes();
 }
@@ -70,6 +75,32 @@ void EventRules::add_scaled_shapes() {
     }
     first_id += species.count;
   }
+}
+
+void EventRules::settle_scenery() {
+  double& speed = physics_.held.turning_speed = 0;
+  for (std::uint32_t place = 0; place < scenery_.bodies.size(); ++place) {
+    const HeldState& fixed = scenery_.bodies[place];
+    const BodyShape& its = shape(fixed.motion);
+    speed = std::max(speed, its.reach * norm(fixed.rotation.momentum));
+    if (!stands_still(its, fixed)) scenery_.turning.push_back(place);
+  }
+  drive_speed_ = std::max(rotorgas::drive_speed(physics_), speed);
+}
+
+void EventRules::carry_scenery(double time) {
+  for (const std::uint32_t place : scenery_.turning) {
+    HeldState& fixed = scenery_.bodies[place];
+    restart(shape(fixed.motion), box(), fixed.state(), time);
+    fixed.motion.birth = 0;
+  }
+}
+
+Vec3 EventRules::surface_velocity(const HeldState& fixed, Vec3 lever) const {
+  Vec3 spin = fixed.rotation.momentum;
+  if (shape(fixed.motion).top)
+    spin = Axes::of(fixed.rotation.axis, fixed.extras.roll_axis).to_world(spin);
+  return cross(spin, lever);
 }
 
 void EventRules::start(const Body& body, const BodyState& state) const {

@@ -15,6 +15,11 @@ namespace {
 
 Eigen::Vector3d to_eigen(Vec3 a) { return {a.x, a.y, a.z}; }
 
+/// What a torque adds to a body's momentum.
+Vec3 gain(const Side& side, Vec3 torque) {
+  return side.shape.held ? side.held_turn(torque) : torque;
+}
+
 /// From the centre of mass to the point of contact.
 Vec3 lever(const Side& side, Vec3 normal) {
   return side.state.rotation.axis * side.arm - normal * (side.sign * side.radius);
@@ -40,8 +45,9 @@ void describe_top(const Side& side, Vec3 normal, ContactState<3>& contact) {
   for (int k = 0; k < 3; ++k) {
     Vec3 unit;
     unit[k] = 1;
-    contact.mobility.col(k) += to_eigen(unit * side.shape.inverse_mass +
-                                        top_velocity(side, axes, r, cross(r, axes.to_body(unit))));
+    contact.mobility.col(k) +=
+        to_eigen(unit * side.shape.inverse_mass +
+                 top_velocity(side, axes, r, gain(side, cross(r, axes.to_body(unit)))));
   }
 }
 
@@ -64,7 +70,7 @@ ContactState<3> describe(std::span<const Side> sides, Vec3 normal) {
     for (int k = 0; k < 3; ++k) {
       Vec3 unit;
       unit[k] = 1;
-      const Vec3 turn = over_inertia(side.shape, rotation.axis, cross(r, unit));
+      const Vec3 turn = over_inertia(side.shape, rotation.axis, gain(side, cross(r, unit)));
       contact.mobility.col(k) += to_eigen(unit * side.shape.inverse_mass + cross(turn, r));
     }
   }
@@ -81,7 +87,7 @@ Vec3 deliver(std::span<const Side> sides, Vec3 normal, const Eigen::Vector3d& so
     const Vec3 torque = side.shape.top
                             ? cross(own_lever(side, side.axes(), normal), side.axes().to_body(own))
                             : cross(lever(side, normal), own);
-    rotation.set_momentum(side.shape, rotation.momentum + torque);
+    rotation.set_momentum(side.shape, rotation.momentum + gain(side, torque));
   }
   return impulse;
 }

@@ -21,6 +21,12 @@ struct Side {
 
   /// A top's axes, which take vectors to and from the frame of its momentum.
   Axes axes() const { return Axes::of(state.rotation.axis, state.extras.roll_axis); }
+  /// What a torque adds to the momentum of a held body. For a top, both are in its own frame.
+  Vec3 held_turn(Vec3 torque) const {
+    if (shape.axle == Vec3{}) return {};
+    const Axle axle(shape, state.rotation, state.extras.roll_axis);
+    return axle.unit * (dot(axle.unit, torque) / axle.inertia);
+  }
 };
 
 /// Applies a law that grips to one body at a wall, or to two, so that the surfaces part at

@@ -44,10 +44,27 @@ Outcome kick(const EventRules& rules, const BodyState& state) {
   return outcome;
 }
 
+/// Only Andersen's kicks reach a body on an axle.
+Outcome kick_axle(const EventRules& rules, const BodyState& state) {
+  const BodyShape& shape = rules.shape(state.motion);
+  const Axle axle(shape, state.rotation, state.extras.roll_axis);
+  Random random(rules.physics(), Purpose::kick_velocity, state.motion.id, state.extras.draws++);
+  Outcome outcome{.from_bath = true};
+  if (rules.spin_freedom(state.motion.species) > 0) {
+    const double temperature = rules.physics().thermostat->temperature;
+    const double spin = random.normal() * std::sqrt(temperature / axle.inertia);
+    state.rotation.set_momentum(shape, axle.unit * spin);
+    outcome.energy_change = 0.5 * axle.inertia * (spin * spin - axle.spin * axle.spin);
+  }
+  schedule_kick(rules, state);
+  return outcome;
+}
+
 }  // namespace
 
 Outcome apply_kick(const EventRules& rules, double time, const BodyState& state) {
   restart(rules.shape(state.motion), rules.box(), state, time);
+  if (rules.shape(state.motion).held) return kick_axle(rules, state);
   if (rules.frame().plain()) return kick(rules, state);
   const Vec3 rest = rules.frame().rest_velocity(state.motion, time);
   state.motion.velocity -= rest;

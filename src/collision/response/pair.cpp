@@ -1,34 +1,9 @@
 // An impact between two bodies.
 
-#include "collision/contact/piece.hpp"
-#include "collision/response/guard.hpp"
-#include "collision/response/push.hpp"
+#include "collision/response/pair.hpp"
 
 namespace rotorgas {
 namespace {
-
-/// Ends that spin presses together may sink a little at each of endless impacts. Past this depth,
-/// in diameters, they part fast enough to climb out.
-constexpr float sunk = 1e-10F;
-
-/// The Coriolis acceleration with which a turning rod closes on a body that slides along it.
-double sliding_pull(const Side& rod, const Side& other) {
-  if (!rod.shape.rod) return 0;
-  const double swing = other.shape.longest_arm * other.state.rotation.angular_rate();
-  const double sliding = norm(rod.state.motion.velocity - other.state.motion.velocity) + swing;
-  return 2 * rod.state.rotation.angular_rate() * sliding;
-}
-
-/// Moves the sphere that stands for a capsule to where the impact is.
-void slide_along_rods(Side& first, Side& second, std::uint32_t ends, Vec3 separation) {
-  const auto whole = [](const Side& side) {
-    return WholeFlight{side.shape, side.state.motion, side.state.rotation,
-                       side.state.extras.roll_axis};
-  };
-  const auto [first_arm, second_arm] = pressed_arms(whole(first), whole(second), ends, separation);
-  if (first.shape.rod) first.arm = first_arm;
-  if (second.shape.rod) second.arm = second_arm;
-}
 
 /// `rounding` is what the change to a moving image's frame adds to the resolution of speeds.
 [[gnu::always_inline]] inline Outcome collide(const EventRules& rules, const EventKey& key,
@@ -63,8 +38,7 @@ void slide_along_rods(Side& first, Side& second, std::uint32_t ends, Vec3 separa
     const double lawful = approach.parting_speed(-law.restitution * approach.speed);
     parting = approach.parting_speed(-verdict.restitution * approach.speed);
     if (!rule.elastic && outcome.overlap > sunk) [[unlikely]] {
-      const double pull = most_pull(first) + most_pull(second);
-      parting = std::max(parting, std::sqrt(4 * pull * outcome.overlap * rules.diameter()));
+      parting = std::max(parting, climbing_speed(first, second, outcome.overlap, rules.diameter()));
     }
     outcome.guarded = contact_duration > 0 && approach.push(parting) > approach.push(lawful);
   }

@@ -38,6 +38,16 @@ struct Approach {
     return torque;
   }
 
+  /// The same for a side that may be held. It returns what that torque adds to the momentum.
+  Vec3 add_any(const Side& side, Vec3 normal) {
+    const double others = mobility;
+    const Vec3 torque = add(side, normal);
+    if (!side.shape.held) return torque;
+    const Vec3 turn = side.held_turn(torque);
+    mobility = others + dot(torque, turn);
+    return turn;
+  }
+
   double parting_speed(double wanted) const { return std::max(wanted, 2 * resolution); }
   /// The size of the frictionless impulse. A graze that has already passed gets none.
   double push(double parting) const { return std::max(parting - speed, 0.0) / mobility; }
@@ -48,6 +58,12 @@ struct Approach {
   if (side.shape.top) [[unlikely]]
     return side.axes().to_world(side.shape.sites[side.end].position);
   return side.shape.turns ? side.state.rotation.axis * side.arm : Vec3{};
+}
+
+/// A body that lies on a surface has no speed to bounce with, but that of sinking by resting_depth.
+/// This is the square of the most that can be, if the two are pressed together so.
+inline double sinking_squared(double press, double reach) {
+  return 32 * press * resting_depth * 2 * reach;
 }
 
 /// Parts the sides at the speed `parting`, and notes the impulse in `outcome`; with

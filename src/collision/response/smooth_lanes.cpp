@@ -232,7 +232,8 @@ SmoothImpacts::SmoothImpacts(const EventRules& event_rules) : rules(event_rules)
   for (std::uint32_t species = 0; species < rules.physics().species.size(); ++species) {
     const BodyShape& shape = rules.species_shape(species);
     const int freedom = rules.spin_freedom(species);
-    const bool fits = !rules.inelastic && !shape.top && !shape.rod && (shape.turns || freedom == 0);
+    const bool fits = !rules.inelastic && !shape.held && !shape.top && !shape.rod &&
+                      (shape.turns || freedom == 0);
     kinds.push_back(!fits ? other : shape.turns ? turning : sphere);
     first_sites.push_back(sites.size());
     for (std::uint32_t end = 0; fits && end < shape.end_count(); ++end) {

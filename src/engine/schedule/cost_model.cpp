@@ -48,10 +48,11 @@ double section_of(const Box& box, double radius) {
 }  // namespace
 
 Covering::Covering(const Physics& physics, std::size_t most) {
-  const auto bodies = static_cast<double>(physics.body_count());
+  const auto bodies = static_cast<double>(physics.moving_count());
   for (const Species& species : physics.species) {
-    const Cover& cover = covers.emplace_back(Cover::of(species, species.count > 0 ? most : 1));
-    if (species.count == 0) continue;
+    const Cover& cover =
+        covers.emplace_back(Cover::of(species, flying_count(species) > 0 ? most : 1));
+    if (flying_count(species) == 0) continue;
     const double share = static_cast<double>(species.count) / bodies;
     most_balls = std::max(most_balls, cover.balls.size());
     is_exact &= cover.is_exact;
@@ -77,7 +78,7 @@ Covering::Covering(const Physics& physics, std::size_t most) {
 CostModel::CostModel(const EventRules& rules, const Tuning& tuning)
     : rules_(rules),
       given_skin_(tuning.skin),
-      bodies_(static_cast<double>(rules.physics().body_count())) {
+      bodies_(static_cast<double>(rules.physics().moving_count())) {
   if (tuning.balls) {
     coverings_.emplace_back(rules.physics(), std::min(*tuning.balls, 32));
     return;
@@ -97,7 +98,7 @@ double CostModel::guess_hit_rate(const Survey& gas) const {
   double radius = 0;
   double volume = 0;
   for (const Species& species : physics.species) {
-    const double share = static_cast<double>(species.count) / bodies_;
+    const double share = static_cast<double>(flying_count(species)) / bodies_;
     radius += share * std::sqrt(species.largest_radius() * species.reach());
     volume += share * species.mean_volume();
   }
@@ -154,7 +155,7 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
     const double whole = shape.rod                ? per_rod_search
                          : shape.end_count() <= 2 ? pieces * (shape.turns ? 1.2 : 1)
                                                   : per_tree_search + pieces / 2;
-    const double share = static_cast<double>(rules_.physics().species[s].count) / bodies_;
+    const double share = static_cast<double>(flying_count(rules_.physics().species[s])) / bodies_;
     per_search += share * (covering.is_exact ? pieces : whole);
     per_pose += shape.top && covering.covers[s].arm > 0 ? share * per_top_pose : 0;
   }

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/state/describe.hpp"
+
 namespace rotorgas {
 namespace {
 
@@ -13,49 +15,17 @@ constexpr std::size_t observed_batch = 64;
 /// A flight shorter than this share of the longest segment is taken for chatter.
 constexpr double chatter_share = 0x1p-9;
 
-std::vector<std::uint32_t> members_of(const Plan& plan, std::uint64_t bit,
+std::vector<std::uint32_t> members_of(const EventRules& rules, const Plan& plan, std::uint64_t bit,
                                       const Population& bodies) {
   std::vector<std::uint32_t> members;
   members.reserve(bodies.size / plan.partition.size());
   for (std::uint32_t id = 0; id < bodies.size; ++id) {
-    if (plan.partition.size() == 1 || (plan.may_touch(bodies.motions[id], plan.begin) & bit) != 0) {
+    if (plan.partition.size() == 1 ||
+        (plan.may_touch(rules.seen(bodies.motions[id], plan.begin), plan.begin) & bit) != 0) {
       members.push_back(id);
     }
   }
   return members;
-}
-
-/// Fills `impact` in place, since copying what was just written in small pieces is slow.
-void describe(const Entry& entry, const Motion& first, const Motion& second,
-              const EventRules& rules, double origin, Impact& impact) {
-  const EventKey& key = entry.key;
-  const Outcome& outcome = entry.outcome;
-  const bool pair = key.has_two_bodies();
-  const bool wall = !pair && key.second != kick_partner;
-  impact.time = origin + key.time;
-  impact.impulse = outcome.impulse;
-  impact.separation = outcome.separation;
-  impact.energy_change = outcome.energy_change;
-  impact.overlap = outcome.overlap;
-  impact.body = {key.first, pair ? key.second : 0};
-  impact.species = {first.species, pair ? second.species : 0};
-  impact.depth = key.depth;
-  impact.ends = key.ends;
-  impact.kind = pair ? Impact::Kind::bodies : wall ? Impact::Kind::wall : Impact::Kind::kick;
-  impact.face = static_cast<std::uint8_t>(wall ? rules.face_of(key).index : 0);
-  impact.from_bath = outcome.from_bath;
-  impact.guarded = outcome.guarded;
-  impact.velocity[0] = first.velocity;
-  impact.velocity[1] = pair ? second.velocity : Vec3{};
-  const auto& [before, after] = entry.spin;
-  impact.spin_energy = before;
-  impact.spin_energy_change = {after[0] - before[0], after[1] - before[1]};
-  if (rules.frame().plain()) return;
-  if (wall) impact.separation = {};
-  // Velocities are taken against the imposed flow.
-  impact.velocity[0] -= rules.frame().rest_velocity(first, key.time);
-  if (pair) impact.velocity[1] -= rules.frame().rest_velocity(second, key.time);
-  impact.work = wall ? dot(impact.impulse, rules.face_of(key).velocity(key.time)) : 0;
 }
 
 }  // namespace
@@ -63,6 +33,7 @@ void describe(const Entry& entry, const Motion& first, const Motion& second,
 Domain::Index::Index(const Plan& plan, std::size_t number, std::size_t bodies)
     : sieve(plan.levels_of(number, bodies), plan.filter),
       candidates(plan.ring),
+      fixed_candidates(plan.scenery != nullptr ? plan.ring : 0),
       contacts(plan.ring),
       renewals(plan.ring) {}
 
@@ -72,7 +43,7 @@ Domain::Domain(const EventRules& rules, const Plan& plan, std::size_t number,
       plan_(plan),
       number_(number),
       own_bit_(std::uint64_t{1} << number),
-      members_(members_of(plan, own_bit_, bodies)),
+      members_(members_of(rules, plan, own_bit_, bodies)),
       segments_(members_.size() + members_.size() / 4 + 2 * Agenda::most_taken, plan.most_balls,
                 plan.handles),
       ball_maker_(rules, plan),
@@ -80,6 +51,7 @@ Domain::Domain(const EventRules& rules, const Plan& plan, std::size_t number,
       narrowphase_(rules, plan, segments_, own_bit_),
       smooth_(rules),
       mail_(2 * plan.partition.size()) {
+  if (plan.scenery != nullptr) fixed_search_.emplace(rules, plan, *plan.scenery, segments_);
   for (const std::uint32_t id : members_) {
     Segment& segment = segments_[segments_.add()];
     segment.motion = bodies.motions[id];
@@ -189,7 +161,7 @@ void Domain::commit(const StepTerms& terms) {
       const bool pair = key.has_two_bodies();
       const Motion& a = segments_[entry.old[0]].motion;
       const Motion& b = segments_[entry.old[pair ? 1 : 0]].motion;
-      pairs += int{pair};
+      pairs += int{key.second < wall_partner};
       kicks += int{key.second == kick_partner};
       hasty += int{key.time - std::min(a.birth, b.birth) < terms.haste};
       flights +=
@@ -197,7 +169,8 @@ void Domain::commit(const StepTerms& terms) {
       if (rules_.heats) gained.add(entry.outcome.energy_change);
       if (rules_.resizes) box_tally.add(rules_, key, a, entry.outcome);
       if (!observed) continue;
-      describe(entry, a, b, rules_, terms.origin, unseen_[unseen_count_++]);
+      describe(entry, segments_[entry.old[0]], segments_[entry.old[pair ? 1 : 0]], rules_,
+               terms.origin, unseen_[unseen_count_++]);
       if (unseen_count_ == observed_batch) flush(terms);
     }
     effort_.events.impacts += pairs;

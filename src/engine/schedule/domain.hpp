@@ -17,6 +17,7 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -28,6 +29,7 @@
 #include "engine/schedule/plan.hpp"
 #include "engine/search/ball_maker.hpp"
 #include "engine/search/body_filter.hpp"
+#include "engine/search/fixed_search.hpp"
 #include "engine/search/narrowphase.hpp"
 #include "engine/state/journal.hpp"
 #include "engine/state/population.hpp"
@@ -149,6 +151,7 @@ class alignas(128) Domain {
 
     Sieve sieve;
     Calendar<Candidate, 32> candidates;
+    Calendar<FixedCandidate, 16> fixed_candidates;
     Calendar<Contact, 8> contacts;
     Calendar<std::uint32_t, 32> renewals;  ///< handles, by the bucket before their ends
   };
@@ -193,6 +196,10 @@ class alignas(128) Domain {
   /// Gives a segment its end and holders, if it is new. Returns whether this domain holds it.
   bool place(const Request& request, std::size_t query);
   void file_candidates(const SieveHits& hits);
+  /// Has the segments that it is the home of look at the fixed bodies.
+  void serve_scenery(std::span<const Request> some);
+  /// Searches the current bucket's candidates among those: all, or those that still fly.
+  void collect_scenery(bool all);
   /// Moves on by a bucket if `advance`, and searches the candidates that are due.
   void collect(bool advance);
   void collect_current();
@@ -217,6 +224,7 @@ class alignas(128) Domain {
   BallMaker ball_maker_;
   BodyFilter body_filter_;
   Narrowphase narrowphase_;
+  std::optional<FixedSearch> fixed_search_;
   Effort effort_;
 
   std::int64_t bucket_ = 0;  ///< the last that has been collected
@@ -238,6 +246,7 @@ class alignas(128) Domain {
   Buffer<std::size_t> contact_slots_;
   Buffer<Candidate> standing_;
   std::size_t standing_count_ = 0;
+  std::vector<FixedCandidate> standing_fixed_;
   std::vector<Impact> unseen_;
   std::size_t unseen_count_ = 0;
 

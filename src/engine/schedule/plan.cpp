@@ -91,7 +91,7 @@ std::uint64_t Partition::holders(Vec3 centre, Vec3 half) const {
 
 std::uint64_t Plan::may_touch(const Motion& motion, double time) const {
   // Its middle is within a skin of its start, and its balls sweep no further than that from there.
-  const double near = 1.001 * (grid.stretch * reach + 2 * (grid.swell + skin));
+  const double near = 1.001 * (grid.stretch * reaches[motion.species] + 2 * (grid.swell + skin));
   Vec3 half;
   for (std::size_t k = 0; k < 3; ++k) half[k] = near / grid.period[k] + 0x1p-18;
   return partition.holders(grid.share_of(motion, time), half);

@@ -11,6 +11,8 @@
 
 namespace rotorgas {
 
+struct SceneryGrid;
+
 /// The frame of the sieve and of the domains, in which the gas is about at rest and space is a
 /// plain torus. It stands with the walls, drifts with the gas, leans with a shear, and keeps
 /// its periods while the box resizes.
@@ -26,7 +28,7 @@ struct GridFrame {
   Vec3 period;
   Vec3 origin;      ///< where the box's lowest corner lies
   Vec3 drift;       ///< along periodic axes
-  Vec3 fall;        ///< gravity along the others
+  Vec3 fall;        ///< gravity along the others; along all, if any body is held
   double lean = 0;  ///< x is taken less (lean + lean_rate * time) * y
   double lean_rate = 0;
   double most_lean = 0;  ///< while the plan lasts
@@ -86,11 +88,13 @@ struct Plan {
   std::vector<Cover> covers;  ///< by species
   std::size_t most_balls = 1;
   double mean_balls = 1;
-  double reach = 0;       ///< of the largest body
-  bool by_pieces = true;  ///< all covers are exact, so a candidate is one pair of spheres
-  bool roomy = false;     ///< two segments can meet only through their nearest image
+  double reach = 0;             ///< of the largest body
+  std::vector<double> reaches;  ///< by species
+  bool by_pieces = true;        ///< all covers are exact, so a candidate is one pair of spheres
+  bool roomy = false;           ///< two segments can meet only through their nearest image
   HandleLayout handles;
 
+  const SceneryGrid* scenery = nullptr;  ///< if there are fixed bodies
   GridFrame grid;
   std::vector<SieveLevel> levels;
   std::vector<double> level_radii;  ///< of the largest ball in each

@@ -17,7 +17,9 @@ void set_frame(const EventRules& rules, double hit_rate, Plan& plan) {
   const Box& box = rules.box();
   GridFrame& grid = plan.grid;
   grid.period = box.size;
-  for (std::size_t k = 0; k < 3; ++k) grid.fall[k] = box.periodic[k] ? 0 : box.gravity[k];
+  const bool held_back = rules.physics().has_held_bodies();
+  for (std::size_t k = 0; k < 3; ++k)
+    grid.fall[k] = box.periodic[k] && !held_back ? 0 : box.gravity[k];
   for (std::size_t k = 0; k < 3; ++k)
     grid.strain_rate[k] = box.periodic[k] ? box.growth[k] / box.size[k] : 0;
   if (!rules.frame().sheared()) return;
@@ -54,7 +56,7 @@ SieveLevel gridless_level(const Box& box, const Plan& plan) {
 Planner::Planner(const EventRules& rules, const Tuning& tuning)
     : rules_(rules),
       window_(tuning.window),
-      bodies_(static_cast<double>(rules.physics().body_count())),
+      bodies_(static_cast<double>(rules.physics().moving_count())),
       model_(rules, tuning) {
   for (const Species& species : rules.physics().species) scale_bins_.push_back(scale_bins(species));
 }
@@ -89,9 +91,9 @@ Plan Planner::plan(const Population& bodies, double now, double last, double fre
   plan.by_pieces = covering.is_exact;
   for (std::uint32_t s = 0; s < plan.covers.size(); ++s) {
     const Species& species = rules_.physics().species[s];
-    if (species.count == 0) continue;
     const double reach = std::max(species.reach(), plan.covers[s].arm + plan.covers[s].radius);
-    plan.reach = std::max(plan.reach, reach * species.greatest_scale());
+    plan.reaches.push_back(flying_count(species) > 0 ? reach * species.greatest_scale() : 0);
+    plan.reach = std::max(plan.reach, plan.reaches.back());
   }
   if (rate != Vec3{}) plan.longest = std::min(plan.longest, last);
   reach_ = plan.reach;
@@ -117,8 +119,10 @@ void Planner::set_grid(Plan& plan, const Survey& gas) const {
   GridFrame& grid = plan.grid;
   // Room beyond the walls keeps bodies at one from seeming near those at the other.
   for (const Face& face : rules_.frame().faces()) {
-    grid.origin[face.axis] =
-        std::max(grid.origin[face.axis], std::abs(face.amplitude) + 2 * plan.skin);
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (face.curve ? box.curves(k) : k == face.axis)
+        grid.origin[k] = std::max(grid.origin[k], std::abs(face.amplitude) + 2 * plan.skin);
+    }
   }
   grid.period = box.size + grid.origin * 2;
   if (chosen_.gridless) {

@@ -53,9 +53,9 @@ void Domain::renew(double final) {
     Segment& segment = segments_[each.a];
     // A handle may be stale though its version seems right, or be listed twice.
     if (!(segment.end > -never) || !narrowphase_.is_home_of(segment)) continue;
-    const bool alone =
-        plan_.partition.size() == 1 ||
-        (segment.holders == own_bit_ && plan_.may_touch(segment.motion, final) == own_bit_);
+    const bool alone = plan_.partition.size() == 1 ||
+                       (segment.holders == own_bit_ &&
+                        plan_.may_touch(rules_.seen(segment.motion, final), final) == own_bit_);
     if (!alone || !(segment.end - final < most_overlap * (final - segment.from))) {
       plan_renewal(each.a);
       continue;
@@ -161,7 +161,30 @@ void Domain::serve(std::span<const Request> some) {
   SieveHits& hits = index_->sieve.search(balls_, {turns_.data(), some.size()});
   if (!plan_.by_pieces && plan_.most_balls > 1) body_filter_.thin_out(hits, index_->sieve, bucket_);
   file_candidates(hits);
+  if (fixed_search_) serve_scenery(some);
   file_contacts();
+}
+
+void Domain::serve_scenery(std::span<const Request> some) {
+  for (std::size_t k = 0; k < some.size(); ++k) {
+    if (turns_[k].balls > 0 && narrowphase_.is_home_of(segments_[some[k].index]))
+      fixed_search_->ask(some[k].index, some[k].since, balls_, queries_.first_ball[k]);
+  }
+  for (const auto& [candidate, time] : fixed_search_->filter()) {
+    const std::int64_t ahead = std::max<std::int64_t>(plan_.bucket_of(time) - bucket_, 0);
+    assert(ahead < static_cast<std::int64_t>(plan_.ring));
+    index_->fixed_candidates.add(slot_ahead(ahead), candidate);
+  }
+}
+
+void Domain::collect_scenery(bool all) {
+  const std::uint32_t ignored = all ? 1 : 0;
+  index_->fixed_candidates.drain(slot_, [&](std::span<const FixedCandidate> some) {
+    for (const FixedCandidate& each : some) {
+      if ((segments_.version(each.segment) | ignored) == ((each.version & ~1U) | ignored))
+        standing_fixed_.push_back(each);
+    }
+  });
 }
 
 void Domain::file_candidates(const SieveHits& hits) {
@@ -235,6 +258,7 @@ void Domain::collect(bool advance) {
   Index& index = *index_;
   standing_count_ = 0;
   collect_current();
+  if (fixed_search_) collect_scenery(true);
   take_current_contacts();
   if (advance) {
     // Every segment that has ended did so before this bucket.
@@ -251,6 +275,7 @@ void Domain::collect(bool advance) {
       }
       standing_count_ = count;
     });
+    if (fixed_search_) collect_scenery(false);
     take_contacts();
     if (segments_.cold()) {
       index.candidates.fetch(slot_ahead(1));
@@ -258,6 +283,11 @@ void Domain::collect(bool advance) {
     }
   }
   narrowphase_.search({standing_.data(), standing_count_});
+  if (fixed_search_) {
+    narrowphase_.searches += std::ssize(standing_fixed_);
+    fixed_search_->search(standing_fixed_, narrowphase_.found);
+    standing_fixed_.clear();
+  }
   file_contacts();
   take_current_contacts();
 }

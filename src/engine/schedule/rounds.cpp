@@ -137,7 +137,7 @@ inline void Domain::begin_segments(std::uint32_t index, bool late) {
     }
     const auto energies = [&]() -> std::array<double, 2> {
       if (!rules_.changes_spin) return {};
-      return {rules_.spin_energy(a.flight()), pair ? rules_.spin_energy(b.flight()) : 0};
+      return {rules_.spin_record(a), pair ? rules_.spin_record(b) : 0};
     };
     const BodyState second = b.state();
     entry.spin.before = energies();
@@ -173,7 +173,7 @@ void Domain::suspect(std::uint32_t index, double squared_impulse, const StepTerm
     note(Fault::Kind::undefined);
   } else if (squared_impulse > terms.crushing) {
     note(Fault::Kind::crushed);
-  } else if (entry.key.depth > endless_depth + rules_.physics().body_count()) {
+  } else if (entry.key.depth > endless_depth + rules_.physics().moving_count()) {
     note(Fault::Kind::jam);
   }
 }

@@ -17,7 +17,7 @@ constexpr double hasty_flight = 0x1p-20;
 
 // A block of bodies that touch may have tens of impacts each at one instant, and then come apart.
 StallWatch::StallWatch(const EventRules& rules)
-    : rules_(rules), most_events_(64 * rules.physics().body_count() + (1U << 17U)) {}
+    : rules_(rules), most_events_(64 * rules.physics().moving_count() + (1U << 17U)) {}
 
 double StallWatch::haste(const Epoch& epoch) const {
   const double flight = hasty_flight * epoch.length;

@@ -34,11 +34,13 @@ Survey::Survey(const EventRules& rules, const Population& bodies, double now, Gr
   double mass = 0;
   for (const std::uint32_t id : sample_) {
     const Motion& motion = bodies.motions[id];
+    if (rules.shape(motion).held) continue;
     momentum += grid.velocity_of(motion, now) / rules.shape(motion).inverse_mass;
     mass += 1 / rules.shape(motion).inverse_mass;
   }
   for (std::size_t k = 0; k < 3; ++k) {
-    const bool may_drift = !(k == 1 && rules.frame().sheared()) && !rules.frame().strained();
+    const bool may_drift =
+        !(k == 1 && rules.frame().sheared()) && !rules.frame().strained() && mass > 0;
     grid.drift[k] = rules.box().periodic[k] && may_drift ? momentum[k] / mass : 0;
   }
 
@@ -46,7 +48,7 @@ Survey::Survey(const EventRules& rules, const Population& bodies, double now, Gr
   std::vector<double> speeds;
   double turning = 0;
   for (const std::uint32_t id : sample_) {
-    const Motion& motion = bodies.motions[id];
+    const Motion motion = rules.seen(bodies.motions[id], now);
     const BodyShape& shape = rules.shape(motion);
     const double rate = bodies.rotations[id].angular_rate();
     const double latent =
@@ -65,7 +67,8 @@ Survey::Survey(const EventRules& rules, const Population& bodies, double now, Gr
 std::vector<Vec3> Survey::places(const GridFrame& grid) const {
   std::vector<Vec3> shares;
   shares.reserve(sample_.size());
-  for (const std::uint32_t id : sample_) shares.push_back(grid.share_of(bodies_.motions[id], now_));
+  for (const std::uint32_t id : sample_)
+    shares.push_back(grid.share_of(rules_.seen(bodies_.motions[id], now_), now_));
   return shares;
 }
 
@@ -95,8 +98,8 @@ double Survey::measure_density(GridFrame grid) const {
       alike = keys[k] == keys[k - 1] ? alike + 1 : 0;
       pairs += static_cast<double>(alike);
     }
-    const double found =
-        2 * pairs / (sampled * (sampled - 1)) * bodies * cells.x * cells.y * cells.z / box.volume();
+    const double found = 2 * pairs / (sampled * (sampled - 1)) * bodies * cells.x * cells.y *
+                         cells.z / (box.size.x * box.size.y * box.size.z);
     const bool crowded = found > 2 * local;
     if (found > 1.15 * local) local = found;
     if (!crowded) break;

@@ -51,7 +51,7 @@ struct Swing {
 };
 
 /// A vector of segments. `turns` and `tops` are as in the BallMaker, and `sizes` says
-/// whether bodies have scales.
+/// whether bodies have scales or axles.
 template <bool turns, bool tops, bool sizes>
 class Sweep {
  public:
@@ -74,6 +74,12 @@ class Sweep {
         scales[k] = maker_.rules.shape(segments[k]->motion).scale;
       scale_ = hn::LoadU(tag, scales);
       arm_ = arm_ * scale_;
+      // A held body rises through the frame that falls.
+      if (maker_.lifts) {
+        lift_ = all(Vec3{} - maker_.rules.box().gravity) * of_body(&BallMaker::BodyRow::held);
+        place_ = place_ + lift_ * (from_ * from_ * all(0.5));
+        velocity_ = lift_ * from_ + velocity_;
+      }
     }
     rim_ = all(0);
     if constexpr (turns) {
@@ -105,7 +111,7 @@ class Sweep {
     for (std::size_t ball = 0; ball < count; ++ball, at += BallBatch::stride) {
       const Lanes radius = of_ball(&BallMaker::BallRow::radius, ball);
       Swing swing = swing_of(ball);
-      store_proxy(swing, radius, ball, balls, at);
+      store_proxy(sizes && maker_.lifts ? lifted(swing) : swing, radius, ball, balls, at);
       hn::StoreInterleaved4(start, length, first_bucket, start, Floats(), balls.span[at].data());
       swing.middle.x = swing.middle.x - lean_ * swing.middle.y;
       const Lanes3 share = each_times(middle_ + swing.middle, per_period);
@@ -172,8 +178,10 @@ class Sweep {
       const Vec3 momentum = segment.rotation.momentum;
       rims[k] =
           maker_.body_rows[segment.motion.species].mobility *
-          std::sqrt(shape.inverse_mass /
-                    maker_.rules.species_shape(segment.motion.species).inverse_mass) *
+          (shape.held
+               ? shape.scale
+               : std::sqrt(shape.inverse_mass /
+                           maker_.rules.species_shape(segment.motion.species).inverse_mass)) *
           std::sqrt(rotorgas::dot(momentum, rotorgas::each_times(shape.inverse_moments, momentum)));
     }
     rim_ = hn::LoadU(Doubles(), rims);
@@ -216,6 +224,7 @@ class Sweep {
     heading_ = velocity * half_;
     bow_ = gained * half_ + all(grid.swell);
     swing_ = hn::Min(rim_ * half_, across);
+    if (sizes && maker_.lifts) pull = pull + lift_;
     middle_ = place + (velocity + pull * (half_ * all(0.5))) * half_;
     lean_ = lean + rate * half_;
 
@@ -290,6 +299,14 @@ class Sweep {
     return sum;
   }
 
+  /// The same with the rise of a held body, which only its proxy has.
+  HWY_INLINE Swing lifted(const Swing& swing) const {
+    const Lanes gain = hn::Sqrt(dot(lift_, lift_)) * half_;
+    const Lanes half = half_ * all(0.5);
+    return {swing.middle, swing.place + lift_ * (half_ * half), swing.velocity + lift_ * half_,
+            swing.slack + gain * half, swing.drift + gain};
+  }
+
   /// Half the sides of the box that a ball sweeps about its middle.
   HWY_INLINE Lanes3 half_box(const Swing& swing, Lanes radius) const {
     const auto along = [&](Lanes heading, Lanes turning, bool leans) HWY_ATTR {
@@ -352,6 +369,7 @@ class Sweep {
   std::size_t first_;
   Lanes from_, half_;
   Lanes3 place_, velocity_;  ///< of the centre at `from_`, in the epoch's frame
+  Lanes3 lift_;              ///< its acceleration in that frame
   Lanes3 middle_;            ///< of the centre half way, on the grid
   Lanes lean_;               ///< of the grid then
   Path path_;                ///< of the axis
@@ -416,7 +434,8 @@ auto sweep_for(const BallMaker& maker) {
 
 void make_balls(const BallMaker& maker, QueryBatch& queries, BallBatch& balls,
                 std::int64_t bucket) {
-  const auto sweep = maker.rules.has_sizes ? sweep_for<true>(maker) : sweep_for<false>(maker);
+  const auto sweep =
+      maker.rules.has_sizes || maker.lifts ? sweep_for<true>(maker) : sweep_for<false>(maker);
   sweep(maker, queries, balls, bucket);
 }
 
@@ -429,11 +448,12 @@ namespace rotorgas {
 HWY_EXPORT(make_balls);
 
 BallMaker::BallMaker(const EventRules& event_rules, const Plan& agreed)
-    : rules(event_rules), plan(agreed) {
+    : rules(event_rules), plan(agreed), lifts(rules.has_axles && rules.box().has_gravity()) {
   for (std::uint32_t species = 0; species < plan.covers.size(); ++species) {
     const Cover& cover = plan.covers[species];
     const BodyShape& shape = rules.species_shape(species);
-    BodyRow& row = body_rows.emplace_back(BodyRow{cover.arm, 0, cover.is_exact ? 0 : never});
+    BodyRow& row = body_rows.emplace_back(
+        BodyRow{cover.arm, 0, cover.is_exact ? 0 : never, shape.held ? 1.0 : 0.0});
     for (std::size_t k = 0; k < plan.most_balls; ++k) {
       const auto& [place, radius] = cover.balls[std::min(k, cover.balls.size() - 1)];
       ball_rows.push_back({place.x, place.y, place.z, radius});

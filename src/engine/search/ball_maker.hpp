@@ -35,6 +35,7 @@ struct BallMaker {
     double arm;       ///< as in its Cover
     double mobility;  ///< of a top: no ball is faster than this times the root of twice its energy
     double drift;     ///< `never` if its balls may touch while they part
+    double held;      ///< 1 or 0
   };
   /// Of each ball of each species. One that has fewer than the most repeats its last.
   struct BallRow {
@@ -48,6 +49,7 @@ struct BallMaker {
 
   const EventRules& rules;
   const Plan& plan;
+  bool lifts;  ///< some body is on an axle, under gravity
   std::vector<BodyRow> body_rows;
   std::vector<BallRow> ball_rows;
   std::vector<std::uint32_t> counts;  ///< of balls, by species

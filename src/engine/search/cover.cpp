@@ -75,7 +75,7 @@ Cover Cover::of(const Species& species, std::size_t most) {
 }
 
 std::vector<ScaleBin> scale_bins(const Species& species) {
-  if (species.count == 0) return {};
+  if (flying_count(species) == 0) return {};
   if (!species.sizes) return {{1, static_cast<double>(species.count)}};
   std::vector<ScaleBin> bins;
   for (const double scale : species.sizes->scales) {

@@ -23,13 +23,18 @@ struct Cover {
   double radius = 0;      ///< the largest
 };
 
+/// How many bodies of a species have flights that the engine schedules.
+inline std::size_t flying_count(const Species& species) {
+  return species.fixed ? 0 : species.count;
+}
+
 /// So many bodies of a species have a scale up to this, and above that of the bin before.
 struct ScaleBin {
   double scale;
   double count;
 };
 
-/// Bins about a tenth wide, by rising scale; none if there are no bodies.
+/// Bins about a tenth wide, by rising scale; none if no body flies.
 std::vector<ScaleBin> scale_bins(const Species& species);
 
 }  // namespace rotorgas

@@ -22,6 +22,7 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
       own_bit_(own_bit),
       strained_(plan.grid.strain > 0),
       surrounded_(rules.physics().thermostat.has_value()),
+      falling_past_axles_(rules.has_axles && rules.box().has_gravity()),
       site_filter_(rules) {
   for (std::size_t k = 0; k < 3; ++k) {
     surrounded_ |= !rules.box().periodic[k];
@@ -163,6 +164,8 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
     const Candidate candidate = candidates[k];
     Meeting meeting;
     if (!introduce(candidate, meeting)) continue;
+    if (falling_past_axles_ && test_axle(meeting)) [[unlikely]]
+      continue;
     if (plan_.roomy) [[likely]] {
       meeting.image = nearest_image(meeting);
       test_image(meeting);
@@ -267,6 +270,42 @@ Narrowphase::Images Narrowphase::images_in_reach(const Meeting& meeting) const {
   }
 }
 
+[[gnu::noinline]] bool Narrowphase::test_axle(Meeting meeting) {
+  const std::array sides{whole_flight(meeting, 0), whole_flight(meeting, 1)};
+  if (sides[0].shape.held == sides[1].shape.held) return false;
+  const bool swapped = sides[0].shape.held;
+  const WholeFlight& body = sides[swapped ? 1 : 0];
+  const WholeFlight& held = sides[swapped ? 0 : 1];
+  const Vec3 gravity = rules_.box().gravity;
+  const double half = (meeting.until - meeting.from) / 2;
+  const Motion tangent = rules_.frame().tangent(held.motion, meeting.from + half);
+  meeting.motion[swapped ? 0 : 1] = &tangent;
+  const Images images = images_in_reach(meeting);
+  const Vec3 reach = images.reach() + inverse_period_ * (0.5 * norm(gravity) * half * half);
+  if (!plan_.by_pieces) piece_filter_.take_body(body, {}, gravity, meeting.from, meeting.until);
+  const auto test = [&] {
+    ++searches;
+    const Vec3 shift = image_shift(rules_.box(), meeting.image) * (swapped ? -1 : 1);
+    const std::uint32_t one = swapped ? swapped_ends(meeting.ends) : meeting.ends;
+    for (const std::uint32_t ends :
+         plan_.by_pieces ? std::span(&one, 1) : piece_filter_.meet(held, shift)) {
+      offer(meeting, held_contact(body, held, ends, shift, gravity, meeting.until),
+            swapped ? swapped_ends(ends) : ends);
+    }
+  };
+  const auto lowest = [&](std::size_t k) {
+    return static_cast<int>(std::ceil(images.centre[k] - reach[k]));
+  };
+  const auto holds = [&](std::size_t k) { return meeting.image[k] <= images.centre[k] + reach[k]; };
+  auto& [x, y, z] = meeting.image;
+  for (x = lowest(0); holds(0); ++x) {
+    for (y = lowest(1); holds(1); ++y) {
+      for (z = lowest(2); holds(2); ++z) test();
+    }
+  }
+  return true;
+}
+
 void Narrowphase::choose_ends() {
   end_masks_.ensure_size(whole_count_ + 16);
   meet_ends({whole_pairs_.data(), whole_count_}, plan_.unit_length, plan_.unit_speed,
@@ -324,15 +363,13 @@ void Narrowphase::search_surroundings(std::uint32_t index, double since) {
                      {version, version}});
   };
   const EpochFrame& frame = rules_.frame();
-  unsigned near = frame.faces_near(segment.motion, since, segment.end, shape.reach * 1.001);
+  unsigned near = shape.held
+                      ? (1U << frame.faces().size()) - 1
+                      : frame.faces_near(segment.motion, since, segment.end, shape.reach * 1.001);
   for (; near != 0; near &= near - 1) {
     const std::uint32_t k = std::countr_zero(near);
-    const Face& wall = frame.faces()[k];
     const Touch touch =
-        shape.top
-            ? top_wall_contact({shape, segment.motion, segment.rotation, segment.extras.roll_axis},
-                               wall, segment.end)
-            : wall_contact(shape, segment.flight(), wall, segment.end);
+        any_wall_contact(WholeFlight::of(shape, segment), frame.faces(shape)[k], segment.end);
     offer_alone(touch.time, wall_partner + k, touch.end);
   }
   if (rules_.physics().thermostat) offer_alone(segment.extras.next_kick, kick_partner, 0);

@@ -8,6 +8,7 @@
 #include "collision/contact/contact.hpp"
 #include "engine/schedule/plan.hpp"
 #include "engine/search/end_filter.hpp"
+#include "engine/search/piece_filter.hpp"
 #include "engine/search/site_filter.hpp"
 #include "engine/state/segment_pool.hpp"
 
@@ -78,6 +79,8 @@ class Narrowphase {
   void test_flights(const Meeting& meeting);
   /// For bodies of which one is a cluster or a capsule.
   void test_sites(const Meeting& meeting, const WholeFlight& a, const WholeFlight& b, Vec3 shift);
+  /// For a body that falls past one on an axle. Returns false if the two are no such pair.
+  bool test_axle(Meeting meeting);
   WholeFlight whole_flight(const Meeting& meeting, std::size_t side) const;
   void wait(const Meeting& meeting);
   /// Turns the pairs of whole rotors into those of their ends that may touch.
@@ -92,6 +95,7 @@ class Narrowphase {
   std::uint64_t own_bit_;
   bool strained_;  ///< some period changes
   bool surrounded_;
+  bool falling_past_axles_;
   Vec3 inverse_period_;  ///< 0 along an axis with walls
 
   std::vector<SpherePair> sphere_pairs_;
@@ -104,6 +108,7 @@ class Narrowphase {
   std::vector<double> times_;
   std::vector<Motion> slid_;  ///< copies that they point to, so it never grows
   SiteFilter site_filter_;
+  PieceFilter piece_filter_;
 };
 
 }  // namespace rotorgas

@@ -34,47 +34,61 @@ struct TallyColumn {
 /// The column of draws holds the collapse guard's alarm from this bit up.
 constexpr unsigned alarm_bit = 48;
 
-/// Calls `each(id, species)` for all bodies, in parallel.
+/// Calls `each(id, species, state)` to set the flights of all bodies, in parallel.
 template <class Each>
-void for_each_id(const Physics& physics, Workers& workers, Each&& each) {
+void set_flights(EventRules& rules, const Population& moving, Workers& workers, Each&& each) {
+  const Physics& physics = rules.physics();
   std::size_t first = 0;
   for (std::uint32_t species = 0; species < physics.species.size(); ++species) {
-    workers.split(physics.species[species].count, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i)
-        each(static_cast<std::uint32_t>(first + i), species);
+    const Species& kind = physics.species[species];
+    workers.split(kind.count, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        const auto id = static_cast<std::uint32_t>(first + i);
+        const std::uint32_t place = rules.scenery().place_of(id, species);
+        each(id, species, kind.fixed ? rules.fixed_state(place) : moving.state(place));
+      }
     });
-    first += physics.species[species].count;
+    first += kind.count;
   }
+  rules.settle_scenery();
 }
 
 void require_finite(const BodyShape& shape, const BodyState& state) {
   const double sum = state.motion.birth + norm(state.motion.position) +
                      kinetic_energy(shape, state.flight()) + norm(state.rotation.axis);
-  if (std::isfinite(sum)) return;
+  if (shape.axle != Vec3{} && std::isfinite(sum) &&
+      !(Axle(shape, state.rotation, state.extras.roll_axis).inertia >
+        1e-20 * shape.axle_moments.x)) {
+    throw InputError(fmt::format("body {} has all its mass on its axle, and so no inertia about it",
+                                 state.motion.id));
+  }
+  if (std::isfinite(sum + norm(state.rotation.momentum))) return;
   throw InputError(fmt::format("body {} has a value that is not finite, or an axis of length 0",
                                state.motion.id));
 }
 
 }  // namespace
 
-void Population::start(const EventRules& rules, std::span<const Body> bodies, Workers& workers) {
-  if (bodies.size() != size) {
+void Population::start(EventRules& rules, std::span<const Body> bodies, Workers& workers) {
+  const std::size_t count = rules.physics().body_count();
+  if (bodies.size() != count) {
     throw InputError(
-        fmt::format("the species count {} bodies, but {} are given", size, bodies.size()));
+        fmt::format("the species count {} bodies, but {} are given", count, bodies.size()));
   }
-  for_each_id(rules.physics(), workers, [&](std::uint32_t id, std::uint32_t species) {
-    Body body = bodies[id];
-    body.id = id;
-    body.species = species;
-    if (!std::isfinite(norm(body.position))) {
-      throw InputError(fmt::format("body {} has a position that is not finite", id));
-    }
-    if (leaves_plane(rules.box(), rules.physics().species[species], body)) {
-      throw InputError(fmt::format("body {} {}", id, leaves_plane_note));
-    }
-    rules.start(body, state(id));
-    require_finite(rules.shape(motions[id]), state(id));
-  });
+  set_flights(rules, *this, workers,
+              [&](std::uint32_t id, std::uint32_t species, const BodyState& own) {
+                Body body = bodies[id];
+                body.id = id;
+                body.species = species;
+                if (!std::isfinite(norm(body.position))) {
+                  throw InputError(fmt::format("body {} has a position that is not finite", id));
+                }
+                if (leaves_plane(rules.box(), rules.physics().species[species], body)) {
+                  throw InputError(fmt::format("body {} {}", id, leaves_plane_note));
+                }
+                rules.start(body, own);
+                require_finite(rules.shape(own.motion), own);
+              });
 }
 
 void save_flights(NamedArrays& saved, std::size_t size,
@@ -109,24 +123,26 @@ void save_flights(NamedArrays& saved, std::size_t size,
             "the collapse guard's alarm");
 }
 
-void Population::restore(const EventRules& rules, const NamedArrays& saved, Workers& workers) {
-  const auto& reals = saved.get<double>("engine/flights", size * FlightColumn::count);
-  const auto& integers = saved.get<std::int64_t>("engine/tallies", size * TallyColumn::count);
-  for_each_id(rules.physics(), workers, [&](std::uint32_t id, std::uint32_t species) {
-    const double* real = &reals[id * FlightColumn::count];
-    const std::int64_t* integer = &integers[id * TallyColumn::count];
-    const auto vector = [&](std::size_t k) { return Vec3{real[k], real[k + 1], real[k + 2]}; };
-    motions[id] = {real[FlightColumn::birth], vector(FlightColumn::position),
-                   vector(FlightColumn::velocity), id, species};
-    rotations[id] = {vector(FlightColumn::axis), {}, 0, 0};
-    rotations[id].set_momentum(rules.shape(motions[id]), vector(FlightColumn::momentum));
-    const auto tally = static_cast<std::uint64_t>(integer[TallyColumn::draws]);
-    extras[id] = {vector(FlightColumn::roll_axis), real[FlightColumn::last_impact],
-                  real[FlightColumn::next_kick], tally & ((1ULL << alarm_bit) - 1),
-                  static_cast<std::uint16_t>(tally >> alarm_bit)};
-    std::copy_n(integer + TallyColumn::image, 3, images[id].begin());
-    require_finite(rules.shape(motions[id]), state(id));
-  });
+void Population::restore(EventRules& rules, const NamedArrays& saved, Workers& workers) {
+  const std::size_t count = rules.physics().body_count();
+  const auto& reals = saved.get<double>("engine/flights", count * FlightColumn::count);
+  const auto& integers = saved.get<std::int64_t>("engine/tallies", count * TallyColumn::count);
+  set_flights(
+      rules, *this, workers, [&](std::uint32_t id, std::uint32_t species, const BodyState& own) {
+        const double* real = &reals[id * FlightColumn::count];
+        const std::int64_t* integer = &integers[id * TallyColumn::count];
+        const auto vector = [&](std::size_t k) { return Vec3{real[k], real[k + 1], real[k + 2]}; };
+        own.motion = {real[FlightColumn::birth], vector(FlightColumn::position),
+                      vector(FlightColumn::velocity), id, species};
+        own.rotation = {vector(FlightColumn::axis), {}, 0, 0};
+        own.rotation.set_momentum(rules.shape(own.motion), vector(FlightColumn::momentum));
+        const auto tally = static_cast<std::uint64_t>(integer[TallyColumn::draws]);
+        own.extras = {vector(FlightColumn::roll_axis), real[FlightColumn::last_impact],
+                      real[FlightColumn::next_kick], tally & ((1ULL << alarm_bit) - 1),
+                      static_cast<std::uint16_t>(tally >> alarm_bit)};
+        std::copy_n(integer + TallyColumn::image, 3, own.image.begin());
+        require_finite(rules.shape(own.motion), own);
+      });
 }
 
 }  // namespace rotorgas

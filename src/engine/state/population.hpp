@@ -12,7 +12,8 @@
 
 namespace rotorgas {
 
-/// The flight of every body, by id. It holds them only while no domains do.
+/// The flight of every body that moves, by Scenery::place_of(). It holds them only while no domains
+/// do.
 struct Population {
   explicit Population(std::size_t count)
       : size(count), motions(count), rotations(count), extras(count), images(count) {}
@@ -22,10 +23,11 @@ struct Population {
     return {motions[body], rotations[body], extras[body], images[body]};
   }
 
-  /// Starts the flights of `bodies`. Throws InputError for one that cannot fly.
-  void start(const EventRules& rules, std::span<const Body> bodies, Workers& workers);
+  /// Starts the flights of `bodies`, and gives the fixed ones to the rules. Throws InputError for
+  /// one that cannot fly.
+  void start(EventRules& rules, std::span<const Body> bodies, Workers& workers);
   /// Takes what save_flights() stored.
-  void restore(const EventRules& rules, const NamedArrays& saved, Workers& workers);
+  void restore(EventRules& rules, const NamedArrays& saved, Workers& workers);
 
   std::size_t size;
   Buffer<Motion> motions;

@@ -22,11 +22,15 @@ void Engine::set_velocities(std::span<const Body> bodies) {
   std::vector<bool> changes(present.size());
   for (Body& body : present) {
     const Body& given = bodies[body.id];
-    changes[body.id] =
-        given.velocity != body.velocity || given.angular_velocity != body.angular_velocity;
-    body.velocity = given.velocity;
-    body.angular_velocity = given.angular_velocity;
     const Species& species = core.rules.physics().species[body.species];
+    const Vec3 velocity = species.held() ? Vec3{} : given.velocity;
+    changes[body.id] = velocity != body.velocity || given.angular_velocity != body.angular_velocity;
+    if (species.fixed && changes[body.id]) {
+      throw InputError(
+          fmt::format("body {} is fixed, so its angular velocity cannot change", body.id));
+    }
+    body.velocity = velocity;
+    body.angular_velocity = given.angular_velocity;
     if (leaves_plane(core.rules.box(), species, body)) {
       throw InputError(fmt::format("body {} {}", body.id, leaves_plane_note));
     }
@@ -37,7 +41,7 @@ void Engine::set_velocities(std::span<const Body> bodies) {
   if (std::ranges::count(changes, true) == 0) return;
 
   core.end_epoch();
-  core.workers.split(present.size(), [&](std::size_t begin, std::size_t end) {
+  core.workers.split(core.size, [&](std::size_t begin, std::size_t end) {
     for (std::size_t place = begin; place < end; ++place) {
       const BodyState state = core.population().state(place);
       if (!changes[state.motion.id]) continue;

@@ -29,7 +29,10 @@ BodyShape::BodyShape(const Species& species)
       turns(species.has_axis()),
       top(species.is_top()),
       rod(species.shape->swept && species.ends() == 2),
+      held(species.held()),
       sites(species.sites()),
+      axle(species.axle.value_or(Vec3{})),
+      axle_moments(species.axle ? species.moments() : Vec3{}),
       owner_(species.shape) {
   for (std::size_t k = 0; k < 3 && top; ++k) {
     inverse_moments[k] = 1 / species.moments()[k];
@@ -39,6 +42,10 @@ BodyShape::BodyShape(const Species& species)
       if (longest_arm > 0) levers[k] = std::max(levers[k], norm(across) / longest_arm);
     }
   }
+  if (!held) return;
+  inverse_mass = axial_excess = 0;
+  inverse_inertia = 1;
+  inverse_moments = {1, 1, 1};
 }
 
 BodyShape::BodyShape(const Species& species, double its_scale,
@@ -50,9 +57,12 @@ BodyShape::BodyShape(const Species& species, double its_scale,
   const double mass_factor = species.mass_factor(scale);
   const double inertia_factor = species.inertia_factor(scale);
   inverse_mass /= mass_factor;
-  inverse_inertia /= inertia_factor;
-  axial_excess /= inertia_factor;
-  inverse_moments = inverse_moments / inertia_factor;
+  axle_moments = axle_moments * inertia_factor;
+  if (!held) {
+    inverse_inertia /= inertia_factor;
+    axial_excess /= inertia_factor;
+    inverse_moments = inverse_moments / inertia_factor;
+  }
   for (const Site& site : sites) {
     store->push_back({site.position * scale, site.radius * scale, site.mass * mass_factor});
   }
@@ -105,13 +115,20 @@ void launch(const Species& species, const BodyShape& shape, const Box& box, cons
   const bool has_roll = norm(roll) > 1e-6 * norm(body.roll_axis);
   state.extras = {has_roll ? normalized(roll) : perpendicular(axis), -never, never, 0, 0};
 
+  state.rotation = {axis, {}, 0, 0};
+  if (shape.held) {
+    state.motion.velocity = {};
+    Vec3 spin = body.angular_velocity;
+    if (species.axle) spin = shape.axle * dot(spin, shape.axle);
+    if (shape.top) spin = Axes::of(axis, state.extras.roll_axis).to_body(spin);
+    return state.rotation.set_momentum(shape, spin);
+  }
   const Vec3 along = axis * dot(body.angular_velocity, axis);
   const Vec3 momentum =
       species.is_top()
           ? each_times(species.moments(),
                        Axes::of(axis, state.extras.roll_axis).to_body(body.angular_velocity))
           : (body.angular_velocity - along) * species.inertia() + along * species.axial_inertia();
-  state.rotation = {axis, {}, 0, 0};
   state.rotation.set_momentum(shape, momentum * species.inertia_factor(shape.scale));
 }
 

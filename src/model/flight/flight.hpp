@@ -18,7 +18,9 @@ namespace rotorgas {
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
 
-/// A body's constants, in the form that flights and impacts use.
+/// A body's constants, in the form that flights and impacts use. A held body has no inverse mass,
+/// and flies as one whose moments of inertia are all 1: its momentum is its angular velocity, about
+/// which it turns steadily.
 class BodyShape {
  public:
   /// At a scale of 1.
@@ -46,10 +48,13 @@ class BodyShape {
   bool turns;                   ///< it has axes: any shape but a sphere
   bool top;                     ///< it flies as a TopFlight
   bool rod;                     ///< the segment between its ends collides too
+  bool held;                    ///< its flight is in the world's frame, and at rest there
   std::span<const Site> sites;  ///< which `owner_` keeps alive
   double scale = 1;
   Vec3 inverse_moments;  ///< of a top
   Vec3 levers;           ///< how far its spheres lie from each of its axes, over `longest_arm`
+  Vec3 axle;             ///< zero unless it is on one
+  Vec3 axle_moments;     ///< its true moments of inertia if so, and else zero
 
  private:
   std::shared_ptr<const void> owner_;
@@ -162,8 +167,31 @@ inline double translational_energy(const BodyShape& shape, Vec3 velocity) {
   return 0.5 * dot(velocity, velocity) / shape.inverse_mass;
 }
 
+/// The energy of a held body that has this `axis`, if it had this `momentum`.
+inline double held_energy(const BodyShape& shape, Vec3 axis, Vec3 momentum) {
+  const Vec3 moments = shape.axle_moments;
+  if (shape.top) return 0.5 * dot(momentum, each_times(moments, momentum));
+  const double along = dot(momentum, axis);
+  const Vec3 across = momentum - axis * along;
+  return 0.5 * (moments.x * dot(across, across) + moments.z * along * along);
+}
+
+/// The axle of a body, as its flight has it.
+struct Axle {
+  Axle(const BodyShape& shape, const Rotation& rotation, Vec3 roll_axis)
+      : unit(shape.top ? Axes::of(rotation.axis, roll_axis).to_body(shape.axle) : shape.axle),
+        inertia(2 * held_energy(shape, rotation.axis, unit)),
+        spin(dot(rotation.momentum, unit)) {}
+
+  Vec3 unit;       ///< the momentum of a spin of 1
+  double inertia;  ///< 0 for a fixed body
+  double spin;
+};
+
 inline double kinetic_energy(const BodyShape& shape, Flight flight) {
   const Vec3 momentum = flight.rotation.momentum;
+  if (shape.held) [[unlikely]]
+    return held_energy(shape, flight.rotation.axis, momentum);
   return translational_energy(shape, flight.motion.velocity) +
          0.5 * dot(momentum, over_inertia(shape, flight.rotation.axis, momentum));
 }
