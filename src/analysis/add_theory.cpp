@@ -22,7 +22,7 @@ bool is_perfect_crystal(const Config& config) {
   };
   if ((lattice != Lattice::fcc && lattice != Lattice::hcp) ||
       physics.packing_fraction() < melting_packing * (1 - 1e-9) || physics.body_count() < 32 ||
-      std::ranges::count(physics.box.periodic, false) > 0 ||
+      physics.has_held_bodies() || std::ranges::count(physics.box.periodic, false) > 0 ||
       std::ranges::any_of(physics.species, unlike)) {
     return false;
   }

@@ -27,12 +27,14 @@ struct PooledHistogram {
 /// The events of each body in the span.
 double flights_of(const StoredSeries& series) {
   double flights = 0;
-  for (const auto& [name, bodies] : {std::pair{"impacts", 2}, {"wall_impacts", 1}, {"kicks", 1}}) {
+  const int in_impact = series.physics().has_fixed_bodies() ? 1 : 2;  // at least
+  for (const auto& [name, bodies] :
+       {std::pair{"impacts", in_impact}, {"wall_impacts", 1}, {"kicks", 1}}) {
     if (!series.contains(std::string("series/") + name)) continue;
     const std::vector<double> events = series.column(name);
     flights += bodies * (events.back() - events[series.first()]);
   }
-  return flights / static_cast<double>(series.physics().body_count());
+  return flights / static_cast<double>(series.physics().moving_count());
 }
 
 /// A Beta law that ends this abruptly would be fitted to the greatest energy alone.
@@ -182,8 +184,8 @@ std::vector<DistributionFit> fit_distributions(const Config& config, const Array
       for (const auto& [name, skipped] :
            {std::pair{"translational_temperature", EnergyMode::rotational},
             {"rotational_temperature", EnergyMode::translational}}) {
-        const Estimate& part = estimates.at(species_path(physics.species[s], name));
         if (mode == skipped || fit.temperature.withheld()) continue;
+        const Estimate& part = estimates.at(species_path(physics.species[s], name));
         // The estimates know of memories that are too long for these samples to show.
         if (mode != EnergyMode::total) {
           fit.temperature.error = std::fmax(fit.temperature.error, part.error);

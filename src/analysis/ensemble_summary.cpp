@@ -142,7 +142,7 @@ Json point_facts(const PointResults& point) {
   Json facts{{"id", point.id},
              {"time", time},
              {"equilibration", point.equilibration},
-             {"bodies", point.config.physics.body_count()},
+             {"bodies", point.config.physics.moving_count()},
              {"packing_fraction", packing},
              {"state_hash", point.state_hash},
              {"impacts", point.impacts},

@@ -37,7 +37,7 @@ Json facts_object(const Summary& summary) {
              {"planned_time", summary.planned_time},
              {"equilibration", summary.equilibration},
              {"samples", summary.samples},
-             {"bodies", summary.physics.body_count()},
+             {"bodies", summary.physics.moving_count()},
              {"packing_fraction", summary.physics.packing_fraction()},
              {"impacts", summary.counts.impacts},
              {"wall_impacts", summary.counts.wall_impacts},
@@ -49,6 +49,10 @@ Json facts_object(const Summary& summary) {
              {"energy_drift", summary.energy_drift},
              {"deepest_overlap", summary.deepest_overlap},
              {"state_hash", summary.state_hash}};
+  const Physics& physics = summary.physics;
+  if (physics.has_fixed_bodies())
+    facts["fixed_bodies"] = physics.body_count() - physics.moving_count();
+  if (physics.has_fixed_bodies() || physics.box.round()) facts["volume"] = physics.volume();
   if (summary.until) facts["until"] = *summary.until;
   if (!summary.targets.empty()) {
     facts["target_met"] = std::ranges::all_of(summary.targets, &TargetResult::met);

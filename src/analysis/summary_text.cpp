@@ -14,6 +14,13 @@
 namespace rotorgas {
 namespace {
 
+std::string bodies_text(const Physics& physics) {
+  const std::size_t fixed = physics.body_count() - physics.moving_count();
+  return fmt::format("{} at packing fraction {:.4g}{}", physics.moving_count(),
+                     physics.packing_fraction(),
+                     fixed > 0 ? fmt::format(", and {} fixed", fixed) : "");
+}
+
 std::string facts_of(const Summary& summary) {
   std::string time = fmt::format("{:g}", summary.time);
   if (summary.time < summary.planned_time * (1 - 1e-9)) {
@@ -25,8 +32,7 @@ std::string facts_of(const Summary& summary) {
   }
   std::vector<TextRow> rows{
       {"time", time},
-      {"bodies", fmt::format("{} at packing fraction {:.4g}", summary.physics.body_count(),
-                             summary.physics.packing_fraction())},
+      {"bodies", bodies_text(summary.physics)},
       {"impacts", fmt::format("{} between bodies, {} on walls", summary.counts.impacts,
                               summary.counts.wall_impacts)}};
   rows.push_back(

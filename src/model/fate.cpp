@@ -9,8 +9,10 @@
 namespace rotorgas {
 namespace {
 
-/// Whether gravity does work on the gas, other than on its drift.
+/// Whether gravity does work on the gas, other than on its drift; or a rotation presses it
+/// outwards.
 bool weighs(const Physics& physics) {
+  if (turns_with_wall(physics)) return true;
   const Freedom freedom(physics);
   for (std::size_t k = 0; k < 3; ++k) {
     if (physics.box.gravity[k] != 0 && !freedom.conserved[k]) return true;
@@ -53,19 +55,24 @@ Fate fate_of(const Physics& physics) {
   return weighs(physics) ? Fate::rests : Fate::cools;
 }
 
+bool turns_with_wall(const Physics& physics) {
+  return is_turned_by_wall(physics) && !Freedom(physics).swirl_axes.empty();
+}
+
 std::array<bool, 3> flowing_axes(const Physics& physics) {
   const Freedom freedom(physics);
   const std::vector<Drive> drives = drives_of(physics);
   std::array<bool, 3> axes{};
   bool turns_back = false;
-  for (std::size_t k = 0; k < physics.box.dimensions; ++k) {
+  for (std::size_t k = turns_with_wall(physics) ? 2 : 0; k < physics.box.dimensions; ++k) {
     const auto imposes = [k](const Drive& drive) { return drive.carries[k] && drive.flow; };
     axes[k] =
         flows_along(physics, k) && std::ranges::none_of(drives, imposes) && !freedom.conserved[k];
     turns_back |= axes[k] && !physics.box.periodic[k];
   }
+  const bool is_deflected = physics.has_held_bodies() && std::ranges::count(axes, true) > 0;
   for (std::size_t k = 0; k < physics.box.dimensions; ++k) {
-    axes[k] = axes[k] || (turns_back && !physics.box.periodic[k]);
+    axes[k] = axes[k] || is_deflected || (turns_back && !physics.box.periodic[k]);
   }
   return axes;
 }

@@ -30,7 +30,11 @@ bool has_vibrating_wall(const Physics& physics);
 /// Whether nothing can change the kinetic energy, apart from the drift of the whole gas.
 bool keeps_temperature(const Physics& physics);
 
-/// The axes along which walls or a slope make the gas flow, in a way that it finds for itself.
+/// Whether a turning wall brings the whole gas to a rigid rotation, as nothing holds it back.
+bool turns_with_wall(const Physics& physics);
+
+/// The axes along which walls, stirrers or a slope make the gas flow, in a way that it finds for
+/// itself.
 std::array<bool, 3> flowing_axes(const Physics& physics);
 /// Whether shear or such a flow gives bodies a mean spin.
 bool has_mean_spin(const Physics& physics);

@@ -48,6 +48,19 @@ Vec3 Swirl::velocity(const Body& body) const {
   return species_[body.species].held() ? Vec3{} : cross(rate_, body.position - centre_);
 }
 
+std::array<double, 2> Swirl::share(const Body& body) const {
+  const Species& kind = species_[body.species];
+  const double mass = kind.held() ? 0 : kind.mass() * kind.mass_factor(body.scale);
+  std::array<double, 2> shares{};
+  for (const Vec3 mode : modes_) {
+    const Vec3 move = cross(mode, body.position - centre_);
+    const Vec3 turn = free_part(body, mode);
+    shares[0] += mass * dot(move, move);
+    shares[1] += dot(turn, spin_momentum(kind, body, turn));
+  }
+  return shares;
+}
+
 void Swirl::add(const Box& box, const Body& body, std::span<ExactSum> sums) const {
   const Species& kind = species_[body.species];
   if (kind.fixed) return;
@@ -93,10 +106,12 @@ void Swirl::fit(const Box& box, std::span<const ExactSum> sums) {
     for (Vec3& turn : left) turn -= mode * whole.between(mode, turn);
   }
   rate_ = {};
+  modes_.clear();
   shares_.assign(species_.size(), {});
   for (const Vec3 mode : modes) {
-    for (std::size_t i = 0; i < axes_.size(); ++i)
-      rate_ += axes_[i] * (mode[i] * dot(mode, momentum));
+    Vec3& turn = modes_.emplace_back();
+    for (std::size_t i = 0; i < axes_.size(); ++i) turn += axes_[i] * mode[i];
+    rate_ += turn * dot(mode, momentum);
     for (std::size_t p = 0; p < parts.size(); ++p)
       shares_[p / 2][p % 2] += parts[p].between(mode, mode);
   }

@@ -38,6 +38,8 @@ class Swirl {
   Vec3 spin(const Body& body) const { return free_part(body, rate_); }
   /// The degrees of freedom that it takes from a species' translation, and from its rotation.
   std::array<double, 2> share(std::size_t species) const { return shares_[species]; }
+  /// The same for one body.
+  std::array<double, 2> share(const Body& body) const;
 
  private:
   /// The part of a spin that the laws in use can change.
@@ -48,6 +50,7 @@ class Swirl {
   std::vector<Vec3> axes_;
   Vec3 centre_;
   Vec3 rate_;
+  std::vector<Vec3> modes_;  ///< rotations that are orthonormal under the inertia
   std::vector<std::array<double, 2>> shares_;
 };
 

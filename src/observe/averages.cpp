@@ -69,7 +69,7 @@ void Averages::begin_at(std::size_t block) {
 
 double Averages::flights() const {
   return sum(events_ + EventColumn::flights) / copies /
-         static_cast<double>(std::max<std::size_t>(1, physics.body_count()));
+         static_cast<double>(std::max<std::size_t>(1, physics.moving_count()));
 }
 
 std::vector<std::int64_t> Averages::counts(std::size_t first, std::size_t size) const {

@@ -1,5 +1,6 @@
 // How far apart the points of an ideal gas are. Walls keep each kind of point in a room of its own,
-// so along an axis the gap between two has the density of a trapezoid.
+// so along an axis the gap between two has the density of a trapezoid. Within a curved wall, the
+// density of a separation is the overlap of two balls or discs that far apart.
 
 #include "observe/ideal_pairs.hpp"
 
@@ -14,6 +15,13 @@
 
 namespace rotorgas {
 namespace {
+
+/// Gauss and Legendre's eight nodes, as pairs about the middle.
+constexpr std::array<std::array<double, 2>, 4> gauss_rule{
+    {{0.1834346424956498, 0.3626837833783620},
+     {0.5255324099163290, 0.3137066458778873},
+     {0.7966664774136267, 0.2223810344533745},
+     {0.9602898564975363, 0.1012285362903763}}};
 
 /// The gap along one axis between points that are uniform over two widths about one middle.
 struct AxisGap {
@@ -36,25 +44,64 @@ struct AxisGap {
   /// upper end, where the sphere's rim would spoil the rule.
   template <class Part>
   double mean_within(double square, Part part) const {
-    // Gauss and Legendre's eight nodes, as pairs about the middle.
-    constexpr std::array<std::array<double, 2>, 4> rule{{{0.1834346424956498, 0.3626837833783620},
-                                                         {0.5255324099163290, 0.3137066458778873},
-                                                         {0.7966664774136267, 0.2223810344533745},
-                                                         {0.9602898564975363, 0.1012285362903763}}};
     const double top = std::min(std::sqrt(square), reach());
     const double bend = std::min(top, flat());
     double sum = 0;
     for (const auto& [from, to] : {std::pair{0.0, bend}, std::pair{bend, top}}) {
-      for (std::size_t k = 0; k < 2 * rule.size() && to > from; ++k) {
-        const double u = (1 + (k % 2 == 0 ? 1 : -1) * rule[k / 2][0]) / 2;
+      for (std::size_t k = 0; k < 2 * gauss_rule.size() && to > from; ++k) {
+        const double u = (1 + (k % 2 == 0 ? 1 : -1) * gauss_rule[k / 2][0]) / 2;
         const double gap = to - (to - from) * u * u;
-        sum += rule[k / 2][1] * (to - from) * u * density(gap) *
+        sum += gauss_rule[k / 2][1] * (to - from) * u * density(gap) *
                part(std::max(0.0, square - gap * gap));
       }
     }
     return sum;
   }
 };
+
+/// The arc cosine, to 1e-10 and with the same bits on every system.
+double angle_of(double cosine) {
+  double sine = std::sqrt((1 - cosine) / 2);
+  cosine = std::sqrt((1 + cosine) / 2);
+  for (int halving = 1; halving < 6; ++halving) {
+    cosine = std::sqrt((1 + cosine) / 2);
+    sine /= 2 * cosine;
+  }
+  const double square = sine * sine;
+  return 64 * sine * (1 + square * (1.0 / 6 + square * (3.0 / 40 + square * 15 / 336)));
+}
+
+/// What two balls or discs have in common at a distance, as a share of the smaller.
+double common_share(double small, double large, double apart, bool balls) {
+  if (apart <= large - small) return 1;
+  if (apart >= large + small) return 0;
+  if (balls) {
+    const double depth = small + large - apart;
+    const double excess = large - small;
+    return depth * depth * (apart * (apart + 2 * (small + large)) - 3 * excess * excess) /
+           (16 * apart * small * small * small);
+  }
+  const auto segment = [apart](double own, double other) {
+    const double cosine =
+        std::clamp((apart * apart + own * own - other * other) / (2 * apart * own), -1.0, 1.0);
+    return own * own * (angle_of(cosine) - cosine * std::sqrt(1 - cosine * cosine));
+  };
+  return (segment(small, large) + segment(large, small)) / (std::numbers::pi * small * small);
+}
+
+/// The chance that points which are uniform over two such about one centre are nearer than `r`.
+double round_share(double small, double large, double r, bool balls) {
+  const double top = std::min(r, small + large) / large;
+  const double bend = std::min(top, 1 - small / large);
+  double sum = bend * bend * (balls ? bend : 1);
+  for (std::size_t k = 0; k < 2 * gauss_rule.size(); ++k) {
+    const double u = (1 + (k % 2 == 0 ? 1 : -1) * gauss_rule[k / 2][0]) / 2;
+    const double gap = bend + (top - bend) * u;
+    sum += gauss_rule[k / 2][1] / 2 * (top - bend) * gap * (balls ? 3 * gap : 2) *
+           common_share(small, large, gap * large, balls);
+  }
+  return sum;
+}
 
 /// Joins kinds of points with nearly the same room, so that a gas of many species costs no more.
 std::vector<IdealPoints> joined(const std::vector<IdealPoints>& all) {
@@ -84,7 +131,7 @@ IdealPoints points_of_one_size(const Box& box, const Species& species, std::opti
   IdealPoints points{static_cast<double>(species.count), box.size};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (box.periodic[axis]) continue;
-    const double size = box.size[axis];
+    const double size = box.curves(axis) ? 2 * box.radius() : box.size[axis];
     // In a narrow slit a rod lies nearly flat, so the steps span only the tilts that fit.
     const double length =
         species.is_top() ? 0 : norm(sites.front().position - sites.back().position);
@@ -143,6 +190,12 @@ double ideal_share(const Box& box, const IdealPoints& a, const IdealPoints& b, d
   for (std::size_t k = 0; k < 3; ++k) {
     const auto [narrow, wide] = std::minmax({a.room[k], b.room[k]});
     gaps[k] = {box.periodic[k] ? 0 : narrow, wide};
+  }
+  if (box.round()) {
+    const auto across = [&](double square) {
+      return round_share(gaps[0].narrow / 2, gaps[0].wide / 2, std::sqrt(square), box.curves(2));
+    };
+    return box.flat() || box.curves(2) ? across(r * r) : gaps[2].mean_within(r * r, across);
   }
   if (box.flat()) {
     if (gaps[1].reach() < gaps[0].reach()) std::swap(gaps[0], gaps[1]);

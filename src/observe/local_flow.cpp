@@ -8,12 +8,15 @@ MeanField::MeanField(const Physics& physics, std::size_t bodies, std::array<bool
     : parts_(parts) {
   // The widest cells are cut first, down to two diameters, while each keeps a few dozen bodies.
   const Box& box = physics.box;
+  const auto is_even = [&](std::size_t k) {
+    return box.periodic[k] && (k >= box.dimensions || !physics.has_held_bodies());
+  };
   const std::size_t most = std::clamp<std::size_t>(bodies / 24, 1, 512);
   for (;;) {
     std::size_t widest = 0;
     double width = 0;
     for (std::size_t k = 0; k < 3; ++k) {
-      const double own = box.periodic[k] ? 0 : box.size[k] / static_cast<double>(cells_[k]);
+      const double own = is_even(k) ? 0 : box.size[k] / static_cast<double>(cells_[k]);
       if (own > width) std::tie(width, widest) = std::pair(own, k);
     }
     const std::size_t all = cells_[0] * cells_[1] * cells_[2];
@@ -21,7 +24,7 @@ MeanField::MeanField(const Physics& physics, std::size_t bodies, std::array<bool
     ++cells_[widest];
   }
   for (std::size_t k = 0; k < 3; ++k) {
-    if (!box.periodic[k] && bodies >= 8) per_length_[k] = cells_[k] / box.size[k];
+    if (!is_even(k) && bodies >= 8) per_length_[k] = cells_[k] / box.size[k];
   }
   levels_.resize(cells_[0] * cells_[1] * cells_[2]);
   slopes_.resize(levels_.size());

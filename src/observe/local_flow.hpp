@@ -3,8 +3,9 @@
 // The mean flow and the mean spin of a driven gas, which are no heat.
 //
 // Both are learnt from the looks so far, as a least-squares slope and level in each cell across the
-// walled axes. The weight of a look grows as the sixth power of its time, so the start is forgotten
-// as the run goes on. A look is measured against the field of the looks before it.
+// walled axes, or across all if held bodies are in the way. The weight of a look grows as the sixth
+// power of its time, so the start is forgotten as the run goes on. A look is measured against the
+// field of the looks before it.
 
 #include <array>
 #include <string>
@@ -40,7 +41,7 @@ class MeanField {
 
   std::array<bool, 3> parts_;
   std::array<std::size_t, 3> cells_{1, 1, 1};
-  Vec3 per_length_;  ///< 0 along a periodic axis
+  Vec3 per_length_;  ///< 0 along an axis that is not cut
   std::vector<double> sums_;
   std::vector<Vec3> levels_;
   std::vector<std::array<Vec3, 3>> slopes_;

@@ -17,7 +17,8 @@ namespace rotorgas {
 
 /// A time at which the run stops for the observables. It may be several of these things at once.
 struct Stop {
-  const BodySource& gas;
+  const BodySource& gas;  ///< with its fixed bodies
+  const Physics& physics;
   std::function<void()> release_memory;  ///< to be called before taking memory for every body
   double time = 0;
   bool is_first = false;   ///< time 0, before any sample
@@ -32,11 +33,13 @@ struct Stop {
   /// By TemperatureColumn, at a look, for the observables that come after `temperatures`.
   std::vector<double> temperatures;
 
-  /// The bodies in order of id. The first call copies them, so default observables do without.
+  /// The bodies that are not held, in order of id. The first call copies them, so default
+  /// observables do without.
   std::span<const Body> bodies() {
     if (!copy.empty()) return copy;
     release_memory();
     copy = gas.bodies();
+    std::erase_if(copy, [&](const Body& body) { return physics.species[body.species].held(); });
     return copy;
   }
 };
@@ -52,7 +55,7 @@ class Observable {
   virtual double next_stop() const { return HUGE_VAL; }
   /// Whether the next two are to be called at this stop.
   virtual bool attends(const Stop& when) const { return when.is_sample || when.weight.looks(); }
-  /// Takes in some of the bodies. Called from several threads at a time.
+  /// Takes in some of the bodies, but no fixed one. Called from several threads at a time.
   virtual void look(std::span<const Body> /*bodies*/) {}
   /// Ends a stop, once look() has seen every body. At a sample it adds its rows.
   virtual void stop(Stop& when, NamedArrays& rows) = 0;

@@ -75,6 +75,10 @@ struct Observables::Parts {
     context.blocks.serialize(archive, closed);
   }
 
+  void show(std::span<const Body> bodies) const {
+    for (Observable* observable : present) observable->look(bodies);
+  }
+
   NamedArrays attend(Stop& when) {
     when.is_first = !std::exchange(begun, true);
     when.interval = when.time - sample_time;
@@ -87,7 +91,15 @@ struct Observables::Parts {
       if (observable->attends(when)) present.push_back(observable.get());
     }
     when.gas.visit([&](std::span<const Body> bodies) {
-      for (Observable* observable : present) observable->look(bodies);
+      if (!has_fixed_bodies) return show(bodies);
+      const auto is_fixed = [&](const Body& body) {
+        return context.physics.species[body.species].fixed;
+      };
+      for (auto end = bodies.begin(); end != bodies.end();) {
+        const auto begin = std::find_if_not(end, bodies.end(), is_fixed);
+        end = std::find_if(begin, bodies.end(), is_fixed);
+        if (begin != end) show({begin, end});
+      }
     });
     NamedArrays rows;
     for (Observable* observable : present) observable->stop(when, rows);
@@ -103,6 +115,7 @@ struct Observables::Parts {
 
   RunContext context;
   BlockSums& event_sums = context.blocks.table(events_table, EventColumn::count);
+  bool has_fixed_bodies = context.physics.has_fixed_bodies();
   RunOutputs outputs;
   std::vector<std::unique_ptr<Observable>> all;
   std::vector<Observable*> present;  ///< at the stop in hand
@@ -152,7 +165,10 @@ NamedArrays Observables::stop(const BodySource& gas, const Release& release_memo
   Parts& parts = *parts_;
   BlockSchedule& schedule = parts.context.blocks.schedule;
   const OwnMotion own(parts.context.physics, gas);
-  Stop when{.gas = own, .release_memory = release_memory, .time = next_stop()};
+  Stop when{.gas = own,
+            .physics = parts.context.physics,
+            .release_memory = release_memory,
+            .time = next_stop()};
   if (when.time >= schedule.next_look()) when.weight = schedule.take_look();
   when.ends_block = when.time >= schedule.next_edge() && when.time < schedule.next_look();
   if (when.ends_block) when.block_clock = schedule.open_clock(when.time);
@@ -174,8 +190,12 @@ NamedArrays Observables::sample(double time, const BodySource& gas, bool last,
   Parts& parts = *parts_;
   BlockStore& blocks = parts.context.blocks;
   const OwnMotion own(parts.context.physics, gas);
-  Stop when{
-      .gas = own, .release_memory = release_memory, .time = time, .is_sample = true, .last = last};
+  Stop when{.gas = own,
+            .physics = parts.context.physics,
+            .release_memory = release_memory,
+            .time = time,
+            .is_sample = true,
+            .last = last};
   if (last) {
     blocks.begin_closing();
     when.weight = blocks.schedule.last_look(time);

@@ -38,7 +38,7 @@ PlotMaker::PlotMaker(const Config& run, const ArraySource& stored, const Estimat
 std::vector<std::size_t> PlotMaker::species() const {
   std::vector<std::size_t> shown;
   for (std::size_t s = 0; s < physics.species.size() && shown.size() < most_plotted_species; ++s) {
-    if (physics.species[s].count > 0) shown.push_back(s);
+    if (physics.species[s].count > 0 && !physics.species[s].fixed) shown.push_back(s);
   }
   return shown;
 }
@@ -104,6 +104,15 @@ void PlotMaker::add(PlotCurve added) {
     if (backwards) std::ranges::reverse(*values);
   }
   plots_.back().curves.push_back(std::move(added));
+}
+
+void PlotMaker::add_parts(const std::string& name, const std::string& path, std::size_t colour) {
+  const Numbers vectors = read(path);
+  for (std::size_t k = 0; k < 3; ++k) {
+    PlotCurve part{.label = name + ": " + "xyz"[k], .x = times_, .colour = colour + k};
+    for (std::size_t at = k; at < vectors.size(); at += 3) part.y.push_back(vectors[at]);
+    if (std::ranges::count(part.y, 0.0) < std::ssize(part.y)) add(std::move(part));
+  }
 }
 
 void PlotMaker::add_level(const std::string& name, double level) {

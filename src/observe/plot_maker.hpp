@@ -44,7 +44,7 @@ class PlotMaker {
   PlotMaker(const Config& run, const ArraySource& stored, const Estimates& results,
             std::optional<double> equilibrium, std::size_t most_points);
 
-  /// The first few species that have bodies.
+  /// The first few species that have bodies, and are not fixed.
   std::vector<std::size_t> species() const;
   /// "GROUP/NAME/" for the species `s`.
   std::string folder(const std::string& group, std::size_t s) const;
@@ -64,6 +64,8 @@ class PlotMaker {
   /// Starts the plot that the next curves go into. The reference lasts until the next plot.
   Plot& begin(std::string title, std::string x_label, std::string y_label, int rank = last_rank);
   void add(PlotCurve added);
+  /// The x, y and z of a series of vectors, from this `colour` on; but none that is always 0.
+  void add_parts(const std::string& name, const std::string& path, std::size_t colour);
   /// A line of theory across all times.
   void add_level(const std::string& name, double level);
   /// The estimate at `path`, unless there is none or it is withheld. The plot then says why.

@@ -6,6 +6,7 @@
 #include "arrays/stored_name.hpp"
 #include "model/drives/drive.hpp"
 #include "observe/declaration.hpp"
+#include "observe/free_bodies.hpp"
 #include "observe/statistics/tally.hpp"
 #include "theory/crowding.hpp"
 
@@ -22,6 +23,12 @@ constexpr double sticky_heating = 1e6;
 
 }  // namespace
 
+bool may_swirl(const Config& config) {
+  const Physics& physics = config.physics;
+  return !Freedom(physics).swirl_axes.empty() &&
+         (is_turned_by_wall(physics) || physics.has_noise() || !config.initial.thermal());
+}
+
 RunContext::RunContext(const Config& config)
     : physics(config.physics),
       observe(config.observe),
@@ -34,8 +41,8 @@ RunContext::RunContext(const Config& config)
   std::size_t first_body = 0;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& species = physics.species[s];
-    kinds.push_back({stored_name(species.name), species.mass(), species.inertia(),
-                     species.axial_inertia(), physics.spin_freedom(s),
+    kinds.push_back({stored_name(species.name), species.held() ? 0 : species.mass(),
+                     species.inertia(), species.axial_inertia(), physics.spin_freedom(s),
                      species.moments().x - species.moments().y, species.sizes.get(), first_body});
     first_body += species.count;
   }
@@ -43,12 +50,14 @@ RunContext::RunContext(const Config& config)
                      flag_key("profiles").value(observe) != 0};
   const std::array<bool, 3> flowing = flowing_axes(physics);
   const bool flows = std::ranges::count(flowing, true) > 0;
-  if (flows) flow_.emplace(physics, physics.body_count(), flowing);
+  if (!freedom.swirl_axes.empty()) swirl_.emplace(physics, freedom);
+  const std::size_t bodies = free_count(physics);
+  if (flows) flow_.emplace(physics, bodies, flowing);
   if (!has_mean_spin(physics)) return;
   const bool any_axis = flows && !physics.box.flat();
-  spins_.emplace_back(physics, physics.body_count(), std::array{any_axis, any_axis, true});
+  spins_.emplace_back(physics, bodies, std::array{any_axis, any_axis, true});
   for (const Species& species : physics.species) {
-    const bool has_own = species.count >= 16 && species.count < physics.body_count();
+    const bool has_own = !species.held() && species.count >= 16 && species.count < bodies;
     spin_field_.push_back(has_own ? spins_.size() : 0);
     if (has_own) spins_.emplace_back(physics, species.count, std::array{any_axis, any_axis, true});
   }
@@ -62,6 +71,38 @@ bool RunContext::drift_is_driven() const {
          (drift != Vec3{} || physics.has_noise());
 }
 
+std::array<double, 2> RunContext::terms(std::size_t species) const {
+  if (!swirl_) return {freedom.translational[species], freedom.rotational[species]};
+  const Species& kind = physics.species[species];
+  const auto count = static_cast<double>(kind.count);
+  const double moving =
+      freedom.dimensions * count - freedom.conserved_axes * kind.total_mass() / freedom.mass;
+  const auto left = [](double all, double taken) { return all - taken > 1e-9 ? all - taken : 0; };
+  const auto [of_flight, of_spin] = swirl_->share(species);
+  return {kind.held() ? 0 : left(moving, of_flight),
+          left(count * kinds[species].spin_freedom, of_spin)};
+}
+
+std::array<double, 2> RunContext::swirl_factors(const Body& body) const {
+  if (!swirl_) return {1, 1};
+  const auto count = static_cast<double>(physics.species[body.species].count);
+  const auto [of_flight, of_spin] = swirl_->share(body);
+  const double moving =
+      freedom.dimensions - freedom.conserved_axes * mass(body) / freedom.mass - of_flight;
+  const double spinning = kinds[body.species].spin_freedom - of_spin;
+  return {moving > 1e-9 ? freedom.translational[body.species] / count / moving : 0,
+          spinning > 1e-9 ? freedom.rotational[body.species] / count / spinning : 0};
+}
+
+void RunContext::fit_swirl(const BodySource& gas) {
+  SharedTally shared(swirl_->sum_count(), 0);
+  gas.visit([&](std::span<const Body> bodies) {
+    auto& sums = shared.local().sums;
+    for (const Body& body : bodies) swirl_->add(physics.box, body, sums);
+  });
+  swirl_->fit(physics.box, shared.gather().sums);
+}
+
 void RunContext::learn_flow(std::span<const Body> bodies) {
   const double ratio = time > 0 ? std::exchange(learnt_at_, time) / time : 0;
   const double kept = (ratio * ratio * ratio) * (ratio * ratio * ratio);
@@ -70,10 +111,11 @@ void RunContext::learn_flow(std::span<const Body> bodies) {
   for (const Body& body : bodies) {
     const double own_mass = mass(body);
     if (flow_)
-      flow_->add(body.position, {own_mass, own_mass, own_mass}, (body.velocity - drift) * own_mass);
+      flow_->add(body.position, {own_mass, own_mass, own_mass},
+                 (unswirled_velocity(body) - drift) * own_mass);
     if (spins_.empty()) continue;
     // The energy is a quadratic form, whose slope is the angular momentum.
-    const Vec3 spin = body.angular_velocity;
+    const Vec3 spin = unswirled_spin(body);
     const double size = norm(spin) > 0 ? norm(spin) : 1;
     Vec3 inertia;
     Vec3 momentum;
@@ -99,6 +141,7 @@ void RunContext::survey(const BodySource& start) {
   start.visit([&](std::span<const Body> bodies) {
     Tally& tally = shared.local();
     for (const Body& body : bodies) {
+      if (physics.species[body.species].fixed) continue;
       const Vec3 momentum = body.velocity * mass(body);
       const Spin spin = twice_spin_energy(body, body.angular_velocity);
       const double moving = dot(momentum, body.velocity);
@@ -117,11 +160,13 @@ void RunContext::survey(const BodySource& start) {
     const double moving = tally.sums[3 + 2 * s].value();
     const double spinning = tally.sums[4 + 2 * s].value();
     twice_energy += moving + spinning;
-    temperatures.push_back(moving / freedom.translational[s]);
+    if (freedom.translational[s] > 0) temperatures.push_back(moving / freedom.translational[s]);
     if (freedom.rotational[s] > 0) temperatures.push_back(spinning / freedom.rotational[s]);
   }
-  if (twice_energy > 0) temperatures.push_back(twice_energy / freedom.total);
-  temperatures.push_back(driven_energy(physics) / static_cast<double>(physics.body_count()));
+  const double all_terms = std::max(freedom.total, 1.0);
+  if (twice_energy > 0) temperatures.push_back(twice_energy / all_terms);
+  temperatures.push_back(driven_energy(physics) /
+                         static_cast<double>(std::max<std::size_t>(1, free_count(physics))));
   std::erase(temperatures, 0.0);
   if (temperatures.empty()) temperatures.push_back(1);  // nothing will ever move
 
@@ -139,24 +184,33 @@ void RunContext::survey(const BodySource& start) {
   }
   if (is_sticky(physics) || physics.driven()) highest_energy *= sticky_heating;
 
-  const double typical_mass = std::ranges::max(physics.species, {}, &Species::count).mean_mass();
+  const double typical_mass = common_mass(physics);
   const double speed = drive_speed(physics);
   const double drifting = freedom.mass * dot(drift, drift);
-  temperature =
-      std::max({(twice_energy - drifting) / freedom.total, 1e-9 * drifting / freedom.total,
-                physics.hottest_bath().value_or(0), typical_mass * speed * speed / 3});
+  temperature = std::max({(twice_energy - drifting) / all_terms, 1e-9 * drifting / all_terms,
+                          physics.hottest_bath().value_or(0), typical_mass * speed * speed / 3});
   if (!(temperature > 0)) temperature = hottest;
   settled_box = settled_gas(physics, lattice, temperature).box;
   blocks.schedule = {physics, temperature, equilibration.value_or(0),
                      flag_key("profiles").value(observe) != 0};
+  if (swirl_) {
+    fit_swirl(start);
+    const Vec3 rim = swirl_->angular_velocity() * physics.box.radius();
+    const bool turns = freedom.mass * dot(rim, rim) > 1e-18 * twice_energy;
+    swirls_ = turns || is_turned_by_wall(physics) || physics.has_noise() ? 1 : 0;
+  }
   // One look at a few bodies would take their heat for flow.
-  if (learns_flow() && !thermal_start && physics.body_count() >= 16) learn_flow(start.bodies());
+  if (!learns_flow() || thermal_start || free_count(physics) < 16) return;
+  std::vector<Body> bodies = start.bodies();
+  std::erase_if(bodies, [&](const Body& body) { return kinds[body.species].held(); });
+  learn_flow(bodies);
 }
 
 void RunContext::follow(double now, const BodySource& gas) {
   time = now;
   box_state = gas.box_state();
   if (box_state) physics.box.size = box_state->size;
+  if (swirl_) fit_swirl(gas);
   if (!wanders()) return;
   SharedTally shared(6, 0);
   gas.visit([&](std::span<const Body> bodies) {
@@ -182,6 +236,7 @@ void RunContext::serialize(Archive& archive) {
   if (physics.box.pressure) {
     archive.values("settled_box", settled_box.size.x, settled_box.size.y, settled_box.size.z);
   }
+  if (swirl_) archive.value("swirls", swirls_);
   if (!learns_flow()) return;
   archive.value("flow_time", learnt_at_);
   if (flow_) flow_->serialize(archive, "flow");

@@ -9,6 +9,7 @@
 
 #include "model/fate.hpp"
 #include "model/freedom.hpp"
+#include "model/swirl.hpp"
 #include "observe/archive.hpp"
 #include "observe/blocks/block_sums.hpp"
 #include "observe/local_flow.hpp"
@@ -16,19 +17,24 @@
 
 namespace rotorgas {
 
+/// Whether a gas may have a rigid rotation. A random start has none.
+bool may_swirl(const Config& config);
+
 /// What the observables know of a run from its start. The run's length is not part of it.
 struct RunContext {
   /// A species' constants at a scale of 1, worked out once.
   struct Kind {
     std::string name;  ///< as in a path
-    double mass = 0;
+    double mass = 0;   ///< 0 if it is held, and so is the inverse
     double inertia = 0;
     double axial_inertia = 0;
     int spin_freedom = 0;
     double inertia_excess = 0;  ///< a top's moment about its roll axis, less that across both axes
     const Sizes* sizes = nullptr;
     std::size_t first_body = 0;
-    double inverse_mass = 1 / mass;
+    double inverse_mass = mass > 0 ? 1 / mass : 0;
+
+    bool held() const { return mass == 0; }
   };
 
   /// Twice a body's energy of rotation, across its axis and about it.
@@ -38,6 +44,8 @@ struct RunContext {
   };
 
   explicit RunContext(const Config& config);
+  RunContext(const RunContext&) = delete;
+  RunContext& operator=(const RunContext&) = delete;
   /// Finds the drift and the range of temperatures of a gas that begins as `start`.
   void survey(const BodySource& start);
   /// Comes before the observables look at the gas.
@@ -49,9 +57,10 @@ struct RunContext {
     const bool stretched = physics.box.resizes() && drift != Vec3{};
     return freedom.conserved_axes > 0 && (physics.has_noise() || drift_is_driven() || stretched);
   }
-  bool has_flow() const { return flow_.has_value(); }
+  bool has_flow() const { return flow_ || swirls(); }
+  bool swirls() const { return swirls_ != 0; }
   bool learns_flow() const { return flow_ || !spins_.empty(); }
-  /// Comes after the observables have seen a look. The bodies are in order of id.
+  /// Comes after the observables have seen a look. The bodies are the free ones, in order of id.
   void learn_flow(std::span<const Body> bodies);
   void serialize(Archive& archive);
 
@@ -70,18 +79,25 @@ struct RunContext {
 
   double inverse_mass(const Impact& impact, std::size_t side) const {
     const Kind& kind = kinds[impact.species[side]];
-    return kind.sizes == nullptr ? kind.inverse_mass : 1 / mass(impact, side);
+    return kind.sizes == nullptr || kind.held() ? kind.inverse_mass : 1 / mass(impact, side);
   }
 
-  /// A body's velocity against the drift and the local flow.
+  /// The degrees of freedom of a species' translation and of its rotation, at the stop in hand.
+  std::array<double, 2> terms(std::size_t species) const;
+  /// What a body's two heats are multiplied by, so that a swirl lowers them alike in every place.
+  std::array<double, 2> swirl_factors(const Body& body) const;
+
+  /// A body's velocity against the drift, any swirl and the local flow.
   Vec3 thermal_velocity(const Body& body) const {
-    return body.velocity - (flow_ ? drift + flow_->at(body.position) : drift);
+    if (!has_flow()) return body.velocity - drift;
+    if (kinds[body.species].held()) return {};
+    return unswirled_velocity(body) - (flow_ ? drift + flow_->at(body.position) : drift);
   }
 
-  /// Its angular velocity against the local mean spin.
+  /// Its angular velocity against any swirl and the local mean spin. An axle's own mean stays in.
   Vec3 thermal_spin(const Body& body) const {
-    if (spins_.empty()) return body.angular_velocity;
-    return body.angular_velocity - spins_[spin_field_[body.species]].at(body.position);
+    if (spins_.empty() || kinds[body.species].held()) return unswirled_spin(body);
+    return unswirled_spin(body) - spins_[spin_field_[body.species]].at(body.position);
   }
 
   /// If the body turned at `spin`.
@@ -149,6 +165,14 @@ struct RunContext {
   mutable BlockStore blocks;
 
  private:
+  Vec3 unswirled_velocity(const Body& body) const {
+    return swirls() ? body.velocity - swirl_->velocity(body) : body.velocity;
+  }
+  Vec3 unswirled_spin(const Body& body) const {
+    return swirls() ? body.angular_velocity - swirl_->spin(body) : body.angular_velocity;
+  }
+  void fit_swirl(const BodySource& gas);
+
   /// The spin at which a body of scale 1 has as much energy as this one has at `spin`.
   Vec3 weighted_spin(const Body& body, Vec3 spin) const {
     const Sizes* sizes = kinds[body.species].sizes;
@@ -156,6 +180,8 @@ struct RunContext {
                             : spin * (body.scale * std::sqrt(sizes->mass_factor(body.scale)));
   }
 
+  std::optional<Swirl> swirl_;  ///< if Freedom has axes for one
+  std::int64_t swirls_ = 0;     ///< 1 unless that is at rest for ever
   std::optional<MeanField> flow_;
   /// The first serves the species that have too few bodies for one of their own.
   std::vector<MeanField> spins_;

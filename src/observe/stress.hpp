@@ -23,6 +23,12 @@ inline std::array<double, 6> outer(Vec3 a, Vec3 b) {
           0.5 * (a.y * b.z + a.z * b.y)};
 }
 
+/// The length over which an impact carries momentum through the gas: from centre to centre, or from
+/// the surface of a fixed body, which is no part of the volume.
+inline Vec3 virial_arm(const Impact& impact) {
+  return impact.kind == Impact::Kind::fixed ? impact.separation - impact.lever : impact.separation;
+}
+
 /// An event changes the sum of m v v by outer(impulse, this): body 0's velocity before it plus that
 /// after it, less the same of body 1. Velocities are taken apart from the gas's drift.
 inline Vec3 velocity_sum(const Impact& impact, const RunContext& context) {
@@ -48,8 +54,11 @@ inline std::array<double, 6> bending_change(const Impact& impact, const RunConte
                                             double lapse) {
   const Box& box = context.physics.box;
   const bool pair = impact.kind == Impact::Kind::bodies;
-  // Gravity bends all flights alike, so only the momentum that a wall or a kick gives counts.
-  std::array<double, 6> sum = outer(pair ? Vec3{} : impact.impulse, box.gravity * (lapse * lapse));
+  // Gravity bends all flights alike, so only the momentum that the free bodies gain counts.
+  const bool gains = !context.kinds[impact.species[0]].held();
+  const bool loses = pair && !context.kinds[impact.species[1]].held();
+  const Vec3 gained = gains == loses ? Vec3{} : gains ? impact.impulse : -impact.impulse;
+  std::array<double, 6> sum = outer(gained, box.gravity * (lapse * lapse));
   for (std::size_t side = 0; side < (pair ? 2 : 1) && box.shear_rate != 0; ++side) {
     const Vec3 push = side == 0 ? impact.impulse : -impact.impulse;
     const Vec3 mean = impact.velocity[side] + push * (0.5 * context.inverse_mass(impact, side));

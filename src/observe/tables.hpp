@@ -26,6 +26,10 @@ struct TemperatureColumn {
 
 /// The temperature of all degrees of freedom, over the present span; 0 if it has none.
 double mean_temperature(const Averages& averages);
+/// About the most that one impact gives a wall in that span; 0 in a gas without a scale of energy.
+double typical_impulse(const Averages& averages);
+/// I w^2 of a species on an axle, at its mean spin. Nothing if the run lacks the sums.
+std::optional<Formula> twice_mean_spin_energy(const Averages& averages, std::size_t species);
 
 /// The columns of opening_table, for each time. Each species has the last two.
 struct OpeningColumn {

@@ -11,7 +11,7 @@
 namespace rotorgas::storage {
 
 /// The version of the layout in docs/output.md. Every release reads all earlier versions.
-inline constexpr std::int64_t format_version = 4;
+inline constexpr std::int64_t format_version = 5;
 
 /// The attributes of a file's /parameters.
 struct FileHeader {

@@ -280,10 +280,10 @@ void add_h5md_topology(const Physics& physics, FileWriter& file) {
            {std::move(bonds), {count, 2}, "The pairs of particles that bonds join"});
 }
 
-void annotate_h5md(const std::array<bool, 3>& periodic, FileWriter& file) {
+void annotate_h5md(const Box& box, FileWriter& file) {
   const bool has_frames = file.contains(trajectory + "position/value");
   FixedText boundary;
-  for (const bool wraps : periodic) boundary.strings.emplace_back(wraps ? "periodic" : "none");
+  for (const bool wraps : box.periodic) boundary.strings.emplace_back(wraps ? "periodic" : "none");
   Annotations& notes = file.annotations();
   using Version = std::vector<std::int64_t>;
   notes.attributes.insert(
@@ -297,6 +297,11 @@ void annotate_h5md(const std::array<bool, 3>& periodic, FileWriter& file) {
        {trajectory + "box", "dimension", std::int64_t{3}},
        {trajectory + "box", "boundary", boundary},
        {"connectivity/bonds", "particles_group", Reference{"particles/trajectory"}}});
+  // H5MD has only boxes. A round container is inscribed in this one.
+  if (box.round()) {
+    const char* const name = box.flat() ? "circle" : box.curves(2) ? "sphere" : "cylinder";
+    notes.attributes.push_back({trajectory + "box", "container", FixedText{{name}}});
+  }
   if (!has_frames) return;
 
   // MDAnalysis needs labels that it knows, and leaves numbers with these as they are.

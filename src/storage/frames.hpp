@@ -37,7 +37,7 @@ void store_frame(const Physics& physics, std::int64_t step, NamedArrays frame,
 /// Adds the species, masses, radii and bonds of H5MD.
 void add_h5md_topology(const Physics& physics, FileWriter& file);
 /// Adds the attributes and links of H5MD, once the arrays are there.
-void annotate_h5md(const std::array<bool, 3>& periodic, FileWriter& file);
+void annotate_h5md(const Box& box, FileWriter& file);
 
 /// One frame's bodies, given the stored names of the species. Their arrays are under `group`.
 std::vector<Body> load_frame(const ArraySource& file, const std::vector<std::string>& species,

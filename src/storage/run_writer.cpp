@@ -163,7 +163,7 @@ void RunWriter::finish(const Progress& progress,
   file_->add(results(*file_));
   add_parameters(*file_, progress, true);
   add_h5md_topology(physics_, *file_);
-  annotate_h5md(physics_.box.periodic, *file_);
+  annotate_h5md(physics_.box, *file_);
   require_own_output();
   if (segments_.extends_a_file()) {
     keep_additions(is_present(output_) ? output_ : segment_file(parts_folder(output_), 0), *file_);
@@ -192,7 +192,7 @@ void write_copy(const ArrayFile& run, const Physics& physics, const std::filesys
   FileWriter file(temporary_for(copy));
   parts->copy_to(file);
   add_h5md_topology(physics, file);
-  annotate_h5md(physics.box.periodic, file);
+  annotate_h5md(physics.box, file);
   file.seal({"run", run.header().program_version, physics.box.size, run.header().format}, copy);
 }
 

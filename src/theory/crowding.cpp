@@ -51,12 +51,13 @@ double crossing(const auto& rising, double level, double end) {
 
 Crowding::Crowding(const Physics& physics, Lattice lattice)
     : jam(jam_of(physics, lattice)), flat_(physics.box.flat()) {
-  const double filled = physics.packing_fraction() * physics.box.volume();
+  const double filled = physics.packing_fraction() * physics.volume();
   for (const Species& kind : physics.species) {
+    if (kind.fixed) continue;
     virial_ +=
         static_cast<double>(kind.count) * kind.mean_volume() / filled * second_virial(kind, flat_);
   }
-  load_ = physics.box.pressure.value_or(0) * filled / static_cast<double>(physics.body_count());
+  load_ = physics.box.pressure.value_or(0) * filled / static_cast<double>(physics.moving_count());
 }
 
 // A fluid of equal spheres or discs, until the free volume takes over.

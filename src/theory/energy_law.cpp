@@ -4,9 +4,26 @@
 #include <cmath>
 #include <unsupported/Eigen/SpecialFunctions>
 
+#include "model/drives/drive.hpp"
+#include "model/fate.hpp"
 #include "model/freedom.hpp"
 
 namespace rotorgas {
+namespace {
+
+/// Whether nothing feeds the gas but a curved wall that turns, and that to no more than a rigid
+/// rotation.
+bool only_turns(const Physics& physics) {
+  const Wall& side = physics.walls[side_face];
+  if (!physics.box.round() || side.amplitude != 0 || side.velocity != Vec3{}) return false;
+  const auto is_another = [](const Drive& drive) {
+    return drive.feeds && drive.column != side_face;
+  };
+  return std::ranges::none_of(drives_of(physics), is_another) &&
+         is_turned_by_wall(physics) == turns_with_wall(physics);
+}
+
+}  // namespace
 
 double EnergyLaw::cdf(double energy) const {
   if (!(energy > 0)) return 0;
@@ -17,7 +34,7 @@ double EnergyLaw::cdf(double energy) const {
 }
 
 bool has_equilibrium(const Physics& physics) {
-  if (physics.driven() || physics.box.compression) return false;
+  if ((physics.driven() && !only_turns(physics)) || physics.box.compression) return false;
   const std::vector<double> baths = bath_temperatures(physics);
   if (!baths.empty() && std::ranges::min(baths) != std::ranges::max(baths)) return false;
   // A lone sphere between walls keeps its speed along each axis.
@@ -32,6 +49,7 @@ std::optional<EnergyLaw> energy_law(const Physics& physics, const Freedom& freed
                                     std::size_t species, EnergyMode mode, double temperature) {
   const Species& kind = physics.species[species];
   if (kind.count == 0 || !(temperature > 0)) return std::nullopt;
+  if (kind.held() && mode != EnergyMode::rotational) return std::nullopt;
   // The energy of a frozen spin follows no law.
   if (freedom.frozen_spin[species] && mode != EnergyMode::translational) return std::nullopt;
   const double moving = mode == EnergyMode::rotational ? 0 : freedom.dimensions;
@@ -42,13 +60,20 @@ std::optional<EnergyLaw> energy_law(const Physics& physics, const Freedom& freed
   // Along an axis that conserves momentum, a body's mean energy is less by its share of the mass.
   // The law is exact if that holds for all of the terms or none, and else only if the share is
   // small.
-  const double share = kind.mean_mass() / freedom.mass;
+  const double share = kind.held() ? 0 : kind.mean_mass() / freedom.mass;
   const double lessened = moving > 0 ? freedom.conserved_axes : 0;
   if (lessened > 0 && lessened < law.terms && share > 0.05) return std::nullopt;
   // Bodies of many masses have as many laws, which are one only while each share is small.
   const double heaviest = kind.mass() * kind.mass_factor(kind.greatest_scale());
   if (lessened > 0 && kind.sizes && heaviest > 0.05 * freedom.mass) return std::nullopt;
   law.temperature *= 1 - share * lessened / law.terms;
+  // A swirl takes from each body by its place, which leaves one law only if that is little.
+  if (!freedom.swirl_axes.empty()) {
+    if (kind.held() || heaviest > 0.005 * freedom.mass) return std::nullopt;
+    const double terms = (moving > 0 ? freedom.translational[species] : 0) +
+                         (spinning > 0 ? freedom.rotational[species] : 0);
+    law.temperature = temperature * terms / (law.terms * static_cast<double>(kind.count));
+  }
 
   // Under gravity, height is a reservoir of its own. That leaves the Gamma law for a large gas.
   if (physics.box.has_gravity()) {

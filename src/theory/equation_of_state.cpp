@@ -67,7 +67,7 @@ double rotor_compressibility(double y, double bond) {
 Fluid::Fluid(const Physics& physics)
     : physics_(physics),
       packing_(physics.packing_fraction()),
-      equilibrium_(has_equilibrium(physics)) {
+      equilibrium_(has_equilibrium(physics) && !physics.has_held_bodies()) {
   double longest = 0;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& species = physics.species[s];
@@ -84,7 +84,9 @@ Fluid::Fluid(const Physics& physics)
   }
   const Vec3 size = physics.box.size;
   large_ = !physics.box.flat() && physics.body_count() >= fewest_bodies &&
-           std::min({size.x, size.y, size.z}) >= 3 * longest;
+           std::min({size.x, size.y, size.z}) >= 3 * longest && !physics.has_held_bodies();
+  // The integrals of a long body are those beside a flat wall.
+  if (physics.box.round() && !spheres_ && physics.box.radius() < 6 * longest) large_ = false;
   bulk_ = large_ && std::ranges::count(physics.box.periodic, false) == 0;
   const auto has_no_integrals = [&](std::size_t s) {
     return physics.species[s].shape->is_compound();

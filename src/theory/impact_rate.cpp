@@ -172,7 +172,8 @@ ImpactRates::ImpactRates(const Config& config)
     // The highest temperature that it starts at, or that a bath gives it.
     const double hottest =
         std::max(twice_energy / (axes + spins), physics_.hottest_bath().value_or(0));
-    scatterers.push_back({mean_width(kind, physics_.box.flat()), hottest * mean_mobility(kind)});
+    scatterers.push_back(
+        {mean_width(kind, physics_.box.flat()), kind.fixed ? 0 : hottest * mean_mobility(kind)});
   }
 }
 
@@ -184,7 +185,7 @@ ImpactRates::ImpactRates(const Physics& physics, double temperature)
   for (const Species& kind : physics.species) {
     scatterers.push_back(
         {flat ? std::sqrt(kind.volume() / pi) : elementary::cbrt(kind.volume() * 0.75 / pi),
-         temperature / kind.mass()});
+         kind.fixed ? 0 : temperature / kind.mass()});
   }
 }
 
@@ -194,6 +195,9 @@ ImpactRates::Scatterer ImpactRates::scaled(std::size_t species, const ScaleShare
 }
 
 double ImpactRates::between(std::size_t a, std::size_t b, double pairs) const {
+  // Held bodies are seldom within each other's reach.
+  if (physics_.species[a].held() && physics_.species[b].held() && physics_.total_mass() > 0)
+    return 0;
   double sum = 0;
   for (const ScaleShare& first : sizes_[a]) {
     const Scatterer one = scaled(a, first);
@@ -202,7 +206,7 @@ double ImpactRates::between(std::size_t a, std::size_t b, double pairs) const {
       const double apart = one.radius + other.radius;
       const double area = 2 * pi * apart * (physics_.box.flat() ? 1 : 2 * apart);
       const double speed = std::sqrt((one.variance + other.variance) / (2 * pi));
-      sum += first.share * second.share * pairs * crowding * (area / physics_.box.volume()) * speed;
+      sum += first.share * second.share * pairs * crowding * (area / volume_) * speed;
     }
   }
   return sum;
@@ -212,6 +216,15 @@ double ImpactRates::total() const {
   double sum = 0;
   for (std::size_t a = 0; a < scatterers.size(); ++a) {
     for (std::size_t b = a; b < scatterers.size(); ++b) sum += between(a, b, physics_.pairs(a, b));
+  }
+  return sum;
+}
+
+double ImpactRates::on_fixed() const {
+  double sum = 0;
+  for (std::size_t a = 0; a < scatterers.size(); ++a) {
+    for (std::size_t b = 0; b < scatterers.size() && physics_.species[a].fixed; ++b)
+      sum += between(a, b, physics_.pairs(a, b));
   }
   return sum;
 }
@@ -229,16 +242,18 @@ double ImpactRates::closing_speed(std::size_t species) const {
 }
 
 double mean_free_time(const Config& config) {
-  return static_cast<double>(config.physics.body_count()) / (2 * ImpactRates(config).total());
+  const ImpactRates rates(config);
+  return static_cast<double>(config.physics.moving_count()) /
+         (2 * rates.total() - rates.on_fixed());
 }
 
 Pace::Pace(const Physics& physics, double temperature) {
   const ImpactRates rates(physics, temperature);
   const std::vector<Boundary> walls = boundaries(physics);
-  const auto bodies = static_cast<double>(std::max<std::size_t>(1, physics.body_count()));
+  const auto bodies = static_cast<double>(std::max<std::size_t>(1, physics.moving_count()));
   for (std::size_t a = 0; a < physics.species.size(); ++a) {
     const double share = static_cast<double>(physics.species[a].count) / bodies;
-    if (share == 0) continue;
+    if (share == 0 || physics.species[a].fixed) continue;
     for (std::size_t b = 0; b < physics.species.size(); ++b) {
       const double partners = static_cast<double>(physics.species[b].count) - (a == b ? 1 : 0);
       const double rate = rates.between(a, b, share * partners);
@@ -251,9 +266,11 @@ Pace::Pace(const Physics& physics, double temperature) {
     for (std::size_t side = 0; side < 2 * physics.box.dimensions; ++side) {
       crossings += reaching(physics.box.size[side / 2]);
     }
+    if (physics.species[a].axle) continue;
     for (const Boundary& wall : walls) {
-      wall_impacts += reaching(wall.depth);
-      cooling += 2 * reaching(wall.depth) * share_lost(wall.law, rates.closing_speed(a));
+      const double rate = faces_of(wall) * reaching(wall.depth);
+      wall_impacts += rate;
+      cooling += 2 * rate * share_lost(wall.law, rates.closing_speed(a));
     }
   }
 }

@@ -8,6 +8,7 @@
 
 #include <vector>
 
+#include "model/boundary.hpp"
 #include "rotorgas/model/config.hpp"
 #include "theory/size_classes.hpp"
 
@@ -31,6 +32,8 @@ class ImpactRates {
   double between(std::size_t a, std::size_t b, double pairs) const;
   /// Those among all bodies.
   double total() const;
+  /// The part of those that are on fixed bodies.
+  double on_fixed() const;
   /// How many bodies of a species cross a unit area one way in unit time, at unit density.
   double flux(std::size_t species) const;
   /// The mean speed at which two of its bodies close in an impact.
@@ -44,8 +47,14 @@ class ImpactRates {
   Scatterer scaled(std::size_t species, const ScaleShare& size) const;
 
   const Physics& physics_;
+  double volume_ = physics_.volume();
   std::vector<std::vector<ScaleShare>> sizes_;  ///< of each species
 };
+
+/// A wall's area times its depth, over the volume: how many flat faces it stands for.
+inline double faces_of(const Boundary& wall) {
+  return wall.curved ? 2 * dot(wall.across, wall.across) : 1;
+}
 
 /// The restitution of a law at one closing speed: to a few percent of 1 - e, if that is small.
 double rough_restitution(const Law& law, double closing_speed);
@@ -54,10 +63,12 @@ bool is_viscoelastic(const Physics& physics);
 /// Whether all losses fade as the gas cools, so that its temperature tends to t^(-5/3).
 bool loses_less_when_cold(const Physics& physics);
 
-/// The time between one body's impacts with others as the gas starts: what run.time_unit means.
+/// The time between one moving body's impacts with others as the gas starts: what run.time_unit
+/// means.
 double mean_free_time(const Config& config);
 
-/// Rates for each body at one temperature. They set the scales of time on which a gas is looked at.
+/// Rates for each moving body at one temperature. They set the scales of time on which a gas is
+/// looked at.
 struct Pace {
   Pace(const Physics& physics, double temperature);
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/freedom.hpp"
 #include "theory/fluid.hpp"
 #include "theory/impact_rate.hpp"
 
@@ -24,6 +25,13 @@ struct Exchange {
 
   double a, b, c;
 };
+
+/// What is left of the push on a curved wall, in a gas whose angular momentum stays 0.
+double unswirled_share(const Physics& physics, const Boundary& wall) {
+  if (!wall.curved) return 1;
+  return 1 - static_cast<double>(Freedom(physics).swirl_axes.size()) /
+                 (dot(wall.across, wall.across) * static_cast<double>(physics.body_count()));
+}
 
 }  // namespace
 
@@ -59,7 +67,7 @@ Fluid::Result Fluid::wall_pressure(const Boundary& wall, double temperature) con
       contact_density += share * density(s) * size / (size - 2 * clearance * scale);
     }
   }
-  return {{*z * contact_density * temperature, "dilute gas"}};
+  return {{*z * contact_density * temperature * unswirled_share(physics_, wall), "dilute gas"}};
 }
 
 Fluid::Result Fluid::wall_impact_rate(std::size_t species, double temperature) const {
@@ -69,9 +77,10 @@ Fluid::Result Fluid::wall_impact_rate(std::size_t species, double temperature) c
   const WallIntegrals body = wall_integrals(kind);
   double area_per_volume = 0;
   for (const Boundary& wall : boundaries(physics_)) {
+    const double faces = faces_of(wall) * unswirled_share(physics_, wall);
     for (const auto [scale, share] : sizes_[species]) {
-      area_per_volume +=
-          share / std::sqrt(kind.mass_factor(scale)) / (wall.depth - 2 * body.clearance * scale);
+      area_per_volume += faces * share / std::sqrt(kind.mass_factor(scale)) /
+                         (wall.depth - 2 * body.clearance * scale);
     }
   }
   return {{*z * body.rate * std::sqrt(temperature) * area_per_volume, "dilute gas"}};

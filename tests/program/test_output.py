@@ -54,7 +54,7 @@ def test_every_dataset_has_a_description_and_a_checksum(mixture):
             assert len(file[name].attrs["description"]) > 10, name
             assert file[name].fletcher32 or file[name].shape == (), name
         assert list(file["parameters"].attrs["box_size"]) == [9, 10, 11]
-        assert file["parameters"].attrs["format_version"] == 4
+        assert file["parameters"].attrs["format_version"] == 5
 
 
 def test_energy_and_overlaps_recomputed_from_the_frames(mixture):
@@ -172,7 +172,7 @@ def test_a_bad_file_gets_a_message_that_names_its_fault(rotorgas, mixture):
     assert "not a rotorgas result" in message()
     bad.write_bytes(whole)
     with h5py.File(bad, "r+") as file:
-        file["parameters"].attrs["format_version"] = 5
+        file["parameters"].attrs["format_version"] = 6
     assert "newer" in message()
     bad.write_bytes(whole.replace(b"count = 60", b"count = 61"))
     assert "damaged" in message()

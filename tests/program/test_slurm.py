@@ -91,7 +91,7 @@ def test_the_script_keeps_odd_paths_whole(rotorgas, slurm):
     assert not (rotorgas.folder / "oops").exists()
     assert "1001" in rotorgas(*command, "out", "--slurm", 5000).stderr
     assert "--array=0-1000\n" in (rotorgas.folder / "out/slurm.sh").read_text()
-    assert json.loads((rotorgas.folder / "out/ensemble.json").read_text())["format_version"] == 4
+    assert json.loads((rotorgas.folder / "out/ensemble.json").read_text())["format_version"] == 5
 
 
 def test_requeued_jobs_make_one_chain_with_the_options_of_the_first(rotorgas, slurm, plain):

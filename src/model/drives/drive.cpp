@@ -11,7 +11,8 @@ namespace rotorgas {
 
 std::vector<Drive> drives_of(const Physics& physics) {
   std::vector<Drive> drives;
-  for (const auto add : {add_gravity, add_moving_walls, add_shear, add_noise}) add(physics, drives);
+  for (const auto add : {add_gravity, add_moving_walls, add_shear, add_noise, add_turning_bodies})
+    add(physics, drives);
   return drives;
 }
 

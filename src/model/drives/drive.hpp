@@ -21,8 +21,10 @@ struct DriveFault {
   std::string message;
 };
 
-/// The stored work has a column for each boundary, and then one for shear.
+/// The stored work has a column for each boundary, and then one for shear. No gas has both shear
+/// and fixed bodies, so those that turn have the same one.
 inline constexpr std::size_t shear_column = face_names.size();
+inline constexpr std::size_t fixed_column = shear_column;
 inline constexpr std::size_t work_columns = shear_column + 1;
 
 struct Drive {
@@ -52,6 +54,7 @@ void add_gravity(const Physics& physics, std::vector<Drive>& drives);
 void add_moving_walls(const Physics& physics, std::vector<Drive>& drives);
 void add_shear(const Physics& physics, std::vector<Drive>& drives);
 void add_noise(const Physics& physics, std::vector<Drive>& drives);
+void add_turning_bodies(const Physics& physics, std::vector<Drive>& drives);
 
 /// Drive::flow of the one drive that has it; empty if none has.
 std::function<Vec3(Vec3)> imposed_flow(const Physics& physics);
@@ -61,6 +64,8 @@ double drive_speed(const Physics& physics);
 double driven_energy(const Physics& physics);
 /// Whether gravity has a part along a periodic axis, as on an endless slope.
 bool falls_without_end(const Box& box);
+/// Whether fixed bodies turn, and the gas may feel it.
+bool has_stirrer(const Physics& physics);
 /// Whether any drive carries the gas along an axis.
 bool flows_along(const Physics& physics, std::size_t axis);
 /// Whether sliding walls or an endless slope make the gas flow, in a way that it finds for itself.

@@ -21,8 +21,8 @@ double kicked_share(const Physics& physics) {
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     if (physics.is_kicked(s)) kicked += physics.species[s].count;
   }
-  return kicked < physics.body_count()
-             ? static_cast<double>(kicked) / static_cast<double>(physics.body_count())
+  return kicked < physics.moving_count()
+             ? static_cast<double>(kicked) / static_cast<double>(physics.moving_count())
              : 1;
 }
 
@@ -54,8 +54,8 @@ BlockSchedule::BlockSchedule(const Physics& physics, double temperature, double 
   const auto bodies = static_cast<double>(physics.body_count());
   const double for_each_body = std::clamp(bodies / 100, is_dissipative(physics) ? 2.0 : 3.0, 12.0);
   events_per_look_ = std::max((often ? 0.5 : for_each_body) * bodies, 48.0);
-  shares_stops_ =
-      bodies >= 1000 && fate_of(physics) == Fate::steady && !has_vibrating_wall(physics);
+  shares_stops_ = physics.moving_count() >= 1000 && fate_of(physics) == Fate::steady &&
+                  !has_vibrating_wall(physics);
 }
 
 void BlockSchedule::follow(std::vector<double> edges, double now) {

@@ -8,6 +8,7 @@
 
 #include "model/plane.hpp"
 #include "observe/blocks/sample_groups.hpp"
+#include "observe/free_bodies.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/statistics/tally.hpp"
@@ -77,7 +78,7 @@ class BondOrder final : public Observable {
   explicit BondOrder(const RunContext& context)
       : box_(context.physics.box), sums_(context.blocks.table(bond_order_table, 2)) {
     const Physics& physics = context.physics;
-    if (box_.closed()) neighbours_ = std::min(neighbours_, physics.body_count() - 1);
+    if (box_.closed()) neighbours_ = std::min(neighbours_, free_count(physics) - 1);
   }
 
   bool attends(const Stop& when) const override { return when.is_sample || weight_of(when) > 0; }
@@ -138,7 +139,7 @@ class BondOrder final : public Observable {
 };
 
 std::unique_ptr<Observable> make_bond_order(const RunContext& context) {
-  return context.physics.body_count() < 2 ? nullptr : construct<BondOrder>(context);
+  return free_count(context.physics) < 2 ? nullptr : construct<BondOrder>(context);
 }
 
 void average_bond_order(Averages& averages) {

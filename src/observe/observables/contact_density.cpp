@@ -1,5 +1,5 @@
 // The density of the centres of spheres and ends as they touch each wall. By the contact theorem,
-// it is the wall's pressure over kT.
+// it is the wall's pressure over kT. Like that, it is taken over the wall's whole area.
 //
 // The density falls steeply away from a wall, so a count in a thin layer would be too low.
 // Weighting an end at the fraction u of the layer by 9 - 36u + 30u^2 gives instead the value at u =
@@ -12,6 +12,7 @@
 #include "observe/observable.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
+#include "observe/wall_names.hpp"
 
 namespace rotorgas {
 namespace {
@@ -65,7 +66,7 @@ class ContactDensity final : public Observable {
     for (const Boundary& wall : walls_) densities[wall.index] /= wall.area * layer_;
     if (when.is_sample) {
       rows.put("series/contact_density", densities, {1, densities.size()},
-               "The density of ends that touch x_low, x_high, y_low, y_high, z_low, z_high");
+               "The density of ends that touch " + wall_columns(physics_));
     }
     densities.push_back(1);
     sums_.add(densities, when.weight.clock);
@@ -100,10 +101,10 @@ void average_contact_density(Averages& averages) {
 }
 
 void predict_contact_density(const Predictions& theory) {
-  for (const std::string_view face : face_names) {
-    const auto pressure = theory.mean("wall_pressure/" + std::string(face));
+  for (const Boundary& wall : boundaries(theory.physics)) {
+    const auto pressure = theory.mean("wall_pressure/" + wall.name);
     if (!pressure || !theory.in_equilibrium()) continue;
-    theory.set("contact_density/" + std::string(face),
+    theory.set("contact_density/" + wall.name,
                Prediction{*pressure / theory.temperature, "contact theorem"});
   }
 }
@@ -117,8 +118,8 @@ ObservableKind observe_contact_density() {
                       .tables = {&contacts_table},
                       .averages = average_contact_density,
                       .theory = predict_contact_density};
-  for (const std::string_view face : face_names) {
-    kind.quantities.push_back({.pattern = "contact_density/" + std::string(face), .rank = 60});
+  for (const std::string& wall : all_wall_names()) {
+    kind.quantities.push_back({.pattern = "contact_density/" + wall, .rank = 60});
   }
   return kind;
 }

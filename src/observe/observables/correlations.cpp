@@ -14,6 +14,7 @@
 
 #include "arrays/stored_name.hpp"
 #include "model/boundary.hpp"
+#include "observe/free_bodies.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
@@ -32,7 +33,8 @@ constexpr std::int64_t looks_between_bursts = 8;
 /// Whether a bath holds so little of the gas that the whole wanders about with it, as no large gas
 /// would. Paths are then taken from the centre of mass.
 bool is_loosely_held(const Physics& physics) {
-  return physics.thermostat && !physics.has_noise() && kicked_mass(physics) < 0.5;
+  return physics.thermostat && !physics.has_noise() && !physics.has_held_bodies() &&
+         kicked_mass(physics) < 0.5;
 }
 
 /// The shortest lag. Beside a vibrating wall it is a power of two of elevenths of the period, so
@@ -40,13 +42,13 @@ bool is_loosely_held(const Physics& physics) {
 double shortest_lag(const RunContext& context) {
   const Physics& physics = context.physics;
   const double tick = context.blocks.schedule.tick();
-  const double common_mass = std::ranges::max(physics.species, {}, &Species::count).mean_mass();
+  const double usual_mass = common_mass(physics);
   double lag = tick / 4;
   for (const Species& species : physics.species) {
-    if (species.count == 0) continue;
+    if (species.count == 0 || species.fixed) continue;
     const double scale = species.least_scale();
     lag = std::min(lag,
-                   tick / 4 * std::sqrt(species.mass() * species.mass_factor(scale) / common_mass));
+                   tick / 4 * std::sqrt(species.mass() * species.mass_factor(scale) / usual_mass));
     if (!species.has_axis()) continue;
     lag = std::min(
         lag,
@@ -71,7 +73,8 @@ class Correlations final : public Observable {
     const std::size_t kinds = context.kinds.size();
     const std::size_t most = most_followed(kinds);
     for (std::size_t s = 0; s < kinds; ++s) {
-      const std::size_t count = context.physics.species[s].count;
+      const std::size_t count =
+          context.physics.species[s].fixed ? 0 : context.physics.species[s].count;
       const std::size_t stride = std::max<std::size_t>(1, (count + most - 1) / most);
       const std::size_t followed = (count + stride - 1) / stride;
       groups_.push_back({context.physics.first_body(s), stride, frame_size_, followed});
@@ -251,8 +254,7 @@ void put_correlations(Averages& averages) {
   if (!columns) return;
   std::vector<std::size_t> lags;
   std::vector<double> times;
-  const auto most = std::ranges::max_element(physics.species, {}, &Species::count);
-  const SpeciesLags common{*columns, static_cast<std::size_t>(most - physics.species.begin())};
+  const SpeciesLags common{*columns, commonest_species(physics)};
   for (std::size_t k = 0; k < columns->keys.size(); ++k) {
     const bool fits = columns->keys[k] <= averages.duration();
     if (!fits || averages.sum(common.column(CorrelationColumn::pairs, k)) == 0) continue;
@@ -262,7 +264,7 @@ void put_correlations(Averages& averages) {
   if (lags.empty()) return;
   averages.arrays.put("correlations/lag_time", times, {}, "The lags t of the correlations");
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
-    if (physics.species[s].count == 0) continue;
+    if (physics.species[s].count == 0 || physics.species[s].fixed) continue;
     const SpeciesLags own{*columns, s};
     const std::string folder = "correlations/" + stored_name(physics.species[s].name) + "/";
     const auto put = [&](const char* name, std::size_t sum, std::size_t width, const char* text) {
@@ -274,15 +276,17 @@ void put_correlations(Averages& averages) {
       averages.put_curve(folder + name, std::move(curve), text,
                          width == 1 ? std::vector{lags.size()} : std::vector{lags.size(), width});
     };
-    std::vector<Formula> whole;
-    whole.reserve(lags.size());
-    for (const std::size_t lag : lags)
-      whole.push_back(own.displacement(lag, {true, true, true}, 1));
-    averages.put_curve(folder + "mean_square_displacement", std::move(whole),
-                       "The mean of |x(t) - x(0)|^2");
-    put("displacement_by_axis", CorrelationColumn::along_x, 3,
-        "The mean-square displacement along x, y and z");
-    put("velocity", CorrelationColumn::velocity, 1, "The mean of v(0) . v(t)");
+    if (!physics.species[s].axle) {
+      std::vector<Formula> whole;
+      whole.reserve(lags.size());
+      for (const std::size_t lag : lags)
+        whole.push_back(own.displacement(lag, {true, true, true}, 1));
+      averages.put_curve(folder + "mean_square_displacement", std::move(whole),
+                         "The mean of |x(t) - x(0)|^2");
+      put("displacement_by_axis", CorrelationColumn::along_x, 3,
+          "The mean-square displacement along x, y and z");
+      put("velocity", CorrelationColumn::velocity, 1, "The mean of v(0) . v(t)");
+    }
     if (physics.spin_freedom(s) > 0)
       put("spin", CorrelationColumn::spin, 1, "The mean of w(0) . w(t)");
     if (!physics.species[s].has_axis()) continue;
@@ -335,7 +339,7 @@ ObserveCost correlations_cost(const Config& config) {
   const Physics& physics = config.physics;
   std::size_t followed = 0;
   for (const Species& species : physics.species) {
-    followed += std::min(species.count, most_followed(physics.species.size()));
+    followed += std::min(species.fixed ? 0 : species.count, most_followed(physics.species.size()));
   }
   const double share = static_cast<double>(followed) / static_cast<double>(physics.body_count());
   return {.memory_per_body = 6000 * share,

@@ -10,13 +10,10 @@
 #include "observe/plot_maker.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
+#include "observe/wall_names.hpp"
 
 namespace rotorgas {
 namespace {
-
-std::string drive_name(std::size_t column) {
-  return std::string(column == shear_column ? "shear" : face_names[column]);
-}
 
 std::vector<double> fall_from_samples(const SampleGroups& groups) {
   if (!falls_without_end(groups.series.physics().box)) return {};
@@ -107,10 +104,10 @@ ObservableKind observe_drives() {
                                       .obstacle = shear_obstacle,
                                       .noise = 3}},
                       .plot = plot_work};
-  for (std::size_t column = 0; column < work_columns; ++column) {
-    kind.quantities.push_back(
-        {.pattern = "power/" + drive_name(column), .rank = 75, .headline = true});
-  }
+  std::vector<std::string> names = all_wall_names();
+  names.emplace_back("shear");
+  for (const std::string& name : names)
+    kind.quantities.push_back({.pattern = "power/" + name, .rank = 75, .headline = true});
   return kind;
 }
 

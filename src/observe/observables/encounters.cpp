@@ -35,14 +35,15 @@ bool has_only_spheres(const Physics& physics) {
 class Encounters final : public EventObservable {
  public:
   explicit Encounters(const RunContext& context)
-      : sums_(context.blocks.table(encounters_table, context.kinds.size())),
+      : species_(context.physics.species),
+        sums_(context.blocks.table(encounters_table, context.kinds.size())),
         counts_(context.kinds.size()),
         partners_(has_only_spheres(context.physics) ? 0 : context.physics.body_count(), -1) {}
 
   void accept(std::span<const Impact> impacts) override {
     const std::scoped_lock lock(mutex_);
     for (const Impact& impact : impacts) {
-      const bool pair = impact.kind == Impact::Kind::bodies;
+      const bool pair = impact.kind == Impact::Kind::bodies || impact.kind == Impact::Kind::fixed;
       const std::array species{static_cast<std::uint16_t>(impact.species[0]),
                                static_cast<std::uint16_t>(impact.species[1])};
       if (!partners_.empty()) {
@@ -83,7 +84,11 @@ class Encounters final : public EventObservable {
     auto next = pending_.begin();
     for (; next != pending_.end() && (all || next->time < pending_.back().time); ++next) {
       const auto [a, b] = next->body;
-      if (a != b && (partners_.at(a) != b || partners_.at(b) != a)) {
+      // What else hits a fixed body changes nothing.
+      const auto has_left = [&] {
+        return !species_.at(next->species[1]).fixed && partners_.at(b) != a;
+      };
+      if (a != b && (partners_.at(a) != b || has_left())) {
         for (const std::uint16_t s : next->species) ++counts_.at(s);
       }
       partners_.at(a) = b;
@@ -93,6 +98,7 @@ class Encounters final : public EventObservable {
     kept_ = pending_.size();
   }
 
+  const std::vector<Species>& species_;
   BlockSums& sums_;
   std::mutex mutex_;
   std::vector<std::int64_t> counts_;

@@ -12,6 +12,7 @@
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
+#include "observe/wall_names.hpp"
 
 namespace rotorgas {
 namespace {
@@ -22,8 +23,8 @@ constexpr std::size_t bath_accounts = thermostat_account + 1;
 constexpr std::size_t dissipated_account = bath_accounts;
 constexpr std::size_t created_account = dissipated_account + 1;
 
-std::string bath_name(std::size_t account) {
-  return std::string(account == thermostat_account ? "thermostat" : face_names[account]);
+std::string bath_name(const Physics& physics, std::size_t account) {
+  return std::string(account == thermostat_account ? "thermostat" : physics.wall_name(account));
 }
 
 constexpr const char* box_energy_path = "drives/box";
@@ -110,7 +111,7 @@ class EnergyBooks final : public EventObservable {
         supplied += sums[bath];
       }
       rows.put("series/heat", heat, {1, bath_accounts},
-               "The net heat so far from x_low, x_high, y_low, y_high, z_low, z_high, thermostat");
+               "The net heat so far from " + wall_columns(context_.physics) + ", thermostat");
     }
     if (work_) {
       std::vector<double> work;
@@ -119,7 +120,8 @@ class EnergyBooks final : public EventObservable {
         supplied += sum;
       }
       rows.put(work_path, work, {1, work_columns},
-               "The work so far of x_low, x_high, y_low, y_high, z_low, z_high, shear");
+               "The work so far of " + wall_columns(context_.physics) +
+                   (context_.physics.has_fixed_bodies() ? ", fixed bodies" : ", shear"));
     }
     if (context_.physics.box.resizes()) {
       const auto [work, heat] = when.gas.box_energy();
@@ -180,7 +182,7 @@ void average_energy_flows(Averages& averages) {
 void predict_heat_flows(const Predictions& theory) {
   if (!theory.in_equilibrium()) return;
   for (std::size_t bath = 0; bath < bath_accounts; ++bath) {
-    theory.set("heat_flow/" + bath_name(bath), Prediction{0, "equilibrium"});
+    theory.set("heat_flow/" + bath_name(theory.physics, bath), Prediction{0, "equilibrium"});
   }
 }
 
@@ -189,7 +191,8 @@ void plot_heat(PlotMaker& plots) {
   const std::vector<double> heat = plots.read("series/heat");
   if (heat.empty() || heat.size() != bath_accounts * plots.times().size()) return;
   for (std::size_t bath = 0; bath < bath_accounts; ++bath) {
-    PlotCurve curve{.label = bath_name(bath), .x = plots.times(), .colour = plot.curves.size()};
+    PlotCurve curve{
+        .label = bath_name(plots.physics, bath), .x = plots.times(), .colour = plot.curves.size()};
     for (std::size_t k = bath; k < heat.size(); k += bath_accounts) curve.y.push_back(heat[k]);
     if (curve.y.back() != 0) plots.add(curve);
   }
@@ -234,9 +237,9 @@ ObservableKind observe_energy_books() {
       .quantities = {{.pattern = "dissipation_rate"}},
       .theory = predict_heat_flows,
       .plot = plot_energy_books};
-  for (std::size_t bath = 0; bath < bath_accounts; ++bath) {
-    kind.quantities.push_back({.pattern = "heat_flow/" + bath_name(bath), .rank = 70});
-  }
+  for (const std::string& wall : all_wall_names())
+    kind.quantities.push_back({.pattern = "heat_flow/" + wall, .rank = 70});
+  kind.quantities.push_back({.pattern = "heat_flow/thermostat", .rank = 70});
   return kind;
 }
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "model/plane.hpp"
+#include "observe/free_bodies.hpp"
 #include "observe/observable.hpp"
 
 namespace rotorgas {
@@ -26,8 +27,8 @@ class FlowShare final : public Observable {
   explicit FlowShare(const RunContext& context)
       : context_(context), sums_(context.blocks.table(flow_share_table, 2)) {
     const Box& box = context.physics.box;
-    const double cells = static_cast<double>(context.physics.body_count()) / bodies_in_cell;
-    const double side = side_of(box, box.volume() / cells);
+    const double cells = static_cast<double>(free_count(context.physics)) / bodies_in_cell;
+    const double side = side_of(box, context.physics.volume() / cells);
     for (std::size_t k = 0; k < box.dimensions; ++k) {
       cells_[k] = static_cast<std::size_t>(std::clamp(box.size[k] / side + 0.5, 1.0, cells));
     }
@@ -74,7 +75,7 @@ std::unique_ptr<Observable> make_flow_share(const RunContext& context) {
   const Physics& physics = context.physics;
   const bool unstable =
       context.fate == Fate::cools || (physics.box.shear_rate != 0 && is_dissipative(physics));
-  return unstable && physics.body_count() >= 64 ? construct<FlowShare>(context) : nullptr;
+  return unstable && free_count(physics) >= 64 ? construct<FlowShare>(context) : nullptr;
 }
 
 void object_to_flow(Averages& averages) {

@@ -176,7 +176,7 @@ void average_impact_rates(Averages& averages) {
                    {.formula = std::move(formula), .scale = Scale::heat, .event = 1.5 * each});
     };
     for (std::size_t b = 0; b < partners && partners > 1; ++b) {
-      if (physics.species[b].count == 0) continue;
+      if (physics.species[b].count == 0 || (species.fixed && physics.species[b].fixed)) continue;
       // Both partners may be of this species.
       put("impact_rate_with/" + names[b], averages.rate_of(first + b, (a == b ? 2 : 1) * each));
       if (a == b && species.count == 1)
@@ -188,7 +188,7 @@ void average_impact_rates(Averages& averages) {
       return each * hits / sums(time);
     });
     if (physics.body_count() == 1) averages.results[folder + "impact_rate"].event = 0;
-    if (std::ranges::count(physics.box.periodic, false) > 0) {
+    if (std::ranges::count(physics.box.periodic, false) > 0 && !species.fixed) {
       put("wall_impact_rate", averages.rate_of(first + partners, each));
     }
   }
@@ -224,7 +224,7 @@ std::string note_chatter(const Config& config, const Estimates& estimates) {
         100 * share->second.mean);
   }
   for (const Species& species : config.physics.species) {
-    if (species.count == 0 || !species.has_axis()) continue;
+    if (species.count == 0 || !species.has_axis() || species.held()) continue;
     // An end that yields a hundred times more than the body takes many hits to turn it round.
     double arm = 0;
     for (const Site& site : species.sites()) arm = std::max(arm, norm(site.position));
@@ -249,6 +249,7 @@ void predict_impact_rates(const Predictions& theory) {
       if (rate) all = Prediction{rate->value + (all ? all->value : 0), rate->source};
     }
     theory.set(s, "impact_rate", all);
+    if (may_swirl(theory.config)) continue;
     theory.set(s, "wall_impact_rate", theory.fluid.wall_impact_rate(s, theory.temperature));
   }
 }

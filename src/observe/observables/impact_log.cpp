@@ -13,6 +13,7 @@
 #include "observe/plot_maker.hpp"
 #include "observe/statistics/geometric_bins.hpp"
 #include "observe/tables.hpp"
+#include "observe/wall_names.hpp"
 
 namespace rotorgas {
 namespace {
@@ -30,6 +31,7 @@ GeometricBins flight_bins(const RunContext& context) {
   double light = HUGE_VAL;
   double heavy = 0;
   for (const Species& kind : context.physics.species) {
+    if (kind.fixed) continue;
     light = std::min(light, kind.mass() * kind.mass_factor(kind.least_scale()));
     heavy = std::max(heavy, kind.mass() * kind.mass_factor(kind.greatest_scale()));
   }
@@ -55,9 +57,9 @@ class ImpactLog final : public EventObservable {
     const std::scoped_lock lock(mutex_);
     for (const Impact& impact : impacts) {
       const auto number = [](auto value) { return static_cast<double>(value); };
+      const bool pair = impact.kind == Impact::Kind::bodies || impact.kind == Impact::Kind::fixed;
       pending_.push_back({impact.time, number(impact.depth), number(impact.body[0]),
-                          impact.kind == Impact::Kind::bodies ? number(impact.body[1]) : -1,
-                          number(static_cast<int>(impact.kind)),
+                          pair ? number(impact.body[1]) : -1, number(static_cast<int>(impact.kind)),
                           impact.kind == Impact::Kind::wall ? number(impact.face) : -1,
                           impact.impulse.x, impact.impulse.y, impact.impulse.z,
                           impact.energy_change});
@@ -110,6 +112,7 @@ class ImpactLog final : public EventObservable {
     const double start = std::exchange(last_event_.at(body), time);
     if (start < 0) return;
     const std::size_t s = std::ranges::upper_bound(species_ends_, body) - species_ends_.begin();
+    if (context_.physics.species[s].fixed) return;
     ++flights_.at(start)[s * bins_.size() + bins_.find(time - start)];
   }
 
@@ -131,11 +134,11 @@ class ImpactLog final : public EventObservable {
     pending_.erase(pending_.begin(), pending_.begin() + static_cast<std::ptrdiff_t>(count));
     rows.put("impact_log/time", std::move(times), {count}, "The time of each event");
     rows.put("impact_log/kind", std::move(kinds), {count},
-             "0 between bodies, 1 on a wall, 2 a kick of the thermostat");
+             "0 between bodies, 1 on a wall, 2 a kick of the thermostat, 3 on a fixed body");
     rows.put("impact_log/bodies", std::move(bodies), {count, 2},
              "The numbers of the bodies, counted through the species by name; -1 for none");
     rows.put("impact_log/face", std::move(faces), {count},
-             "0 to 5 for x_low, x_high, y_low, y_high, z_low, z_high; -1 for no wall");
+             "0 to 5 for " + wall_columns(context_.physics) + "; -1 for no wall");
     rows.put("impact_log/impulse", std::move(impulses), {count, 3},
              "The impulse on the first body; the second gets the opposite");
     rows.put("impact_log/energy_change", std::move(energy_changes), {count},

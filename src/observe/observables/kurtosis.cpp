@@ -9,6 +9,7 @@
 
 #include "arrays/stored_name.hpp"
 #include "observe/blocks/sample_groups.hpp"
+#include "observe/free_bodies.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
@@ -183,6 +184,8 @@ void count_velocity_components(Averages& averages) {
 void predict_kurtosis(const Predictions& theory) {
   const Physics& physics = theory.physics;
   const Freedom freedom(physics);
+  // A swirl takes more from a body the further out it is.
+  if (!freedom.swirl_axes.empty() && free_count(physics) < 100) return;
   // A fixed total energy clips the tail.
   const double clipped = bath_temperatures(physics).empty() ? 2 / (freedom.total + 2) : 0;
   const bool thin_spheres =

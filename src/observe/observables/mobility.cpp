@@ -33,8 +33,8 @@ bool is_dense(const Physics& physics) {
 
 /// Walls and gravity can hold a crystal at any mean density, and so can a very small box.
 bool must_melt(const Physics& physics, Lattice lattice) {
-  return melts(physics, lattice) && physics.body_count() >= 32 && !physics.box.has_gravity() &&
-         std::ranges::count(physics.box.periodic, false) == 0;
+  return melts(physics, lattice) && physics.body_count() >= 32 && !physics.has_held_bodies() &&
+         !physics.box.has_gravity() && std::ranges::count(physics.box.periodic, false) == 0;
 }
 
 class Mobility final : public Observable {
@@ -183,12 +183,12 @@ std::optional<SlowTimes> slow_times(const Averages& averages) {
   if (!columns || !(averages.sum((*columns)(MobilityColumn::time)) > 0)) return std::nullopt;
   const Physics& physics = averages.physics;
   const auto bulk = [](const Species& kind) {
-    return static_cast<double>(kind.count) * kind.mean_volume();
+    return kind.held() ? 0 : static_cast<double>(kind.count) * kind.mean_volume();
   };
   const double most = bulk(std::ranges::max(physics.species, {}, bulk));
   SlowTimes times;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
-    if (bulk(physics.species[s]) < 0.2 * most) continue;
+    if (physics.species[s].held() || bulk(physics.species[s]) < 0.2 * most) continue;
     const auto time_for = [&](std::size_t column) {
       const std::size_t first = (*columns)(MobilityColumn::count * s);
       return averages.sum(first + MobilityColumn::time) /

@@ -74,7 +74,7 @@ class NematicOrder final : public Observable {
     std::vector<double> orders(1 + context_.kinds.size(), 1);
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
       const Species& species = context_.physics.species[s];
-      if (species.count == 0 || !species.has_axis()) continue;
+      if (species.count == 0 || !species.has_axis() || species.fixed) continue;
       AxisTensor mean{};
       for (std::size_t k = 0; k < parts; ++k) {
         mean[k] = sums[parts * s + k] / static_cast<double>(species.count);
@@ -99,8 +99,8 @@ void average_nematic_order(Averages& averages) {
   const std::vector<Species>& all = averages.physics.species;
   const auto columns = averages.columns(nematic_table, 1 + all.size());
   for (std::size_t s = 0; s < all.size() && columns; ++s) {
-    if (all[s].count == 0 || !all[s].has_axis()) continue;
-    const bool many = 4 * all[s].count > averages.physics.body_count();
+    if (all[s].count == 0 || !all[s].has_axis() || all[s].fixed) continue;
+    const bool many = 4 * all[s].count > averages.physics.moving_count();
     averages.put(species_path(all[s], "nematic_order"),
                  {.formula = ratio_of((*columns)(1 + s), (*columns)(0)),
                   .course = many ? Course::decisive : Course::watched,

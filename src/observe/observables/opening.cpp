@@ -35,8 +35,8 @@ class Opening final : public Observable {
     const Freedom& freedom = context_.freedom;
     std::vector<double> row{1, 0};
     for (std::size_t k = 0; k < sums.size(); ++k) {
-      const double terms = (k % 2 == 0 ? freedom.translational : freedom.rotational)[k / 2];
-      row[OpeningColumn::temperature] += sums[k] / freedom.total;
+      const double terms = context_.terms(k / 2)[k % 2];
+      row[OpeningColumn::temperature] += sums[k] / std::max(freedom.total, 1.0);
       row.push_back(terms > 0 ? sums[k] / terms : 0);
     }
     const bool cools = context_.fate == Fate::cools;

@@ -28,6 +28,7 @@ class EndList {
     std::size_t body;
     double reach;
     Ends::Rod rod;
+    bool fixed;
   };
 
   EndList(const Physics& physics, const BodySource& gas) : physics_(physics) {
@@ -59,7 +60,8 @@ class EndList {
     const double scale = physics_.species[s].scale(body);
     return {first_body_[s] + body,
             (part.half_length + part.radius) * scale,
-            {index < halves_.size() ? halves_[index] : Vec3{}, part.radius * scale}};
+            {index < halves_.size() ? halves_[index] : Vec3{}, part.radius * scale},
+            physics_.species[s].fixed};
   }
 
   std::vector<Vec3> centres;
@@ -95,11 +97,17 @@ double overlap_of_positions(const Physics& physics, const Stop& when) {
       hash.for_each_near(centre, 2 * end.reach, [&](std::uint32_t near, Vec3 separation) {
         if (near == index) return;
         const EndList::End other = ends[near];
-        if (other.body != end.body) {
+        if (other.body != end.body && !(end.fixed && other.fixed)) {
           depth = std::max(depth, Ends::overlap(end.rod, other.rod, separation));
         }
       });
+      if (end.fixed) continue;
       for (const Boundary& wall : walls) {
+        if (wall.curved) {
+          for (const Vec3 cap : {centre + end.rod.half, centre - end.rod.half})
+            depth = std::max(depth, end.rod.radius - wall.distance(cap));
+          continue;
+        }
         const double extent = end.rod.radius + std::abs(dot(end.rod.half, wall.normal));
         depth = std::max(depth, extent - wall.distance(centre));
       }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "observe/free_bodies.hpp"
 #include "observe/ideal_pairs.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
@@ -59,7 +60,7 @@ class PairDistribution final : public Observable {
         species_(paired_species(physics_, context.observe)),
         sums_(context.blocks.table(pair_table, weight_column(species_) + 1)) {
     // Half way round the box, or half way across one that is closed.
-    Physics settled = physics_;
+    Physics settled = free_part_of(physics_);
     const Box& box = settled.box = context.settled_box;
     const double widest = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
     double limit = box.closed() ? widest / 2 : HUGE_VAL;
@@ -69,7 +70,7 @@ class PairDistribution final : public Observable {
     choose_bins(limit);
     // A hundred pairs for each body cost about as much as the run from one look to the next.
     const auto [near, pairs] = near_pairs(settled);
-    while (near * pairs > 100 * static_cast<double>(stride_ * physics_.body_count())) stride_ *= 2;
+    while (near * pairs > 100 * static_cast<double>(stride_ * settled.body_count())) stride_ *= 2;
   }
 
   bool attends(const Stop& when) const override { return when.weight.thinned(stride_) > 0; }
@@ -125,12 +126,13 @@ class PairDistribution final : public Observable {
     double longest = 0;
     double diameters = 0;
     for (const Species& species : physics_.species) {
+      if (species.held()) continue;
       if (species.count > 0)
         longest = std::max(longest, 2 * species.reach() * species.greatest_scale());
       diameters +=
           static_cast<double>(species.count) * 2 * species.largest_radius() * mean_scale(species);
     }
-    const auto bodies = static_cast<double>(std::max<std::size_t>(1, physics_.body_count()));
+    const auto bodies = static_cast<double>(free_count(physics_));
     const double range = std::min(longest + 3 * diameters / bodies, limit);
     while (range > most_bins * width_) width_ *= 2;
     bins_ = std::max<std::size_t>(1, static_cast<std::size_t>(range / width_ + 1e-9));
@@ -169,17 +171,22 @@ class PairDistribution final : public Observable {
 };
 
 std::unique_ptr<Observable> make_pair_distribution(const RunContext& context) {
+  if (free_count(context.physics) == 0) return nullptr;
   return context.physics.box.compression ? nullptr : construct<PairDistribution>(context);
 }
 
 std::string pair_distribution_note(const Config& config, const Estimates& /*estimates*/) {
+  if (config.physics.has_held_bodies()) {
+    return "g(r) is that of the free bodies, over an ideal gas that fills the whole container, so "
+           "it includes the shape of the space between the held ones.";
+  }
   return config.physics.box.compression
              ? "g(r) is not averaged over a compression; a stage after it gives g(r)."
              : "";
 }
 
 void put_pair_distribution(Averages& averages) {
-  const Physics& physics = averages.physics;
+  const Physics physics = free_part_of(averages.physics);
   const std::size_t species = paired_species(physics, averages.config.observe);
   const auto found = averages.columns(pair_table, weight_column(species) + 1);
   if (!found || found->keys.empty()) return;
@@ -208,7 +215,8 @@ void put_pair_distribution(Averages& averages) {
     const auto count = static_cast<double>(kind.count);
     ends += count * kind.ends();
     own_pairs += count * kind.ends() * (kind.ends() - 1) / 2;
-    all_centres.push_back(ideal_points(box, kind));
+    all_centres.push_back(kind.held() ? IdealPoints{0, box.size} : ideal_points(box, kind));
+    if (kind.held()) continue;
     for (int end = 0; end < kind.ends(); ++end) all_ends.push_back(ideal_points(box, kind, end));
   }
   averages.put_curve(
@@ -248,8 +256,9 @@ void plot_pair_distribution(PlotMaker& plots) {
 
 // A look visits every pair of centres, and of ends, that is within a few diameters.
 ObserveCost pair_distribution_cost(const Config& config) {
-  const auto [near, pairs] = near_pairs(config.physics);
-  const double each = 2.5e-8 * near * pairs / static_cast<double>(config.physics.body_count());
+  if (free_count(config.physics) == 0) return {};
+  const auto [near, pairs] = near_pairs(free_part_of(config.physics));
+  const double each = 2.5e-8 * near * pairs / static_cast<double>(free_count(config.physics));
   return {.seconds_per_event = std::min(each / 3, 1e-6)};
 }
 

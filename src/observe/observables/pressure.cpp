@@ -4,7 +4,8 @@
 //
 // with centres of mass for x and v. K changes only at events, so its integral is exact, and needs
 // them in no order: K(t1) (t1 - t0) - sum of dK (t - t0). The tensor is made symmetric, as its
-// long-time average is.
+// long-time average is. On a fixed body x_b is the point of contact, and V leaves such bodies out,
+// so that P is the mean stress in the space between them.
 //
 // Under gravity or shear, velocities change in flight at a steady rate. Each body at t1, and each
 // side of each event, then adds what that does to its m v v on the way back to t0. If the drift
@@ -20,6 +21,7 @@
 #include <utility>
 
 #include "observe/blocks/sample_groups.hpp"
+#include "observe/free_bodies.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
@@ -56,7 +58,7 @@ class Pressure final : public Observable {
     for (const Impact& impact : impacts) {
       const double back = takes_ends() ? 0 : began_ - impact.time;
       const Vec3 flown = velocity_sum(impact, context_) * back;
-      const Vec3 lever = impact.separation + flown;
+      const Vec3 lever = virial_arm(impact) + flown;
       tensor.add(outer(impact.impulse, lever), size(impact.impulse) * size(lever));
       const double kinetic = dot(impact.impulse, flown);
       trace.add({kinetic}, std::abs(kinetic));
@@ -138,7 +140,7 @@ class Pressure final : public Observable {
   /// Over the last `lapse` of time, at whose start volume_integral() was `integral`.
   double mean_volume(double integral, double lapse) const {
     return context_.box_state && lapse > 0 ? (volume_integral() - integral) / lapse
-                                           : context_.physics.box.volume();
+                                           : context_.physics.volume();
   }
 
   void end_block(double clock) {
@@ -219,7 +221,7 @@ class Pressure final : public Observable {
   bool by_looks_ =
       context_.has_flow() || context_.drift_is_driven() || context_.physics.box.resizes();
   Vec3 drift_ = context_.drift;  ///< at t0
-  double bodies_ = static_cast<double>(context_.physics.body_count());
+  double bodies_ = static_cast<double>(std::max<std::size_t>(1, free_count(context_.physics)));
   double diameter_ = context_.physics.diameter();
   bool bends_ =
       !by_looks_ && (context_.physics.box.has_gravity() || context_.physics.box.shear_rate != 0);
@@ -265,7 +267,7 @@ std::vector<double> pressure_from_samples(const SampleGroups& groups) {
 
 void average_pressure(Averages& averages) {
   const auto found = averages.columns(pressure_table, PressureColumn::count);
-  if (!found) return;
+  if (!found || free_count(averages.physics) == 0) return;
   const std::size_t first = found->first;
   const std::size_t time = averages.time();
   const auto axes = static_cast<double>(averages.physics.box.dimensions);
@@ -310,6 +312,7 @@ void predict_pressure(const Predictions& theory) {
   if (held && (z || physics.box.axes_apart)) pressure = held;
   theory.set("compressibility", z);
   theory.set("pressure", pressure);
+  if (physics.has_held_bodies() || may_swirl(theory.config)) return;
   for (const auto [i, j] : tensor_parts) {
     if (i == j) {
       theory.set(tensor_path(i, j), pressure);

@@ -1,6 +1,9 @@
 // The share of a species that is in the region in which it started. It falls as the gas expands or
 // mixes, which neither the temperatures nor the pressure need show, and so it holds back the span.
 
+#include <algorithm>
+#include "observe/free_bodies.hpp"
+
 #include "arrays/stored_name.hpp"
 #include "observe/blocks/sample_groups.hpp"
 #include "observe/observable.hpp"
@@ -51,7 +54,7 @@ class RegionShare final : public Observable {
     row[0] = 1;
     for (const auto& [s, region] : context_.regions) {
       const auto count = static_cast<double>(context_.physics.species[s].count);
-      if (count == 0) continue;
+      if (count == 0 || context_.kinds[s].held()) continue;
       row[1 + s] = static_cast<double>(tally.counts[s]) / count;
       if (!when.is_sample) continue;
       rows.put("series/" + context_.kinds[s].name + "/region_share", std::vector{row[1 + s]}, {},
@@ -79,7 +82,8 @@ class RegionShare final : public Observable {
 };
 
 std::unique_ptr<Observable> make_region_share(const RunContext& context) {
-  return context.regions.empty() ? nullptr : construct<RegionShare>(context);
+  const auto flies = [&](const auto& entry) { return !context.kinds[entry.first].held(); };
+  return std::ranges::any_of(context.regions, flies) ? construct<RegionShare>(context) : nullptr;
 }
 
 void average_region_shares(Averages& averages) {
@@ -87,9 +91,9 @@ void average_region_shares(Averages& averages) {
   const auto columns = averages.columns(region_table, 1 + all.size());
   if (!columns) return;
   for (const auto& [s, region] : averages.config.initial.regions) {
-    if (all[s].count == 0) continue;
+    if (all[s].count == 0 || all[s].held()) continue;
     // Where a few tracers are says little of the gas.
-    const bool many = 20 * all[s].count >= averages.physics.body_count() && all[s].count > 12;
+    const bool many = 20 * all[s].count >= free_count(averages.physics) && all[s].count > 12;
     averages.put(species_path(all[s], "region_share"),
                  {.formula = ratio_of((*columns)(1 + s), (*columns)(0)),
                   .course = many ? Course::decisive : Course::watched,

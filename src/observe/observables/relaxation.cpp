@@ -92,7 +92,7 @@ void fit_relaxation(Averages& averages) {
   const double runs = averages.sum((*columns)(OpeningColumn::runs));
   const Freedom freedom(physics);
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
-    if (freedom.rotational[s] == 0) continue;
+    if (freedom.rotational[s] == 0 || physics.species[s].axle) continue;
     Decay decay{
         *columns, s, std::sqrt((2 / freedom.rotational[s] - 2 / freedom.total) / runs), {0}};
     const auto gap = [&](std::size_t key) {

@@ -12,6 +12,7 @@
 #include "model/axes.hpp"
 #include "numerics/elementary.hpp"
 #include "observe/blocks/sample_groups.hpp"
+#include "observe/free_bodies.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
@@ -91,7 +92,7 @@ class StructureFactor final : public Observable {
         longest_(context.blocks.table(longest_waves_table, 2)),
         sums_(context.blocks.table(structure_table, shell_columns(context.physics.box))) {
     // The longest waves have a shell of their own. The others reach past the second peak.
-    const Physics& physics = context.physics;
+    const Physics physics = free_part_of(context.physics);
     const Vec3 steps = wave_steps(context.settled_box);
     double diameters = 0;
     for (const Species& species : physics.species) {
@@ -184,7 +185,7 @@ class StructureFactor final : public Observable {
 };
 
 std::unique_ptr<Observable> make_structure_factor(const RunContext& context) {
-  if (wave_steps(context.physics.box) == Vec3{}) return nullptr;
+  if (wave_steps(context.physics.box) == Vec3{} || free_count(context.physics) == 0) return nullptr;
   return construct<StructureFactor>(context);
 }
 

@@ -1,14 +1,17 @@
 // The energy of the gas, and its temperatures: twice the thermal energy for each degree of freedom.
 
 #include <algorithm>
+#include <cmath>
 
 #include "model/drives/drive.hpp"
 #include "observe/blocks/sample_groups.hpp"
+#include "observe/free_bodies.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
+#include "theory/energy_law.hpp"
 
 namespace rotorgas {
 namespace {
@@ -82,8 +85,9 @@ class Temperatures final : public Observable {
       const double moving = sums[1 + 2 * s];
       const double spinning = sums[2 + 2 * s];
       thermal += moving + spinning;
-      values.push_back(freedom.translational[s] > 0 ? moving / freedom.translational[s] : 0);
-      values.push_back(freedom.rotational[s] > 0 ? spinning / freedom.rotational[s] : 0);
+      const auto [of_flight, of_spin] = context_.terms(s);
+      values.push_back(of_flight > 0 ? moving / of_flight : 0);
+      values.push_back(of_spin > 0 ? spinning / of_spin : 0);
     }
     values[TemperatureColumn::temperature] = freedom.total > 0 ? thermal / freedom.total : 0;
     if (when.is_sample) put_rows(values, 0.5 * sums[0], rows);
@@ -129,19 +133,38 @@ class Temperatures final : public Observable {
   BlockSums& sums_;
 };
 
+/// The mean spin of a body on an axle is no heat. Without the sums that give it, the temperatures
+/// that hold it are left out.
+void take_out_mean_spin(Averages& averages, const Freedom& freedom, std::size_t s) {
+  const Physics& physics = averages.physics;
+  const std::optional<Formula> steady = twice_mean_spin_energy(averages, s);
+  const auto lower = [&](const std::string& path, double terms) {
+    const auto found = averages.results.find(path);
+    if (found == averages.results.end()) return;
+    if (!steady) return void(averages.results.erase(found));
+    Formula& formula = found->second.formula;
+    formula = [whole = formula, part = *steady, terms](const Sums& sums) {
+      return whole(sums) - part(sums) / terms;
+    };
+  };
+  lower(species_path(physics.species[s], "rotational_temperature"), freedom.rotational[s]);
+  if (!has_equilibrium(physics) && !keeps_temperature(physics)) lower("temperature", freedom.total);
+}
+
 void average_temperatures(Averages& averages) {
   const Physics& physics = averages.physics;
   const auto found = averages.columns(temperatures_table, temperature_columns(physics));
   if (!found) return;
   const TableColumns& column = *found;
   const Freedom freedom(physics);
+  const bool is_kept = keeps_temperature(physics) && !may_swirl(averages.config);
   const auto put = [&](const std::string& path, std::size_t which, Heat heat, double terms) {
     averages.put(path, {.formula = ratio_of(column(which), column(TemperatureColumn::weight)),
                         .scale = Scale::heat,
                         .course = terms > 0.15 * freedom.total ? Course::decisive : Course::watched,
                         .heat = heat,
                         .looked_at = true,
-                        .conserved = terms == freedom.total && keeps_temperature(physics)});
+                        .conserved = terms == freedom.total && is_kept});
   };
   put("temperature", TemperatureColumn::temperature, Heat::both, freedom.total);
   if (physics.box.has_gravity() && !falls_without_end(physics.box)) {
@@ -153,12 +176,16 @@ void average_temperatures(Averages& averages) {
   }
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& species = physics.species[s];
-    if (species.count == 0) continue;
+    if (species.count == 0 || species.fixed) continue;
     const std::size_t own = TemperatureColumn::species + 2 * s;
-    put(species_path(species, "translational_temperature"), own, Heat::translation,
-        freedom.translational[s]);
     put(species_path(species, "rotational_temperature"), own + 1, Heat::rotation,
         freedom.rotational[s]);
+    if (species.axle) {
+      if (freedom.rotational[s] > 0) take_out_mean_spin(averages, freedom, s);
+      continue;
+    }
+    put(species_path(species, "translational_temperature"), own, Heat::translation,
+        freedom.translational[s]);
     if (!is_dissipative(physics) || physics.spin_freedom(s) == 0) continue;
     const std::size_t scaled =
         own + (is_scale_free(averages.fate) ? 2 * physics.species.size() : 0);
@@ -197,7 +224,7 @@ void add_temperature_curves(PlotMaker& plots, std::size_t samples) {
     plots.add(std::move(curve));
   };
   for (const std::size_t s : plots.species()) {
-    add(s, "translation", "line");
+    if (!plots.physics.species[s].axle) add(s, "translation", "line");
     if (plots.physics.spin_freedom(s) > 0) add(s, "rotation", "dashed");
   }
 }
@@ -252,6 +279,12 @@ double mean_temperature(const Averages& averages) {
   if (!columns) return 0;
   return std::abs(averages.value(ratio_or_zero((*columns)(TemperatureColumn::temperature),
                                                (*columns)(TemperatureColumn::weight))));
+}
+
+// The temperature of a gas without a scale says nothing of its late impacts.
+double typical_impulse(const Averages& averages) {
+  if (is_scale_free(averages.fate)) return 0;
+  return 3 * std::sqrt(common_mass(averages.physics) * mean_temperature(averages));
 }
 
 ObservableKind observe_temperatures() {

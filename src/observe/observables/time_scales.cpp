@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "numerics/elementary.hpp"
+#include "observe/free_bodies.hpp"
 #include "observe/observable.hpp"
 #include "observe/span.hpp"
 #include "observe/statistics/tally.hpp"
@@ -44,8 +45,9 @@ std::vector<Mode> modes_of(const Physics& physics) {
     const std::size_t count = physics.species[s].count;
     if (count == 0) continue;
     if (freedom.rotational[s] > 0) modes.push_back({Mode::rotation, s});
-    if (count == physics.body_count()) continue;
+    if (count == physics.moving_count() || physics.species[s].held()) continue;
     if (freedom.translational[s] > 0) modes.push_back({Mode::translation, s});
+    if (count == free_count(physics)) continue;
     for (std::size_t axis = 0; axis < physics.box.dimensions; ++axis) {
       if (!physics.box.periodic[axis]) modes.push_back({Mode::place, s, axis});
     }
@@ -81,6 +83,7 @@ class TimeScales final : public Observable {
     auto& sums = places_.local().sums;
     const Box& box = context_.physics.box;
     for (const Body& body : bodies) {
+      if (context_.kinds[body.species].held()) continue;
       for (std::size_t axis = 0; axis < 3; ++axis) {
         if (box.periodic[axis]) continue;
         const double place = body.position[axis] / box.size[axis];
@@ -123,7 +126,7 @@ class TimeScales final : public Observable {
 
   /// Of a species' centre from that of all bodies, in units of what chance gives a good mixture.
   double offset_of(const Mode& mode, const Tally& places) const {
-    const auto all = static_cast<double>(context_.physics.body_count());
+    const auto all = static_cast<double>(free_count(context_.physics));
     const auto own = static_cast<double>(context_.physics.species[mode.species].count);
     double mean = 0;
     for (std::size_t s = 0; s < context_.kinds.size(); ++s) {
@@ -209,7 +212,7 @@ class ModeCourse {
   double capacity() const {
     const Physics& physics = averages_.physics;
     return freedom_.total / 2 +
-           (physics.box.has_gravity() ? 0.5 * static_cast<double>(physics.body_count()) : 0);
+           (physics.box.has_gravity() ? 0.5 * static_cast<double>(free_count(physics)) : 0);
   }
 
   /// As in equilibrium. A driven gas's is within about a factor of two of that.
@@ -329,7 +332,7 @@ std::string cause_of(const Physics& physics, const Mode& mode) {
 
 /// Each impact changes both spins alike, so their difference is kept for ever.
 bool is_rough_pair(const Physics& physics) {
-  return physics.body_count() == 2 && keeps_temperature(physics) &&
+  return physics.body_count() == 2 && !physics.has_held_bodies() && keeps_temperature(physics) &&
          std::ranges::count(physics.box.periodic, false) == 0 &&
          std::ranges::none_of(physics.species, &Species::has_axis) &&
          std::ranges::max(Freedom(physics).rotational) > 0;

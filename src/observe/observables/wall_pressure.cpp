@@ -12,6 +12,7 @@
 #include "observe/predictions.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
+#include "observe/wall_names.hpp"
 
 namespace rotorgas {
 namespace {
@@ -41,7 +42,10 @@ class WallPressure final : public EventObservable {
     auto& sums = tally_.local().sums;
     for (const Impact& impact : impacts) {
       if (impact.kind != Impact::Kind::wall) continue;
-      sums[impact.face].add(dot(impact.impulse, walls_[impact.face].normal));
+      const Boundary& wall = walls_[impact.face];
+      const Vec3 normal =
+          wall.curved ? -normalized(each_times(impact.lever, wall.across)) : wall.normal;
+      sums[impact.face].add(dot(impact.impulse, normal));
     }
   }
 
@@ -57,7 +61,7 @@ class WallPressure final : public EventObservable {
     if (!when.is_sample) return;
     for (double& load : since_sample_) load = when.interval > 0 ? load / when.interval : 0;
     rows.put("series/wall_pressure", since_sample_, {1, face_names.size()},
-             "The pressure since the sample before on x_low, x_high, y_low, y_high, z_low, z_high");
+             "The pressure since the sample before on " + wall_columns(context_.physics));
     std::ranges::fill(since_sample_, 0);
   }
 
@@ -96,15 +100,13 @@ void average_wall_pressure(Averages& averages) {
   const Physics& physics = averages.physics;
   const auto columns = averages.columns(wall_loads_table, face_names.size());
   if (!columns) return;
-  const double mass = std::ranges::max(physics.species, {}, &Species::count).mean_mass();
-  // The temperature of a gas without a scale says nothing of its late impacts.
-  const double impulse =
-      is_scale_free(averages.fate) ? 0 : 3 * std::sqrt(mass * mean_temperature(averages));
+  const double impulse = typical_impulse(averages);
   for (const Boundary& wall : boundaries(physics)) {
-    averages.put("wall_pressure/" + wall.name,
-                 {.formula = averages.rate_of((*columns)(wall.index)),
-                  .scale = Scale::load,
-                  .event = impulse * wall.depth / physics.box.volume()});
+    averages.put(
+        "wall_pressure/" + wall.name,
+        {.formula = averages.rate_of((*columns)(wall.index)),
+         .scale = Scale::load,
+         .event = wall.curved ? impulse / wall.area : impulse * wall.depth / physics.box.volume()});
   }
 }
 
@@ -115,6 +117,7 @@ void predict_load(const Predictions& theory, const Boundary& floor) {
   const double weight = -Freedom(physics).mass * dot(physics.box.gravity, floor.normal);
   if (!(weight > 0) || physics.box.resizes() || (physics.thermostat && !physics.has_noise()))
     return;
+  if (physics.has_held_bodies()) return;
   double lid = 0;
   for (const Boundary& wall : boundaries(physics)) {
     const double facing = dot(wall.normal, floor.normal);
@@ -128,7 +131,7 @@ void predict_load(const Predictions& theory, const Boundary& floor) {
 void predict_wall_pressure(const Predictions& theory) {
   for (const Boundary& wall : boundaries(theory.physics)) {
     predict_load(theory, wall);
-    if (!theory.in_equilibrium()) continue;
+    if (!theory.in_equilibrium() || may_swirl(theory.config)) continue;
     theory.set("wall_pressure/" + wall.name, theory.fluid.wall_pressure(wall, theory.temperature));
   }
 }
@@ -141,8 +144,8 @@ ObservableKind observe_wall_pressure() {
                       .tables = {&wall_loads_table},
                       .averages = average_wall_pressure,
                       .theory = predict_wall_pressure};
-  for (const std::string_view face : face_names) {
-    kind.quantities.push_back({.pattern = "wall_pressure/" + std::string(face), .rank = 50});
+  for (const std::string& wall : all_wall_names()) {
+    kind.quantities.push_back({.pattern = "wall_pressure/" + wall, .rank = 50});
   }
   return kind;
 }

@@ -27,11 +27,11 @@ double screened_diffusion(const Averages& averages) {
   const Physics& physics = averages.physics;
   const double temperature = mean_temperature(averages);
   if (!physics.thermostat || !(temperature > 0)) return 0;
-  const double volume = physics.box.volume();
+  const double volume = physics.volume();
   const double excess =
       Crowding(physics, Lattice::none).compressibility(physics.packing_fraction()) - 1;
-  const double viscosity = 1.25 * static_cast<double>(physics.body_count()) / volume * temperature /
-                           Pace(physics, temperature).events() *
+  const double viscosity = 1.25 * static_cast<double>(physics.moving_count()) / volume *
+                           temperature / Pace(physics, temperature).events() *
                            (1 + excess * (0.8 + 0.77 * excess));
   const double damping =
       physics.thermostat->rate * kicked_mass(physics) * physics.total_mass() / volume;
@@ -97,7 +97,7 @@ std::array<bool, 3> free_axes(const Physics& physics) {
 double kicked_mass(const Physics& physics) {
   double mass = 0;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
-    if (physics.is_kicked(s)) mass += physics.species[s].total_mass();
+    if (physics.is_kicked(s) && !physics.species[s].held()) mass += physics.species[s].total_mass();
   }
   return mass / physics.total_mass();
 }
@@ -115,7 +115,7 @@ void fit_diffusion(Averages& averages) {
   const auto columns = correlation_columns(averages);
   const std::vector<Species>& all = averages.physics.species;
   for (std::size_t s = 0; s < all.size() && columns && !columns->keys.empty(); ++s) {
-    if (all[s].count == 0) continue;
+    if (all[s].count == 0 || all[s].held()) continue;
     auto [diffusion, lag] = diffusion_of(averages, {*columns, s});
     diffusion.verdict.lower_bound.reset();  // the slope of a caged body falls
     averages.put(species_path(all[s], "diffusion"), std::move(diffusion));

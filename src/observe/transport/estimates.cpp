@@ -252,6 +252,8 @@ std::string transport_obstacle(const Physics& physics) {
   if (std::ranges::count(physics.box.periodic, false) > 0) {
     return "a box that is periodic on every axis, since walls take up momentum";
   }
+  if (physics.has_held_bodies())
+    return "a gas without fixed bodies or axles, which take up momentum";
   if (physics.box.resizes()) return fixed_volume_need(physics);
   if (physics.thermostat) return "a gas without a thermostat, whose kicks erase the currents";
   if (physics.box.shear_rate != 0 || physics.box.has_gravity()) {
