@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "config/earlier_replicas.hpp"
+#include "config/held_bodies.hpp"
 #include "config/reading.hpp"
 #include "config/values.hpp"
 #include "model/boundary.hpp"
@@ -52,6 +54,9 @@ bool stays_in_plane(const Config& config, std::size_t k) {
   for (const Boundary& wall : boundaries(physics)) {
     const bool drags = wall.law.grips() && (wall.temperature || wall.velocity[k] != 0);
     if (wall.normal[k] == 0 && drags) return false;
+    const bool turns = wall.law.grips() && wall.angular_velocity != 0;
+    if (wall.across[k] != 0 && (bodies[0].position[k] != wall.centre[k] || (turns && k < 2)))
+      return false;
   }
   std::vector<bool> spin_matters(physics.species.size());
   for (std::size_t s = 0; s < spin_matters.size(); ++s) {
@@ -85,7 +90,7 @@ void take_file_bodies(GivenBodies given, Config& config, std::vector<std::string
   warnings.insert(warnings.end(), given.warnings.begin(), given.warnings.end());
   change_box(given, config, diagnostics);
   const auto moves = [](const Body& body) { return body.velocity != Vec3{}; };
-  if (given.from_simulation && !config.initial.redraw_velocities &&
+  if (given.from_simulation && !config.initial.thermal() &&
       std::ranges::none_of(given.bodies, moves)) {
     diagnostics.warn({}, "",
                      "all its bodies are at rest; initial.redraw_velocities = true heats them");
@@ -97,7 +102,10 @@ void take_file_bodies(GivenBodies given, Config& config, std::vector<std::string
   if (!rounded) return;
   // Bodies that touched may overlap by what the format has rounded away.
   std::vector<Body>& bodies = config.initial.bodies;
-  bodies = initial_bodies({config.physics, {.bodies = std::move(bodies), .fit = true}});
+  Physics alone = config.physics;
+  for (const std::size_t s : config.initial.placed) alone.species[s].count = 0;
+  alone.held.fixed_volume = 0;  // it is not known yet
+  bodies = initial_bodies({alone, {.bodies = std::move(bodies), .fit = true}});
 }
 
 void adopt_bodies(GivenBodies given, const Section& initial, Config& config) {
@@ -121,6 +129,34 @@ void adopt_bodies(GivenBodies given, const Section& initial, Config& config) {
                   "initial.from holds other bodies now; remove this key to use them");
   }
   start.from_digest = digest;
+}
+
+void note_given_temperatures(const Section& top, Config& config) {
+  InitialConfig& start = config.initial;
+  if (start.placed.empty() || start.redraw_velocities) return;
+  const Physics& physics = config.physics;
+  std::vector<std::array<double, 2>> energies(physics.species.size());
+  for (Body body : start.bodies) {
+    body.velocity -= physics.box.flow(body.position);
+    energies[body.species][0] += translational_energy(physics.species[body.species], body);
+    energies[body.species][1] += rotational_energy(physics.species[body.species], body);
+  }
+  for (std::size_t s = 0; s < energies.size(); ++s) {
+    const Species& kind = physics.species[s];
+    if (kind.fixed || kind.count == 0 || is_placed(start, s)) continue;
+    const Section table = top.section("species", {}).section(kind.name, {});
+    const auto note = [&](const char* key, double energy, int freedom, double& temperature) {
+      double own = freedom > 0 ? 2 * energy / (freedom * static_cast<double>(kind.count)) : 0;
+      own = own < quantity_or_zero.least ? 0 : std::min(own, quantity_or_zero.most);
+      if (std::exchange(temperature, own) != own && table.has(key))
+        table.warn(key, "has no effect on given bodies, unless initial.redraw_velocities = true");
+    };
+    const int moves = kind.held() ? 0 : static_cast<int>(physics.box.dimensions);
+    note("temperature", energies[s][0], moves, start.temperature[s]);
+    note("rotational_temperature", energies[s][1], physics.spin_freedom(s),
+         start.rotational_temperature[s]);
+  }
+  lend_temperatures(config);
 }
 
 void note_plane(const Section& initial, Config& config) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "config/held_bodies.hpp"
 #include "config/stages.hpp"
 
 namespace rotorgas {
@@ -127,12 +128,14 @@ ChangingGas::ChangingGas(const Node& root) {
 
 void ChangingGas::lay(const Section& stage) { lay_over(tables_, stage); }
 
-Physics ChangingGas::read(const Section& stage, const Physics& before, Use use) const {
+Physics ChangingGas::read(const Section& stage, const Physics& before, Use use,
+                          const HeldLayout& held) const {
   const Box& box = before.box;
   Config config{{.box = {.size = box.size,
                          .periodic = box.periodic,
                          .shear_offset = box.shear_offset,
-                         .dimensions = box.dimensions},
+                         .dimensions = box.dimensions,
+                         .container = box.container},
                  .species = before.species,
                  .seed = before.seed,
                  .stream = before.stream}};
@@ -144,6 +147,7 @@ Physics ChangingGas::read(const Section& stage, const Physics& before, Use use) 
   read_impact(top, config);
   read_walls(top, config);
   read_thermostat(top, config);
+  apply_held_layout(held, config.physics);
   check_laws(top, config.physics);
   if (diagnostics.count() == known_faults) check_drives(top, config);
   if (diagnostics.count() == known_faults) choose_thermostat_rate(top, use, config);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "config/held_bodies.hpp"
 #include "config/keys/region_keys.hpp"
 #include "config/reading.hpp"
 #include "config/run_length.hpp"
@@ -149,6 +150,9 @@ struct ConfigSteps {
     const auto sound = [&] { return box_sound && diagnostics.count() == known_faults; };
     GivenBodies given = find_bodies(top, source, species_sound, config);
     if (sound() && physics.body_count() == 0) top.error("species", "there are no bodies");
+    if (sound() && physics.moving_count() == 0)
+      top.error("species",
+                "all the bodies are fixed, so nothing would move; add a species that is not");
     if (sound() && physics.body_count() > limits::bodies) {
       top.error("species",
                 fmt::format("there are more than the limit of {} bodies", limits::bodies));
@@ -156,13 +160,20 @@ struct ConfigSteps {
     sized = settle_box(top, config, source.box_size);
     if (!sized) return;
     const bool crystal = config.initial.lattice != Lattice::none;
-    if (sound() && use != Use::stored) check_box(top, physics, given.bodies.empty() && !crystal);
-    if (sound() && use != Use::stored && crystal) check_lattice(initial, config);
-    if (sound() && use != Use::stored) check_regions(top, config);
+    if (sound() && use != Use::stored) check_box(top, config, given.bodies);
     // A resolved config, which has the digest, has its stream keyed already.
     const bool keyed = given.from_simulation && use == Use::run && !initial.has("from_digest");
     if (sound() && !given.bodies.empty()) adopt_bodies(std::move(given), initial, config);
     if (keyed) physics.stream ^= start_key(config.initial);
+    if (use == Use::stored && (config.initial.from || initial.has("held")))
+      return apply_held_layout(config.initial.held, physics);
+    if (sound() && use != Use::stored) check_region_places(top, config);
+    if (sound()) settle_held_bodies(top, config);
+    if (sound()) note_given_temperatures(top, config);
+    if (use == Use::stored) return;
+    if (sound() && !crystal) check_random_packing(top, config);
+    if (sound() && crystal) check_lattice(initial, config);
+    if (sound()) check_regions(top, config);
   }
 
   void check(Ending ending) {

@@ -26,6 +26,9 @@ void warn_of_idle_walls(const Section& top, const Physics& physics) {
     if (wall.velocity != Vec3{} && !wall.law.grips()) {
       warn("velocity", R"(since bodies slip on it; give it law = "rough")");
     }
+    if (wall.angular_velocity != 0 && !wall.law.grips()) {
+      warn("angular_velocity", R"(since bodies slip on it; give it law = "rough")");
+    }
     if (wall.frequency != 0 && wall.amplitude == 0) warn("frequency", "whose amplitude is 0");
   }
 }
@@ -42,7 +45,8 @@ void check_drives(const Section& top, const Config& config) {
     return;
   }
   const bool dragged = physics.thermostat && !physics.has_noise();
-  if (falls_without_end(physics.box) && !has_gripping_wall(physics) && !dragged) {
+  if (falls_without_end(physics.box) && !has_gripping_wall(physics) && !dragged &&
+      !physics.has_held_bodies()) {
     box.error("gravity",
               "has a part along a periodic axis, and nothing stops that fall; give the axis walls, "
               "or hold the gas back with a wall that grips or an Andersen thermostat");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "config/held_bodies.hpp"
 #include "config/reading.hpp"
 #include "migrate/stored_files.hpp"
 #include "storage/disk.hpp"
@@ -134,8 +135,9 @@ std::string EarlierReplicas::box_note(std::size_t number) {
 }
 
 void EarlierReplicas::load_bodies(Config& config) {
-  GivenBodies given =
-      open_start(config.initial.from_replica)->bodies(config.physics, config.initial.fit);
+  const std::unique_ptr<StartFile> file = open_start(config.initial.from_replica);
+  GivenBodies given = file->bodies(config.physics, config.initial.fit);
+  hold_file_bodies(given, file->own, config);
   take_scales(config.physics, given);
   if (given.box_size != gas_.box.size) strain_to(gas_.box.size, config.physics, given);
   std::vector<std::string> known_warnings;  // they are the first replica's

@@ -15,14 +15,6 @@
 namespace rotorgas {
 namespace {
 
-/// `v` at length 1, or nothing if it is zero. A unit vector keeps its bits, so that a resolved
-/// config reads back exactly.
-std::optional<Vec3> unit_vector(Vec3 v) {
-  const double largest = std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
-  if (largest == 0) return std::nullopt;
-  return std::abs(dot(v, v) - 1) < 0x1p-48 ? v : normalized(v / largest);
-}
-
 /// Checks given bodies one by one, and names them as the user knows them.
 class BodyChecker {
  public:
@@ -53,7 +45,8 @@ class BodyChecker {
     }
     if (leaves_plane(physics_.box, kind, body)) return error(i, leaves_plane_note);
     const double along = dot(body.angular_velocity, body.axis);
-    if (kind.axial_inertia() == 0 && !warned_ &&
+    if (kind.held()) check_held(i);
+    if (kind.axial_inertia() == 0 && !kind.held() && !warned_ &&
         std::abs(along) > 1e-3 * norm(body.angular_velocity)) {
       diagnostics_.warn(place(i), name(i),
                         "point ends cannot spin about the axis; that part is dropped");
@@ -68,6 +61,10 @@ class BodyChecker {
         wrap(i, k);  // across a sheared boundary the engine does, since that changes its velocity
       }
     }
+    for (std::size_t k = 0; k < 3 && kind.fixed; ++k) {
+      if (!physics_.box.periodic[k] && is_lost(i, k)) return error(i, "is too far outside the box");
+    }
+    if (kind.fixed) return;
     for (const Boundary& wall : walls_) check_wall(i, wall);
   }
 
@@ -82,7 +79,7 @@ class BodyChecker {
       diagnostics_.error({}, "",
                          "the bodies lie in a heap, each in very many others; are their "
                          "places in the units of the box and the radii?");
-    } else if (!found.deepest.empty() && !fit_) {
+    } else if (!found.deepest.empty()) {
       report(found.deepest);
     }
   }
@@ -100,9 +97,17 @@ class BodyChecker {
     std::vector<Overlap> deepest{};  ///< of each end, or each body if some are bulky
   };
 
+  const Species& kind_of(std::size_t i) const { return physics_.species[given_.bodies[i].species]; }
+  /// Whether initial.fit could push a body.
+  bool yields(std::size_t i) const { return !kind_of(i).held(); }
+
+  /// No search starts from a fixed body, so its overlaps are all found from the other side.
   void count(Overlaps& found, Overlap& deepest, std::uint32_t other, double depth) const {
-    found.pairs += depth > slack_ ? 1 : 0;
-    if (other < deepest.body && depth > deepest.depth) deepest = {deepest.body, other, depth};
+    const bool fixed = kind_of(other).fixed;
+    found.pairs += depth > slack_ && !fixed ? 1 : 0;
+    if (fit_ && (yields(deepest.body) || yields(other))) return;
+    if ((fixed || other < deepest.body) && depth > deepest.depth)
+      deepest = {deepest.body, other, depth};
   }
 
   void search_ends(Overlaps& found) const {
@@ -112,6 +117,7 @@ class BodyChecker {
     }
     const EndHash hash(physics_.box, ends, 0);
     for (std::size_t e = 0; e < ends.size() && found.pairs <= found.most_pairs; ++e) {
+      if (kind_of(ends.owners[e]).fixed) continue;
       Overlap deepest{ends.owners[e], 0, slack_};
       hash.for_each_near(ends.centres[e], ends.radii[e], [&](std::uint32_t near, Vec3 apart) {
         if (ends.owners[near] == deepest.body) return;
@@ -128,6 +134,7 @@ class BodyChecker {
     const BodySearch search(physics_.box, trees, poses);
     std::vector<NearParts> near;
     for (std::uint32_t i = 0; i < poses.size() && found.pairs <= found.most_pairs; ++i) {
+      if (kind_of(i).fixed) continue;
       Overlap deepest{i, 0, slack_};
       const auto is_other = [i](std::uint32_t other) { return other != i; };
       search.find_near(poses[i], 0, is_other, near);
@@ -139,12 +146,15 @@ class BodyChecker {
   void report(const std::vector<Overlap>& overlaps) {
     const Overlap deepest = std::ranges::max(overlaps, {}, &Overlap::depth);
     const int line = place(deepest.other).line;
-    error(deepest.body,
-          fmt::format(
-              "overlaps {}{} by {:.3g}{}; initial.fit = true pushes bodies apart",
-              name(deepest.other), line > 0 ? fmt::format(" of line {}", line) : "", deepest.depth,
-              overlaps.size() > 1 ? fmt::format(", the deepest of {} overlaps", overlaps.size())
-                                  : ""));
+    error(
+        deepest.body,
+        fmt::format(
+            "overlaps {}{} by {:.3g}{}; {}", name(deepest.other),
+            line > 0 ? fmt::format(" of line {}", line) : "", deepest.depth,
+            overlaps.size() > 1 ? fmt::format(", the deepest of {} overlaps", overlaps.size()) : "",
+            yields(deepest.body) || yields(deepest.other)
+                ? "initial.fit = true pushes bodies apart"
+                : "a body on an axle must start clear of all others"));
   }
 
   SourceLocation place(std::size_t i) const { return {given_.lines.empty() ? 0 : given_.lines[i]}; }
@@ -173,20 +183,39 @@ class BodyChecker {
     body.image[k] += static_cast<std::int64_t>(turns);
   }
 
+  void check_held(std::size_t i) {
+    const Body& body = given_.bodies[i];
+    const Species& kind = kind_of(i);
+    if (body.velocity != Vec3{}) {
+      error(i, fmt::format("is {}, so its velocity must be zero",
+                           kind.fixed ? "fixed" : "on an axle"));
+    }
+    if (!kind.axle) return;
+    if (norm(cross(body.angular_velocity, *kind.axle)) > 1e-3 * norm(body.angular_velocity))
+      error(i, "can turn only about its axle, so its angular_velocity must be along that");
+    if (axle_inertia(kind, body) < 1e-12 * kind.inertia() * kind.inertia_factor(body.scale))
+      error(i, "has point ends that lie on its axle, and so no inertia about it");
+  }
+
   void check_wall(std::size_t i, const Boundary& wall) {
     const Body& body = given_.bodies[i];
     const Species& kind = physics_.species[body.species];
     // A centre beyond a wall is more likely in another box than merely pressed in.
-    const bool inside = wall.distance(body.position) > -slack_;
+    const bool inside = yields(i) && wall.distance(body.position) > -slack_;
     for (int end = 0; end < kind.ends() && !(fit_ && inside); ++end) {
       const double depth =
           end_radius(kind, body, end) - wall.distance(end_position(kind, body, end));
       if (depth <= slack_) continue;
+      const char* const hint = inside ? ", and initial.fit = true pushes a body off it" : "";
+      if (wall.curved) {
+        return error(i, fmt::format("reaches {:.3g} into the wall side, which has a radius of {:g} "
+                                    "about the middle of the box{}",
+                                    depth, wall.place, hint));
+      }
       const auto [bottom, top] = wall_places(physics_, wall.axis, 0);
       return error(
           i, fmt::format("reaches {:.3g} into the wall {}; the box spans {:g} to {:g} along {}{}",
-                         depth, wall.name, bottom, top, "xyz"[wall.axis],
-                         inside ? ", and initial.fit = true pushes a body off it" : ""));
+                         depth, wall.name, bottom, top, "xyz"[wall.axis], hint));
     }
   }
 
@@ -200,6 +229,12 @@ class BodyChecker {
 };
 
 }  // namespace
+
+std::optional<Vec3> unit_vector(Vec3 v) {
+  const double largest = std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
+  if (largest == 0) return std::nullopt;
+  return std::abs(dot(v, v) - 1) < 0x1p-48 ? v : normalized(v / largest);
+}
 
 void take_scales(const Physics& physics, GivenBodies& given) {
   std::vector<std::size_t> seen(physics.species.size());
@@ -217,7 +252,10 @@ void take_checked_bodies(GivenBodies given, Diagnostics& diagnostics, Config& co
   if (!std::ranges::is_sorted(bodies, {}, &Body::species)) {
     std::ranges::stable_sort(bodies, {}, &Body::species);
   }
-  for (std::uint32_t i = 0; i < bodies.size(); ++i) bodies[i].id = i;
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    const bool first = i == 0 || bodies[i].species != bodies[i - 1].species;
+    bodies[i].id = first ? config.physics.first_body(bodies[i].species) : bodies[i - 1].id + 1;
+  }
   start.bodies.assign(bodies.begin(), bodies.end());
   start.orientations.clear();
   if (std::ranges::none_of(config.physics.species, &Species::has_frame)) return;

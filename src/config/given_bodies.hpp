@@ -8,6 +8,10 @@
 
 namespace rotorgas {
 
+/// `v` at length 1, or nothing if it is zero. A unit vector keeps its bits, so that a resolved
+/// config reads back exactly.
+std::optional<Vec3> unit_vector(Vec3 v);
+
 /// Gives them the scales that their species have, which must have counted them.
 void take_scales(const Physics& physics, GivenBodies& given);
 

@@ -64,9 +64,11 @@ void drop_outdated_inertia(const Node& root, Node& gas) {
 }
 
 /// A table for each face, since a face's own key would hold over one in the config's [walls].
-Node inherited_walls(const Node* stated, const Node& found, bool phases_alone) {
+Node inherited_walls(const Node* stated, const Node& found, bool phases_alone, bool round) {
   Node walls{.key = "walls"};
-  for (const std::string_view name : face_names) {
+  std::vector<std::string_view> names(face_names.begin(), face_names.end());
+  if (round) names.emplace_back("side");
+  for (const std::string_view name : names) {
     const auto stated_key = [&](std::string_view key) {
       const Node* const own = child_of(child_of(stated, name), key);
       return own != nullptr ? own : child_of(stated, key);
@@ -155,7 +157,9 @@ void inherit_keys(Node& root, Node gas, const KeyFilter& allowed) {
     }
   }
   if (Node* const walls = gas.find("walls")) {
-    *walls = inherited_walls(root.find("walls"), *walls, alone);
+    const bool round = child_of(root.find("box"), "container") != nullptr ||
+                       child_of(gas.find("box"), "container") != nullptr;
+    *walls = inherited_walls(root.find("walls"), *walls, alone, round);
   }
   drop_outdated_inertia(root, gas);
   keep_allowed(
@@ -183,6 +187,7 @@ std::optional<KeySource> source_of(const Config& config, const std::string& key)
   if (key.starts_with("walls.")) {
     // Faces inherit from [walls], and the resolved config joins those that are alike.
     spellings.push_back("walls." + parts.back());
+    if (parts.size() == 2) spellings.push_back("walls.side." + parts.back());
     for (std::size_t face = 0; face < face_names.size() && parts.size() == 2; ++face) {
       spellings.push_back("walls." + std::string(face_names[face]) + '.' + parts.back());
     }

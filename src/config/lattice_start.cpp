@@ -11,6 +11,8 @@ namespace rotorgas {
 
 void check_lattice(const Section& initial, const Config& config) {
   const Physics& physics = config.physics;
+  // A lattice that is cut to its surroundings has no count that fills it, and no strain.
+  if (is_lattice_cut(config)) return;
   const LatticePlan plan = plan_lattice(config.initial.lattice, physics);
   const std::size_t count = physics.body_count();
   const auto [below, above] = plan.full_counts;

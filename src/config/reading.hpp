@@ -42,6 +42,9 @@ Physics read_gas(const Node& root, Diagnostics& diagnostics);
 void read_dimensions(const Section& top, Config& config);
 /// [species.*] and the temperatures of [initial], with a count of 0 where none is given.
 void read_species(const Section& top, const Section& initial, Config& config);
+/// Fixed species have no temperature. Gives them that of another, so that they change neither the
+/// greatest nor the common one.
+void lend_temperatures(Config& config);
 /// What [species.*] gives, though it may lack what a file will fill in.
 std::vector<PartSpecies> stated_species(const Section& top, bool flat);
 /// The species that `name` stands for, or else a fault at `key`.
@@ -65,6 +68,8 @@ void check_earlier_replicas(const Section& initial, const InitialConfig& start, 
 void take_file_bodies(GivenBodies given, Config& config, std::vector<std::string>& warnings);
 /// Makes them the config's start. Their faults belong to the file that they came from.
 void adopt_bodies(GivenBodies given, const Section& initial, Config& config);
+/// Where other species are placed around them, notes the temperatures that given bodies have.
+void note_given_temperatures(const Section& top, Config& config);
 /// Sets `initial.planar`, with a warning.
 void note_plane(const Section& initial, Config& config);
 GivenBodies read_listed_bodies(const Section& top, const Config& config);
@@ -74,8 +79,15 @@ void read_box(const Section& top, Config& config);
 /// Turns a packing fraction into a size, once the counts are known. Returns whether the box has a
 /// size. `file_size` is that of the box that given bodies were in.
 bool settle_box(const Section& top, Config& config, std::optional<Vec3> file_size);
-/// Refuses a box that the bodies do not fit.
-void check_box(const Section& top, const Physics& physics, bool random_start);
+/// Refuses a box that a body does not fit.
+void check_box(const Section& top, const Config& config, const std::vector<GivenBody>& given);
+/// Refuses one that is too full for bodies to be placed in at random.
+void check_random_packing(const Section& top, const Config& config);
+/// Whether a lattice would have to fit into a round container, or around other bodies.
+inline bool is_lattice_cut(const Config& config) {
+  return config.physics.box.round() || config.physics.has_held_bodies() ||
+         !config.initial.placed.empty();
+}
 /// Refuses a lattice that cannot hold the bodies, and notes its vacancies and strain.
 void check_lattice(const Section& initial, const Config& config);
 void read_impact(const Section& top, Config& config);

@@ -24,7 +24,7 @@ class ChangingGas {
   /// Takes in the keys that a stage sets.
   void lay(const Section& stage);
   /// The gas of the tables now, in the box of `before`. `stage` names the keys in messages.
-  Physics read(const Section& stage, const Physics& before, Use use) const;
+  Physics read(const Section& stage, const Physics& before, Use use, const HeldLayout& held) const;
   const Node& tables() const { return tables_; }
 
  private:

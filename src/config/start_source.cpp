@@ -61,6 +61,22 @@ FoundGas found_gas(const StartFile& file, bool flat) {
   return found;
 }
 
+/// A species is held as it was in the file's own gas, whatever else the config changes about it.
+void take_holds(const Physics& own, std::vector<PartSpecies>& found) {
+  std::vector<Species> species;
+  for (PartSpecies& one : found) {
+    one.kind.fixed = false;
+    one.kind.axle.reset();
+    species.push_back(one.kind);
+  }
+  for (const Species& kind : own.species) {
+    const auto s = find_own_species(kind.name, own.species, species);
+    if (!s) continue;
+    found[*s].kind.fixed = kind.fixed;
+    found[*s].kind.axle = kind.axle;
+  }
+}
+
 /// Numbers the pairs that have laws, and the species in a bath, by the species that go on, and
 /// drops the others.
 void set_species(Physics& physics, const std::vector<PartSpecies>& found) {
@@ -155,13 +171,16 @@ const PartSpecies* species_named_in(const std::vector<PartSpecies>& all, const s
 void report_strays(const Section& tables, const StatedGas& stated,
                    const std::vector<PartSpecies>& found) {
   std::vector<std::string> fresh;
+  // Held bodies are often all that a file has, or all that it lacks.
   for (const PartSpecies& one : found) {
-    if (species_named_in(stated.species, one.kind.name) == nullptr) fresh.push_back(one.kind.name);
+    if (species_named_in(stated.species, one.kind.name) == nullptr && !one.kind.held())
+      fresh.push_back(one.kind.name);
   }
   for (const PartSpecies& one : stated.species) {
     const std::string& name = one.kind.name;
     const bool empty = tables.section(name, {}).has("count") && one.kind.count == 0;
-    if (fresh.empty() || empty || species_named_in(found, name) != nullptr) continue;
+    if (fresh.empty() || empty || one.kind.held() || species_named_in(found, name) != nullptr)
+      continue;
     tables.error(name,
                  "has no bodies in initial.from, which has a species that the config lacks; " +
                      suggestion(name, fresh));
@@ -209,6 +228,7 @@ StartSource describe_start(Node& root, std::unique_ptr<StartFile> file, const Ke
   std::vector<PartSpecies> species = file->species(stated);
 
   FoundGas found = found_gas(*file, stated.flat);
+  take_holds(found.physics, species);
   set_species(found.physics, species);
   if (!allowed) {
     const Section top(&root, "", {}, diagnostics);

@@ -88,6 +88,19 @@ struct Vector {
   static std::string text(Vec3 vector, const Config& config);
 };
 
+/// An angular velocity: a vector, or in a plane one number, counterclockwise about z.
+struct Spin {
+  static std::optional<Vec3> read(const Section& table, const std::string& key,
+                                  const Config& config) {
+    if (!config.physics.box.flat()) return Vector{any_component}.read(table, key, config);
+    const auto spin = table.number(key, any_component);
+    return spin ? std::optional(Vec3{0, 0, *spin}) : std::nullopt;
+  }
+  static std::string text(Vec3 spin, const Config& config) {
+    return config.physics.box.flat() ? real_text(spin.z) : Vector::text(spin, config);
+  }
+};
+
 /// A std::vector<double>: one number, a list of `list`, or `rows` by `rows` numbers, row by row.
 /// Its size tells which was given.
 struct Numbers {

@@ -178,6 +178,9 @@ Config Pack::config_of(std::size_t replica) const {
       storage::load_frame(pack.file(), split_lines(pack.file().text("parameters/species")),
                           config.initial.from_point.empty() ? 0 : pack.row_of(replica).value(),
                           storage::pack_start_group);
+  std::erase_if(config.initial.bodies, [&](const Body& body) {
+    return std::ranges::count(config.initial.placed, body.species) > 0;
+  });
   return config;
 }
 

@@ -24,10 +24,13 @@ DeepestOverlap deepest_bulky_overlap(const Physics& physics, std::span<const Bod
     std::vector<NearParts> found;
     for (std::size_t i = begin; i < end; ++i) {
       const BodyPose& pose = poses[i];
-      const auto is_earlier = [i](std::uint32_t other) { return other < i; };
-      search.find_near(pose, 0, is_earlier, found);
-      for (const NearParts& near : found) note(-near.gap, near.radius);
       const Species& kind = physics.species[pose.species];
+      if (kind.fixed) continue;
+      const auto counts = [&](std::uint32_t other) {
+        return other < i || physics.species[poses[other].species].fixed;
+      };
+      search.find_near(pose, 0, counts, found);
+      for (const NearParts& near : found) note(-near.gap, near.radius);
       for (const Boundary& wall : walls) {
         if (wall.distance(pose.position) > kind.reach() * pose.scale) continue;
         for (const Site& site : kind.sites()) {

@@ -12,7 +12,8 @@ struct DeepestOverlap {
   double radii = 0;  ///< in radii of the smaller part
 };
 
-/// For a gas with bulky bodies. Walls and sliding images are those at `time`.
+/// For a gas with bulky bodies. Fixed ones may overlap each other and the walls, which does not
+/// count. Walls and sliding images are those at `time`.
 DeepestOverlap deepest_bulky_overlap(const Physics& physics, std::span<const BodyPose> poses,
                                      double time = 0);
 

@@ -120,7 +120,8 @@ void Experiment::change(const std::vector<std::string>& keys) {
   const Node node = read_document("", keys, diagnostics);
   const Section table = stage_section(node, gas_.start().number + 1, diagnostics);
   tables.lay(table);
-  Physics physics = tables.read(table, advanced(gas_.present(), gas_.engine().time()), Use::run);
+  Physics physics = tables.read(table, advanced(gas_.present(), gas_.engine().time()), Use::run,
+                                config_.initial.held);
   diagnostics.raise();
   Stage stage = read_stage(table, std::move(physics));
   diagnostics.raise();

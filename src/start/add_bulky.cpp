@@ -16,9 +16,9 @@ namespace {
 
 class BulkyAddition {
  public:
-  BulkyAddition(const Physics& physics, const Regions& regions, std::vector<Body>& bodies)
+  BulkyAddition(const Physics& physics, const Confines& confines, std::vector<Body>& bodies)
       : physics_(physics),
-        regions_(regions),
+        confines_(confines),
         bodies_(bodies),
         waiting_(spatial_order(physics, bodies)) {
     placed_.reserve(bodies.size());
@@ -61,7 +61,7 @@ class BulkyAddition {
       Random random(physics_, Purpose::placement, i, draws_);
       while (clear_[w] == 0 && tries[w] < most) {
         ++tries[w];
-        clear_[w] = draw_place(physics_, regions_, walls_, random, bodies_[i]) &&
+        clear_[w] = draw_place(physics_, confines_, walls_, random, bodies_[i]) &&
                     !search.any_near(BodyPose::of(bodies_[i]), starting_gap, all);
       }
     });
@@ -98,7 +98,7 @@ class BulkyAddition {
   }
 
   const Physics& physics_;
-  const Regions& regions_;
+  const Confines& confines_;
   std::vector<Body>& bodies_;
   std::vector<PartTree> trees_ = part_trees(physics_);
   std::vector<Boundary> walls_ = boundaries(physics_);
@@ -110,8 +110,9 @@ class BulkyAddition {
 
 }  // namespace
 
-double add_bulky_bodies(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
-  BulkyAddition addition(physics, regions, bodies);
+double add_bulky_bodies(const Physics& physics, const Confines& confines,
+                        std::vector<Body>& bodies) {
+  BulkyAddition addition(physics, confines, bodies);
   double scale = 1;
   for (int stage = 0; stage < 16 && !addition.add_at(scale); ++stage) scale *= 0.8;
   return scale;

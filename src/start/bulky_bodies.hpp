@@ -73,6 +73,10 @@ struct BulkyBodies : RigidMoves {
   std::size_t end_count() const { return pieces; }
   std::size_t next_end() const { return size() * stride; }
   std::size_t mover_of(std::size_t e) const { return e / stride; }
+  std::uint32_t body_of(std::size_t m) const { return numbers[m]; }
+  auto ends_of(std::size_t m) const {
+    return std::pair(m * stride, m * stride + shape(m).parts.size());
+  }
   const Vec3& position(std::size_t m) const { return poses[m].position; }
   double reach(std::size_t e) const {
     return (part(e).radius + part(e).half_length) * scale_of(e / stride);

@@ -100,6 +100,7 @@ struct TiedEnds {
   const Vec3& centre(std::size_t e) const { return ends.centres[e]; }
   double reach(std::size_t e) const { return ends.radii[e]; }  ///< of the ball that holds it
   std::size_t mover_of(std::size_t e) const { return e; }
+  std::uint32_t body_of(std::size_t e) const { return ends.owners[e]; }
   std::pair<std::size_t, std::size_t> ends_of(std::size_t e) const { return {e, e + 1}; }
   const Vec3& position(std::size_t e) const { return ends.centres[e]; }
   Ends::Rod rod(std::size_t e) const { return {{}, ends.radii[e]}; }
@@ -281,6 +282,7 @@ struct RigidBodies : RigidMoves {
   const Vec3& centre(std::size_t e) const { return ends.centres[e]; }
   double reach(std::size_t e) const { return ends.radii[e]; }
   std::size_t mover_of(std::size_t e) const { return ends.owners[e]; }
+  std::uint32_t body_of(std::size_t m) const { return poses[m].body; }
   auto ends_of(std::size_t m) const { return std::pair(poses[m].first_end, poses[m].stop_end); }
   const Vec3& position(std::size_t m) const { return poses[m].position; }
   const Ends::Rod& rod(std::size_t e) const { return ends.rods[e]; }

@@ -35,20 +35,41 @@ double deepest_in_radii(const Physics& physics, const std::vector<Body>& bodies)
           std::max(deepest, Ends::overlap(own, other, apart) / std::min(own.radius, other.radius));
     });
     for (const Boundary& wall : walls) {
-      const double room = wall.distance(ends.centres[e]) - std::abs(dot(own.half, wall.normal));
+      const Vec3 centre = ends.centres[e];
+      const double room =
+          wall.curved ? std::min(wall.distance(centre + own.half), wall.distance(centre - own.half))
+                      : wall.distance(centre) - std::abs(dot(own.half, wall.normal));
       deepest = std::max(deepest, 1 - room / own.radius);
     }
   }
   return deepest;
 }
 
+double deepest_in_obstacles(const Physics& physics, const Obstacles& obstacles,
+                            const std::vector<Body>& bodies) {
+  double deepest = 0;
+  std::vector<Obstacles::Near> found;
+  for (const Body& body : bodies) {
+    Ends::for_each_of(physics.species[body.species], body, [&](Vec3 centre, double, Ends::Rod rod) {
+      obstacles.find_near(centre, rod, 0, found);
+      for (const Obstacles::Near& near : found) {
+        const double smaller = std::min(rod.radius, obstacles.pieces().rods[near.piece].radius);
+        deepest = std::max(deepest, -near.gap / smaller);
+      }
+    });
+  }
+  return deepest;
+}
+
 }  // namespace
 
-Moves fit_bodies(const Physics& physics, std::vector<Body>& bodies) {
-  const double deepest = deepest_in_radii(physics, bodies);
+Moves fit_bodies(const Physics& physics, const Obstacles* obstacles, std::vector<Body>& bodies) {
+  const double deepest =
+      std::max(deepest_in_radii(physics, bodies),
+               obstacles != nullptr ? deepest_in_obstacles(physics, *obstacles, bodies) : 0);
   if (deepest < 1e-10) return {};  // round-off, which the engine allows
   std::vector<Body> pushed = bodies;
-  if (!push_apart(physics, pushed, deepest)) {
+  if (!push_apart(physics, obstacles, pushed, deepest)) {
     throw InputError(fmt::format(
         "cannot fit {} bodies without overlap at a packing fraction of {:.4g}: they are jammed. "
         "Lower box.packing_fraction or raise box.size, or compress in smaller steps with a run "

@@ -88,6 +88,10 @@ class LatticePattern {
     for (std::size_t k = 0; k < 3; ++k) body_width_[k] = 1 + bond * axes_[0][k];
   }
 
+  LatticeCell cell() const {
+    return {cell_.size, cell_.basis, axes_, room_.bond / room_.diameter, room_.diameter};
+  }
+
   /// The cells of a box that is as near to a cube as the count allows.
   CellCounts free_cells() const {
     const CellCounts grown = grow({1, 1, 1}, physics_.body_count());
@@ -266,6 +270,10 @@ LatticePlan plan_lattice(Lattice lattice, const Physics& physics) {
   const bool better = leaning.fits && leaning.strain < std::min(upright.strain, 1e-9);
   if (site_room(physics).solid) return leaning;
   return upright.fits && !better ? upright : leaning;
+}
+
+LatticeCell lattice_cell(Lattice lattice, const Physics& physics) {
+  return LatticePattern(lattice, physics, true).cell();
 }
 
 bool fills_sites_alike(const Physics& physics) {

@@ -10,6 +10,8 @@
 
 namespace rotorgas {
 
+class Obstacles;
+
 /// How a lattice fills a box. It follows from the box and the species alone, so a resolved config,
 /// which has a size in place of a packing fraction, gives the same one.
 struct LatticePlan {
@@ -37,5 +39,25 @@ bool fills_sites_alike(const Physics& physics);
 
 /// Bodies on the sites, with vacancies spread evenly and species mixed at random.
 std::vector<Body> lattice_bodies(const LatticePlan& plan, const Physics& physics);
+
+/// One cell of an endless lattice on which bodies lean as they do in close packing. Its lengths are
+/// in spacings.
+struct LatticeCell {
+  Vec3 size;
+  std::vector<Vec3> basis;  ///< in fractions of the size
+  std::vector<Vec3> axes;
+  double bond = 0;      ///< the length of the room that a site has, between its round ends
+  double diameter = 0;  ///< the spacing at which the largest bodies touch
+};
+
+LatticeCell lattice_cell(Lattice lattice, const Physics& physics);
+
+/// Bodies on as many of `sites` as they need, with the vacancies spread evenly along that list.
+std::vector<Body> bodies_on_sites(const Physics& physics, const std::vector<Body>& sites);
+
+/// Bodies on a lattice that is cut to a round container, and around any obstacles. Unless they
+/// `may_overlap`, it throws InputError if there are too few sites.
+std::vector<Body> cut_lattice_bodies(Lattice lattice, const Physics& physics,
+                                     const Obstacles* obstacles, bool may_overlap);
 
 }  // namespace rotorgas

@@ -56,14 +56,9 @@ void settle_on_site(const Species& kind, const Box& box, Body& body) {
   body.position = into_box(box, body.position - body.axis * (kind.shape->hull.middle * body.scale));
 }
 
-}  // namespace
-
-std::vector<Body> lattice_bodies(const LatticePlan& plan, const Physics& physics) {
+/// Deals the occupied sites out among the species.
+void settle_species(const Physics& physics, Random& random, std::vector<Body>& bodies) {
   const std::size_t count = physics.body_count();
-  std::vector<Body> bodies;
-  bodies.reserve(count);
-  Random random(physics, Purpose::placement, 0);
-  occupy_block(plan, {{}, plan.cells}, count, random, bodies);
   if (std::ranges::count(physics.species, count, &Species::count) == 0) {
     // std::shuffle differs between libraries.
     for (std::size_t i = count; i > 1; --i) std::swap(bodies[i - 1], bodies[random.bits() % i]);
@@ -77,6 +72,32 @@ std::vector<Body> lattice_bodies(const LatticePlan& plan, const Physics& physics
       settle_on_site(physics.species[s], physics.box, bodies[id]);
     }
   }
+}
+
+}  // namespace
+
+std::vector<Body> lattice_bodies(const LatticePlan& plan, const Physics& physics) {
+  std::vector<Body> bodies;
+  bodies.reserve(physics.body_count());
+  Random random(physics, Purpose::placement, 0);
+  occupy_block(plan, {{}, plan.cells}, physics.body_count(), random, bodies);
+  settle_species(physics, random, bodies);
+  return bodies;
+}
+
+std::vector<Body> bodies_on_sites(const Physics& physics, const std::vector<Body>& sites) {
+  const std::size_t vacancies = sites.size() - physics.body_count();
+  Random random(physics, Purpose::placement, 0);
+  std::vector<bool> vacant(sites.size());
+  for (std::size_t k = 0; k < vacancies; ++k) {
+    const std::size_t first = k * sites.size() / vacancies;
+    vacant[first + random.bits() % ((k + 1) * sites.size() / vacancies - first)] = true;
+  }
+  std::vector<Body> bodies;
+  for (std::size_t k = 0; k < sites.size(); ++k) {
+    if (!vacant[k]) bodies.push_back(sites[k]);
+  }
+  settle_species(physics, random, bodies);
   return bodies;
 }
 

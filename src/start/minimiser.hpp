@@ -22,9 +22,10 @@ namespace rotorgas {
 template <class Coordinates>
 class Minimiser {
  public:
-  /// `regions` must outlive it. With any, each mover must be a whole body.
-  Minimiser(const Physics& physics, const Regions& regions, const std::vector<Body>& bodies)
-      : coordinates_{physics} {
+  /// `confines` must outlive it. With any region, each mover must be a whole body.
+  Minimiser(const Physics& physics, const Confines& confines, const std::vector<Body>& bodies)
+      : coordinates_{physics}, obstacles_(confines.obstacles) {
+    const Regions& regions = confines.regions;
     for (const std::uint32_t i : spatial_order(physics, bodies)) {
       if (chunks_.empty() || coordinates_.size() - chunks_.back().begin >= Coordinates::chunk) {
         chunks_.push_back({.begin = coordinates_.size(), .first_end = coordinates_.next_end()});
@@ -114,6 +115,20 @@ class Minimiser {
   std::size_t end_count() const { return coordinates_.end_count(); }
   Coordinates& coordinates() { return coordinates_; }
 
+  /// The bodies that overlap anything, by rising number.
+  std::vector<std::uint32_t> caught_bodies() {
+    wake_all();
+    list_neighbours(0.8);
+    add_forces();
+    std::vector<std::uint32_t> caught;
+    for (std::size_t m = 0; m < movers_.size(); ++m) {
+      if (movers_[m].caught) caught.push_back(coordinates_.body_of(m));
+    }
+    std::ranges::sort(caught);
+    caught.erase(std::unique(caught.begin(), caught.end()), caught.end());
+    return caught;
+  }
+
   void write_back(std::vector<Body>& bodies) {
     for_each_chunk([&](Chunk& chunk) {
       for (std::size_t m = chunk.begin; m < chunk.end; ++m) coordinates_.write_back(m, bodies);
@@ -133,6 +148,12 @@ class Minimiser {
     double moved = 0;  ///< in squared radii
     double sweep = 0;  ///< the longest move of a large end, in radii of its smallest neighbour
   };
+  /// An end, and a piece of an obstacle near it.
+  struct Brush {
+    std::size_t end;
+    Vec3 centre;  ///< of the piece's image
+    const Ends::Rod* rod;
+  };
   /// The movers of whole bodies that one task looks after.
   struct Chunk {
     std::size_t begin = 0;
@@ -140,6 +161,7 @@ class Minimiser {
     std::size_t first_end = 0;  ///< from which Pair::own counts
     std::vector<std::uint32_t> awake;
     std::vector<Pair> pairs;
+    std::vector<Brush> brushes;
     Sums sums;
   };
 
@@ -193,17 +215,43 @@ class Minimiser {
     const typename Coordinates::Neighbours neighbours(coordinates_, skin);
     for_each_chunk([&](Chunk& chunk) {
       chunk.pairs.clear();
+      chunk.brushes.clear();
+      std::vector<Obstacles::Near> found;
       for (const std::size_t m : chunk.awake) {
         const std::size_t before = chunk.pairs.size();
-        const double finest = neighbours.list(m, chunk.first_end, chunk.pairs);
+        double finest = neighbours.list(m, chunk.first_end, chunk.pairs);
+        std::size_t springs = chunk.pairs.size() - before;
+        if (obstacles_ != nullptr) springs += list_obstacles(m, chunk, found, finest);
         auto& mover = movers_[m];
         mover.clear();
         mover.radius = coordinates_.step_unit(m, finest);
         mover.finest = 2 * finest < mover.radius ? static_cast<float>(finest / mover.radius) : 1;
         // A mover with many springs needs more mass to stay stable.
-        mover.mobility = Coordinates::mobility(static_cast<double>(chunk.pairs.size() - before));
+        mover.mobility = Coordinates::mobility(static_cast<double>(springs));
       }
     });
+  }
+
+  /// They are listed from further off than bodies are, so that a mover that outruns the others
+  /// does not pass through one unseen. Returns how many are close, and lowers `finest` to those.
+  std::size_t list_obstacles(std::size_t m, Chunk& chunk, std::vector<Obstacles::Near>& found,
+                             double& finest) const {
+    std::size_t close = 0;
+    for (auto [e, stop] = coordinates_.ends_of(m); e < stop; ++e) {
+      const Ends::Rod rod = coordinates_.rod(e);
+      const Vec3 centre = coordinates_.centre(e);
+      obstacles_->find_near(centre, rod, 2 * rod.radius, found);
+      for (const Obstacles::Near& near : found) {
+        const Ends::Rod& other = obstacles_->pieces().rods[near.piece];
+        const double smaller = std::min(rod.radius, other.radius);
+        if (near.gap > 4 * smaller) continue;
+        chunk.brushes.push_back({e, centre + near.apart, &other});
+        if (near.gap > 0.8 * smaller) continue;
+        finest = std::min(finest, smaller);
+        ++close;
+      }
+    }
+    return close;
   }
 
   /// The force of a spring across `gap`, whose ends have at least `radius`.
@@ -218,10 +266,10 @@ class Minimiser {
     return push;
   }
 
-  /// Adds the force on end `e` from end `other`, whose centre is `apart` from its own.
-  void press_pair(std::size_t e, std::size_t other, Vec3 apart, Sums& sums) {
+  /// Adds the force on end `e` from `second`, whose centre is `apart` from its own.
+  [[gnu::always_inline]] void press_pair(std::size_t e, const Ends::Rod& second, Vec3 apart,
+                                         Sums& sums) {
     const Ends::Rod& first = coordinates_.rod(e);
-    const Ends::Rod& second = coordinates_.rod(other);
     const bool rods = first.half != Vec3{} || second.half != Vec3{};
     const NearestPoints at =
         rods ? nearest_points(first.half, second.half, apart) : NearestPoints{};
@@ -257,20 +305,39 @@ class Minimiser {
         count += dot(apart, apart) < range * range * Coordinates::slack ? 1 : 0;
       }
       for (const auto& [apart, pair] : std::span(pressed.data(), count)) {
-        press_pair(chunk.first_end + pair->own, pair->other, apart, sums);
+        press_pair(chunk.first_end + pair->own, coordinates_.rod(pair->other), apart, sums);
       }
       rest = rest.subspan(some);
     }
     return sums;
   }
 
+  void press_curved_wall(const Boundary& wall, Chunk& chunk) {
+    for (const std::size_t m : chunk.awake) {
+      coordinates_.for_each_sphere(m, [&](Vec3 lever, double radius) {
+        const Vec3 place = coordinates_.position(m) + lever;
+        const double margin = std::min(margin_ * radius, (wall.place - radius) / 2);
+        const double size = spring(m, wall.distance(place) - radius, margin, radius, chunk.sums);
+        if (size != 0) movers_[m].force += Coordinates::load(lever, wall.normal_at(place) * size);
+      });
+    }
+  }
+
+  /// Whether a mover's region holds its centre in a plane across an axis.
+  bool is_pinned(std::size_t m, std::size_t axis) const {
+    return !regions_.empty() && regions_[m] != nullptr && is_flat_along(*regions_[m], axis);
+  }
+
   /// Two walls that face each other press together, and share a narrow gap's margin.
   void press_walls(Chunk& chunk) {
-    for (std::size_t w = 0; w < walls_.size(); w += 2) {
+    const bool round = coordinates_.physics.box.round();
+    if (round) press_curved_wall(walls_[0], chunk);
+    for (std::size_t w = round ? 1 : 0; w < walls_.size(); w += 2) {
       const Boundary& low = walls_[w];
       const Boundary& high = walls_[w + 1];
       for (const std::size_t m : chunk.awake) {
         coordinates_.for_each_sphere(m, [&](Vec3 lever, double radius) {
+          if (is_pinned(m, low.axis) && lever == Vec3{}) return;
           const Vec3 place = coordinates_.position(m) + lever;
           const double margin = std::min(margin_ * radius, (low.depth - 2 * radius) / 2);
           const double size = spring(m, low.distance(place) - radius, margin, radius, chunk.sums) -
@@ -291,6 +358,14 @@ class Minimiser {
       const double radius = movers_[m].radius;
       Vec3 push;
       for (std::size_t k = 0; k < box.dimensions; ++k) {
+        if (is_flat_along(region, k)) {
+          Vec3 axis;
+          axis[k] = 1;
+          const auto along = Coordinates::load({}, axis);
+          for (auto* motion : {&movers_[m].force, &movers_[m].velocity})
+            *motion += along * -dot(*motion, along);
+          continue;
+        }
         if (!bounds_axis(region, box, k)) continue;
         const double half = (region.high[k] - region.low[k]) / 2;
         const double off = coordinates_.position(m)[k] - (region.low[k] + half);
@@ -311,6 +386,8 @@ class Minimiser {
   Sums add_forces() {
     for_each_chunk([&](Chunk& chunk) {
       chunk.sums = press_springs(chunk);
+      for (const auto& [e, centre, rod] : chunk.brushes)
+        press_pair(e, *rod, centre - coordinates_.centre(e), chunk.sums);
       press_walls(chunk);
       if (!regions_.empty()) press_regions(chunk);
       for (const std::size_t m : chunk.awake) {
@@ -355,6 +432,7 @@ class Minimiser {
   }
 
   Coordinates coordinates_;
+  const Obstacles* obstacles_;
   std::vector<Boundary> walls_ = boundaries(coordinates_.physics);
   std::vector<Mover<typename Coordinates::Motion>> movers_;
   std::vector<const Region*> regions_;  ///< of each mover, unless no species has one

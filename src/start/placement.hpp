@@ -9,6 +9,7 @@
 
 #include "model/boundary.hpp"
 #include "numerics/random.hpp"
+#include "overlap/obstacles.hpp"
 #include "rotorgas/model/config.hpp"
 #include "start/regions.hpp"
 
@@ -20,34 +21,47 @@ inline constexpr std::size_t very_many = 50'000;
 /// The least gap at the start, in radii: far more than round-off, far less than anything physical.
 inline constexpr double starting_gap = 1e-6;
 
+/// What bodies that are being placed must keep to, beside the walls.
+struct Confines {
+  Regions regions;
+  const Obstacles* obstacles = nullptr;  ///< the bodies that have their places already
+};
+
+/// Throws InputError if the obstacles leave a species no room at all.
+void require_room(const Physics& physics, const Confines& confines);
+
 /// Puts a body at a random place of its region and in a random direction. Returns whether it is
-/// clear of the walls, which can fail in a narrow slit.
-bool draw_place(const Physics& physics, const Regions& regions, std::span<const Boundary> walls,
+/// clear of the walls and the obstacles, which can fail in a narrow slit.
+bool draw_place(const Physics& physics, const Confines& confines, std::span<const Boundary> walls,
                 Random& random, Body& body);
 
 /// Bodies at random places and in random directions, clear of the walls where they easily can be.
-std::vector<Body> scatter_bodies(const Physics& physics, const Regions& regions);
+std::vector<Body> scatter_bodies(const Physics& physics, const Confines& confines);
 
 /// Shrinks each scattered place into a cell that holds about one body, dealt out at random.
 void spread_evenly(const Physics& physics, std::vector<Body>& bodies);
 
 /// Draws again for bodies that overlap, which suits a thin gas. Returns whether none are left.
-bool redraw_overlapping(const Physics& physics, const Regions& regions, std::vector<Body>& bodies);
+bool redraw_overlapping(const Physics& physics, const Confines& confines,
+                        std::vector<Body>& bodies);
 
 /// The same for a gas with bulky bodies, at any density: whenever free places become rare, all
 /// bodies shrink. Returns the share of their size that they are left with. Some may still overlap,
 /// unless that is 1.
-double add_bulky_bodies(const Physics& physics, const Regions& regions, std::vector<Body>& bodies);
+double add_bulky_bodies(const Physics& physics, const Confines& confines,
+                        std::vector<Body>& bodies);
 
 /// Places scattered bodies, of which some are bulky. Throws InputError if they jam.
-void place_bulky_bodies(const Physics& physics, const Regions& regions, std::vector<Body>& bodies);
+void place_bulky_bodies(const Physics& physics, const Confines& confines,
+                        std::vector<Body>& bodies);
 
 /// Pushes overlapping bodies apart, at any density short of jamming. Throws InputError beyond it.
-void relax_overlaps(const Physics& physics, const Regions& regions, std::vector<Body>& bodies);
+void relax_overlaps(const Physics& physics, const Confines& confines, std::vector<Body>& bodies);
 
 /// The same for bodies that should stay near their places, whose deepest overlap is `deepest`
 /// radii. Returns whether it could.
-bool push_apart(const Physics& physics, std::vector<Body>& bodies, double deepest);
+bool push_apart(const Physics& physics, const Obstacles* obstacles, std::vector<Body>& bodies,
+                double deepest);
 
 /// How far bodies were moved, each by the furthest of its spheres.
 struct Moves {
@@ -57,10 +71,16 @@ struct Moves {
 };
 
 /// Ends every overlap, and leaves alone the bodies that need not move. Throws InputError for a jam.
-Moves fit_bodies(const Physics& physics, std::vector<Body>& bodies);
+Moves fit_bodies(const Physics& physics, const Obstacles* obstacles, std::vector<Body>& bodies);
 
-/// Gives the bodies the temperatures of `config.initial` exactly, and no total momentum.
-void draw_velocities(const Config& config, std::vector<Body>& bodies);
+/// Gives the `drawn` species the temperatures of `config.initial` exactly, and no total momentum.
+/// Fixed bodies keep their spins.
+void draw_velocities(const Config& config, const std::vector<bool>& drawn,
+                     std::vector<Body>& bodies);
+
+/// Takes out of drawn velocities the angular momentum that a round container keeps, and restores
+/// the temperatures.
+void still_swirl(const Config& config, const std::vector<bool>& drawn, std::vector<Body>& bodies);
 
 /// Where two bodies choose the same place, the one of the lower rank stays: the larger.
 inline std::pair<double, std::uint32_t> rank_of(const Physics& physics, const Body& body) {

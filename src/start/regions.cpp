@@ -34,8 +34,9 @@ double region_packing(const Physics& physics, const Regions& regions, const Regi
   for (std::size_t k = 0; k < box.dimensions; ++k) {
     const double low = region.low[k] - reach;
     const double high = region.high[k] + reach;
-    filled /= box.periodic[k] ? std::min(high - low, box.size[k])
-                              : std::min(high, box.size[k]) - std::max(low, 0.0);
+    filled /= box.periodic[k] || is_flat_along(region, k)
+                  ? std::min(high - low, box.size[k])
+                  : std::min(high, box.size[k]) - std::max(low, 0.0);
   }
   return filled;
 }

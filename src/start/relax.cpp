@@ -19,17 +19,17 @@ bool suits_tied_ends(const Physics& physics) {
 }
 
 /// Returns `work(minimiser)`. The bodies take their new places only if that is true.
-bool minimise(const Physics& physics, const Regions& regions, std::vector<Body>& bodies,
+bool minimise(const Physics& physics, const Confines& confines, std::vector<Body>& bodies,
               auto&& work) {
   const auto with = [&](auto minimiser) {
     const bool keep = work(minimiser);
     if (keep) minimiser.write_back(bodies);
     return keep;
   };
-  if (has_bulky_bodies(physics)) return with(Minimiser<BulkyBodies>(physics, regions, bodies));
-  return suits_tied_ends(physics) && regions.empty()
-             ? with(Minimiser<TiedEnds>(physics, regions, bodies))
-             : with(Minimiser<RigidBodies>(physics, regions, bodies));
+  if (has_bulky_bodies(physics)) return with(Minimiser<BulkyBodies>(physics, confines, bodies));
+  return suits_tied_ends(physics) && confines.regions.empty()
+             ? with(Minimiser<TiedEnds>(physics, confines, bodies))
+             : with(Minimiser<RigidBodies>(physics, confines, bodies));
 }
 
 /// Hollow or knobbly bodies that were dropped into each other may lock. Small ones that grow slowly
@@ -44,11 +44,19 @@ bool untangle(Minimiser<RigidBodies>& minimiser) {
 }
 bool untangle(auto& /*minimiser*/) { return false; }
 
+/// Just short of a random jam.
+double densest_random(const Box& box) { return box.flat() ? 0.82 : 0.62; }
+
+double first_margin(const Physics& physics, const Confines& confines) {
+  const double spare = densest_random(physics.box) - densest_packing(physics, confines.regions);
+  return std::clamp(0.4 * spare, 0.01, 0.12);
+}
+
 /// Returns whether it got rid of every overlap, by ever stronger means.
-bool work_denser(auto& minimiser, const Physics& physics, const Regions& regions, bool random) {
-  const double packing = densest_packing(physics, regions);
-  const double densest = physics.box.flat() ? 0.82 : 0.62;  // just short of a random jam
-  if (minimiser.run(std::clamp(0.4 * (densest - packing), 0.01, 0.12), 0.8)) return true;
+bool work_denser(auto& minimiser, const Physics& physics, const Confines& confines, bool random) {
+  const double packing = densest_packing(physics, confines.regions);
+  const double densest = densest_random(physics.box);
+  if (minimiser.run(first_margin(physics, confines), 0.8)) return true;
   if (random && packing < densest && untangle(minimiser) && minimiser.run(0.03, 0.9)) return true;
   // Walls and gaps between ends can jam a packing early. Swelling the ends and letting them shrink
   // again works it denser.
@@ -91,7 +99,7 @@ void return_to_regions(const Box& box, const Regions& regions, std::vector<Body>
 
 /// Short bodies can slip apart in a narrow box too, so the bonds grow to their lengths in stages,
 /// with the bodies pushed apart at each.
-void grow_bonds(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
+void grow_bonds(const Physics& physics, const Confines& confines, std::vector<Body>& bodies) {
   constexpr int stages = 8;
   if (std::ranges::none_of(physics.species, &Species::has_axis)) return;
   Physics shorter = physics;
@@ -100,19 +108,51 @@ void grow_bonds(const Physics& physics, const Regions& regions, std::vector<Body
       shorter.species[s].shape = physics.species[s].shape->drawn_in(
           static_cast<double>(stage) / stages, physics.box.flat());
     }
-    minimise(shorter, regions, bodies, [](auto& minimiser) {
+    minimise(shorter, confines, bodies, [](auto& minimiser) {
       minimiser.run(0.05, 0.8);
       return true;  // what overlaps are left go on to the next stage
     });
-    return_to_regions(physics.box, regions, bodies);
+    return_to_regions(physics.box, confines.regions, bodies);
   }
 }
 
 /// For bodies that lie across each other. Returns whether it got rid of every overlap.
-bool regrow(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
-  grow_bonds(physics, regions, bodies);
-  return minimise(physics, regions, bodies,
+bool regrow(const Physics& physics, const Confines& confines, std::vector<Body>& bodies) {
+  grow_bonds(physics, confines, bodies);
+  return minimise(physics, confines, bodies,
                   [](auto& minimiser) { return minimiser.run(0.01, 0.9); });
+}
+
+/// Obstacles make pockets, and no spring takes a body out of one that has got too many. So bodies
+/// that stay caught, or that have been pushed astride an obstacle, draw other places. Returns
+/// whether it got rid of every overlap.
+bool empty_pockets(const Physics& physics, const Confines& confines, std::vector<Body>& bodies) {
+  const std::vector<Boundary> walls = boundaries(physics);
+  constexpr std::uint64_t rounds = 40;
+  std::size_t fewest = bodies.size() + 1;
+  for (std::uint64_t round = 0, idle = 0;; ++round) {
+    std::vector<std::uint32_t> caught;
+    minimise(physics, confines, bodies, [&](auto& minimiser) {
+      if (!minimiser.run(first_margin(physics, confines), 0.8)) caught = minimiser.caught_bodies();
+      return true;
+    });
+    return_to_regions(physics.box, confines.regions, bodies);
+    const bool clear = caught.empty();
+    for (std::uint32_t i = 0; i < bodies.size() && clear; ++i) {
+      if (confines.obstacles->parts(physics.species[bodies[i].species], bodies[i]))
+        caught.push_back(i);
+    }
+    idle = caught.size() < fewest ? 0 : idle + 1;
+    fewest = std::min(fewest, caught.size());
+    const bool jammed = 10 * caught.size() > 8 * bodies.size() && bodies.size() > 20;
+    if (caught.empty() || jammed || idle > 6 || round == rounds) return clear;
+    // A large crowd needs to lose only a few.
+    const std::size_t stride = clear ? 1 : 10 * caught.size() < bodies.size() ? 2 : 8;
+    for (std::size_t k = round % std::min(stride, caught.size()); k < caught.size(); k += stride) {
+      Random random(physics, Purpose::placement, caught[k], 900 + round);
+      draw_place(physics, confines, walls, random, bodies[caught[k]]);
+    }
+  }
 }
 
 /// The share by which bulky bodies may grow at a time. Straight ones with room around them slide
@@ -145,10 +185,11 @@ bool swell(Minimiser<BulkyBodies>& minimiser, double scale, double step) {
   return stuck > 0.96;
 }
 
-[[noreturn]] void refuse_jam(const Physics& physics, const Regions& regions) {
+[[noreturn]] void refuse_jam(const Physics& physics, const Confines& confines) {
+  const Regions& regions = confines.regions;
   if (!regions.empty()) {
     const auto packing = [&](const auto& entry) {
-      return region_packing(physics, regions, entry.second);
+      return region_packing(physics, confines.regions, entry.second);
     };
     const auto densest = std::ranges::max_element(regions, {}, packing);
     throw InputError(
@@ -159,6 +200,14 @@ bool swell(Minimiser<BulkyBodies>& minimiser, double scale, double step) {
                     "Widen the regions, or lower the counts",
                     physics.body_count(), packing(*densest), physics.species[densest->first].name,
                     physics.packing_fraction(), physics.box.flat() ? 0.84 : 0.64));
+  }
+  if (confines.obstacles != nullptr) {
+    throw InputError(fmt::format(
+        "cannot place {} bodies without overlap among those that are given or held: they jam, and "
+        "fill {:.3g} of the room that is left. Random packings jam near {}, and far sooner in "
+        "narrow "
+        "pores. Lower the counts, or raise box.size",
+        physics.body_count(), physics.packing_fraction(), physics.box.flat() ? 0.84 : 0.64));
   }
   throw InputError(fmt::format(
       "cannot place {} bodies without overlap at a packing fraction of {:.4g}: they jam. Random "
@@ -178,36 +227,43 @@ Vec3 into_box(const Box& box, Vec3 position) {
   return position;
 }
 
-bool push_apart(const Physics& physics, std::vector<Body>& bodies, double deepest) {
-  const bool parted = minimise(physics, {}, bodies, [&](auto& minimiser) {
+bool push_apart(const Physics& physics, const Obstacles* obstacles, std::vector<Body>& bodies,
+                double deepest) {
+  const Confines confines{{}, obstacles};
+  const bool parted = minimise(physics, confines, bodies, [&](auto& minimiser) {
     // No spring can part two ends that share a place.
     if (deepest > 1.999) minimiser.anneal(0, 1e-3, 1);
     return minimiser.run(std::clamp(deepest / 2, 1e-7, 0.01), 0.9) ||
-           (minimiser.mean_overlap() < 0.1 && work_denser(minimiser, physics, {}, false));
+           (minimiser.mean_overlap() < 0.1 && work_denser(minimiser, physics, confines, false));
   });
-  return parted || (is_narrow(physics) && regrow(physics, {}, bodies));
+  return parted || (is_narrow(physics) && regrow(physics, confines, bodies));
 }
 
-void relax_overlaps(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
-  if (is_narrow(physics)) grow_bonds(physics, regions, bodies);
-  const auto work = [&](auto& minimiser) { return work_denser(minimiser, physics, regions, true); };
-  if (minimise(physics, regions, bodies, work)) return;
+void relax_overlaps(const Physics& physics, const Confines& confines, std::vector<Body>& bodies) {
+  if (is_narrow(physics)) grow_bonds(physics, confines, bodies);
+  if (confines.obstacles != nullptr && empty_pockets(physics, confines, bodies)) return;
+  const auto work = [&](auto& minimiser) {
+    return work_denser(minimiser, physics, confines, true);
+  };
+  if (minimise(physics, confines, bodies, work)) return;
   // Far from a jam, the trouble is a few bodies that are caught in each other.
-  if (!is_narrow(physics) && densest_packing(physics, regions) < 0.4 &&
-      regrow(physics, regions, bodies))
+  if (!is_narrow(physics) && densest_packing(physics, confines.regions) < 0.4 &&
+      regrow(physics, confines, bodies))
     return;
-  refuse_jam(physics, regions);
+  refuse_jam(physics, confines);
 }
 
-void place_bulky_bodies(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
-  const double scale = add_bulky_bodies(physics, regions, bodies);
+void place_bulky_bodies(const Physics& physics, const Confines& confines,
+                        std::vector<Body>& bodies) {
+  const double scale = add_bulky_bodies(physics, confines, bodies);
   if (scale == 1) return;
-  Minimiser<BulkyBodies> minimiser(physics, regions, bodies);
-  if (!swell(minimiser, scale, growth_step(physics)) ||
-      !work_denser(minimiser, physics, regions, false)) {
-    refuse_jam(physics, regions);
-  }
+  Minimiser<BulkyBodies> minimiser(physics, confines, bodies);
+  const bool clear = swell(minimiser, scale, growth_step(physics)) &&
+                     work_denser(minimiser, physics, confines, false);
   minimiser.write_back(bodies);
+  if (confines.obstacles != nullptr) return_to_regions(physics.box, confines.regions, bodies);
+  if (confines.obstacles != nullptr ? !empty_pockets(physics, confines, bodies) : !clear)
+    refuse_jam(physics, confines);
 }
 
 }  // namespace rotorgas

@@ -1,9 +1,12 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <numeric>
 
 #include "model/boundary.hpp"
 #include "numerics/random.hpp"
+#include "rotorgas/model/errors.hpp"
 #include "spatial/end_hash.hpp"
 #include "spatial/shares.hpp"
 #include "spatial/slice_order.hpp"
@@ -30,42 +33,115 @@ bool touches(const Species& kind, const Body& body, const Ends& ends, const EndH
   return found;
 }
 
+/// Narrows `room` to the centres at which a sphere, `offset` from the centre, may be clear of the
+/// walls. For the curved one that is only the box around it.
+void keep_off_walls(std::span<const Boundary> walls, Vec3 offset, double radius, Region& room) {
+  auto& [low, high] = room;
+  for (const Boundary& wall : walls) {
+    for (std::size_t k = 0; k < 3 && wall.curved; ++k) {
+      if (wall.across[k] == 0) continue;
+      low[k] = std::max(low[k], wall.centre[k] - (wall.place - radius) - offset[k]);
+      high[k] = std::min(high[k], wall.centre[k] + (wall.place - radius) - offset[k]);
+    }
+    if (wall.curved) continue;
+    const double limit = wall.place + wall.inward * radius - offset[wall.axis];
+    if (wall.inward > 0) low[wall.axis] = std::max(low[wall.axis], limit);
+    if (wall.inward < 0) high[wall.axis] = std::min(high[wall.axis], limit);
+  }
+}
+
+/// Draws a place in `room`, which is what the walls leave of `region`. Returns whether that is any.
+/// In a flat region a sphere may touch a wall, or sink into it.
+bool draw_within(const Box& box, const Species& kind, const Region& region, const Region& room,
+                 Random& random, Vec3& place) {
+  bool any = true;
+  for (std::size_t k = 0; k < box.dimensions; ++k) {
+    if (is_flat_along(region, k)) {
+      any = any && (!kind.has_axis() || room.low[k] == room.high[k]);
+      place[k] = region.low[k];
+    } else {
+      any = any && room.low[k] < room.high[k];
+      place[k] = room.low[k] + random.uniform() * (room.high[k] - room.low[k]);
+    }
+  }
+  return any;
+}
+
+bool clears_curved_wall(std::span<const Boundary> walls, Vec3 centre, double radius) {
+  return walls.empty() || !walls[0].curved || walls[0].distance(centre) >= radius;
+}
+
+Region whole_region(const Physics& physics, const Confines& confines, const Body& body) {
+  const Region* const region = region_of(confines.regions, body.species);
+  return region != nullptr ? *region : Region{{}, physics.box.size};
+}
+
+/// Looks for a place with room for the body's smallest sphere. From there the minimiser can push it
+/// clear, which it cannot from the depths of overlapping obstacles.
+bool draw_open_place(const Physics& physics, const Confines& confines,
+                     std::span<const Boundary> walls, int tries, Random& random, Body& body) {
+  const Species& kind = physics.species[body.species];
+  const double radius = kind.smallest_radius() * body.scale * (1 + starting_gap);
+  const Region region = whole_region(physics, confines, body);
+  Region room = region;
+  keep_off_walls(walls, {}, radius, room);
+  for (; tries > 0; --tries) {
+    draw_within(physics.box, kind, region, room, random, body.position);
+    if (clears_curved_wall(walls, body.position, radius) &&
+        (confines.obstacles == nullptr ||
+         !confines.obstacles->touches(body.position, {{}, radius}))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
-bool draw_place(const Physics& physics, const Regions& regions, std::span<const Boundary> walls,
+void require_room(const Physics& physics, const Confines& confines) {
+  const std::vector<Boundary> walls = boundaries(physics);
+  for (std::uint32_t s = 0; s < physics.species.size(); ++s) {
+    const Species& kind = physics.species[s];
+    Body body{.species = s, .scale = kind.greatest_scale()};
+    Random random(physics, Purpose::placement, physics.body_count() + 1 + s);
+    if (kind.count == 0 || draw_open_place(physics, confines, walls, 200'000, random, body))
+      continue;
+    throw InputError(fmt::format(
+        "cannot place the species {}: the bodies that are given or held leave it no room{}",
+        kind.name, confines.regions.contains(s) ? " in its region" : ""));
+  }
+}
+
+bool draw_place(const Physics& physics, const Confines& confines, std::span<const Boundary> walls,
                 Random& random, Body& body) {
   const Species& kind = physics.species[body.species];
   const Box& box = physics.box;
-  const Region* const region = region_of(regions, body.species);
-  const Region room = region != nullptr ? *region : Region{{}, box.size};
-  bool clear = false;
-  for (int tries = 0; tries < 64 && !clear; ++tries) {
+  const Obstacles* const obstacles = confines.obstacles;
+  const Region region = whole_region(physics, confines, body);
+  const auto radius_of = [&](int end) { return end_radius(kind, body, end) * (1 + starting_gap); };
+  for (int tries = 0; tries < 64; ++tries) {
     if (kind.has_axis()) body.axis = random.direction(box.flat());
     if (kind.has_frame()) {
       body.roll_axis =
           box.flat() ? Vec3{0, 0, 1} : normalized(cross(body.axis, random.direction()));
     }
-    // The corners of the room that the walls leave its centre.
-    auto [low, high] = room;
-    for (int end = 0; end < kind.ends() && !walls.empty(); ++end) {
-      const Vec3 offset = end_offset(kind, body, end);
-      const double radius = end_radius(kind, body, end) * (1 + starting_gap);
-      for (const Boundary& wall : walls) {
-        const double limit = wall.place + wall.inward * radius - offset[wall.axis];
-        if (wall.inward > 0) low[wall.axis] = std::max(low[wall.axis], limit);
-        if (wall.inward < 0) high[wall.axis] = std::min(high[wall.axis], limit);
-      }
-    }
-    clear = true;
-    for (std::size_t k = 0; k < box.dimensions; ++k) {
-      clear = clear && low[k] < high[k];
-      body.position[k] = low[k] + random.uniform() * (high[k] - low[k]);
+    Region room = region;
+    for (int end = 0; end < kind.ends() && !walls.empty(); ++end)
+      keep_off_walls(walls, end_offset(kind, body, end), radius_of(end), room);
+    bool clear = draw_within(box, kind, region, room, random, body.position);
+    for (int end = 0; end < kind.ends() && clear && box.round(); ++end)
+      clear = clears_curved_wall(walls, end_position(kind, body, end), radius_of(end));
+    if (clear && (obstacles == nullptr || !(obstacles->touches(kind, body, starting_gap) ||
+                                            obstacles->parts(kind, body)))) {
+      return true;
     }
   }
-  return clear;
+  if (obstacles == nullptr && !box.round()) return false;
+  // Among many obstacles, a sphere may only need more tries.
+  return draw_open_place(physics, confines, walls, 20'000, random, body) && !kind.has_axis();
 }
 
-std::vector<Body> scatter_bodies(const Physics& physics, const Regions& regions) {
+std::vector<Body> scatter_bodies(const Physics& physics, const Confines& confines) {
   std::vector<Body> bodies(physics.body_count());
   const std::vector<Boundary> walls = boundaries(physics);
   std::size_t first = 0;
@@ -77,7 +153,7 @@ std::vector<Body> scatter_bodies(const Physics& physics, const Regions& regions)
         bodies[i].species = s;
         bodies[i].scale = physics.species[s].scale(i - first);
         Random random(physics, Purpose::placement, i);
-        draw_place(physics, regions, walls, random, bodies[i]);
+        draw_place(physics, confines, walls, random, bodies[i]);
       }
     });
     first += count;
@@ -115,7 +191,8 @@ std::vector<std::uint32_t> spatial_order(const Physics& physics, const std::vect
 
 // Random sequential addition, in rounds so that it runs in parallel. In each, every waiting body
 // looks for a place clear of the placed ones. Where two chose the same, the larger one stays.
-bool redraw_overlapping(const Physics& physics, const Regions& regions, std::vector<Body>& bodies) {
+bool redraw_overlapping(const Physics& physics, const Confines& confines,
+                        std::vector<Body>& bodies) {
   const auto kind = [&](std::uint32_t i) -> const Species& {
     return physics.species[bodies[i].species];
   };
@@ -136,7 +213,7 @@ bool redraw_overlapping(const Physics& physics, const Regions& regions, std::vec
     for_each_waiting([&](std::size_t w, std::uint32_t i) {
       Random random(physics, Purpose::placement, i, round);  // round 0 repeats the first draw
       for (int tries = 0; tries < 32 && clear[w] == 0; ++tries) {
-        if (!draw_place(physics, regions, walls, random, bodies[i])) break;
+        if (!draw_place(physics, confines, walls, random, bodies[i])) break;
         clear[w] = !touches(kind(i), bodies[i], placed, placed_hash, [](auto) { return true; });
       }
     });

@@ -139,7 +139,10 @@ void draw_spins(const Config& config, std::size_t s, std::span<Body> bodies) {
     const Vec3 draw = Random(physics, Purpose::initial_spin, body.id).normal_vector();
     const Vec3 along = body.axis * dot(draw, body.axis);
     body.angular_velocity = (draw - along) * across_scale + along * axial_scale;
-    if (physics.box.flat()) {
+    if (kind.axle) {
+      const double inertia = axle_inertia(kind, body) / kind.inertia_factor(body.scale);
+      body.angular_velocity = *kind.axle * (draw.z / std::sqrt(inertia));
+    } else if (physics.box.flat()) {
       body.angular_velocity = {0, 0, draw.z * across_scale};
     } else if (kind.is_top()) {
       body.angular_velocity = axes_of(body).to_world(
@@ -159,16 +162,20 @@ void draw_spins(const Config& config, std::size_t s, std::span<Body> bodies) {
 
 }  // namespace
 
-void draw_velocities(const Config& config, std::vector<Body>& bodies) {
+void draw_velocities(const Config& config, const std::vector<bool>& drawn,
+                     std::vector<Body>& bodies) {
   const Physics& physics = config.physics;
   const Freedom freedom(physics);
   std::vector<Motion> motions;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];
-    if (kind.count == 0) continue;
+    if (kind.count == 0 || kind.fixed || !drawn[s]) continue;
+    const std::span own = std::span(bodies).subspan(physics.first_body(s), kind.count);
+    draw_spins(config, s, own);
+    if (kind.axle) continue;
     const double weights = total_weight(kind);
     Motion& motion = motions.emplace_back();
-    motion.bodies = std::span(bodies).subspan(physics.first_body(s), kind.count);
+    motion.bodies = own;
     motion.mass = kind.total_mass();
     motion.target = freedom.translational[s] * config.initial.temperature[s] / motion.mass;
     const bool masses_differ = kind.sizes && !kind.sizes->spread.equal_mass;
@@ -188,7 +195,6 @@ void draw_velocities(const Config& config, std::vector<Body>& bodies) {
       const Vec3 deviation = body.velocity - motion.drawn_mean;
       return dot(deviation, deviation) * kind.mass_factor(body.scale) / weights;
     });
-    draw_spins(config, s, motion.bodies);
   }
   balance(motions);
   const auto flow = imposed_flow(physics);
@@ -198,6 +204,7 @@ void draw_velocities(const Config& config, std::vector<Body>& bodies) {
       if (flow) body.velocity += flow(body.position);
     });
   }
+  still_swirl(config, drawn, bodies);
 }
 
 }  // namespace rotorgas

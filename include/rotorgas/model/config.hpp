@@ -48,9 +48,16 @@ struct InitialConfig {
   std::map<std::string, KeySource> sources;  ///< by dotted key; any other has its default
 
   std::map<std::size_t, Region> regions;  ///< by the index of the species
+  /// The species that are placed around the given bodies of others. The temperatures of those
+  /// others are then the ones that they were given with, unless their velocities are redrawn.
+  std::vector<std::size_t> placed;
+  /// By the index of a fixed species, the angular velocity of bodies that are not given one.
+  std::map<std::size_t, Vec3> fixed_spins;
+  /// Physics::held as it would be if no law had friction.
+  HeldLayout held;
 
-  /// Whether the start has the temperatures above, rather than velocities that were given.
-  bool thermal() const { return redraw_velocities || (!from && bodies.empty()); }
+  /// Whether the start has the temperatures above, rather than only velocities that were given.
+  bool thermal() const { return redraw_velocities || !placed.empty() || (!from && bodies.empty()); }
 };
 
 /// The keys of [observe] by name, with a flag as 0 or 1. A key that is not here has its default.

@@ -30,19 +30,6 @@ struct ImageCounts {
   }
 };
 
-/// An angular velocity: a vector, or in a plane one number, counterclockwise about z.
-struct SpinValue {
-  static std::optional<Vec3> read(const Section& table, const std::string& key,
-                                  const Config& config) {
-    if (!config.physics.box.flat()) return value::Vector{any_component}.read(table, key, config);
-    const auto spin = table.number(key, any_component);
-    return spin ? std::optional(Vec3{0, 0, *spin}) : std::nullopt;
-  }
-  static std::string text(Vec3 spin, const Config& config) {
-    return config.physics.box.flat() ? real_text(spin.z) : value::Vector::text(spin, config);
-  }
-};
-
 /// The index of a species, given by its name.
 struct SpeciesName {
   static std::optional<std::size_t> read(const Section& table, const std::string& key,
@@ -107,7 +94,7 @@ const Keys<GivenBody>& body_keys() {
         .otherwise = "is for clusters; a rotor or capsule has an axis"}},
       {"angular_velocity",
        &Body::angular_velocity,
-       SpinValue{},
+       value::Spin{},
        Role::physics,
        {.always_written = true}},
       // A resolved config has these with the species.
@@ -139,6 +126,9 @@ GivenBodies read_listed_bodies(const Section& top, const Config& config) {
       table.error("axis", fmt::format("a {} has orientation = [w, x, y, z] instead",
                                       species[body.species].shape->design.kind));
     }
+    const auto spin = config.initial.fixed_spins.find(body.species);
+    if (spin != config.initial.fixed_spins.end() && !table.has("angular_velocity"))
+      body.angular_velocity = spin->second;
     given.bodies.push_back(body);
     given.lines.push_back(table.place().line);
   }

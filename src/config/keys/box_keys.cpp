@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "config/held_bodies.hpp"
 #include "config/reading.hpp"
 #include "config/values.hpp"
 #include "model/plane.hpp"
@@ -35,18 +37,21 @@ struct Boundaries {
 
 /// A cylinder is a circle in a plane.
 struct ContainerName {
-  static value::Choice<Container> choice(const Config& config) {
-    if (config.physics.box.flat())
-      return {{"box", Container::box}, {"circle", Container::cylinder}};
-    return {
-        {"box", Container::box}, {"sphere", Container::sphere}, {"cylinder", Container::cylinder}};
-  }
   static std::optional<Container> read(const Section& table, const std::string& key,
                                        const Config& config) {
-    return choice(config).read(table, key, config);
+    const auto chosen = table.choice(key, {"box", "sphere", "cylinder", "circle"});
+    if (!chosen || *chosen == 0) return Container::box;
+    const bool flat = config.physics.box.flat();
+    if (flat == (*chosen == 3)) return *chosen == 1 ? Container::sphere : Container::cylinder;
+    table.error(key,
+                flat ? R"(is for three dimensions; a plane has "circle")"
+                     : R"(is for a plane; set box.dimensions = 2, or use "sphere" or "cylinder")");
+    return flat || *chosen == 3 ? Container::cylinder : Container::box;
   }
   static std::string text(Container container, const Config& config) {
-    return choice(config).text(container, config);
+    if (container != Container::cylinder)
+      return in_quotes(container == Container::box ? "box" : "sphere");
+    return in_quotes(config.physics.box.flat() ? "circle" : "cylinder");
   }
 };
 
@@ -94,8 +99,50 @@ Node without_replaced_size(Node box) {
 /// The size of a box of the same volume that has the proportions of `other`.
 Vec3 in_proportion(const Box& box, Vec3 other) {
   if (other.x == other.y && (box.flat() || other.y == other.z)) return box.size;
-  const Vec3 size = other * side_of(box, box.volume() / (other.x * other.y * other.z));
+  Box model = box;
+  model.size = other;
+  const Vec3 size = other * side_of(box, box.volume() / model.volume());
   return {size.x, size.y, box.flat() ? 1 : size.z};
+}
+
+/// The side of the cube whose container has this packing fraction, if no fixed body overlaps.
+double side_at(Physics physics, double packing) {
+  physics.box.size = {1, 1, 1};
+  if (!physics.box.round() && !physics.has_fixed_bodies())
+    return side_of(physics.box, physics.packing_fraction() / packing);
+  double volume = 0;
+  for (const Species& kind : physics.species)
+    volume += static_cast<double>(kind.count) * kind.mean_volume() / (kind.fixed ? 1 : packing);
+  return side_of(physics.box, volume / physics.box.volume());
+}
+
+/// The curved wall ends the axes that it bounds. One word for all axes then speaks of the others.
+void close_curved_axes(const Section& table, Box& box) {
+  const Node* const boundary = table.find("boundary");
+  const bool has_ends = box.container == Container::cylinder && !box.flat();
+  const bool excused = boundary == nullptr || (boundary->kind != Node::Kind::list && has_ends) ||
+                       table.place("container").excuses(boundary->place);
+  bool reported = excused;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (!box.curves(k) || !std::exchange(box.periodic[k], false) || std::exchange(reported, true))
+      continue;
+    table.error("boundary",
+                fmt::format("makes {} periodic, where box.container has its curved wall; {}",
+                            "xyz"[k], has_ends ? "only z can be" : "leave this key out"));
+  }
+}
+
+std::string container_text(const Box& box) {
+  if (!box.round()) {
+    return fmt::format("between the walls of a box of {:g} by {:g}{}", box.size.x, box.size.y,
+                       box.flat() ? "" : fmt::format(" by {:g}", box.size.z));
+  }
+  const bool has_ends = !box.curves(2) && !box.periodic[2];
+  return fmt::format("in a {} of diameter {:g}{}",
+                     box.flat()      ? "circle"
+                     : box.curves(2) ? "sphere"
+                                     : "cylinder",
+                     2 * box.radius(), has_ends ? fmt::format(" and height {:g}", box.size.z) : "");
 }
 
 }  // namespace
@@ -119,6 +166,7 @@ void read_dimensions(const Section& top, Config& config) {
 void read_box(const Section& top, Config& config) {
   const Section table = top.section("box", box_keys().names());
   box_keys().read_values(table, config, config);
+  close_curved_axes(table, config.physics.box);
   if (!table.is_none("pressure")) box_keys().refuse_idle(table, config, config);
   if (!config.physics.box.pressure) config.physics.box.axes_apart = false;
   if (config.physics.box.flat()) config.physics.flatten();
@@ -134,15 +182,14 @@ bool settle_box(const Section& top, Config& config, std::optional<Vec3> file_siz
     return false;
   }
   if (packing) {
-    physics.box.size = {1, 1, 1};
-    const double side = side_of(physics.box, physics.packing_fraction() / *packing);
+    const double side = side_at(physics, *packing);
     physics.box.size = {side, side, physics.box.flat() ? 1 : side};
     if (const Vec3 size = in_proportion(physics.box, file_size.value_or(Vec3{}));
         size != physics.box.size) {
       physics.box.size = size;
       config.initial.sources["box.size"] = KeySource::both;
     }
-    if (config.initial.lattice != Lattice::none && side > 0 &&
+    if (config.initial.lattice != Lattice::none && !is_lattice_cut(config) && side > 0 &&
         physics.body_count() <= limits::bodies) {
       physics.box.size = lattice_box(config.initial.lattice, physics, *packing);
     }
@@ -166,27 +213,32 @@ void write_box(ResolvedTables& tables, const Config& config) {
   box_keys().write(table, config, config);
 }
 
-void check_box(const Section& top, const Physics& physics, bool random_start) {
+void check_box(const Section& top, const Config& config, const std::vector<GivenBody>& given) {
+  const Physics& physics = config.physics;
+  std::vector<bool> is_given(physics.species.size());
+  for (const Body& body : given) is_given[body.species] = true;
   const Box& box = physics.box;
   const Section table = top.section("box", {});
   const char* key = table.has("size") ? "size" : "packing_fraction";
-  for (const Species& kind : physics.species) {
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const Species& kind = physics.species[s];
     if (kind.count == 0) continue;
     if (const auto axis = rules::too_short_axis(kind, box)) {
-      return table.error(key,
-                         fmt::format("a body of species {} is {:g} long, and could touch its "
-                                     "own image in a box that repeats every {:g} along {}",
-                                     excerpt(kind.name), kind.shape->length * kind.greatest_scale(),
-                                     box.size[*axis], "xyz"[*axis]));
+      return table.error(
+          key,
+          fmt::format("a body of species {} is {:g} long, and could touch its "
+                      "own image in a box that repeats every {:g} along {}{}",
+                      excerpt(kind.name), kind.shape->length * kind.greatest_scale(),
+                      box.size[*axis], "xyz"[*axis],
+                      kind.fixed ? "; span the box with shorter ones, which may overlap" : ""));
     }
+    if (kind.fixed && is_given[s]) continue;
     // The largest body fits if the shape does in a box that is smaller by its scale.
     Box shrunk = box;
     shrunk.size = scaled_size(box, 1 / kind.greatest_scale());
     if (!kind.shape->fits_between_walls(shrunk)) {
-      return table.error(key, fmt::format("a body of species {} has no room between the walls of "
-                                          "a box of {:g} by {:g}{}",
-                                          excerpt(kind.name), box.size.x, box.size.y,
-                                          box.flat() ? "" : fmt::format(" by {:g}", box.size.z)));
+      return table.error(key, fmt::format("a body of species {} has no room {}", excerpt(kind.name),
+                                          container_text(box)));
     }
   }
   const double diameters =
@@ -200,12 +252,32 @@ void check_box(const Section& top, const Physics& physics, bool random_start) {
                                 "by more than 1e-9 diameters",
                                 diameters));
   }
-  if (random_start && physics.packing_fraction() >
-                          (box.flat() ? limits::random_plane_packing : limits::random_packing)) {
-    table.error(key, fmt::format("the bodies cannot be placed at a packing fraction of {:.3g}: "
-                                 "random packings jam near {}, and sooner between walls; "
-                                 "initial.lattice starts from a crystal",
-                                 physics.packing_fraction(), box.flat() ? 0.84 : 0.64));
+}
+
+void check_random_packing(const Section& top, const Config& config) {
+  const Physics& physics = config.physics;
+  const Box& box = physics.box;
+  const Section table = top.section("box", {});
+  // All that is placed, in the room that all else leaves.
+  double filled = 0;
+  double room = physics.volume();
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const Species& kind = physics.species[s];
+    const double volume = static_cast<double>(kind.count) * kind.mean_volume();
+    if (kind.fixed) continue;
+    if (is_placed(config.initial, s)) {
+      filled += volume;
+    } else {
+      room -= volume;
+    }
+  }
+  if (filled > 0 &&
+      filled > room * (box.flat() ? limits::random_plane_packing : limits::random_packing)) {
+    table.error(table.has("size") ? "size" : "packing_fraction",
+                fmt::format("the bodies cannot be placed at a packing fraction of {:.3g}: "
+                            "random packings jam near {}, and sooner between walls; "
+                            "initial.lattice starts from a crystal",
+                            physics.packing_fraction(), box.flat() ? 0.84 : 0.64));
   }
 }
 

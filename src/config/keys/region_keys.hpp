@@ -8,7 +8,9 @@ namespace rotorgas {
 
 Key<SpeciesEntry> region_key();
 
-/// Refuses a region that is outside the box, or that cannot hold its bodies.
+/// Refuses a region that leaves the box, or has no place for a body.
+void check_region_places(const Section& top, const Config& config);
+/// Refuses one that is too small for its bodies.
 void check_regions(const Section& top, const Config& config);
 
 }  // namespace rotorgas

@@ -16,6 +16,7 @@ struct SpeciesEntry {
   std::optional<Region> region;
   bool fixed = false;
   std::optional<Vec3> axle;
+  std::optional<Vec3> angular_velocity;
 };
 
 /// The keys of all shapes, each once, made from what they declare. Each shape's keep their order.

@@ -193,6 +193,7 @@ void settle_sizes(const Section& top, GivenBodies& given, Config& config) {
   std::vector<std::vector<double>> scales(species.size());
   for (const Body& body : given.bodies) scales[body.species].push_back(body.scale);
   for (std::size_t s = 0; s < species.size(); ++s) {
+    if (std::ranges::binary_search(config.initial.placed, s)) continue;
     const Section table = top.section("species", {}).section(species[s].name, {});
     species[s].sizes = agreed_sizes(table, std::move(scales[s]),
                                     top.has("body") ? "[[body]]" : "initial.from", config);

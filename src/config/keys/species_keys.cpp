@@ -12,24 +12,32 @@
 #include "import/names.hpp"
 #include "model/rules.hpp"
 #include "model/shapes/kind.hpp"
+#include "start/regions.hpp"
 
 namespace rotorgas {
 namespace {
 
 /// A direction, which in a plane is z and is written as a flag.
 struct Axle {
-  static std::optional<std::optional<Vec3>> read(const Section& table, const std::string& key,
-                                                 const Config& config) {
-    if (config.physics.box.flat()) {
-      const bool held = table.flag(key).value_or(false);
-      return std::make_optional(held ? std::optional(Vec3{0, 0, 1}) : std::nullopt);
+  static std::optional<Vec3> read(const Section& table, const std::string& key,
+                                  const Config& config) {
+    if (table.is_none(key)) return std::nullopt;
+    const bool flat = config.physics.box.flat();
+    if (table.find(key)->kind != Node::Kind::list) {
+      if (!table.flag(key).value_or(false)) return std::nullopt;
+      if (!flat) table.error(key, "needs a direction in three dimensions, such as [0, 0, 1]");
+      return Vec3{0, 0, 1};
+    }
+    if (flat) {
+      table.error(key, "is along z in a plane; write axle = true");
+      return Vec3{0, 0, 1};
     }
     const auto given = value::Vector{any_component}.read(table, key, config);
-    return std::make_optional(given ? std::optional(normalized(*given)) : std::nullopt);
+    if (given == Vec3{}) table.error(key, "is a direction, so it cannot be zero; false is no axle");
+    return given ? unit_vector(*given) : std::nullopt;
   }
-  static std::string text(std::optional<Vec3> axle, const Config& config) {
-    if (!axle || config.physics.box.flat()) return value::Flag::text(axle.has_value(), config);
-    return value::Vector::text(*axle, config);
+  static std::string text(Vec3 axle, const Config& config) {
+    return config.physics.box.flat() ? "true" : value::Vector::text(axle, config);
   }
 };
 
@@ -49,6 +57,7 @@ const Keys<SpeciesEntry>& species_keys() {
         region_key(),
         {"fixed", &SpeciesEntry::fixed, value::Flag{}, Role::physics},
         {"axle", &SpeciesEntry::axle, Axle{}, Role::physics},
+        {"angular_velocity", &SpeciesEntry::angular_velocity, value::Spin{}, Role::physics},
         {"temperature", &SpeciesEntry::temperature, heat, Role::physics},
         {"rotational_temperature", &SpeciesEntry::rotational_temperature, heat, Role::physics}};
     const std::vector<Key<SpeciesEntry>> sizes = shape_keys();
@@ -82,6 +91,47 @@ bool check_shape(const Section& table, const Shape& shape, bool flat) {
     table.warn("inertia", "is so large that some of the mass must lie outside the body's surface");
   }
   return true;
+}
+
+/// Refuses the keys that make no sense for a species that is fixed, or for one that is not. A
+/// choice from --set or [sweep], or one over the file of initial.from, sets them aside.
+void check_hold(const Section& table, SpeciesEntry& entry) {
+  const auto sets_aside = [&](const char* choice, const char* key) {
+    return table.has(choice) && table.place(choice).excuses(table.place(key));
+  };
+  if (entry.fixed && entry.axle) {
+    const bool keeps_axle = !sets_aside("fixed", "axle");
+    if (keeps_axle && !sets_aside("axle", "fixed")) {
+      table.error("axle",
+                  "cannot go with fixed = true: a body on an axle turns freely, and a fixed "
+                  "one stays, or turns steadily at its angular_velocity");
+    }
+    entry.fixed = !keeps_axle;
+    if (!keeps_axle) entry.axle.reset();
+  }
+  if (entry.angular_velocity && !entry.fixed) {
+    entry.angular_velocity.reset();
+    if (!sets_aside("fixed", "angular_velocity") && !sets_aside("axle", "angular_velocity")) {
+      table.error("angular_velocity",
+                  "is for a species with fixed = true; other bodies have theirs in [[body]], or "
+                  "from their rotational_temperature");
+    }
+  }
+  for (const char* key : {"temperature", "rotational_temperature"}) {
+    if (entry.fixed && table.has(key) && !sets_aside("fixed", key))
+      table.error(key, "cannot go with fixed = true, since a fixed body has no heat");
+  }
+}
+
+/// A flat region would leave a gas no volume to start in.
+void check_flat_region(const Section& table, const SpeciesEntry& entry, std::size_t dimensions) {
+  for (std::size_t k = 0; k < dimensions && entry.region && !entry.fixed && !entry.axle; ++k) {
+    if (!is_flat_along(*entry.region, k)) continue;
+    return table.error(
+        "region", fmt::format("is empty: along {0}, high must be more than low, and they are "
+                              "{1:g} and {1:g}; only fixed bodies and axles may have a flat one",
+                              "xyz"[k], entry.region->low[k]));
+  }
 }
 
 bool is_usable_name(const std::string& name) {
@@ -119,16 +169,16 @@ void read_species(const Section& top, const Section& initial, Config& config) {
     species_keys().read_values(table, entry, config);
     const bool given = top.has("body") || initial.has("from");
     check_size_keys(table, entry, given);
+    check_hold(table, entry);
+    check_flat_region(table, entry, vector_size(config));
     if (!table.has("count")) entry.count = entry.scales.size();
     Species kind{name, entry.count};
     kind.fixed = entry.fixed;
     kind.axle = entry.axle;
     kind.sizes = stated_sizes(entry, entry.count, vector_size(config));
-    if (entry.region && given) {
-      table.error("region", "is for a random start, so it cannot go with given bodies");
-    } else if (entry.region) {
-      config.initial.regions[config.physics.species.size()] = *entry.region;
-    }
+    const std::size_t index = config.physics.species.size();
+    if (entry.region) config.initial.regions[index] = *entry.region;
+    if (entry.angular_velocity) config.initial.fixed_spins[index] = *entry.angular_velocity;
     if (entry.has_shape) {
       refuse_other_shapes(table, entry.design);
       const bool flat = config.physics.box.flat();
@@ -143,6 +193,17 @@ void read_species(const Section& top, const Section& initial, Config& config) {
     config.initial.temperature.push_back(own);
     config.initial.rotational_temperature.push_back(
         entry.rotational_temperature.value_or(rotational.value_or(own)));
+  }
+  lend_temperatures(config);
+}
+
+void lend_temperatures(Config& config) {
+  const std::vector<Species>& species = config.physics.species;
+  const auto lender = std::ranges::find(species, false, &Species::fixed);
+  for (std::size_t s = 0; s < species.size() && lender != species.end(); ++s) {
+    if (!species[s].fixed) continue;
+    for (auto* values : {&config.initial.temperature, &config.initial.rotational_temperature})
+      (*values)[s] = (*values)[lender - species.begin()];
   }
 }
 
@@ -159,7 +220,8 @@ std::vector<PartSpecies> stated_species(const Section& top, bool flat) {
     const Section table(all.find(name), "", {}, unheard);
     SpeciesEntry entry;
     species_keys().read_values(table, entry, config);
-    const Species kind{name, entry.count, make_shape(entry.design, flat)};
+    const Species kind{name, entry.count, make_shape(entry.design, flat),
+                       {},   entry.fixed, entry.axle};
     const std::vector<const Node*> spheres = table.tables("spheres");
     const auto has = [&](ShapeKey::Gives gives, const char* of_sphere) {
       const auto says = [&](const ShapeKey& key) {
@@ -195,8 +257,10 @@ void write_species(ResolvedTables& tables, const Config& config) {
     entry.axle = kind.axle;
     if (kind.sizes) describe_sizes(*kind.sizes, entry);
     if (start.regions.contains(s)) entry.region = start.regions.at(s);
-    if (own_temperature) entry.temperature = start.temperature[s];
-    if (own_rotational) entry.rotational_temperature = start.rotational_temperature[s];
+    if (start.fixed_spins.contains(s)) entry.angular_velocity = start.fixed_spins.at(s);
+    if (own_temperature && !kind.fixed) entry.temperature = start.temperature[s];
+    if (own_rotational && !kind.fixed)
+      entry.rotational_temperature = start.rotational_temperature[s];
     tables.push_back({"species." + key_text(kind.name)});
     species_keys().write(tables.back(), entry, config);
   }

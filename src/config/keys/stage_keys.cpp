@@ -137,7 +137,7 @@ void read_stages(const Node& root, const Section& top, Use use, Ending ending, C
     Physics physics = config.physics;
     if (!config.stages.empty()) {
       gas.lay(table);
-      physics = gas.read(table, planned_end(config.stages.back()), use);
+      physics = gas.read(table, planned_end(config.stages.back()), use, config.initial.held);
     }
     if (top.diagnostics().count() > known_faults) return;
     const Stage& stage = config.stages.emplace_back(read_stage(table, std::move(physics)));

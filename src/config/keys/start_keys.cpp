@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
+#include "config/held_bodies.hpp"
 #include "config/keys/size_keys.hpp"
 #include "config/reading.hpp"
 #include "config/values.hpp"
@@ -61,12 +63,85 @@ struct NameList {
   }
 };
 
-void count_bodies(const Section& top, const GivenBodies& given, Physics& physics) {
+/// The species that are placed around given bodies. Only a stored config is believed.
+struct PlacedNames {
+  static std::optional<std::vector<std::size_t>> read(const Section& table, const std::string& key,
+                                                      const Config& config) {
+    std::vector<std::size_t> placed;
+    const std::vector<std::string> names = NameList::read(table, key, config).value();
+    for (std::size_t s = 0; s < config.physics.species.size(); ++s) {
+      if (std::ranges::count(names, config.physics.species[s].name) > 0) placed.push_back(s);
+    }
+    return placed;
+  }
+  static std::string text(const std::vector<std::size_t>& placed, const Config& config) {
+    std::vector<std::string> names;
+    names.reserve(placed.size());
+    for (const std::size_t s : placed) names.push_back(config.physics.species[s].name);
+    return NameList::text(names, config);
+  }
+};
+
+/// What the held bodies mean. Only a stored config is believed.
+struct HeldValue {
+  static std::optional<HeldLayout> read(const Section& outer, const std::string& key,
+                                        const Config&) {
+    const Section table = outer.section(key, {"volume", "turning_speed", "symmetric"});
+    HeldLayout layout{table.number("volume", {0, HUGE_VAL}),
+                      table.number("turning_speed", {0, HUGE_VAL}).value_or(0)};
+    const std::string axes = table.text("symmetric").value_or("");
+    for (std::size_t k = 0; k < 3; ++k)
+      layout.symmetric[k] = axes.find("xyz"[k]) != std::string::npos;
+    return layout;
+  }
+  static std::string text(const HeldLayout& layout, const Config&) {
+    std::vector<std::string> keys;
+    if (layout.fixed_volume) keys.push_back("volume = " + real_text(*layout.fixed_volume));
+    if (layout.turning_speed > 0)
+      keys.push_back("turning_speed = " + real_text(layout.turning_speed));
+    std::string axes;
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (layout.symmetric[k]) axes += "xyz"[k];
+    }
+    if (!axes.empty()) keys.push_back("symmetric = " + in_quotes(axes));
+    return list_text(keys, '{', '}');
+  }
+};
+
+/// A lattice is for the free bodies that are placed, or else for the held ones.
+void check_lattice_regions(const Section& initial, const Config& config) {
+  const std::vector<Species>& species = config.physics.species;
+  bool places_free = false;
+  for (std::size_t s = 0; s < species.size(); ++s) {
+    const bool listed =
+        !config.initial.placed.empty() && !std::ranges::binary_search(config.initial.placed, s);
+    places_free = places_free || (!species[s].held() && !listed);
+  }
+  for (const auto& [s, region] : config.initial.regions) {
+    if (config.initial.lattice == Lattice::none || (species[s].held() && places_free)) continue;
+    return initial.error("lattice", fmt::format("fills the whole box, so it cannot go with "
+                                                "species.{}.region, which is for a random start",
+                                                key_text(species[s].name)));
+  }
+}
+
+/// A species that has a count and no given bodies is placed.
+void count_bodies(const Section& top, const GivenBodies& given, Config& config) {
+  Physics& physics = config.physics;
+  config.initial.placed.clear();
   std::vector<std::size_t> counts(physics.species.size());
   for (const Body& body : given.bodies) ++counts[body.species];
   for (std::size_t s = 0; s < counts.size(); ++s) {
     Species& kind = physics.species[s];
     const Section table = top.section("species", {}).section(kind.name, {});
+    const bool is_counted =
+        table.has("count") || (table.has("scales") && !table.place("scales").from_start);
+    if (counts[s] == 0 && kind.count > 0 && is_counted) {
+      config.initial.placed.push_back(s);
+      continue;
+    }
+    if (config.initial.regions.erase(s) > 0 && counts[s] > 0)
+      table.error("region", "is for a random start, so it cannot go with given bodies");
     if (table.has("count") && kind.count != counts[s]) {
       table.error("count",
                   fmt::format("is {}, but {} gives {} of this species; leave count out", kind.count,
@@ -126,6 +201,13 @@ const Keys<Config>& initial_keys() {
        value::Flag{},
        Role::source,
        {.applies = starts_from_file}},
+      // So do these.
+      {"placed",
+       &InitialConfig::placed,
+       PlacedNames{},
+       Role::source,
+       {.applies = starts_from_file}},
+      {"held", &InitialConfig::held, HeldValue{}, Role::source},
   };
   return keys;
 }
@@ -159,31 +241,19 @@ void read_start(const Section& top, const Section& initial, const std::filesyste
                        : R"(is for three dimensions; a plane has "square" and "hexagonal")");
     start.lattice = Lattice::none;
   }
-  if (start.lattice != Lattice::none && !start.regions.empty()) {
-    const std::string& name = config.physics.species[start.regions.begin()->first].name;
-    initial.error("lattice", fmt::format("fills the whole box, so it cannot go with "
-                                         "species.{}.region, which is for a random start",
-                                         key_text(name)));
-  }
   if (!initial.has("from")) {
     start.from_point.clear();
+    start.placed.clear();
     start.from_replica = 0;
     if (initial.has("ignore")) initial.error("ignore", "has no effect without initial.from");
   }
   if (!top.has("body") && !initial.has("from")) {
     start.fit = start.fit && start.lattice != Lattice::none;  // a random start is always fitted
     start.redraw_velocities = false;  // a random start draws them in any case
-    return;
-  }
-  if (start.lattice != Lattice::none) {
-    initial.error("lattice", "places the bodies itself, so it cannot go with given ones");
+    return check_lattice_regions(initial, config);
   }
   if (top.has("body") && initial.has("from")) {
     initial.error("from", "give the bodies either here or with [[body]], not both");
-  }
-  for (const char* key : {"temperature", "rotational_temperature"}) {
-    if (start.redraw_velocities || !initial.has(key)) continue;
-    initial.warn(key, "has no effect on given bodies, unless initial.redraw_velocities = true");
   }
   if (const auto name = initial.text("from")) {
     std::error_code unknown;
@@ -208,17 +278,29 @@ GivenBodies find_bodies(const Section& top, const StartSource& source, bool spec
     }
     try {
       given = source.file->bodies(config.physics, start.fit);
+      hold_file_bodies(given, source.file->own, config);
     } catch (const InputError& error) {
       initial.error("from", error.what());
       return {};
     }
   }
-  if (!given.no_motion.empty() && !start.redraw_velocities) {
+  const auto is_free = [&](const Body& body) {
+    return !config.physics.species[body.species].held();
+  };
+  if (!given.no_motion.empty() && !start.redraw_velocities &&
+      std::ranges::any_of(given.bodies, is_free)) {
     initial.error("from", given.no_motion + "; initial.redraw_velocities = true draws new ones");
   }
   if (species_are_sound && top.diagnostics().count() == known_faults) {
-    count_bodies(top, given, config.physics);
+    count_bodies(top, given, config);
     if (top.diagnostics().count() == known_faults) settle_sizes(top, given, config);
+    if (start.lattice != Lattice::none && start.placed.empty())
+      initial.error("lattice", "places the bodies itself, so it cannot go with given ones");
+    check_lattice_regions(initial, config);
+    for (const char* key : {"temperature", "rotational_temperature"}) {
+      if (start.redraw_velocities || !start.placed.empty() || !initial.has(key)) continue;
+      initial.warn(key, "has no effect on given bodies, unless initial.redraw_velocities = true");
+    }
   }
   return given;
 }

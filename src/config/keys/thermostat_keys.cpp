@@ -1,5 +1,7 @@
 // The table [thermostat].
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
 
@@ -68,6 +70,21 @@ const Keys<Thermostat>& thermostat_keys() {
   return keys;
 }
 
+/// Refuses the species that a bath names and cannot kick, or drops them if they were named for
+/// another gas. Returns whether it has any left.
+bool drop_unkicked(const Section& table, const Physics& physics, Thermostat& bath) {
+  const auto is_beyond = [&](std::size_t s) {
+    const Species& kind = physics.species[s];
+    if (!kind.fixed && !(kind.axle && bath.kind == ThermostatKind::noise)) return false;
+    if (SourceLocation{}.excuses(table.place("species"))) return true;
+    table.error("species", fmt::format("names {}, which is {}", excerpt(kind.name),
+                                       kind.fixed ? "fixed, and so cannot be kicked"
+                                                  : "on an axle, and noise kicks only centres"));
+    return true;
+  };
+  return std::erase_if(bath.species, is_beyond) == 0 || !bath.species.empty();
+}
+
 }  // namespace
 
 void read_thermostat(const Section& top, Config& config) {
@@ -80,6 +97,7 @@ void read_thermostat(const Section& top, Config& config) {
                   "give the kicks per body and unit time, which should be several to an impact");
     if (bath.strength == 0) return;
   }
+  if (!drop_unkicked(table, config.physics, bath)) return;
   if (!table.has("rate")) bath.automatic_rate = true;
   if (!table.empty() && bath.rate > 0) config.physics.thermostat = bath;
 }

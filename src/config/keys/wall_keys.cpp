@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "config/keys/law_keys.hpp"
 #include "config/reading.hpp"
@@ -38,6 +39,23 @@ Wall read_wall(const Section& table, Wall wall, const InheritedLaw& given, const
   return wall;
 }
 
+constexpr const char* curved_note = "box.container has one curved wall in its place, [walls.side]";
+constexpr const char* turning_note =
+    "is for the curved wall of a box.container, [walls.side]; a flat wall slides at its velocity";
+
+/// Whether the key `cause` of [box] was chosen in a way that sets a key of `table` aside.
+bool excuses(const Section& box, std::string_view cause, const Section& table,
+             std::string_view key) {
+  return (box.has(cause) ? box.place(cause) : SourceLocation{}).excuses(table.place(key));
+}
+
+void refuse_absent_wall(const Section& table, const Section& box, std::string_view cause,
+                        const std::string& why) {
+  const auto is_excused = [&](const std::string& key) { return excuses(box, cause, table, key); };
+  if (!std::ranges::all_of(table.keys(), is_excused))
+    table.error({}, "there is no such wall: " + why);
+}
+
 ResolvedTable resolved_wall(std::string name, const Wall& wall, const Config& config) {
   ResolvedTable table{std::move(name)};
   law_keys().write(table, wall.law, config);
@@ -56,28 +74,36 @@ void read_walls(const Section& top, Config& config) {
   const InheritedLaw common_law = InheritedLaw{}.under(walls, config);
   const Wall common = read_wall(walls, {}, common_law, config);
   const Section box = top.section("box", {});
+  const std::vector<std::string> face_keys = law_keys().names(wall_keys().names());
+  const bool round = physics.box.round();
+  // The other name of the curved wall's place.
+  refuse_absent_wall(
+      walls.section(round ? "x_low" : "side", face_keys), box, "container",
+      round ? curved_note : R"(it is the curved wall of a box.container, such as "cylinder")");
+  if (!round && common.angular_velocity != 0 &&
+      !excuses(box, "container", walls, "angular_velocity"))
+    walls.error("angular_velocity", turning_note);
   std::vector<Law> heirs;
   for (std::size_t face = 0; face < face_names.size(); ++face) {
-    const Section table =
-        walls.section(std::string(physics.wall_name(face)), law_keys().names(wall_keys().names()));
+    const Section table = walls.section(std::string(physics.wall_name(face)), face_keys);
     const InheritedLaw own_law = common_law.under(table, config);
-    const Wall own = read_wall(table, common, own_law, config);
+    Wall own = read_wall(table, common, own_law, config);
     own_law.refuse_idle_keys(table, config);
     heirs.push_back(own_law.law);
     if (!physics.has_wall(face)) {
-      const bool in_space = face / 2 < physics.box.dimensions;
-      const SourceLocation boundary =
-          in_space && box.has("boundary") ? box.place("boundary") : SourceLocation{};
-      const auto is_excused = [&](const std::string& key) {
-        return boundary.excuses(table.place(key));
-      };
-      if (!std::ranges::all_of(table.keys(), is_excused)) {
-        table.error({}, in_space
-                            ? fmt::format("there is no such wall: box.boundary makes {} periodic",
-                                          "xyz"[face / 2])
-                            : "there is no such wall: a plane has only x and y");
+      if (physics.box.curves(face / 2)) {
+        refuse_absent_wall(table, box, "container", curved_note);
+      } else if (face / 2 < physics.box.dimensions) {
+        refuse_absent_wall(table, box, "boundary",
+                           fmt::format("box.boundary makes {} periodic", "xyz"[face / 2]));
+      } else {
+        refuse_absent_wall(table, box, "", "a plane has only x and y");
       }
       continue;
+    }
+    if (!(round && face == side_face) && std::exchange(own.angular_velocity, 0) != 0 &&
+        table.has("angular_velocity") && !table.place("angular_velocity").from_start) {
+      table.error("angular_velocity", turning_note);
     }
     Wall& wall = physics.walls[face] = own;
     if (!wall.temperature) continue;

@@ -44,8 +44,10 @@ double AxialShape::own_moment(bool flat) const {
 bool AxialShape::fits_between_walls(const Box& box) const {
   double free_squares = 0;  // of the components that its unit axis may have
   for (std::size_t k = 0; k < box.dimensions; ++k) {
-    if (!box.periodic[k] && box.size[k] <= 2 * largest_radius) return false;
-    const double room = box.size[k] - sites.front().radius - sites.back().radius;
+    if (k > 0 && box.curves(k)) continue;  // the axes of a curved wall share one width
+    const double width = box.curves(k) ? 2 * box.radius() : box.size[k];
+    if (!box.periodic[k] && width <= 2 * largest_radius) return false;
+    const double room = width - sites.front().radius - sites.back().radius;
     const double component = box.periodic[k] || room > hull.length ? 2 : room / hull.length;
     free_squares += component * component;
   }

@@ -175,6 +175,7 @@ bool Cluster::fits_between_walls(const Box& box) const {
   for (std::size_t k = 0; k < 3; ++k) {
     if (!box.periodic[k] && box.size[k] <= 2 * largest_radius) return false;
   }
+  if (box.round() && (box.flat() || box.curves(2))) return length < 2 * box.radius();
   return box.periodic != std::array{false, false, false} || length < norm(box.size);
 }
 
