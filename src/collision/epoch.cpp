@@ -41,7 +41,9 @@ double impulse_scale_squared(const Physics& physics, const Epoch& epoch) {
     heaviest = std::max(heaviest, kind.mass() * kind.mass_factor(kind.greatest_scale()));
   }
   const double bath = 3 * physics.hottest_bath().value_or(0);
-  return heaviest * (epoch.energy + driven_energy(physics) + bath);
+  // The drives' energy is that of the free bodies, and there may be none.
+  const double struck = physics.has_axles() ? heaviest * std::pow(drive_speed(physics), 2) : 0;
+  return heaviest * (epoch.energy + driven_energy(physics) + struck + bath);
 }
 
 void carry_over(const EventRules& rules, const Epoch& epoch, const BodyState& state) {

@@ -39,7 +39,7 @@ namespace rotorgas {
 
 /// An event past which the gas cannot go on, if it proves true.
 struct Fault {
-  enum class Kind { jam, crushed, runaway, undefined };
+  enum class Kind { jam, crushed, runaway, blocked, undefined };
 
   Stamp stamp;
   Kind kind = Kind::jam;

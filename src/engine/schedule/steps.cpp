@@ -28,10 +28,16 @@ RunError runaway_error(double time) {
 
 RunError crushed_error(double time) {
   return RunError(fmt::format(
-      "the gas is jammed at time {}: the shear, a moving wall or a compression squeezes bodies "
-      "that cannot give "
-      "way, and their energy has risen a millionfold. Lower the packing or the drive, or make "
-      "the box several bodies wide",
+      "the gas is jammed at time {}: the shear, a moving wall, a turning fixed body or a "
+      "compression squeezes bodies that cannot give way, and their energy has risen a millionfold. "
+      "Lower the packing or the drive, or leave several bodies' room",
+      time));
+}
+
+RunError blocked_error(double time) {
+  return RunError(fmt::format(
+      "an impact at time {} has no finite impulse: a moving wall or a turning fixed body strikes a "
+      "body on an axle where that cannot give way. Keep the axle out of its reach",
       time));
 }
 
@@ -44,8 +50,10 @@ RunError undefined_error(double time) {
 
 /// Drives do not yield, so bodies that they wedge gain speed without bound in a finite time.
 double crushing_impulse_squared(const Physics& physics, const Epoch& epoch) {
-  if (physics.box.shear_rate == 0 && !physics.has_moving_wall() && !physics.box.resizes())
+  if (physics.box.shear_rate == 0 && !physics.has_moving_wall() && !physics.box.resizes() &&
+      physics.held.turning_speed == 0) {
     return never;
+  }
   return (physics.box.growth != Vec3{} ? braking_factor : runaway_factor) *
          impulse_scale_squared(physics, epoch);
 }
@@ -97,6 +105,7 @@ void EngineCore::advance(double limit, const ImpactObserver& observer) {
   if (thrown) std::rethrow_exception(thrown);
   if (fault && fault->kind == Fault::Kind::crushed) throw crushed_error(time);
   if (fault && fault->kind == Fault::Kind::runaway) throw runaway_error(time);
+  if (fault && fault->kind == Fault::Kind::blocked) throw blocked_error(time);
   if (fault && fault->kind == Fault::Kind::undefined) throw undefined_error(time);
   if (fault || stalls_.stalled()) throw stalls_.error(epoch, time);
 }

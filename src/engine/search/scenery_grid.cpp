@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "collision/contact/fixed_contact.hpp"
+#include "model/boundary.hpp"
 
 namespace rotorgas {
 namespace {
@@ -60,7 +61,8 @@ void SceneryGrid::add_balls(const EventRules& rules) {
   }
 }
 
-void SceneryGrid::set_cells(const Box& box, double side, double usual_radius) {
+void SceneryGrid::set_cells(const Physics& physics, double side, double usual_radius) {
+  const Box& box = physics.box;
   double travel = travel_share * side;
   for (std::size_t k = 0; k < box.dimensions; ++k) {
     repeats[k] = box.periodic[k];
@@ -73,6 +75,12 @@ void SceneryGrid::set_cells(const Box& box, double side, double usual_radius) {
     for (std::size_t b = 0; !repeats[k] && b < balls.size(); ++b) {
       low[k] = std::min(low[k], balls[b].centre[k] - (balls[b].radius + margin));
       high[k] = std::max(high[k], balls[b].centre[k] + (balls[b].radius + margin));
+    }
+    if (!repeats[k]) {
+      // Nothing touches a fixed body beyond the walls.
+      const auto [lowest, highest] = wall_limits(physics, k);
+      low[k] = std::max(low[k], lowest - margin);
+      high[k] = std::max(std::min(high[k], highest + margin), low[k] + margin);
     }
     cells[k] = static_cast<std::int64_t>(std::clamp((high[k] - low[k]) / side + 0.5, 1.0, 0x1p20));
     width[k] = (high[k] - low[k]) / static_cast<double>(cells[k]);
@@ -101,12 +109,12 @@ void SceneryGrid::choose_cells(const EventRules& rules) {
   constexpr double shrink = 0.87;
   double side = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
   for (;; side *= shrink) {
-    set_cells(box, side * shrink, usual_radius);
+    set_cells(rules.physics(), side * shrink, usual_radius);
     if (side * shrink < least_side || cell_count() > 32 * count + 4096) break;
-    set_cells(box, side, usual_radius);
+    set_cells(rules.physics(), side, usual_radius);
     if (cell_count() * usual_load >= count && load() <= usual_load) break;
   }
-  set_cells(box, side, usual_radius);
+  set_cells(rules.physics(), side, usual_radius);
 }
 
 void SceneryGrid::fill_pages() {

@@ -89,7 +89,7 @@ struct SceneryGrid {
   bool all_spheres = true;  ///< no ball has `any_end`
   double margin = 0;
   double per_unit;  ///< the inverse of the diameter
-  /// Along an axis with walls, no ball comes within the margin of a point outside these corners.
+  /// Along an axis with walls, no contact lies within the margin of a point outside these corners.
   Vec3 low, high;
   Vec3 width, per_width;
   double diagonal = 0;  ///< of a cell
@@ -102,7 +102,7 @@ struct SceneryGrid {
  private:
   void add_balls(const EventRules& rules);
   /// Lays out cells of about this side, for bodies whose pieces have about that radius.
-  void set_cells(const Box& box, double side, double usual_radius);
+  void set_cells(const Physics& physics, double side, double usual_radius);
   void choose_cells(const EventRules& rules);
   void fill_pages();
 };
