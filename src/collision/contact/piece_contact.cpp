@@ -246,6 +246,8 @@ std::array<double, 2> pressed_arms(const WholeFlight& a, const WholeFlight& b, s
 Touch top_wall_contact(const WholeFlight& body, const Face& wall, double horizon) {
   const Motion& motion = body.motion;
   const std::size_t k = wall.axis;
+  Vec3 normal;
+  normal[k] = 1;
   Touch first;
   for (std::uint32_t end = 0; end < body.shape.end_count(); ++end) {
     PiecePath path(body, end, motion.birth);
@@ -258,7 +260,7 @@ Touch top_wall_contact(const WholeFlight& body, const Face& wall, double horizon
                                 wall.height_of(motion.position[k], motion.birth) - path.radius,
                                 wall.rise_of(motion.velocity[k]),
                                 path.length,
-                                path.pull,
+                                path.pull_along(normal),
                                 2 * path.radius,
                                 speed_resolution(body.shape, body.flight())};
     const double until = std::min(horizon, first.time);

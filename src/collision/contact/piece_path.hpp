@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include "collision/contact/piece.hpp"
 #include "collision/contact/sticks.hpp"
@@ -15,26 +16,39 @@ class PiecePath {
       : rod(body.shape.rod),
         radius(body.shape.radius_of(end)),
         body_(&body),
-        is_top_(body.shape.top),
+        is_top_(body.shape.top && !body.shape.held),
         age_(start - body.motion.birth),
         offset_(body.shape.top ? body.shape.sites[end].position
                                : Vec3{0, 0, body.shape.turns ? body.shape.arm_of(end) : 0}) {
     length = body.shape.top ? norm(offset_) : std::abs(offset_.z);
+    first_ = body.rotation.axis * offset_.z;
+    momentum_ = body.rotation.momentum;
+    if (!body.shape.top || is_top_) return;
+    // A held top turns as steadily as any symmetric body.
+    const Axes axes = Axes::of(body.rotation.axis, body.roll_axis);
+    first_ = axes.to_world(offset_);
+    momentum_ = axes.to_world(momentum_);
   }
 
   /// A sphere that stands alone, and still.
   explicit PiecePath(double its_radius) : rod(false), radius(its_radius) {}
 
-  /// Works out what at() and the bounds need.
+  /// Works out what the bounds need, and at() for any time but the birth.
   void prepare() {
     if (is_top_) {
       top_ = &body_->top();
       pull = top_->pulls().at(offset_);
       core_pull = std::abs(offset_.z) * top_->pulls().of_axes.z;
       wobble = std::sqrt(offset_.x * offset_.x + offset_.y * offset_.y);
-    } else if (offset_.z != 0) {
-      orbit_ = body_->rotation.orbit(body_->rotation.axis * offset_.z);
-      rate_ = body_->rotation.angular_rate();
+    } else if (length != 0) {
+      Rotation rotation = body_->rotation;
+      if (body_->shape.top) {
+        const double spin = norm(momentum_);
+        rotation = {rotation.axis, momentum_, spin * std::numbers::inv_pi, spin > 0 ? 1 / spin : 0};
+      }
+      orbit_ = rotation.orbit(first_);
+      half_turn_rate_ = rotation.half_turn_rate;
+      rate_ = rotation.angular_rate();
       pull = core_pull = norm(orbit_.start) * rate_ * rate_;
     }
   }
@@ -48,10 +62,10 @@ class PiecePath {
       const Vec3 spin = each_times(body_->shape.inverse_moments, pose.momentum);
       return {pose.axes.to_world(offset), pose.axes.to_world(cross(spin, offset))};
     }
-    if (offset_.z == 0) return {};
-    const Rotation& rotation = body_->rotation;
-    const Vec3 place = age == 0 ? rotation.axis * offset_.z : orbit_.at(rotation.turn(age));
-    return {place, cross(rotation.momentum, place) * body_->shape.inverse_inertia};
+    if (length == 0) return {};
+    const Vec3 place =
+        age == 0 || rate_ == 0 ? first_ : orbit_.at(elementary::sin_cos_pi(half_turn_rate_ * age));
+    return {place, cross(momentum_, place) * body_->shape.inverse_inertia};
   }
 
   /// The greatest part of the acceleration along a unit vector.
@@ -73,7 +87,11 @@ class PiecePath {
   double age_ = 0;
   Vec3 offset_;
   const TopFlight* top_ = nullptr;
+  // Of a steady turn:
+  Vec3 first_;  ///< the vector at birth
+  Vec3 momentum_;
   Orbit orbit_{};
+  double half_turn_rate_ = 0;
   double rate_ = 0;
 };
 

@@ -163,17 +163,19 @@ void Domain::suspect(std::uint32_t index, double squared_impulse, const StepTerm
   const auto note = [&](Fault::Kind kind) {
     faults_.emplace_back(index, Fault{Stamp::of(entry.key), kind});
   };
-  if (!std::isfinite(squared_impulse)) {
-    const auto is_held = [&](std::uint32_t old) {
-      return old == none || rules_.shape(segments_[old].motion).held;
-    };
-    // Rods may have crossed in a false history, and then have no normal. They wait at rest.
+  const auto is_held = [&](std::uint32_t old) {
+    return old == none || rules_.shape(segments_[old].motion).held;
+  };
+  const bool held = std::ranges::all_of(entry.old, is_held);
+  if (!std::isfinite(squared_impulse) || (held && squared_impulse > terms.crushing)) {
+    // Rods may have crossed in a false history, and then have no normal. They wait at rest, as does
+    // an axle that would spin too fast for any search.
     for (const std::uint32_t born : entry.born) {
       if (born == none) continue;
       segments_[born].motion.velocity = {};
       segments_[born].rotation.set_momentum(rules_.shape(segments_[born].motion), {});
     }
-    note(std::ranges::all_of(entry.old, is_held) ? Fault::Kind::blocked : Fault::Kind::undefined);
+    note(held ? Fault::Kind::blocked : Fault::Kind::undefined);
   } else if (squared_impulse > terms.crushing) {
     note(Fault::Kind::crushed);
   } else if (entry.key.depth > endless_depth + rules_.physics().moving_count()) {

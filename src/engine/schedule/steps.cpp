@@ -36,8 +36,8 @@ RunError crushed_error(double time) {
 
 RunError blocked_error(double time) {
   return RunError(fmt::format(
-      "an impact at time {} has no finite impulse: a moving wall or a turning fixed body strikes a "
-      "body on an axle where that cannot give way. Keep the axle out of its reach",
+      "the gas is jammed at time {}: a moving wall or a turning fixed body strikes a body on an "
+      "axle where that cannot give way. Keep the axle out of its reach",
       time));
 }
 
