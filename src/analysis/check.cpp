@@ -12,6 +12,7 @@
 #include "ensemble/point_cost.hpp"
 #include "ensemble/stages.hpp"
 #include "input/text.hpp"
+#include "model/container_name.hpp"
 #include "rotorgas/model/errors.hpp"
 #include "rotorgas/start/start.hpp"
 
@@ -33,6 +34,19 @@ std::string cost_comments(const Cost& cost) {
          fmt::format("# memory   about {}\n", bytes_text(cost.memory)) +
          fmt::format("# disk     about {} ({:.0f} frames, {:.0f} samples)\n", bytes_text(cost.disk),
                      cost.frames, cost.samples);
+}
+
+/// Such as "500 bodies (1 on an axle) and 40 fixed in a sphere of radius 8".
+std::string gas_words(const Physics& physics) {
+  std::string text = fmt::format("{} bodies", physics.moving_count());
+  std::size_t on_axles = 0;
+  for (const Species& kind : physics.species) on_axles += kind.axle ? kind.count : 0;
+  if (on_axles > 0) text += fmt::format(" ({} on an axle)", on_axles);
+  if (physics.has_fixed_bodies())
+    text += fmt::format(" and {} fixed", physics.body_count() - physics.moving_count());
+  if (const Box& box = physics.box; box.round())
+    text += fmt::format(" in a {} of radius {:.4g}", container_name(box), box.radius());
+  return text;
 }
 
 std::string point_comments(const Sweep& sweep) {
@@ -133,8 +147,8 @@ ConfigCheck check_config_file(const std::filesystem::path& file, const CheckOpti
 
 std::string check_text(const ConfigCheck& check) {
   if (!check.sweep.declared()) {
-    return fmt::format("{}\n# Estimates for {} bodies:\n{}", annotated_text(check.config),
-                       check.config.physics.body_count(), cost_comments(check.cost));
+    return fmt::format("{}\n# Estimates for {}:\n{}", annotated_text(check.config),
+                       gas_words(check.config.physics), cost_comments(check.cost));
   }
   Config first = check.config;
   if (first.target.empty()) first.max_time = 0;  // it belongs to the ensemble's target

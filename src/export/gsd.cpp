@@ -100,6 +100,29 @@ void add_topology(const ParticleRun& run, GsdWriter& gsd) {
   gsd.add("bonds/group", ends, 2);
 }
 
+/// The schema has no place for what holds a particle, so that goes into the log.
+void add_holds(const ParticleRun& run, GsdWriter& gsd) {
+  const bool any_fixed = run.physics.has_fixed_bodies();
+  const bool any_axle = run.physics.has_axles();
+  std::vector<std::uint8_t> fixed;
+  std::vector<float> axles;
+  for (const Particle& particle : run.particles) {
+    if (any_fixed) fixed.push_back(particle.fixed ? 1 : 0);
+    for (std::size_t k = 0; k < 3 && any_axle; ++k)
+      axles.push_back(static_cast<float>(particle.axle[k]));
+  }
+  gsd.add("log/particles/fixed", fixed);
+  gsd.add("log/particles/axle", axles, 3);
+}
+
+/// The curved wall is about the origin, as the box is.
+void add_container(const ParticleFrame& frame, GsdWriter& gsd) {
+  if (!frame.box.round()) return;
+  gsd.add<double>("log/container/radius", {frame.wall_radius});
+  gsd.add<std::uint8_t>("log/container/curved_axes",
+                        {1, 1, static_cast<std::uint8_t>(frame.box.curves(2))});
+}
+
 /// A capsule's bond is as wide as its caps, which completes its shape. Other bonds are thin.
 std::vector<float> bond_widths(const Physics& physics) {
   std::vector<float> widths;
@@ -113,8 +136,8 @@ std::vector<float> bond_widths(const Physics& physics) {
   return widths;
 }
 
-/// HOOMD's box is centred on the origin, and holds every particle. Under shear it leans.
-/// Returns whether its images fit in 32 bits.
+/// HOOMD's box is centred on the origin, and holds every particle along a periodic axis. Under
+/// shear it leans. Returns whether its images fit in 32 bits.
 bool add_particle(const Box& box, const ParticleFrame& frame, std::size_t p,
                   std::vector<float>& positions, std::vector<float>& velocities,
                   std::vector<std::int32_t>& images) {
@@ -126,8 +149,8 @@ bool add_particle(const Box& box, const ParticleFrame& frame, std::size_t p,
   for (std::size_t k = 0; k < 3; ++k) {
     const double turns = box.periodic[k] ? std::floor(place[k] / box.size[k]) : 0;
     const float top = std::nextafter(static_cast<float>(box.size[k] / 2), 0.0F);
-    if (k < box.dimensions)
-      place[k] = std::min(place[k] - (turns + 0.5) * box.size[k], static_cast<double>(top));
+    if (k < box.dimensions) place[k] -= (turns + 0.5) * box.size[k];
+    if (box.periodic[k]) place[k] = std::min(place[k], static_cast<double>(top));
     const std::int64_t image = frame.images[p][k] + static_cast<std::int64_t>(turns);
     images.push_back(static_cast<std::int32_t>(image));
     fits = fits && images.back() == image;
@@ -183,8 +206,10 @@ void write_gsd(const ParticleRun& run, DerivedFile& file) {
     if (run.needs_orientations()) gsd.add("particles/orientation", orientations, 4);
     gsd.add("particles/image", images, 3);
     gsd.add<double>("log/time", {frame.time});
+    add_container(frame, gsd);
     if (index == run.frames[0]) {
       add_topology(run, gsd);
+      add_holds(run, gsd);
       gsd.add("log/bonds/Width", bond_widths(run.physics));
     }
     if (index == run.frames.back()) gsd.add_texts(std::string(gas_field), {run.gas()});

@@ -69,7 +69,8 @@ ParticleRun::ParticleRun(const StoredRun& run, const ExportOptions& options)
       for (const std::uint32_t type : made.of_ends[s]) {
         particles.push_back({type, body, -1, types[type].radius * scale,
                              types[type].mass * kind.mass_factor(scale),
-                             types[type].inertia * kind.inertia_factor(scale)});
+                             types[type].inertia * kind.inertia_factor(scale), kind.fixed,
+                             kind.axle.value_or(Vec3{})});
       }
       for (const auto [one, other] : own_bonds) {
         bonds.push_back({first + one, first + other});
@@ -96,6 +97,7 @@ BodyFrame ParticleRun::read_bodies(std::size_t frame) const {
   const double time = run_.read_rows("bodies/time", frame, 1).as<double>().at(0);
   const auto [gas, corner] = storage::gas_of_frame(config, run_, frame);
   BodyFrame result{time, gas.box, gas.box.shear_offset, run_.read_frame(frame)};
+  if (gas.box.round()) result.wall_radius = gas.box.radius() + gas.walls[side_face].displacement(0);
   const bool own_box = storage::has_frame_boxes(run_);
   for (Body& body : result.bodies) {
     body.position -= corner;
@@ -106,7 +108,8 @@ BodyFrame ParticleRun::read_bodies(std::size_t frame) const {
 
 ParticleFrame ParticleRun::read(std::size_t frame) const {
   const BodyFrame whole = read_bodies(frame);
-  ParticleFrame result{.time = whole.time, .box = whole.box, .slide = whole.slide};
+  ParticleFrame result{
+      .time = whole.time, .box = whole.box, .slide = whole.slide, .wall_radius = whole.wall_radius};
   for (const Body& body : whole.bodies) {
     const Species& kind = physics.species.at(body.species);
     const Quaternion orientation =

@@ -22,6 +22,8 @@ struct Particle {
   double radius;
   double mass;
   double inertia;  ///< about its own centre
+  bool fixed;
+  Vec3 axle;  ///< that of its body, or zero
 };
 
 /// The bodies of a frame, in a box whose low corner is at 0, and with images along its edges.
@@ -30,6 +32,7 @@ struct BodyFrame {
   Box box;
   double slide = 0;  ///< under shear, the x of the edge along y
   std::vector<Body> bodies;
+  double wall_radius = 0;  ///< of a curved wall, which may breathe
 };
 
 struct ParticleFrame {
@@ -43,6 +46,7 @@ struct ParticleFrame {
   std::vector<std::array<std::int64_t, 3>>
       images;        ///< along the box's edges, which unwrap a position
   double slide = 0;  ///< under shear, the x of the edge along y
+  double wall_radius = 0;
 };
 
 /// The chosen frames of a run, as particles.

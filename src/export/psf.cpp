@@ -8,6 +8,7 @@
 
 #include "export/format.hpp"
 #include "input/text.hpp"
+#include "model/container_name.hpp"
 
 namespace rotorgas {
 namespace {
@@ -32,9 +33,17 @@ class PsfNames {
   std::set<std::string> taken_;
 };
 
+const char* segment_of(const Species& kind) {
+  if (kind.fixed) return "FIX";
+  return kind.axle ? "AXLE" : "GAS";
+}
+
 void write_psf(const ParticleRun& run, DerivedFile& file) {
-  file.write(fmt::format("PSF NAMD\n\n{:8} !NTITLE\n REMARKS {} {}\n\n{:8} !NATOM\n", 1,
-                         derived_mark, derived_seal, run.particles.size()));
+  const Box& box = run.physics.box;
+  file.write(fmt::format("PSF NAMD\n\n{:8} !NTITLE\n REMARKS {} {}\n", box.round() ? 2 : 1,
+                         derived_mark, derived_seal));
+  if (box.round()) file.write(fmt::format(" REMARKS container {}\n", container_name(box)));
+  file.write(fmt::format("\n{:8} !NATOM\n", run.particles.size()));
   PsfNames residues;
   PsfNames types;
   std::set<std::string> words;
@@ -46,8 +55,9 @@ void write_psf(const ParticleRun& run, DerivedFile& file) {
     while (!words.insert(residue).second) residue += '_';
     for (std::size_t k = 0; k < kind.count * own.size(); ++k, ++p) {
       const ParticleType& type = run.types[run.particles[p].type];
-      file.write(fmt::format("{:8} GAS  {:<8} {:<8} {:<4} {:<8} 0.0 {} 0\n", p + 1,
-                             run.particles[p].body % 9'999'999 + 1, residues.of(residue),
+      file.write(fmt::format("{:8} {:<4} {:<8} {:<8} {:<4} {:<8} 0.0 {} 0\n", p + 1,
+                             segment_of(kind), run.particles[p].body % 9'999'999 + 1,
+                             residues.of(residue),
                              own.size() == 1 ? "S" : fmt::format("E{}", k % own.size() + 1),
                              types.of(type.word), run.particles[p].mass));
     }

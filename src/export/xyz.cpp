@@ -4,17 +4,29 @@
 
 #include "export/format.hpp"
 #include "input/text.hpp"
+#include "model/container_name.hpp"
 
 namespace rotorgas {
 namespace {
 
 constexpr std::size_t longest_line_for_vmd = 1022;
 
+std::string container_keys(const ParticleFrame& frame) {
+  if (!frame.box.round()) return {};
+  const Vec3 centre = frame.box.centre();
+  return fmt::format(R"( container={} container_radius={} container_centre="{} {} {}")",
+                     container_name(frame.box), frame.wall_radius, centre.x, centre.y, centre.z);
+}
+
 void write_xyz(const ParticleRun& run, DerivedFile& file) {
   // ASE takes nothing but an element in the first column, so each type borrows one.
   const std::vector<std::string_view> elements = split(
       "C N O F Ne Na Mg Al Si P S Cl Ar K Ca Sc Ti V Cr Mn Fe Co Ni Cu Zn Ga Ge As Se Br Kr", ' ');
   const bool oriented = run.needs_orientations();
+  const bool fixed = run.physics.has_fixed_bodies();
+  const bool axles = run.physics.has_axles();
+  const std::string more_columns = std::string(oriented ? ":orientation:R:4" : "") +
+                                   (fixed ? ":move_mask:L:1" : "") + (axles ? ":axle:R:3" : "");
   const auto truth = [&](std::size_t k) {
     return run.physics.box.periodic[k] && k < run.physics.box.dimensions ? 'T' : 'F';
   };
@@ -25,8 +37,9 @@ void write_xyz(const ParticleRun& run, DerivedFile& file) {
         "Lattice=\"{} 0 0 {} {} 0 0 0 {}\" Properties=species:S:1:pos:R:3:velo:R:3:radius:R:1:"
         "masses:R:1:name:S:1:molecule:I:1:partner:I:1:momenta:R:3:mass:R:1:omega:R:3{} "
         "pbc=\"{} {} {}\" Time={} frame={} origin_program={}",
-        box.size.x, frame.slide, box.size.y, box.size.z, oriented ? ":orientation:R:4" : "",
-        truth(0), truth(1), truth(2), frame.time, index, derived_mark);
+        box.size.x, frame.slide, box.size.y, box.size.z, more_columns, truth(0), truth(1), truth(2),
+        frame.time, index, derived_mark);
+    comment += container_keys(frame);
     if (index == run.frames.front()) comment += fmt::format(" origin_seal={}", derived_seal);
     if (index == run.frames.back())
       comment += fmt::format(" {}={}", gas_field, gas_word(run.gas()));
@@ -56,7 +69,10 @@ void write_xyz(const ParticleRun& run, DerivedFile& file) {
       file.write(fmt::format(" {} {} {} {} {} {} {}", momentum.x, momentum.y, momentum.z,
                              particle.mass, spin.x, spin.y, spin.z));
       const auto [w, i, j, k] = frame.orientations[p];
-      file.write(oriented ? fmt::format(" {} {} {} {}\n", i, j, k, w) : "\n");
+      if (oriented) file.write(fmt::format(" {} {} {} {}", i, j, k, w));
+      if (fixed) file.write(particle.fixed ? " F" : " T");
+      const Vec3 axle = particle.axle;
+      file.write(axles ? fmt::format(" {} {} {}\n", axle.x, axle.y, axle.z) : "\n");
     }
   }
 }

@@ -1,5 +1,7 @@
 // A gas in memory.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
@@ -12,6 +14,7 @@
 #include "config/reading.hpp"
 #include "cost/resources.hpp"
 #include "cost/run_size.hpp"
+#include "model/boundary.hpp"
 #include "python/binding.hpp"
 #include "rotorgas/engine/engine.hpp"
 #include "rotorgas/start/start.hpp"
@@ -47,6 +50,8 @@ py::dict impact_fields() {
   add("spin_energy", "(2,)f8", offsetof(Impact, spin_energy));
   add("spin_energy_change", "(2,)f8", offsetof(Impact, spin_energy_change));
   add("work", "f8", offsetof(Impact, work));
+  add("lever", "(3,)f8", offsetof(Impact, lever));
+  add("axle_spin_change", "(2,)f8", offsetof(Impact, axle_spin_change));
   using namespace py::literals;
   return py::dict("names"_a = names, "formats"_a = formats, "offsets"_a = offsets,
                   "itemsize"_a = sizeof(Impact));
@@ -102,7 +107,8 @@ struct Gas {
 
   void set_velocities(std::size_t species, const std::optional<py::buffer>& velocity,
                       const std::optional<py::buffer>& spin) {
-    const std::size_t count = physics().species.at(species).count;
+    const Species& kind = physics().species.at(species);
+    const std::size_t count = kind.count;
     const std::size_t first = physics().first_body(species);
     std::vector<Body> bodies = computed(threads, [&] { return engine().bodies(); });
     for (const auto& [rows, field] :
@@ -117,6 +123,11 @@ struct Gas {
       for (std::size_t k = 0; k < count; ++k, row += 3) {
         bodies[first + k].*field = {row[0], row[1], row[2]};
       }
+    }
+    const auto moves = [](const Body& body) { return body.velocity != Vec3{}; };
+    if (kind.held() && std::ranges::any_of(std::span(bodies).subspan(first, count), moves)) {
+      throw InputError(fmt::format("the bodies of {} are {}, so their velocity stays 0",
+                                   excerpt(kind.name), kind.fixed ? "fixed" : "on an axle"));
     }
     const GilReleased released;
     on_threads(threads, [&] { experiment.engine().set_velocities(bodies); });
@@ -165,7 +176,13 @@ void bind_simulation(py::module_& module) {
            [](const Gas& gas) {
              const Physics now = gas.experiment.gas().present();
              const Vec3 size = now.box.size;
-             return py::make_tuple(size.x, size.y, size.z, now.packing_fraction());
+             return py::make_tuple(size.x, size.y, size.z, now.packing_fraction(), now.volume());
+           })
+      .def("walls",
+           [](const Gas& gas) {
+             std::map<std::size_t, std::string> names;
+             for (const Boundary& wall : boundaries(gas.physics())) names[wall.index] = wall.name;
+             return names;
            })
       .def("next_turn", [](const Gas& gas) { return gas.experiment.next_turn(); })
       .def("config_text", [](const Gas& gas) { return resolved_text(gas.experiment.config()); })

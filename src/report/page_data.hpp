@@ -3,6 +3,7 @@
 // The parts of a page's data, as plain values. They become JSON for the scripts.
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "analysis/summary.hpp"
@@ -53,7 +54,7 @@ struct ClipFrame {
   double time = 0;
   std::size_t stage = 0;
   FrameBox box;
-  double mean_energy = 0;  ///< of a body
+  double mean_energy = 0;  ///< of a body that is not fixed
   std::string bodies;      ///< packed as playback.cpp describes, in base 64
   /// For each histogram of its stage, over all bodies: a bin and its count, for those that are not
   /// empty.
@@ -67,12 +68,27 @@ struct Clip {
   std::vector<ClipFrame> frames;
 };
 
+/// The fixed bodies at one time, from which they follow at any other.
+struct FixedBodies {
+  double time = 0;
+  std::string bodies;          ///< packed as fixed_bodies.cpp describes, in base 64
+  std::vector<bool> spinning;  ///< of each species, whether it is fixed and any of it turns
+};
+
 struct Playback {
   std::vector<std::size_t> shown;  ///< of each species, its first so many bodies
   int direction_bytes = 1;
   std::vector<Clip> clips;
+  FixedBodies fixed;
   std::vector<std::string> notes;
 };
+
+std::string base64(std::string_view bytes);
+
+/// Takes the fixed ones of a frame's `bodies`: all of them, unless they need over `most_bytes` in
+/// the page or are too many to paint. Returns the bytes that they take.
+double add_fixed_bodies(const Physics& physics, double time, const std::vector<Body>& bodies,
+                        double most_bytes, Playback& playback);
 
 /// Takes about `most_bytes` at most in the page. A run without stages is played as one.
 Playback make_playback(const Config& config, const StoredRun& run,

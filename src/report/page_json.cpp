@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "model/boundary.hpp"
+#include "model/container_name.hpp"
 #include "observe/register.hpp"
 
 namespace rotorgas {
@@ -86,6 +87,12 @@ PageJson results_json(const Estimates& estimates, const std::vector<std::string>
 
 Facts gas_facts(const Physics& physics) {
   Facts facts;
+  if (physics.box.round()) facts.emplace_back("container", container_name(physics.box));
+  if (const std::size_t fixed = physics.body_count() - physics.moving_count(); fixed > 0)
+    facts.emplace_back("fixed bodies", std::to_string(fixed));
+  std::size_t on_axles = 0;
+  for (const Species& kind : physics.species) on_axles += kind.axle ? kind.count : 0;
+  if (on_axles > 0) facts.emplace_back("on axles", std::to_string(on_axles));
   if (physics.box.pressure)
     facts.emplace_back("held pressure", fmt::format("{:g}", *physics.box.pressure));
   std::vector<std::string> spreads;

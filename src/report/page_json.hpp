@@ -32,7 +32,8 @@ PageJson results_json(const Estimates& estimates, const std::vector<std::string>
                       const std::vector<TargetResult>& targets = {});
 
 using Facts = std::vector<std::pair<std::string, std::string>>;
-/// The names and values of a gas's pressure, spreads of sizes and viscoelastic laws, if it has any.
+/// The names and values of a gas's container, held bodies, pressure, spreads of sizes and
+/// viscoelastic laws, if it has any.
 Facts gas_facts(const Physics& physics);
 
 /// Builds a page's data, with a note for whatever it leaves out.

@@ -3,6 +3,7 @@
 //   1 x uint8   128 + 16 log2(energy / mean energy)
 // and any body but a sphere adds its axis, roll axis and spin, as 9 signed numbers of one byte or
 // two. The spin is in units of three times that which the body would have with the mean energy.
+// Fixed bodies are in no frame: see fixed_bodies.cpp.
 
 #include <fmt/core.h>
 
@@ -25,22 +26,8 @@ namespace rotorgas {
 namespace {
 
 constexpr std::size_t most_shown_bodies = 10000;
+constexpr std::size_t least_shown_axles = 2000;
 constexpr std::size_t most_replayed_bodies = 100000;
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t i = 0; i < bytes.size(); i += 3) {
-    const std::size_t count = std::min<std::size_t>(3, bytes.size() - i);
-    std::uint32_t group = 0;
-    for (std::size_t k = 0; k < 3; ++k)
-      group = group << 8U | (k < count ? static_cast<unsigned char>(bytes[i + k]) : 0U);
-    for (std::size_t k = 0; k < 4; ++k)
-      text += k <= count ? digits[(group >> (18 - 6 * k)) & 63U] : '=';
-  }
-  return text;
-}
 
 double energy_in(EnergyMode mode, const Species& kind, const Body& body) {
   return (mode == EnergyMode::rotational ? 0 : translational_energy(kind, body)) +
@@ -55,6 +42,7 @@ class FramePacker {
   double bytes_per_frame() const {
     double bytes = stages_.size() > 1 || physics_.box.resizes() ? 260 : 100;
     for (std::size_t s = 0; s < physics_.species.size(); ++s) {
+      if (physics_.species[s].fixed) continue;
       const int each = 7 + (physics_.species[s].has_axis() ? 9 * playback_.direction_bytes : 0);
       bytes += 4.0 / 3 * each * static_cast<double>(playback_.shown[s]);
     }
@@ -79,16 +67,17 @@ class FramePacker {
     const auto flow = imposed_flow(now);
     for (Body& body : bodies) {
       body.position -= frame.box.corner;
-      if (flow) body.velocity -= flow(body.position);
+      if (flow && !physics_.species[body.species].held()) body.velocity -= flow(body.position);
     }
+    const auto moving = static_cast<double>(physics_.moving_count());
     for (const Body& body : bodies) {
-      frame.mean_energy += energy_in(EnergyMode::total, physics_.species[body.species], body) /
-                           static_cast<double>(bodies.size());
+      frame.mean_energy +=
+          energy_in(EnergyMode::total, physics_.species[body.species], body) / moving;
     }
     std::string bytes;
     std::size_t first = 0;
     for (std::size_t s = 0; s < physics_.species.size(); first += physics_.species[s++].count) {
-      for (std::size_t i = 0; i < playback_.shown[s]; ++i)
+      for (std::size_t i = 0; i < playback_.shown[s] && !physics_.species[s].fixed; ++i)
         pack_body(now, bodies[first + i], frame.mean_energy, bytes);
     }
     frame.bodies = base64(bytes);
@@ -169,19 +158,22 @@ std::vector<ClipFrame> empty_frames(const StoredRun& run, const std::vector<Play
   return frames;
 }
 
-/// A time in which a typical end moves about half a diameter, and most bodies are not hit.
+/// A time in which a typical end moves about half a diameter, and most bodies are not hit. A
+/// body on an axle catches the eye, so none turns by more than half a radian in it.
 double smooth_step(Config config, const std::vector<Body>& bodies) {
   double squares = 0;
+  double axle_spin = 0;
   for (const Body& body : bodies) {
     const Species& kind = config.physics.species[body.species];
+    if (kind.axle && kind.has_axis()) axle_spin = std::max(axle_spin, norm(body.angular_velocity));
     squares += 2 * energy_in(EnergyMode::total, kind, body) /
                (kind.mass() * kind.inertia_factor(body.scale)) /
                (4 * kind.reach() * kind.largest_radius());
   }
-  const auto count = static_cast<double>(bodies.size());
+  const auto count = static_cast<double>(config.physics.moving_count());
   squares += count * std::pow(2 * drive_speed(config.physics) / config.physics.diameter(), 2);
   if (!(squares > 0)) return config.time / 100;
-  config.time = 0.5 / std::sqrt(squares / count);
+  config.time = 0.5 / std::max(std::sqrt(squares / count), axle_spin);
   config.initial.bodies = bodies;
   return config.time / std::max(1.0, estimate_cost(config).impacts / (0.3 * count));
 }
@@ -281,7 +273,38 @@ std::string replay_note(Replay::Check check) {
               : "No later stored frame is near enough to check it against.");
 }
 
+void note_thinned_bodies(const Physics& physics, Playback& playback) {
+  for (const bool fixed : {false, true}) {
+    std::size_t shown = 0;
+    std::size_t count = 0;
+    for (std::size_t s = 0; s < physics.species.size(); ++s) {
+      if (physics.species[s].fixed != fixed) continue;
+      shown += playback.shown[s];
+      count += physics.species[s].count;
+    }
+    if (shown == count) continue;
+    playback.notes.push_back(
+        fmt::format("Thinned: the box shows {} of {} {}bodies. Plots count them all.", shown, count,
+                    fixed ? "fixed " : ""));
+  }
+}
+
 }  // namespace
+
+std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); i += 3) {
+    const std::size_t count = std::min<std::size_t>(3, bytes.size() - i);
+    std::uint32_t group = 0;
+    for (std::size_t k = 0; k < 3; ++k)
+      group = group << 8U | (k < count ? static_cast<unsigned char>(bytes[i + k]) : 0U);
+    for (std::size_t k = 0; k < 4; ++k)
+      text += k <= count ? digits[(group >> (18 - 6 * k)) & 63U] : '=';
+  }
+  return text;
+}
 
 std::vector<StageStart> stages_of_frames(const StoredRun& run) {
   const std::string path = "box/stage";
@@ -297,26 +320,27 @@ std::vector<StageStart> stages_of_frames(const StoredRun& run) {
 Playback make_playback(const Config& config, const StoredRun& run,
                        const std::vector<PlayedStage>& stages, double most_bytes) {
   const Physics& physics = config.physics;
-  const std::size_t bodies = physics.body_count();
+  const std::size_t bodies = physics.moving_count();
   Playback playback{.direction_bytes = bodies <= 500 ? 2 : 1};
-  std::size_t shown = 0;
   for (const Species& kind : physics.species) {
     // A species keeps its share, and a few large intruders are all shown.
+    const std::size_t least = kind.axle ? least_shown_axles : 10;
     playback.shown.push_back(
-        std::min(kind.count, std::max<std::size_t>(kind.count * most_shown_bodies / bodies, 10)));
-    shown += playback.shown.back();
+        std::min(kind.count, std::max(kind.count * most_shown_bodies / bodies, least)));
   }
-  if (shown < bodies) {
-    playback.notes.push_back(fmt::format(
-        "Thinned: the box shows {} of {} bodies. Plots count them all.", shown, bodies));
+  const auto frames = run.frame_count() > 0 ? empty_frames(run, stages) : std::vector<ClipFrame>{};
+  const std::size_t stored = frames.size();
+  if (physics.has_fixed_bodies()) {
+    if (stored == 0) return {.shown = std::vector<std::size_t>(physics.species.size())};
+    most_bytes -=
+        add_fixed_bodies(physics, frames[0].time, run.read_frame(0), most_bytes / 2, playback);
   }
+  note_thinned_bodies(physics, playback);
   const FramePacker packer(stages, playback);
   auto most_frames =
       static_cast<std::size_t>(std::clamp(most_bytes / packer.bytes_per_frame(), 2.0, 5000.0));
   // Reading is what takes the time for a huge run.
-  most_frames = std::min(most_frames, std::max<std::size_t>(50'000'000 / bodies, 2));
-  const auto frames = run.frame_count() > 0 ? empty_frames(run, stages) : std::vector<ClipFrame>{};
-  const std::size_t stored = frames.size();
+  most_frames = std::min(most_frames, std::max<std::size_t>(50'000'000 / physics.body_count(), 2));
   if (stored == 0) return playback;
 
   const double step = smooth_step(run, stages, frames);

@@ -23,11 +23,14 @@ PageJson species_json(const Species& kind, std::size_t shown) {
                  {"reach", kind.reach()},
                  {"sites", std::move(sites)},
                  {"bonds", kind.shape->bonds}};
+  if (kind.fixed) entry["fixed"] = true;
+  if (const auto axle = kind.axle) entry["axle"] = {axle->x, axle->y, axle->z};
   for (std::size_t k = 0; kind.sizes && k < shown; ++k) entry["scales"].push_back(kind.scale(k));
   return entry;
 }
 
-PageJson drives_json(const PlayedStage& stage) {
+/// `turned` is the angle by which the curved wall has turned when the stage starts.
+PageJson drives_json(const PlayedStage& stage, double turned) {
   const Physics& physics = stage.config.physics;
   // The page draws every side of the box, and a periodic one stands still.
   std::array<Wall, face_names.size()> sides;
@@ -39,6 +42,9 @@ PageJson drives_json(const PlayedStage& stage) {
                      {"phase", wall.phase},
                      {"moves", wall.moves()}});
   }
+  if (physics.box.round())
+    walls[side_face].update(
+        {{"turned", turned}, {"angularVelocity", sides[side_face].angular_velocity}});
   return {{"start", stage.start},
           {"sheared", physics.box.sheared()},
           {"resizes", physics.box.resizes()},
@@ -72,9 +78,19 @@ PageJson playback_json(const std::vector<PlayedStage>& stages, const Playback& p
                 {"periodic", physics.box.periodic},
                 {"directionBytes", playback.direction_bytes},
                 {"clips", PageJson::array()}};
-  for (const PlayedStage& stage : stages) json["stages"].push_back(drives_json(stage));
-  for (std::size_t s = 0; s < physics.species.size(); ++s)
+  if (const Box& box = physics.box; box.round())
+    json["curved"] = {box.curves(0), box.curves(1), box.curves(2)};
+  double turned = 0;
+  for (const PlayedStage& stage : stages) {
+    json["stages"].push_back(drives_json(stage, turned));
+    turned += stage.time * stage.config.physics.walls[side_face].angular_velocity;
+  }
+  const FixedBodies& fixed = playback.fixed;
+  if (!fixed.bodies.empty()) json["fixed"] = {{"time", fixed.time}, {"bodies", fixed.bodies}};
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
     json["species"].push_back(species_json(physics.species[s], playback.shown[s]));
+    if (s < fixed.spinning.size() && fixed.spinning[s]) json["species"].back()["spinning"] = true;
+  }
   for (const Clip& clip : playback.clips) {
     PageJson frames = PageJson::array();
     for (const ClipFrame& frame : clip.frames) {

@@ -62,6 +62,8 @@ std::vector<EnergyHistogram> energy_histograms(const Config& config, const Array
     for (std::size_t m = 0; m < energy_mode_names.size(); ++m) {
       const auto mode = static_cast<EnergyMode>(m);
       if (mode == EnergyMode::rotational && physics.spin_freedom(s) == 0) continue;
+      // All the energy of a body on an axle is that of its rotation.
+      if (physics.species[s].held() && mode != EnergyMode::rotational) continue;
       const std::string path =
           fmt::format("{}{}_energy/", source.folder("distributions", s), energy_mode_names[m]);
       EnergyHistogram histogram{s, mode, source.read(path + "edges"),

@@ -62,7 +62,7 @@ PageJson run_page(const std::filesystem::path& file) {
   const Physics& physics = config.physics;
   const Summary summary = summarize(config, run);
   PageData page("run", file);
-  page.fact("bodies", fmt::format("{}", physics.body_count()));
+  page.fact("bodies", fmt::format("{}", physics.moving_count()));
   const std::string first = fmt::format("{:.3g}", physics.packing_fraction());
   const std::string last = fmt::format("{:.3g}", summary.physics.packing_fraction());
   page.fact("packing fraction", first == last ? last : first + " to " + last);

@@ -28,6 +28,7 @@ class ImpactKind(enum.IntEnum):
     BODIES = 0
     WALL = 1
     KICK = 2  #: of the thermostat
+    FIXED = 3  #: on a fixed body, which is the second
 
 
 class Simulation:
@@ -101,15 +102,27 @@ class Simulation:
 
     @property
     def box_size(self) -> NDArray[np.float64]:
-        """The box's three edges now. In a plane the last is 1."""
+        """The box's three edges now, in which a round container is inscribed. In a plane, z is 1."""
         with self._lock:
             return np.array(self._gas.box()[:3])
 
     @property
     def packing_fraction(self) -> float:
-        """That of the box as it is now."""
+        """The share of `volume` that the bodies fill, other than fixed ones."""
         with self._lock:
             return self._gas.box()[3]
+
+    @property
+    def volume(self) -> float:
+        """That of the container as it is now, less its fixed bodies. In a plane it is an area."""
+        with self._lock:
+            return self._gas.box()[4]
+
+    @property
+    def walls(self) -> dict[int, str]:
+        """The name of each wall, such as "z_low" or "side", by the `face` of an impact on it."""
+        with self._lock:
+            return self._gas.walls()
 
     @property
     def next_turn(self) -> float | None:
@@ -172,7 +185,9 @@ class Simulation:
                        angular_velocity: ArrayLike | None = None) -> None:
         """Replaces the velocities or angular velocities of one species, or both.
 
-        Each has a row of three numbers for each body, or is one row for all.
+        Each has a row of three numbers for each body, or is one row for all. A body on an axle
+        takes the part of an angular velocity that is along the axle, and no velocity. A fixed body
+        cannot be changed.
         """
         if not isinstance(species, str | None):
             raise TypeError("the first argument names a species; give the array as velocity=")

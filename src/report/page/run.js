@@ -25,10 +25,11 @@ class Player {
       this.play(false);
       this.seek(Number(target.value));
     };
-    for (const id of ['colour', 'spins', 'axes']) byId(id).onchange = () => this.restyle();
+    for (const id of ['colour', 'spins', 'axes', 'clear']) byId(id).onchange = () => this.restyle();
     byId('marks').hidden = !playback.species.some((species) => species.turns && species.shown > 0);
-    if (!playback.species.some(({scales}) => scales)) byId('by-size').remove();
-    byId('spins').checked = this.scene.kinds.length === 1;
+    byId('clear-choice').hidden = this.scene.flat || this.scene.fixed.length === 0;
+    if (!playback.species.some(({scales, fixed}) => scales && !fixed)) byId('by-size').remove();
+    byId('spins').checked = this.scene.moving === 1;
     byId('fullscreen').onclick = () =>
         document.fullscreenElement ? document.exitFullscreen() : byId('player').requestFullscreen();
     byId('reset-view').onclick = () => this.scene.resetView();
@@ -58,7 +59,8 @@ class Player {
     Object.assign(scene, {
       colouring: byId('colour').value,
       spins: byId('spins').checked,
-      axes: byId('axes').checked
+      axes: byId('axes').checked,
+      clear: byId('clear').checked
     });
     this.request();
   }
@@ -67,10 +69,16 @@ class Player {
   get key() {
     const {scene, frame, stage} = this;
     const energies = [1 / 4, 4].map((times) => numberText(times * frame.meanEnergy, 2));
-    const species = this.playback.species.slice(0, PALETTE.length).flatMap(
-        ({name, shown, count}, s) => count ?
-            [[[colourOf(s)], shown < count ? `${name} (${shown} of ${count} shown)` : name]] :
-            []);
+    const entry = ({name, shown, count, fixed, axle}, s) => {
+      const remarks = [
+        fixed && 'fixed', axle && 'on an axle', shown < count && `${shown} of ${count} shown`
+      ].filter(Boolean).join(', ');
+      return [[fixed ? FIXED_PALETTE[s] : colourOf(s)], remarks ? `${name} (${remarks})` : name];
+    };
+    const named = (test) =>
+        this.playback.species.slice(0, PALETTE.length)
+            .flatMap((kind, s) => kind.count && test(kind) ? [entry(kind, s)] : []);
+    const [species, fixed] = [named(() => true), named((kind) => kind.fixed)];
     const unnamed = this.playback.species.slice(PALETTE.length).filter(({count}) => count).length;
     if (unnamed > 0) species.push([[], `and ${unnamed} more species, in the same colours`]);
     const marks =
@@ -80,8 +88,8 @@ class Player {
       ...(stage ? [[[], stageText(stage)]] : []),
       ...{
         species,
-        energy: [[ENERGY_RAMP, `energy, ${energies.join(' to ')}`]],
-        size: [[ENERGY_RAMP, `scale, ${scales.join(' to ')}`]],
+        energy: [[ENERGY_RAMP, `energy, ${energies.join(' to ')}`], ...fixed],
+        size: [[ENERGY_RAMP, `scale, ${scales.join(' to ')}`], ...fixed],
       }[scene.colouring],
       ...marks.map(([name, colour]) => [[colour], name]),
     ];

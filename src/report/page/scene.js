@@ -1,5 +1,5 @@
-// The gas in its box, in perspective. Lengths are in units of the half diagonal of the space that
-// the box ever takes, and count from its centre.
+// The gas in its container, in perspective. Lengths are in units of about the radius of the space
+// that the container ever takes, and count from its centre.
 
 /** Per body: centre, energy shade, axis, roll axis and spin. */
 const STRIDE = 13;
@@ -9,29 +9,61 @@ const MARKS = {
   roll: '#6fe39b',
   yaw: '#7db4ff'
 };
+/** An axle, and what a fixed body turns about, which has the colour of a wall that moves. */
+const AXLE_MARKS = {
+  free: '#e8edf7',
+  driven: '#f0b45a'
+};
 
 const normalized = (v) => v.map((x) => x / (Math.hypot(...v) || 1));
 const nearestImage = (share) => share - Math.round(share);
 const crossed = (a, b) => [1, 2, 0].map((k) => a[k] * b[(k + 1) % 3] - a[(k + 1) % 3] * b[k]);
+const dotted = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+const perpendicular = (v) => normalized(crossed(v, Math.abs(v[2]) < 0.7 ? [0, 0, 1] : [1, 0, 0]));
+const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);
+
+/** The sides of the space that a container takes, and the radius of a ball that holds it. */
+function extentOf({size, curved, stages}) {
+  if (!curved) return {sides: size, radius: Math.hypot(...size) / 2};
+  const stroke = (face) => largest(stages.map(({walls}) => Math.abs(walls[face].amplitude)));
+  const radius = inscribedRadius(size, curved) + stroke(0);
+  const height = curved[2] ? 0 : size[2] / 2 + Math.max(stroke(4), stroke(5));
+  return {
+    sides: size.map((side, k) => curved[k] ? 2 * radius : side),
+    radius: 1.06 * Math.hypot(radius, height)
+  };
+}
 
 class Scene {
   /** `changed` follows each move of the camera. */
   constructor(canvas, playback, changed) {
     Object.assign(
         this, {canvas, playback, changed, colouring: 'species', spins: false, axes: false});
-    this.unit = Math.hypot(...playback.size) / 2;
-    this.size = playback.size.map((side) => side / this.unit);
+    const {sides, radius} = extentOf(playback);
+    this.unit = radius;
+    this.size = sides.map((side) => side / this.unit);
     this.flat = this.size[2] === 0;
     // Bodies reach out through a periodic face.
-    const reach = playback.species.reduce(
-        (most, {reach, scales = [1]}) => Math.max(most, reach * Math.max(...scales)), 0);
+    const reach = largest(playback.species.map(
+        ({reach, fixed, scales = [1]}) => fixed ? 0 : reach * largest(scales)));
     this.overhang = playback.periodic.includes(true) ? reach / this.unit : 0;
     this.time = 0;
     this.box = this.boxOf(playback.clips[0].frames[0]);
-    this.kinds = playback.species.flatMap((species, s) => Array(species.shown).fill(s));
-    this.scales = playback.species.flatMap(({shown, scales}) => scales ?? Array(shown).fill(1));
-    this.scaleRange = [Math.min, Math.max].map((pick) => this.scales.reduce((a, b) => pick(a, b)));
+    // The bodies that move come first, and then the fixed ones.
+    const each = (values) =>
+        playback.species.flatMap((species, s) => species.fixed ? [] : values(species, s));
+    const kinds = each(({shown}, s) => Array(shown).fill(s));
+    const scales = each(({shown, scales}) => scales ?? Array(shown).fill(1));
+    this.moving = kinds.length;
+    this.scaleRange = [Math.min, Math.max].map((pick) => scales.reduce((a, b) => pick(a, b)));
+    this.fixed = unpackFixed(playback, this.unit);
+    if (this.flat) this.fixed = withImages(this.fixed, playback, this.unit);
+    this.kinds = kinds.concat(this.fixed.map(({kind}) => kind));
+    this.scales = scales.concat(this.fixed.map(({scale}) => scale));
     this.bodies = new Float32Array(STRIDE * this.kinds.length);
+    this.fixed.forEach(
+        ({centre, axis = [], roll = []}, n) =>
+            this.bodies.set([...centre, 0, ...axis, ...roll], STRIDE * (this.moving + n)));
     this.unpacked = new Map();
     this.resetView();
     this.listen();
@@ -64,18 +96,23 @@ class Scene {
     const word = () => byte() | byte() << 8;
     const signed = this.playback.directionBytes === 1 ? () => (byte() << 24 >> 24) / 127 :
                                                         () => (word() << 16 >> 16) / 32767;
-    const values = new Float32Array(this.bodies.length);
+    const values = new Float32Array(STRIDE * this.moving);
     const {low, size, walls} = this.boxOf(frame);
+    const {curved, species} = this.playback;
     const strokes = walls.map(({amplitude}) => Math.abs(amplitude) / this.unit);
-    this.kinds.forEach((s, i) => {
-      for (let k = 0; k < 3; ++k) {
-        const room = size[k] + strokes[2 * k] + strokes[2 * k + 1];
-        values[STRIDE * i + k] = low[k] - strokes[2 * k] + word() / 65535 * room;
-      }
-      values[STRIDE * i + 3] = (byte() - 128) / 16;
-      for (let k = 4; k < STRIDE && this.playback.species[s].turns; ++k)
-        values[STRIDE * i + k] = signed();
+    // On each axis, the lowest place of a wall and the room from there to the highest.
+    const limits = size.map((side, k) => {
+      if (!curved?.[k])
+        return [low[k] - strokes[2 * k], side + strokes[2 * k] + strokes[2 * k + 1]];
+      const radius = inscribedRadius(size, curved) + strokes[0];
+      return [low[k] + side / 2 - radius, 2 * radius];
     });
+    for (let i = 0; i < this.moving; ++i) {
+      limits.forEach(([least, room], k) => values[STRIDE * i + k] = least + word() / 65535 * room);
+      values[STRIDE * i + 3] = (byte() - 128) / 16;
+      for (let k = 4; k < STRIDE && species[this.kinds[i]].turns; ++k)
+        values[STRIDE * i + k] = signed();
+    }
     if (this.unpacked.size > 3) this.unpacked.clear();
     this.unpacked.set(frame, values);
     return values;
@@ -110,9 +147,19 @@ class Scene {
         this.bodies[n] = from[n] + share * (to[n] - from[n]);
       }
     }
+    this.fixed.forEach(({axis, roll, axle, rate}, n) => {
+      if (!rate) return;
+      const angle = rate * (this.time - this.playback.fixed.time);
+      this.bodies.set(
+          [axis, roll].flatMap((vector) => turnedAbout(vector, axle, angle)),
+          STRIDE * (this.moving + n) + 4);
+    });
   }
 
-  /** A function from a point to its place on the canvas, its depth and its magnification. */
+  /**
+   * A function from a point to its place on the canvas, its depth and its magnification. Its `eye`
+   * is the point from which it looks.
+   */
   camera() {
     const {width, height} = this.canvas;
     const [cy, sy, cp, sp] =
@@ -125,7 +172,7 @@ class Scene {
     const {low, size} = this.box;
     const follows = this.playback.stages.some(({resizes}) => resizes);
     const aim = low.map((x, k) => follows ? x + size[k] / 2 : 0);
-    return (point) => {
+    const project = (point) => {
       const [x, y, z] = [point[0] - aim[0], point[1] - aim[1], point[2] - aim[2]];
       const away = cy * y + sy * x;
       const depth = cp * away - sp * z;
@@ -137,10 +184,13 @@ class Scene {
         scale
       };
     };
+    project.eye = [cp * sy, cp * cy, -sp].map((ahead, k) => aim[k] - eye * ahead);
+    return project;
   }
 
   /** A body's place among BODY_COLOURS. */
   colourOf(i) {
+    if (i >= this.moving) return FIRST_FIXED_COLOUR + this.kinds[i] % PALETTE.length;
     if (this.colouring === 'species') return ENERGY_SHADES + this.kinds[i] % PALETTE.length;
     const [least, greatest] = this.scaleRange;
     const share = this.colouring === 'energy' ? (this.bodies[STRIDE * i + 3] + 2) / 4 :
@@ -148,14 +198,15 @@ class Scene {
     return clamp(Math.floor(share * ENERGY_SHADES), 0, ENERGY_SHADES - 1);
   }
 
-  /** The balls, rods and lines to paint, in no order. */
-  shapes(project) {
+  /** The balls, rods, lines and dots of the bodies from `first` up to `last`, in no order. */
+  shapes(project, first = 0, last = this.kinds.length) {
     const shapes = [];
     const line = (from, to, colour, width, head) => {
       const [a, b] = [project(from), project(to)];
       shapes.push({a, b, depth: (a.depth + b.depth) / 2, colour, width: width * a.scale, head});
     };
     this.kinds.forEach((s, i) => {
+      if (i < first || i >= last) return;
       const {turns, capsule, reach, sites, bonds} = this.playback.species[s];
       const vector = (k) => [0, 1, 2].map((n) => this.bodies[STRIDE * i + k + n]);
       const centre = vector(0);
@@ -163,15 +214,21 @@ class Scene {
       const along = (direction, length) => centre.map((x, k) => x + direction[k] * length / unit);
       const colour = this.colourOf(i);
       const ball = (point, radius) => shapes.push(Object.assign(project(point), {colour, radius}));
+      const axle = this.playback.species[s].axle ?? this.fixed[i - this.moving]?.axle;
+      if (!turns && axle) {
+        const radius = sites[0].radius / unit;
+        shapes.push(...this.axleShapes(project, i, axle, [{point: centre, radius}]));
+      }
       if (!turns) return ball(centre, sites[0].radius / unit);
 
       const axis = normalized(vector(4));
       const yaw = normalized(crossed(axis, vector(7)));
       const roll = crossed(yaw, axis);
-      const ends = sites.map(({place: [x, y, z], radius}) => ({
-        point: along(axis.map((part, k) => x * roll[k] + y * yaw[k] + z * part), 1),
-        radius: radius / unit
-      }));
+      const ends =
+          sites.map(({place: [x, y, z], radius}) => ({
+                      point: along(axis.map((part, k) => x * roll[k] + y * yaw[k] + z * part), 1),
+                      radius: radius / unit
+                    }));
       const thin = Math.min(...ends.map(({radius}) => radius));
       for (const {point, radius} of capsule ? [] : ends) ball(point, radius);
       for (const [from, to] of bonds.map((bond) => bond.map((end) => ends[end]))) {
@@ -183,8 +240,13 @@ class Scene {
           line(at(from.radius / length), at(1 - to.radius / length), '#aeb8cb', 0.3 * thin);
         }
       }
+      if (axle) {
+        const solid = capsule ? [...ends, {point: centre, radius: thin}] : ends;
+        shapes.push(...this.axleShapes(project, i, axle, solid));
+      }
+      if (i >= this.moving) return;
       // An arrow goes in pieces, so that an end can hide just the part that is inside or behind it.
-      const pieces = this.kinds.length <= 100 ? 24 : 1;
+      const pieces = this.moving <= 100 ? 24 : 1;
       const arrow = (direction, length, mark) => {
         for (let k = 0; k < pieces; ++k) {
           const [from, to] = [k, k + 1].map((n) => along(direction, length * n / pieces));
@@ -203,6 +265,35 @@ class Scene {
   }
 
   /**
+   * The axle of a body, where it stands out of the `balls`; in a plane, a pin. A fixed sphere that
+   * turns has spots to show it.
+   */
+  axleShapes(project, i, axle, balls) {
+    const {reach, turns} = this.playback.species[this.kinds[i]];
+    const colour = i < this.moving ? AXLE_MARKS.free : AXLE_MARKS.driven;
+    const [centre, roll] = [0, 7].map((k) => [0, 1, 2].map((n) => this.bodies[STRIDE * i + k + n]));
+    const along = (direction, length) => centre.map((x, k) => x + direction[k] * length);
+    const thick = largest(balls.map(({radius}) => radius));
+    const width = Math.min(0.3 * thick, 0.015);
+    const dot = (point) => {
+      const place = project(point);
+      return {...place, depth: this.flat ? -2 : place.depth, colour, dot: width * place.scale};
+    };
+    const spot = (angle) =>
+        dot(along(turnedAbout(roll, axle, angle), thick * (this.flat ? 0.75 : 1)));
+    const spots = turns || i < this.moving ? [] : RoundWall.loop(spot, 3);
+    if (this.flat) return [dot(centre), ...spots];
+    const length = thick + 0.6 * reach * this.scales[i] / this.unit;
+    const pieces = this.playback.species[this.kinds[i]].shown <= 100 ? 32 : 6;
+    const at = (k) => along(axle, length * (2 * k / pieces - 1));
+    const isInside = (k) => balls.some(({point, radius}) => distance(point, at(k + 0.5)) < radius);
+    return spots.concat([...Array(pieces).keys()].filter((k) => !isInside(k)).map((k) => {
+      const [a, b] = [project(at(k)), project(at(k + 1))];
+      return {a, b, depth: (a.depth + b.depth) / 2, colour, width: width * a.scale};
+    }));
+  }
+
+  /**
    * A capsule in pieces, so that each lies at about one depth. `at(share)` is a point along it. One
    * that is seen nearly end on is all in front of what it overlaps, or all behind, and stays whole.
    */
@@ -217,15 +308,28 @@ class Scene {
     });
   }
 
+  /** How far a wall is now from the middle of its stroke. */
+  displacement(face) {
+    const {start, walls: {[face]: {amplitude, frequency, phase}}} = this.box;
+    return amplitude / this.unit * Math.sin(2 * Math.PI * frequency * (this.time - start) + phase);
+  }
+
   /** Where a face is now, along its axis. */
   facePlace(face) {
-    const {low, size, start, walls: {[face]: {amplitude, frequency, phase}}} = this.box;
-    return low[face >> 1] + face % 2 * size[face >> 1] +
-        amplitude / this.unit * Math.sin(2 * Math.PI * frequency * (this.time - start) + phase);
+    const {low, size} = this.box;
+    return low[face >> 1] + face % 2 * size[face >> 1] + this.displacement(face);
+  }
+
+  /** The edge of a plane's container, on the canvas. */
+  outline(project) {
+    if (this.playback.curved) return new RoundWall(this, project).ring(0);
+    return [[0, 2], [1, 2], [1, 3], [0, 3]].map(
+        ([x, y]) => project([this.facePlace(x), this.facePlace(y), 0]));
   }
 
   /** Paints the far walls and edges, or with `near` the edges in front of the gas. */
   paintBox(ctx, project, near) {
+    if (this.playback.curved) return new RoundWall(this, project).paint(ctx, near);
     for (let face = 0; face < 6; ++face) {
       const k = face >> 1;
       const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([u, v]) => {
@@ -233,22 +337,16 @@ class Scene {
         [signs[k], signs[(k + 1) % 3], signs[(k + 2) % 3]] = face % 2 ? [1, u, v] : [-1, v, u];
         return project(signs.map((sign, n) => this.facePlace(2 * n + (sign > 0))));
       });
-      const [a, b, c] = corners;
-      if (this.flat && (near || k === 2)) continue;
-      const facing = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x) < 0;
-      if (!this.flat && facing !== near) continue;
-      ctx.beginPath();
-      for (const corner of corners) ctx.lineTo(corner.x, corner.y);
-      ctx.closePath();
-      ctx.fillStyle = this.box.walls[face].moves ?
-          'rgba(240, 180, 90, 0.25)' :
-          `rgba(120, 150, 210, ${[0.07, 0.1, 0.14][k]})`;
+      if (this.flat ? near || k === 2 : facesEye(corners) !== near) continue;
+      tracePolygon(ctx, corners);
+      ctx.fillStyle =
+          this.box.walls[face].moves ? MOVING_FILL(0.25) : WALL_FILL([0.07, 0.1, 0.14][k]);
       if (!near && !this.playback.periodic[k]) ctx.fill();
       ctx.strokeStyle = `rgba(160, 180, 220, ${near ? 0.4 : 0.25})`;
       ctx.lineWidth = window.devicePixelRatio;
       // In a plane a wall is a line, drawn bolder than a periodic edge.
       if (this.flat && !this.playback.periodic[k]) {
-        ctx.strokeStyle = this.box.walls[face].moves ? 'rgb(240, 180, 90)' : '#a0b4dc';
+        ctx.strokeStyle = this.box.walls[face].moves ? MOVING_FILL(1) : '#a0b4dc';
         ctx.lineWidth *= 2;
       }
       ctx.stroke();
@@ -282,10 +380,35 @@ class Scene {
     ctx.fillRect(0, 0, width, height);
     ctx.lineCap = 'round';
     const project = this.camera();
+    // In a plane, the fixed bodies are cut off at the container's edge.
+    const cut = this.flat && this.fixed.length > 0;
+    if (cut) {
+      ctx.save();
+      tracePolygon(ctx, this.outline(project));
+      ctx.clip();
+      this.paintShapes(ctx, this.shapes(project, this.moving), ratio);
+      ctx.restore();
+    }
     this.paintBox(ctx, project, false);
+    this.paintShapes(ctx, this.shapes(project, 0, cut ? this.moving : undefined), ratio);
+    this.paintBox(ctx, project, true);
+  }
+
+  /** From back to front. */
+  paintShapes(ctx, shapes, ratio) {
     const hazy = this.kinds.length > 20 && !this.flat;
-    for (const shape of this.shapes(project).sort((a, b) => b.depth - a.depth)) {
+    for (const shape of shapes.sort((a, b) => b.depth - a.depth)) {
       if (shape.depth < -3.5) continue;  // a long arrow may pass behind the eye
+      // A rod is painted in many layers.
+      const faint = this.clear && shape.colour >= FIRST_FIXED_COLOUR;
+      if (this.clear) ctx.globalAlpha = faint ? (shape.caps ? 0.03 : 0.12) : 1;
+      if (shape.dot) {
+        ctx.beginPath();
+        ctx.arc(shape.x, shape.y, Math.max(shape.dot, ratio), 0, 2 * Math.PI);
+        ctx.fillStyle = shape.colour;
+        ctx.fill();
+        continue;
+      }
       if (shape.a && !shape.caps) {
         Scene.paintLine(ctx, shape);
         continue;
@@ -305,7 +428,7 @@ class Scene {
           ballSprite(shape.colour, depth, 2 * radius), shape.x - radius, shape.y - radius,
           2 * radius, 2 * radius);
     }
-    this.paintBox(ctx, project, true);
+    ctx.globalAlpha = 1;
   }
 
   /** Lets the pointer, a pinch, the wheel and the keys move the camera. */

@@ -4,7 +4,8 @@
 
 /** A plot over the whole run, with the stages marked if it is against time. */
 function withStages(plot, stages) {
-  const brief = (change) => change.replace(/(^|; )(no )?(box\.|impact\.|walls\.(?=[xyz]_))/g, '$1$2');
+  const brief = (change) =>
+      change.replace(/(^|; )(no )?(box\.|impact\.|walls\.(?=[xyz]_|side))/g, '$1$2');
   const mark = ({name, change, start, time}) =>
       ({start, end: start + time, name, change: brief(change)});
   return plot.xLabel === 'time' ? {...plot, stages: stages.map(mark)} : plot;
@@ -34,12 +35,12 @@ function stagesTable(stages, caption) {
   const numbers = ['start', 'time', 'averaged from', 'final packing', ...labels];
   const columns =
       [['stage', ''], ['what changes', 'change'], ...numbers.map((label) => [label, 'number'])];
-  const cells = (stage) => [
-    stage.name,
-    stage.change,
-    ...[stage.start, stage.time, stage.averagedFrom].map((time) => numberText(time)),
-    numberText(stage.packing, 4),
-    ...labels.map((label) => cell(resultOf(stage, label))),
+  const cells = (stage) =>
+      [stage.name,
+       stage.change,
+       ...[stage.start, stage.time, stage.averagedFrom].map((time) => numberText(time)),
+       numberText(stage.packing, 4),
+       ...labels.map((label) => cell(resultOf(stage, label))),
   ];
   return scrollingCard(table(columns, stages.map(cells), caption), footnotes.list);
 }
