@@ -7,6 +7,7 @@
 #include <cmath>
 #include <optional>
 
+#include "cost/exposure.hpp"
 #include "cost/run_size.hpp"
 #include "model/boundary.hpp"
 #include "model/drives/drive.hpp"
@@ -45,16 +46,19 @@ struct Work {
 };
 
 /// For a gas that stays uniform, and that only baths can heat. With a `crowding`, it is one whose
-/// box resizes, as that passes this size and holds its temperature.
-Work uniform_work(const Config& config, std::optional<double> crowding = {}) {
+/// box resizes, as that passes this size and holds its temperature. The `given` bodies say where
+/// the fixed ones are.
+Work uniform_work(const Config& config, const std::vector<Body>& given,
+                  std::optional<double> crowding = {}) {
   const Physics& physics = config.physics;
   ImpactRates rates(config);
   rates.crowding = crowding.value_or(rates.crowding);
+  const ExposedRates exposed(physics, rates, given);
   const std::vector<Boundary> walls = boundaries(physics);
   const bool flat = physics.box.flat();
   Work rate;
   double loss = 0;  // of the logarithm of the temperature, in unit time
-  const auto bodies = static_cast<double>(physics.body_count());
+  const auto bodies = static_cast<double>(physics.moving_count());
   const auto add = [&](double events, double seconds, const Law& law, double speed) {
     rate.events += events;
     rate.seconds += events * seconds;
@@ -70,13 +74,15 @@ Work uniform_work(const Config& config, std::optional<double> crowding = {}) {
     const double seconds = seconds_per_impact(kind);
     const double speed = rates.closing_speed(s);
     for (std::size_t t = s; t < physics.species.size(); ++t) {
-      add(rates.between(s, t, physics.pairs(s, t)),
-          (seconds + seconds_per_impact(physics.species[t])) / 2, physics.law_between(s, t), speed);
+      add(exposed.between(s, t), (seconds + seconds_per_impact(physics.species[t])) / 2,
+          physics.law_between(s, t), kind.fixed ? rates.closing_speed(t) : speed);
     }
     for (const Boundary& wall : walls) {
+      if (kind.held()) break;
       const double room = std::max({wall.depth - 2 * rates.scatterers[s].radius,
                                     wall.depth / 2 - kind.largest_radius(), 1e-9 * wall.depth});
-      add(count * pressure_factor * rates.flux(s) / room, seconds / 2, wall.law, speed);
+      add(count * pressure_factor * rates.flux(s) * faces_worth(wall) / room, seconds / 2, wall.law,
+          speed);
     }
     if (physics.thermostat && physics.is_kicked(s))
       add(count * physics.thermostat->rate, seconds / 2, {}, speed);
@@ -118,25 +124,27 @@ Work compression_work(const Config& config, const Compression& compression) {
   Work work;
   for (int k = 0; k < steps && speed > 0; ++k) {
     const double y = crowding.jam / (1 + elementary::exp(-odds(start) - (k + 0.5) * step));
-    work.add(uniform_work(held_at(config, y), crowding.factor(y)),
+    work.add(uniform_work(held_at(config, y), {}, crowding.factor(y)),
              std::abs(step) * (1 - y / crowding.jam) / speed);
   }
   return work;
 }
 
 /// For a box of one size.
-Work fixed_work(const Config& config) {
+Work fixed_work(const Config& config, const std::vector<Body>& given) {
   const Physics& physics = config.physics;
-  Work work = uniform_work(config);
+  Work work = uniform_work(config, given);
   if (!physics.driven() && !physics.box.has_gravity()) return work;
   Config warm{.physics = physics, .time = 1};
   warm.physics.thermostat.reset();
   warm.physics.walls = {};
   warm.initial.temperature.assign(physics.species.size(), 1);
   warm.initial.rotational_temperature = warm.initial.temperature;
-  const Work unit = uniform_work(warm);
+  const Work unit = uniform_work(warm, given);
   const ImpactRates rates(warm);
-  work.events = driven_events(config, rates.total() / rates.crowding);
+  const ExposedRates exposed(physics, rates, given);
+  work.events =
+      driven_events(config, {exposed.total() / rates.crowding, exposed.stirred() / rates.crowding});
   work.seconds =
       work.events * (unit.events > 0 ? unit.seconds / unit.events : seconds_per_sphere_impact);
   return work;
@@ -147,21 +155,24 @@ Work pressure_work(const Config& config) {
   const double packing = crowding.packing_under_pressure(held_temperature(config));
   Config held = held_at(config, packing);
   held.time = config.time;
-  return held.physics.driven() ? fixed_work(held) : uniform_work(held, crowding.factor(packing));
+  return held.physics.driven() ? fixed_work(held, {})
+                               : uniform_work(held, {}, crowding.factor(packing));
 }
 
-Work estimate_work(const Config& config) {
+Work estimate_work(const Config& config, const std::vector<Body>& given) {
   Work work;
   if (!config.stages.empty()) {
-    for (const Config& stage : planned_stages(config)) work.add(estimate_work(stage));
+    for (const Config& stage : planned_stages(config)) work.add(estimate_work(stage, given));
     return work;
   }
   const Box& box = config.physics.box;
-  if (!box.resizes() || !(held_temperature(config) > 0)) return fixed_work(config);
+  if (!box.resizes() || !(held_temperature(config) > 0)) return fixed_work(config, given);
   work = box.compression ? compression_work(config, *box.compression) : pressure_work(config);
   work.seconds *= surcharge;
   return work;
 }
+
+Work estimate_work(const Config& config) { return estimate_work(config, config.initial.bodies); }
 
 /// The length of the run, with all its stages, if a target adds nothing.
 double planned_time(const Config& config) {
@@ -183,7 +194,8 @@ std::string doubt_of(const Config& config) {
   if (physics.box.pressure && physics.has_noise()) {
     return "it depends on the temperature and the density that the gas finds";
   }
-  if (has_free_flow(physics) || (physics.box.has_gravity() && is_dissipative(physics))) {
+  if (has_free_flow(physics) || physics.held.turning_speed > 0 ||
+      (physics.box.has_gravity() && is_dissipative(physics))) {
     return "it depends on how the gas settles or flows";
   }
   if (is_sticky(physics)) return "the sticky law makes bodies chatter, and can heat the gas";
@@ -191,7 +203,7 @@ std::string doubt_of(const Config& config) {
   bool equal_spheres = true;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];
-    if (kind.count == 0) continue;
+    if (kind.count == 0 || kind.fixed) continue;
     if (first == nullptr) first = &kind;
     equal_spheres &= !kind.has_axis() && !kind.sizes && kind.reach() == first->reach();
     for (const Law& law : physics.laws_met_by(s)) {
@@ -201,10 +213,10 @@ std::string doubt_of(const Config& config) {
     }
   }
   const Lattice lattice = config.initial.lattice;
-  const bool close_packed = lattice != Lattice::sc && lattice != Lattice::bcc &&
-                            lattice != Lattice::square &&
-                            (lattice != Lattice::none || !config.initial.bodies.empty()) &&
-                            std::ranges::count(physics.box.periodic, false) == 0;
+  const bool close_packed =
+      lattice != Lattice::sc && lattice != Lattice::bcc && lattice != Lattice::square &&
+      (lattice != Lattice::none || !config.initial.bodies.empty()) &&
+      std::ranges::count(physics.box.periodic, false) == 0 && !physics.has_held_bodies();
   // A pressure sets the rate whatever the density, and a jam takes as long wherever it lies.
   const auto& compression = physics.box.compression;
   const double densest =
@@ -218,6 +230,7 @@ std::string doubt_of(const Config& config) {
 
 /// The bytes that a sample adds for one species. Histograms of few bodies compress well.
 double disk_per_sample(const Physics& physics, std::size_t s) {
+  if (physics.species[s].fixed) return 48;
   const double doublings = std::ilogb(static_cast<double>(physics.species[s].count) + 1);
   return 24 + doublings * (physics.spin_freedom(s) > 0 ? 22 : 13);
 }

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "cost/exposure.hpp"
 #include "model/boundary.hpp"
 #include "model/drives/drive.hpp"
 #include "model/freedom.hpp"
@@ -38,17 +39,18 @@ class Layer {
     double power = 0;
   };
 
-  Layer(const Physics& physics, double thin_rate)
+  Layer(const Physics& physics, ThinRates thin)
       : physics_(physics),
         freedom_(physics),
-        bodies_(static_cast<double>(physics.body_count())),
-        thin_rate_(thin_rate),
+        bodies_(static_cast<double>(physics.moving_count())),
+        thin_(thin),
         filled_(std::min(physics.packing_fraction() / pile_packing(physics.box.flat()), 0.99)) {
     for (std::size_t k = 0; k < 3; ++k) {
-      if (!physics.box.periodic[k]) drop_ += std::abs(physics.box.gravity[k]) * physics.box.size[k];
+      const Box& box = physics.box;
+      if (!box.periodic[k])
+        drop_ += std::abs(box.gravity[k]) * (box.curves(k) ? 2 * box.radius() : box.size[k]);
     }
-    const auto commonest = static_cast<std::size_t>(
-        std::ranges::max_element(physics.species, {}, &Species::count) - physics.species.begin());
+    const std::size_t commonest = commonest_species(physics);
     pair_law_ = physics.law_between(commonest, commonest);
     for (std::size_t s = 0; s < physics.species.size(); ++s) {
       if (physics.is_kicked(s)) kicked_ += static_cast<double>(physics.species[s].count);
@@ -76,7 +78,7 @@ class Layer {
     const double z = 1 + free_volume_factor(box.flat()) * x / (1 - x);
     const double thin = (box.flat() ? 2 : 4) * pile_packing(box.flat()) * x;
     const double contact = std::max((z - 1) / thin - (box.flat() ? 0.19 : 0.29), 1.0);
-    const double pairs = thin_rate_ * std::sqrt(temperature) * contact * x / filled_;
+    const double pairs = thin_.all * std::sqrt(temperature) * contact * x / filled_;
     // Momentum is carried by flights, which shear cuts short, and across impacts.
     const auto viscous = [&](double shear) {
       const double own = 2 * pairs / bodies_;
@@ -86,18 +88,27 @@ class Layer {
     const double speed = std::sqrt(temperature / mass());
     Rates sum{pairs, -loss_of(pair_law_, speed) * temperature * pairs};
     if (box.shear_rate != 0) sum.power += viscous(box.shear_rate);
+    if (thin_.stirred > 0) {
+      // Only the tips are that quick, and the gas follows them.
+      const double tip = physics_.held.turning_speed;
+      sum.power += pairs * thin_.stirred / thin_.all * mass() * tip * tip / 8;
+    }
     for (const Boundary& wall : walls_) {
       const double size = wall.depth;
       const double pressing = -dot(wall.normal, box.gravity);
-      const double force =
-          std::max(bodies_ * z * temperature / size + freedom_.mass * pressing / 2, 0.0);
+      const double weight = freedom_.mass * norm(each_times(box.gravity, wall.across));
+      const double force = std::max(
+          bodies_ * z * temperature * faces_worth(wall) / size + freedom_.mass * pressing / 2,
+          weight);
       const double hits = force / std::sqrt(2 * std::numbers::pi * mass() * temperature);
       const double shaking = vibration_speed(wall);
       sum.events += hits;
       sum.power += hits * (2 * mass() * shaking * shaking +
                            (wall.temperature ? 2 * (*wall.temperature - temperature)
                                              : -loss_of(wall.law, speed) * temperature));
-      const double slip = norm(wall.velocity - physics_.walls[wall.index ^ 1U].velocity);
+      const double slip = wall.curved
+                              ? slip_of_side(wall)
+                              : norm(wall.velocity - physics_.walls[wall.index ^ 1U].velocity);
       if (wall.law.grips() && slip > 0) {
         sum.power += std::min(viscous(slip / size) / 2, hits * mass() * slip * slip / 4);
       }
@@ -112,11 +123,20 @@ class Layer {
   }
 
  private:
+  /// The gas goes along with a curved wall, unless something holds it back.
+  double slip_of_side(const Boundary& wall) const {
+    const Box& box = physics_.box;
+    const auto drags = [](const Boundary& other) { return !other.curved && other.law.grips(); };
+    const bool held_back = physics_.has_fixed_bodies() || box.gravity.x != 0 ||
+                           box.gravity.y != 0 || std::ranges::any_of(walls_, drags);
+    return held_back ? norm(wall.velocity) + std::abs(wall.angular_velocity) * box.radius() : 0;
+  }
+
   const Physics& physics_;
   std::vector<Boundary> walls_ = boundaries(physics_);
   Freedom freedom_;
   double bodies_;
-  double thin_rate_;
+  ThinRates thin_;
   double filled_;    ///< the box's packing, as a share of a pile's
   double drop_ = 0;  ///< the potential from its lowest corner to its highest
   Law pair_law_;
@@ -130,6 +150,7 @@ double energy_at_start(const Config& config) {
   double energy = 0;
   for (Body body : start.bodies) {
     const Species& kind = physics.species[body.species];
+    if (kind.held()) continue;
     body.velocity -= box.flow(body.position);
     energy += kind.mass() * kind.mass_factor(body.scale) * box.potential(body.position);
     if (!start.thermal())
@@ -137,6 +158,7 @@ double energy_at_start(const Config& config) {
   }
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const auto count = static_cast<double>(physics.species[s].count);
+    if (physics.species[s].held()) continue;
     if (start.bodies.empty())
       energy += physics.species[s].total_mass() * box.potential(box.size / 2);
     if (!start.thermal()) continue;
@@ -150,9 +172,9 @@ double energy_at_start(const Config& config) {
 
 }  // namespace
 
-double driven_events(const Config& config, double thin_rate) {
+double driven_events(const Config& config, ThinRates thin) {
   const Physics& physics = config.physics;
-  const Layer layer(physics, thin_rate);
+  const Layer layer(physics, thin);
   const double speed = drive_speed(physics);
   const double coldest =
       layer.mass() * std::max(pile_temperature * norm(physics.box.gravity) * physics.diameter(),

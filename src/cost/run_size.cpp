@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cost/exposure.hpp"
 #include "model/drives/drive.hpp"
 #include "model/freedom.hpp"
 #include "model/heat.hpp"
@@ -34,16 +35,21 @@ double flight_time(const Config& config) {
     const double held = held_temperature(config);
     return 1 / Pace(settled_gas(physics, config.initial.lattice, held), held).events();
   }
-  const double mass = std::ranges::max(physics.species, {}, &Species::count).mean_mass();
+  const double mass = physics.species[commonest_species(physics)].mean_mass();
   const double speed = drive_speed(physics);
   double temperature = std::max(physics.hottest_bath().value_or(0), mass * speed * speed / 3);
-  const double impacts =
-      2 * ImpactRates(config).total() / static_cast<double>(physics.body_count());
+  const ImpactRates rates(config);
+  const double impacts = 2 * ExposedRates(physics, rates, config.initial.bodies).total() /
+                         static_cast<double>(physics.moving_count());
   if (temperature == 0 && impacts == 0) {
     temperature = config.initial.thermal() ? std::ranges::max(config.initial.temperature) : 0;
     if (temperature == 0) temperature = 1;
   }
   return 1 / std::max(impacts, temperature > 0 ? Pace(physics, temperature).events() : 0);
+}
+
+double faces_worth(const Boundary& wall) {
+  return wall.curved ? 2 * dot(wall.across, wall.across) : 1;
 }
 
 double simulation_bytes(const Physics& physics) {
@@ -71,7 +77,7 @@ double simulation_bytes(const Physics& physics) {
 double expected_time(const Config& config) {
   if (!config.stages.empty()) return expected_time(planned_stages(config).back());
   if (config.target.empty()) return config.time;
-  const auto bodies = static_cast<double>(config.physics.body_count());
+  const auto bodies = static_cast<double>(config.physics.moving_count());
   double flights = settling_flights;
   for (const auto& [path, error] : config.target) {
     const double noise = find_quantity(path).noise;

@@ -2,6 +2,7 @@
 
 // How long a run will be, and the defaults that follow from what it costs.
 
+#include "model/boundary.hpp"
 #include "rotorgas/model/config.hpp"
 
 namespace rotorgas {
@@ -30,8 +31,16 @@ double default_sample_interval(const Config& config, bool in_ensemble);
 /// a file, and the search for overlaps.
 double simulation_bytes(const Physics& physics);
 
-/// About how many events a run has under gravity or a drive. `thin_rate` is that of the impacts
-/// between bodies in a uniform gas at kT = 1, leaving out crowding.
-double driven_events(const Config& config, double thin_rate);
+/// How many of a box's faces take as many impacts as a wall: 1, unless it is curved.
+double faces_worth(const Boundary& wall);
+
+/// Of the impacts between bodies in a uniform gas at kT = 1, leaving out crowding.
+struct ThinRates {
+  double all = 0;
+  double stirred = 0;  ///< on fixed bodies that turn
+};
+
+/// About how many events a run has under gravity or a drive.
+double driven_events(const Config& config, ThinRates thin);
 
 }  // namespace rotorgas
