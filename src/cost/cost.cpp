@@ -81,7 +81,7 @@ Work uniform_work(const Config& config, const std::vector<Body>& given,
       if (kind.held()) break;
       const double room = std::max({wall.depth - 2 * rates.scatterers[s].radius,
                                     wall.depth / 2 - kind.largest_radius(), 1e-9 * wall.depth});
-      add(count * pressure_factor * rates.flux(s) * faces_worth(wall) / room, seconds / 2, wall.law,
+      add(count * pressure_factor * rates.flux(s) * faces_of(wall) / room, seconds / 2, wall.law,
           speed);
     }
     if (physics.thermostat && physics.is_kicked(s))

@@ -98,8 +98,7 @@ class Layer {
       const double pressing = -dot(wall.normal, box.gravity);
       const double weight = freedom_.mass * norm(each_times(box.gravity, wall.across));
       const double force = std::max(
-          bodies_ * z * temperature * faces_worth(wall) / size + freedom_.mass * pressing / 2,
-          weight);
+          bodies_ * z * temperature * faces_of(wall) / size + freedom_.mass * pressing / 2, weight);
       const double hits = force / std::sqrt(2 * std::numbers::pi * mass() * temperature);
       const double shaking = vibration_speed(wall);
       sum.events += hits;

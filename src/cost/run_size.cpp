@@ -48,10 +48,6 @@ double flight_time(const Config& config) {
   return 1 / std::max(impacts, temperature > 0 ? Pace(physics, temperature).events() : 0);
 }
 
-double faces_worth(const Boundary& wall) {
-  return wall.curved ? 2 * dot(wall.across, wall.across) : 1;
-}
-
 double simulation_bytes(const Physics& physics) {
   const std::vector<PartTree> trees =
       has_bulky_bodies(physics) ? part_trees(physics) : std::vector<PartTree>{};

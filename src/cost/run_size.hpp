@@ -2,7 +2,6 @@
 
 // How long a run will be, and the defaults that follow from what it costs.
 
-#include "model/boundary.hpp"
 #include "rotorgas/model/config.hpp"
 
 namespace rotorgas {
@@ -30,9 +29,6 @@ double default_sample_interval(const Config& config, bool in_ensemble);
 /// About the most bytes that simulating a gas takes: the engine's state, a copy of it on its way to
 /// a file, and the search for overlaps.
 double simulation_bytes(const Physics& physics);
-
-/// How many of a box's faces take as many impacts as a wall: 1, unless it is curved.
-double faces_worth(const Boundary& wall);
 
 /// Of the impacts between bodies in a uniform gas at kT = 1, leaving out crowding.
 struct ThinRates {

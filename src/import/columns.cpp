@@ -21,7 +21,8 @@ constexpr auto objections = std::to_array<Objection>({
      "holds charges, which hard bodies do not feel"},
     {"mu dipole dipoles dipoleorientation dipolemagnitude magmoms initialmagmoms sp",
      "holds dipoles, which hard bodies do not feel"},
-    {"movemask fixed frozen", "holds particles in place, and here all bodies move"},
+    {"movemask fixed frozen",
+     "holds particles in place, which only a species with fixed = true does"},
     {"p mom momentum momenta",
      "holds momenta, which this format takes only as velocities, such as vx, vy and vz"},
     {"l angmom angularmomentum angularmomenta spin w omega angularvelocity angularvelocities "

@@ -32,6 +32,7 @@ struct Atom {
   int line = 0;
   /// HOOMD's central particle has the mass, the inertia and the motion of its whole rigid body.
   bool central = false;
+  bool fixed = false;  ///< the file holds it in place
 
   /// Gives it an ellipsoid's form and, if its mass is known, that form's moments and spin.
   void set_semi_axes(Vec3 lengths);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "import/columns.hpp"
 #include "import/match_species.hpp"
 #include "import/molecule_geometry.hpp"
 #include "import/names.hpp"
@@ -241,6 +242,8 @@ GivenBodies snapshot_bodies(const Snapshot& snapshot, const std::vector<SpeciesG
     const BodyJoiner joiner(snapshot, kind, group.axis, physics.box.flat(), shear_rate);
     for (const Molecule* molecule : group.molecules) {
       refuse_other_count(snapshot, *molecule, kind, diagnostics);
+      if (!kind.fixed && std::ranges::any_of(molecule->ends, &Atom::fixed))
+        diagnostics.refuse({molecule->ends[0]->line}, "", column_refusal("move_mask"));
       JoinedBody joined = joiner.join(*molecule);
       if (joined.misfit > 1e-3 * kind.reach() * molecule->scale) {
         largest_misfit = std::max(largest_misfit, joined.misfit);

@@ -108,6 +108,10 @@ class TableFile final : public StartFile {
         reader.error("species", unknown_species(cell, physics.species));
         return true;
       }
+      if (!physics.species[*s].fixed && !is_idle_value("fixed", reader.cell(fixed_at))) {
+        reader.error("", column_refusal("fixed"));
+        return false;
+      }
       if (FileBox unused; layout_.has(box_at) && given.bodies.empty()) reader.read_box(unused);
       const double radius = reader.size().radius;
       given.bodies.push_back(reader.body(physics.species[*s]));

@@ -19,7 +19,7 @@ constexpr std::array<std::string_view, table_columns> column_names{
     "ax",       "ay",     "az",      "wx",      "wy",      "wz",           "roll_x",
     "roll_y",   "roll_z", "image_x", "image_y", "image_z", "box_x",        "box_y",
     "box_z",    "qx",     "qy",      "qz",      "qw",      "shear_offset", "radius",
-    "diameter", "mass",   "scale",   gas_field};
+    "diameter", "mass",   "scale",   "fixed",   gas_field};
 constexpr std::size_t usual_columns = roll_at;
 
 /// Other programs' names for some of them.
@@ -89,7 +89,10 @@ std::string_view TableLayout::cell(const std::vector<std::string>& row, std::siz
 }
 
 bool TableLayout::is_unused(std::size_t cell) const {
-  return !headings[cell].empty() && headings[cell] != derived_mark &&
+  // An export repeats these from its gas, for other programs.
+  const bool repeated = has(gas_at) && (headings[cell].starts_with("axle_") ||
+                                        headings[cell].starts_with("container"));
+  return !headings[cell].empty() && headings[cell] != derived_mark && !repeated &&
          std::ranges::count(cells, cell) == 0;
 }
 

@@ -30,6 +30,7 @@ enum TableColumn : std::size_t {
   diameter_at,
   mass_at,
   scale_at,
+  fixed_at,
   gas_at,
   table_columns,
 };

@@ -125,6 +125,12 @@ struct XyzLayout {
     return x;
   }
 
+  /// One of three columns holds a particle along single axes, and is left to be refused.
+  Column find_mask() {
+    const Column mask = Columns(columns).take({"move_mask"});
+    return mask && columns.width(*mask) == 1 ? columns.take({"move_mask"}) : std::nullopt;
+  }
+
   const AtomLines& lines;
   Columns columns;
   Column position = find({"pos", "positions", "position"}, 3);
@@ -147,6 +153,7 @@ struct XyzLayout {
   Column id = find({"id", "particle_identifier"});
   Column molecule = find({"molecule", "mol", "mol-id", "molecule_identifier"});
   Column partner = find({"partner"});  ///< only our exports have it
+  Column move_mask = find_mask();
 };
 
 void read_xyz_motion(const AtomLines& lines, const XyzLayout& at, Atom& atom) {
@@ -201,6 +208,7 @@ void read_xyz_atoms(AtomLines& lines, std::size_t count, const XyzLayout& at, bo
     atom.set_semi_axes(lines.vector_at(at.semi_axes));
     atom.id = at.id ? lines.whole_at(*at.id) : std::ssize(snapshot.atoms);
     if (at.molecule) atom.molecule = lines.whole_at(*at.molecule);
+    atom.fixed = at.move_mask && !is_idle_value("move_mask", lines.word_at(*at.move_mask));
     atom.type = lines.type_at(type_columns, snapshot);
     atom.line = lines.line();
   }
@@ -247,10 +255,11 @@ Snapshot parse_xyz(std::string_view text, const std::string& origin, const Ignor
   const XyzKeys keys = xyz_keys(comment);
   const Vec3 low = read_xyz_box(keys, lines, snapshot.box);
   const bool extended = keys.contains("properties");
-  const XyzLayout at{
+  XyzLayout at{
       lines,
       {xyz_columns(extended ? keys.at("properties") : "species:S:1:pos:R:3", lines), ignored}};
   if (!at.position) lines.refuse("Properties has no pos");
+  if (keys.contains(std::string(gas_field))) at.columns.take({"axle"});  // which the gas has too
   lines.watch(at.columns, snapshot);
   read_xyz_atoms(lines, count, at, extended, low, snapshot);
   lines.sort_by_id(snapshot.atoms);

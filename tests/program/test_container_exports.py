@@ -22,6 +22,7 @@ body = [
   {species = "paddle", position = [5, 6, 1], axis = [1, 0, 0], angular_velocity = [0, 0, 0.7]},
   {species = "vane", position = [5, 6, 4], axis = [1, 0, 0], angular_velocity = [0, 0.3, 0.4]},
 ]
+impact.restitution = 0.9
 run.time = 3.0
 output.snapshot_interval = 1.0
 """
@@ -56,7 +57,7 @@ def test_gsd_logs_them_and_leaves_a_body_in_the_wall(rotorgas, run):
     assert list(last.log["container/curved_axes"]) == [1, 1, 0]
     assert list(last.log["particles/fixed"]) == FIXED
     assert last.log["particles/axle"] == pytest.approx(AXLES)
-    assert list(last.particles.position[10]) == [0, 0, 4.5]
+    assert list(last.particles.position[12]) == [0, 0, 4.5]
 
 
 def test_mdanalysis_selects_them_by_segment(rotorgas, run):
@@ -86,3 +87,13 @@ def test_each_starts_a_run_by_itself(rotorgas, run, name, tolerance):
             for array in ("position", "velocity", "angular_velocity"):
                 path = f"bodies/{species}/{array}"
                 assert np.abs(later[path][0] - earlier[path][-1]).max() < tolerance, path
+
+
+@pytest.mark.parametrize("name, column", [("gas.csv", "fixed"), ("gas.xyz", "move_mask")])
+def test_a_fixed_body_is_not_set_free_unawares(rotorgas, run, name, column):
+    export(rotorgas, run, name)
+    config = rotorgas.write("again.toml", f'initial.from = "{name}"\nrun.time = 0.5\n'
+                            "species.paddle.fixed = false\n")
+    assert f'"{column}" holds particles in place' in rotorgas("check", config, status=2).stderr
+    checked = rotorgas("check", config, "--set", f'initial.ignore=["{column}"]')
+    assert "12 bodies (1 on an axle) and 1 fixed" in checked.stdout

@@ -9,7 +9,7 @@ from conftest import import_package
 rg = import_package()
 
 GAS = {"box": {"size": 10.0, "container": "cylinder"},
-       "impact": {"law": "rough"},
+       "impact": {"law": "rough", "restitution": 0.95},
        "species": {"post": {"shape": "sphere", "radius": 1.5, "fixed": True},
                    "ball": {"shape": "sphere", "count": 80},
                    "vane": {"shape": "rotor", "axle": [0, 0, 1]}},
@@ -27,7 +27,7 @@ def test_its_impacts_account_for_the_held_bodies(tmp_path):
     impacts = np.concatenate(batches).view(np.recarray)
 
     post = impacts[impacts.kind == rg.ImpactKind.FIXED]
-    assert len(post) > 10 and np.all(post.body[:, 1] == 0)
+    assert len(post) > 10 and np.all(post.body[:, 1] == 80)
     assert np.linalg.norm(post.lever, axis=1) == pytest.approx(1.5)
     assert post.work == pytest.approx(2 * np.cross(post.lever, post.impulse)[:, 2])
     side = impacts[(impacts.kind == rg.ImpactKind.WALL) & (impacts.face == 0)]

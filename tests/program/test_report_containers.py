@@ -50,7 +50,7 @@ def test_a_stirred_cylinder_is_drawn_as_it_is(rotorgas, page):
     assert page("report.player.clip.smooth")
     with h5py.File(run) as file:
         places = np.concatenate([file[f"bodies/{name}/position"] for name in
-                                 ("ball", "vane", "rock", "paddle")], axis=1)
+                                 ("ball", "vane", "paddle", "rock")], axis=1)
         paddle_axes = file["bodies/paddle/axis"][:, 0]
     for position in (30, 30.5, 80):
         page(f"report.player.seek({position})")
@@ -62,10 +62,10 @@ def test_a_stirred_cylinder_is_drawn_as_it_is(rotorgas, page):
         assert wall["turned"] == pytest.approx(0.5 * min(time, 1) - 2 * max(time - 1, 0))
         assert np.abs(bodies[20:, :3] - places[0, 20:]).max() < 2e-4
         turned = Rotation.from_rotvec(time * np.array([0, 0.3, 1.2])).apply([1, 0, 0])
-        assert bodies[-1, 4:7] == pytest.approx(turned, abs=1e-4)
+        assert bodies[21, 4:7] == pytest.approx(turned, abs=1e-4)
         if position == frame:
             assert np.abs(bodies[:, :3] - places[frame]).max() < 2e-4
-            assert bodies[-1, 4:7] == pytest.approx(paddle_axes[frame], abs=1e-4)
+            assert bodies[21, 4:7] == pytest.approx(paddle_axes[frame], abs=1e-4)
 
     marks = "(({scene}) => scene.shapes(scene.camera()).map(({colour}) => colour))(report.player)"
     assert set(page("Object.values(AXLE_MARKS)")) <= set(page(marks))
@@ -82,7 +82,7 @@ def test_fixed_bodies_are_all_shown_and_have_no_energy(rotorgas, page):
         run.time = 0.01
         output = {snapshot_interval = 0.01, sample_interval = 0.01}""")
     page.open(rotorgas, run)
-    assert page("DATA.playback.species.map(({shown}) => shown)") == [3000, 10000]
+    assert page("DATA.playback.species.map(({shown}) => shown)") == [10000, 3000]
     assert page("DATA.histograms.every(({name}) => name === 'disc')")
     with h5py.File(run) as file:
         assert np.abs(drawn(page)[1][10000:, :3] - file["bodies/post/position"][0]).max() < 1e-4
