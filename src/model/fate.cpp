@@ -56,7 +56,9 @@ Fate fate_of(const Physics& physics) {
 }
 
 bool turns_with_wall(const Physics& physics) {
-  return is_turned_by_wall(physics) && !Freedom(physics).swirl_axes.empty();
+  if (!is_turned_by_wall(physics)) return false;
+  const Freedom freedom(physics);
+  return !freedom.swirl_axes.empty() && freedom.swirl_spin == 1;
 }
 
 std::array<bool, 3> flowing_axes(const Physics& physics) {

@@ -26,14 +26,39 @@ std::optional<std::size_t> frozen_spin_axis(const Physics& physics, std::size_t 
   return axis;
 }
 
-/// Nothing exerts a torque about these, but for a wall that brings the gas to its own rotation.
-std::vector<Vec3> swirl_axes_of(const Physics& physics) {
+/// If only the curved wall grips spheres of one radius a, each of its impulses changes the angular
+/// momentum of flight and that of spin as R - a to a. So the gas keeps the motion in which it rolls
+/// round the wall, whose spin this gives.
+std::optional<double> rolling_spin(const Physics& physics) {
+  const Wall& side = physics.walls[side_face];
+  if (!physics.box.round() || !side.law.grips() || side.amplitude != 0 || physics.box.resizes())
+    return std::nullopt;
+  std::optional<double> radius;
+  for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    const Species& kind = physics.species[s];
+    if (kind.count == 0 || kind.held()) continue;
+    const double own = kind.reach() * kind.greatest_scale();
+    if (kind.has_axis() || kind.least_scale() != kind.greatest_scale() ||
+        own != radius.value_or(own))
+      return std::nullopt;
+    radius = own;
+    for (std::size_t other = 0; other < physics.species.size(); ++other) {
+      const bool meets = physics.species[other].count > (other == s ? 1 : 0);
+      if (meets && physics.law_between(s, other).grips()) return std::nullopt;
+    }
+  }
+  return radius ? std::optional(1 - physics.box.radius() / *radius) : std::nullopt;
+}
+
+/// Nothing exerts a torque about these, but for a wall that the gas `rolls` on or comes to turn
+/// with.
+std::vector<Vec3> swirl_axes_of(const Physics& physics, bool rolls) {
   const Box& box = physics.box;
   if (!box.round() || physics.total_mass() == 0) return {};
   if (physics.thermostat && !physics.has_noise()) return {};
-  const bool turned = is_turned_by_wall(physics);
+  const bool turned = is_turned_by_wall(physics) && !rolls;
   for (const Boundary& wall : boundaries(physics)) {
-    if (wall.law.grips() && !(wall.curved && turned)) return {};
+    if (wall.law.grips() && !(wall.curved && (turned || rolls))) return {};
   }
   std::array<bool, 3> even{true, true, true};
   if (physics.has_held_bodies()) even = physics.held.symmetric;
@@ -61,6 +86,7 @@ void take_out_swirl(const Physics& physics, Freedom& freedom) {
     const Species& kind = physics.species[s];
     spinning.push_back(freedom.rotational[s] > 0 ? kind.total_mass() / kind.mass() * kind.inertia()
                                                  : 0);
+    if (!kind.axle) spinning.back() *= freedom.swirl_spin * freedom.swirl_spin;
     spin_inertia += spinning.back();
     free_bodies += kind.held() ? 0 : kind.count;
   }
@@ -103,8 +129,11 @@ Freedom::Freedom(const Physics& physics) : dimensions(static_cast<int>(physics.b
     rotational.push_back(count * (physics.spin_freedom(s) - (frozen_spin.back() ? 1 : 0)));
     total += translational.back() + rotational.back();
   }
-  swirl_axes = swirl_axes_of(physics);
-  if (!swirl_axes.empty()) take_out_swirl(physics, *this);
+  const std::optional<double> rolling = rolling_spin(physics);
+  swirl_axes = swirl_axes_of(physics, rolling.has_value());
+  if (swirl_axes.empty()) return;
+  swirl_spin = rolling.value_or(1);
+  take_out_swirl(physics, *this);
 }
 
 std::vector<Law> athermal_laws(const Physics& physics) {

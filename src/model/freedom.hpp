@@ -22,6 +22,9 @@ struct Freedom {
   /// which a rigid rotation is flow. Each takes one degree of freedom, shared by inertia. The
   /// shares below are those of bodies spread evenly, and Swirl has the exact ones.
   std::vector<Vec3> swirl_axes;
+  /// A free body's spin in that flow, over the flow's angular velocity. It is negative where the
+  /// flow is no rigid rotation, but that of spheres which roll round the wall.
+  double swirl_spin = 1;
   double mass = 0;                    ///< of the bodies that are not held
   std::vector<double> translational;  ///< for each species, of all its bodies together
   std::vector<double> rotational;

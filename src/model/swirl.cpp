@@ -30,7 +30,10 @@ Vec3 spin_momentum(const Species& species, const Body& body, Vec3 spin) {
 }
 
 Swirl::Swirl(const Physics& physics, const Freedom& freedom)
-    : species_(physics.species), axes_(freedom.swirl_axes), shares_(species_.size()) {
+    : species_(physics.species),
+      axes_(freedom.swirl_axes),
+      spin_ratio_(freedom.swirl_spin),
+      shares_(species_.size()) {
   for (std::size_t s = 0; s < species_.size(); ++s)
     spin_freedom_.push_back(physics.spin_freedom(s));
 }
@@ -41,7 +44,7 @@ Vec3 Swirl::free_part(const Body& body, Vec3 spin) const {
   if (freedom == 0) return {};
   if (kind.axle) return *kind.axle * dot(spin, *kind.axle);
   const bool across = freedom == 2 || (kind.has_axis() && kind.axial_inertia() == 0);
-  return across ? spin - body.axis * dot(spin, body.axis) : spin;
+  return across ? spin - body.axis * dot(spin, body.axis) : spin * spin_ratio_;
 }
 
 Vec3 Swirl::velocity(const Body& body) const {

@@ -5,7 +5,8 @@
 // With the bodies in their places, the kinetic energy is a sum of squares and the angular momentum
 // L is linear in the same terms. So the rotation I^-1 L takes exactly one term for each axis, and
 // what is left is shared equally among the others. I is the inertia of the whole gas about the
-// container's centre, with the spins that the laws can change.
+// container's centre, with the spins that the laws can change. The same goes for spheres that roll
+// round the wall, with their spins weighted by Freedom::swirl_spin.
 
 #include <array>
 #include <span>
@@ -42,12 +43,13 @@ class Swirl {
   std::array<double, 2> share(const Body& body) const;
 
  private:
-  /// The part of a spin that the laws in use can change.
+  /// The spin that a rotation of the gas gives a body, as far as the laws in use can change it.
   Vec3 free_part(const Body& body, Vec3 spin) const;
 
   std::span<const Species> species_;
   std::vector<int> spin_freedom_;
   std::vector<Vec3> axes_;
+  double spin_ratio_;
   Vec3 centre_;
   Vec3 rate_;
   std::vector<Vec3> modes_;  ///< rotations that are orthonormal under the inertia

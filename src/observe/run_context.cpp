@@ -25,8 +25,14 @@ constexpr double sticky_heating = 1e6;
 
 bool may_swirl(const Config& config) {
   const Physics& physics = config.physics;
-  return !Freedom(physics).swirl_axes.empty() &&
-         (is_turned_by_wall(physics) || physics.has_noise() || !config.initial.thermal());
+  if (Freedom(physics).swirl_axes.empty()) return false;
+  const InitialConfig& start = config.initial;
+  if (is_turned_by_wall(physics) || physics.has_noise() || !start.thermal()) return true;
+  const auto moves = [&](const Body& body) {
+    return !physics.species[body.species].fixed &&
+           (body.velocity != Vec3{} || body.angular_velocity != Vec3{});
+  };
+  return !start.redraw_velocities && (start.from || std::ranges::any_of(start.bodies, moves));
 }
 
 RunContext::RunContext(const Config& config)

@@ -60,7 +60,8 @@ TEST(Swirl, EachAxisThatNothingTurnsTakesADegreeOfFreedom) {
   EXPECT_EQ(taken(sphere, [](Physics& p) { p.law = rough; }), 3);
   EXPECT_EQ(taken(sphere, [](Physics& p) { p.box.gravity = {1, 0, 1}; }), 1);
   EXPECT_EQ(taken(cylinder, [](Physics& p) { p.box.gravity = {1, 0, 1}; }), 0);
-  EXPECT_EQ(taken(sphere, [](Physics& p) { p.walls[side_face].law = rough; }), 0);
+  EXPECT_EQ(taken(sphere, [](Physics& p) { p.walls[side_face].law = rough; }), 3);  // it rolls
+  EXPECT_EQ(taken(sphere, [](Physics& p) { p.law = p.walls[side_face].law = rough; }), 0);
   EXPECT_EQ(taken(sphere, [](Physics& p) { p.thermostat.emplace(); }), 0);
   EXPECT_EQ(taken(sphere, post), 0);
   EXPECT_EQ(taken(sphere,
@@ -74,6 +75,8 @@ TEST(Swirl, EachAxisThatNothingTurnsTakesADegreeOfFreedom) {
 TEST(Swirl, ATurningWallGivesAnEquilibriumUnlessSomethingHoldsTheGasBack) {
   Physics physics = round_gas(Container::cylinder, {Species::sphere("a", 10)});
   physics.walls[side_face] = {.law = rough, .angular_velocity = 1};
+  EXPECT_FALSE(turns_with_wall(physics));
+  physics.law = rough;
   EXPECT_TRUE(has_equilibrium(physics));
   EXPECT_FALSE(keeps_temperature(physics));
   EXPECT_EQ(flowing_axes(physics), (std::array{false, false, false}));

@@ -15,6 +15,7 @@ run = {time = 600.0, equilibration = 20.0}
 CIRCLE = """
 box = {dimensions = 2, container = "circle", size = 24.0}
 species.gas = {shape = "sphere", count = 40, radius = 0.1}
+impact.law = "rough"
 walls.side = {law = "rough", temperature = 1.0, angular_velocity = 0.15}
 run.time = 8000.0
 observe.profile_bins = 6
@@ -81,8 +82,8 @@ def test_few_bodies_that_swirl_take_the_temperature_of_a_smooth_wall(rotorgas):
     summary, data = analysed(rotorgas, """
         box = {container = "sphere", size = 6.0}
         species.gas.shape = "rotor"
-        body = [{species = "gas", position = [1.5, 3, 3], velocity = [0, 3, 0]},
-                {species = "gas", position = [4.5, 3, 3], velocity = [0, -3, 1]}]
+        body = [{species = "gas", position = [1.5, 3, 3], velocity = [0, 3, 0], axis = [0, 0, 1]},
+                {species = "gas", position = [4.5, 3, 3], velocity = [0, -3, 1], axis = [0, 1, 0]}]
         walls.temperature = 0.5
         run.time = 20000.0""")
     momentum = data["container/angular_momentum"]
@@ -107,6 +108,14 @@ def test_a_turning_wall_brings_a_thin_gas_to_a_rigid_rotation(rotorgas):
     assert abs(flow - 0.15 * 11.03) < 4 * errors < 0.15
 
 
+@pytest.mark.parametrize("turning", [0, 0.15])
+def test_discs_that_only_the_wall_grips_keep_rolling_round_it(rotorgas, turning):
+    summary, _ = analysed(rotorgas, CIRCLE, "impact.law=smooth", "species.gas.count=8",
+                          "run.time=100000", f"walls.side.angular_velocity={turning}")
+    for mode in ("translational", "rotational"):
+        assert_near(summary["species"]["gas"][f"{mode}_temperature"], 1, 0.02)
+
+
 def test_an_axle_in_an_elastic_gas_has_its_temperature_and_no_mean_spin(rotorgas):
     summary, _ = analysed(rotorgas, VANE)
     vane = summary["species"]["vane"]
@@ -128,7 +137,8 @@ def test_the_angle_is_that_of_the_frames_at_any_sample_interval(rotorgas):
 
 def test_the_mean_spin_of_an_axle_is_no_heat(rotorgas):
     summary, _ = analysed(rotorgas, VANE, "box.boundary=wall", "box.container=circle",
-                          "walls.law=rough", "walls.temperature=1", "walls.side.angular_velocity=1")
+                          "impact.law=rough", "walls.law=rough", "walls.temperature=1",
+                          "walls.side.angular_velocity=1")
     vane = summary["species"]["vane"]
     assert_near(vane["mean_spin"], 1, 0.1)
     assert_near(vane["rotational_temperature"], 1, 0.3)

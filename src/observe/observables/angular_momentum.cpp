@@ -1,6 +1,8 @@
 // The angular momentum of the gas about the centre of a round container, spins included, and the
 // torque that it exerts on a curved wall with friction.
 
+#include <algorithm>
+
 #include "model/swirl.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
@@ -88,7 +90,8 @@ void average_angular_momentum(Averages& averages) {
   const auto columns = averages.columns(angular_momentum_table, TurnColumn::count);
   if (!columns || !has_rough_side(physics)) return;
   // About an axis on which nothing else acts, the torque is the change of the angular momentum.
-  const bool is_stored_up = !Freedom(physics).swirl_axes.empty();
+  const bool is_stored_up =
+      std::ranges::count(Freedom(physics).swirl_axes, Vec3{0, 0, 1}) > 0 && !physics.has_noise();
   for (std::size_t k = physics.box.curves(2) ? 0 : 2; k < 3; ++k) {
     averages.put(std::string("wall_torque/") + "xyz" [k], {
       .formula = averages.rate_of((*columns)(TurnColumn::torque + k)), .scale = Scale::load,
