@@ -28,6 +28,7 @@ bool may_swirl(const Config& config) {
   if (Freedom(physics).swirl_axes.empty()) return false;
   const InitialConfig& start = config.initial;
   if (is_turned_by_wall(physics) || physics.has_noise() || !start.thermal()) return true;
+  if (free_count(physics) < 3) return true;
   const auto moves = [&](const Body& body) {
     return !physics.species[body.species].fixed &&
            (body.velocity != Vec3{} || body.angular_velocity != Vec3{});

@@ -17,7 +17,7 @@
 
 namespace rotorgas {
 
-/// Whether a gas may have a rigid rotation. A random start has none.
+/// Whether a gas may have a rigid rotation. A random start of three or more bodies has none.
 bool may_swirl(const Config& config);
 
 /// What the observables know of a run from its start. The run's length is not part of it.

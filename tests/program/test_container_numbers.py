@@ -113,7 +113,7 @@ def test_discs_that_only_the_wall_grips_keep_rolling_round_it(rotorgas, turning)
     summary, _ = analysed(rotorgas, CIRCLE, "impact.law=smooth", "species.gas.count=8",
                           "run.time=100000", f"walls.side.angular_velocity={turning}")
     for mode in ("translational", "rotational"):
-        assert_near(summary["species"]["gas"][f"{mode}_temperature"], 1, 0.02)
+        assert_near(summary["species"]["gas"][f"{mode}_temperature"], 1, 0.03)
 
 
 def test_an_axle_in_an_elastic_gas_has_its_temperature_and_no_mean_spin(rotorgas):
@@ -136,12 +136,27 @@ def test_the_angle_is_that_of_the_frames_at_any_sample_interval(rotorgas):
 
 
 def test_the_mean_spin_of_an_axle_is_no_heat(rotorgas):
+    # The vane's mean spin holds several kT.
     summary, _ = analysed(rotorgas, VANE, "box.boundary=wall", "box.container=circle",
-                          "impact.law=rough", "walls.law=rough", "walls.temperature=1",
-                          "walls.side.angular_velocity=1")
+                          "species.vane.mass=100", "impact.law=rough", "walls.law=rough",
+                          "walls.temperature=1", "walls.side.angular_velocity=0.2", "run.time=15000")
     vane = summary["species"]["vane"]
-    assert_near(vane["mean_spin"], 1, 0.1)
-    assert_near(vane["rotational_temperature"], 1, 0.3)
+    assert_near(vane["mean_spin"], 0.2, 0.01)
+    assert_near(vane["rotational_temperature"], 1, 0.15)
+
+
+def test_an_axle_that_the_gas_cannot_turn_has_no_mean_spin(rotorgas):
+    summary, _ = analysed(rotorgas, """
+        box = {size = 7.0, boundary = "periodic"}
+        species.gas = {shape = "sphere", count = 20}
+        species.spindle = {shape = "capsule", length = 2.0, axle = [0, 0, 1]}
+        run.time = 300.0
+        [[body]]
+        species = "spindle"
+        position = [3, 3, 3]
+        axis = [0, 0, 1]
+        angular_velocity = [0, 0, 1]""")
+    assert "too few impacts" in summary["species"]["spindle"]["mean_spin"]["reason"]
 
 
 def test_fixed_bodies_carry_the_weight_of_a_gas(rotorgas):

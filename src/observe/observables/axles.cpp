@@ -11,23 +11,27 @@
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
+#include "observe/span.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
 
 namespace rotorgas {
 namespace {
 
-/// For each species on an axle: the growth of its mean angle; the weight of the looks; and that
-/// times its angular momentum against any swirl, and times its inertia.
+/// A spin that has been forgotten fewer times in the span still shows how it began.
+constexpr double least_forgettings = 3;
+
+/// For each species on an axle: the growth of its mean angle; the mean sum of dw^2; the weight of
+/// the looks; and that times its angular momentum against any swirl, and times its inertia.
 struct AxleColumn {
-  enum : std::size_t { angle, weight, momentum, inertia, count };
+  enum : std::size_t { angle, jolts, weight, momentum, inertia, count };
 };
 
-const TableKind axles_table{
-    .name = "axles",
-    .description =
-        "For each species on an axle: the growth of its mean angle, the weight of the looks, and "
-        "that times its angular momentum and its inertia"};
+const TableKind axles_table{.name = "axles",
+                            .description =
+                                "For each species on an axle: the growth of its mean angle, the "
+                                "squares of the changes of its spin, the weight of the looks, and "
+                                "that times its angular momentum and its inertia"};
 
 std::vector<std::size_t> axle_species(const Physics& physics) {
   std::vector<std::size_t> all;
@@ -77,6 +81,7 @@ class Axles final : public Observable {
       for (std::size_t side = 0; side < 2; ++side) {
         const double change = impact.axle_spin_change[side];
         if (change == 0) continue;
+        jolts_.local().sums[impact.species[side]].add(change * change);
         if (!lock) lock.lock();
         changes_[place_of(impact.species[side], impact.body[side])].add(change *
                                                                         (impact.time - began_));
@@ -98,6 +103,7 @@ class Axles final : public Observable {
 
   void stop(Stop& when, NamedArrays& rows) override {
     const std::vector<double> looked = tally_.take_sums();
+    const std::vector<double> jolts = jolts_.take_sums();
     const double interval = when.time - std::exchange(began_, when.time);
     const double weight = when.weight.time;
     std::vector<double> row;
@@ -109,7 +115,8 @@ class Axles final : public Observable {
         angles_[k] += step;
         turned += step / static_cast<double>(count);
       }
-      row.insert(row.end(), {turned, weight, weight * looked[2 * s], weight * looked[2 * s + 1]});
+      row.insert(row.end(), {turned, jolts[s] / static_cast<double>(count), weight,
+                             weight * looked[2 * s], weight * looked[2 * s + 1]});
       if (!when.is_sample) continue;
       const auto own = [&](const std::vector<double>& all) {
         return std::vector(&all[firsts_[s]], &all[firsts_[s]] + count);
@@ -125,6 +132,7 @@ class Axles final : public Observable {
 
   void serialize(Archive& archive) override {
     archive.value("axle_time", began_);
+    jolts_.serialize(archive, "axle_jolts");
     archive.fixed("axle_angles", angles_);
     if (archive.restores()) changes_.clear();
     archive.records<std::int64_t>("axle_changes", changes_);
@@ -146,6 +154,7 @@ class Axles final : public Observable {
   std::vector<AngleSum> changes_;  ///< of dw (t - t0)
   double began_ = 0;               ///< t0
   std::mutex adding_;
+  SharedTally jolts_{context_.kinds.size(), 0};
   SharedTally tally_{2 * context_.kinds.size(), 0};
 };
 
@@ -169,7 +178,34 @@ void average_axles(Averages& averages) {
                  {.formula = averages.rate_of(*first + AxleColumn::angle),
                   .scale = Scale::heat,
                   .course = Course::watched,
+                  .heat = Heat::rotation,
                   .conserved = averages.physics.spin_freedom(s) == 0});
+  }
+}
+
+// A spin forgets itself in the time in which the squares of its changes add up to 2 kT/I.
+void object_to_idle_axles(Averages& averages) {
+  if (averages.is_named || averages.fate != Fate::steady) return;
+  for (const std::size_t s : axle_species(averages.physics)) {
+    const Species& kind = averages.physics.species[s];
+    const auto first = axle_columns(averages, s);
+    if (!first || averages.physics.spin_freedom(s) == 0) continue;
+    const double inertia =
+        averages.value(ratio_or_zero(*first + AxleColumn::inertia, *first + AxleColumn::weight,
+                                     1 / static_cast<double>(kind.count)));
+    const double forgettings = inertia * averages.sum(*first + AxleColumn::jolts) /
+                               averages.copies / (2 * mean_temperature(averages));
+    if (!(forgettings < least_forgettings)) continue;
+    const double needed = averages.end() * 4 * least_forgettings / std::max(forgettings, 0.1);
+    for (const char* name : {"mean_spin", "rotational_temperature"}) {
+      const auto found = averages.results.find(species_path(kind, name));
+      if (found == averages.results.end()) continue;
+      withhold(averages, found->second,
+               withheld("too few impacts have turned " + kind.name +
+                            " for it to forget how it spun at the start; a longer run would give "
+                            "it, if the gas can turn it at all",
+                        needed));
+    }
   }
 }
 
@@ -232,6 +268,7 @@ ObservableKind observe_axles() {
                       {"series/{species}/spin", Combine::mean_if_small}},
           .tables = {&axles_table},
           .averages = average_axles,
+          .object = object_to_idle_axles,
           .quantities = {{.pattern = "species/{species}/mean_spin",
                           .rank = 85,
                           .headline = true,

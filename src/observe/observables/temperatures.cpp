@@ -142,6 +142,7 @@ void take_out_mean_spin(Averages& averages, const Freedom& freedom, std::size_t 
     const auto found = averages.results.find(path);
     if (found == averages.results.end()) return;
     if (!steady) return void(averages.results.erase(found));
+    found->second.conserved = false;
     Formula& formula = found->second.formula;
     formula = [whole = formula, part = *steady, terms](const Sums& sums) {
       return whole(sums) - part(sums) / terms;
