@@ -166,11 +166,12 @@ void Domain::serve(std::span<const Request> some) {
 }
 
 void Domain::serve_scenery(std::span<const Request> some) {
+  fixed_search_->open(balls_);
   for (std::size_t k = 0; k < some.size(); ++k) {
     if (turns_[k].balls > 0 && narrowphase_.is_home_of(segments_[some[k].index]))
-      fixed_search_->ask(some[k].index, some[k].since, balls_, queries_.first_ball[k]);
+      fixed_search_->ask(some[k].index, queries_.first_ball[k]);
   }
-  for (const auto& [candidate, time] : fixed_search_->filter()) {
+  for (const auto& [candidate, time] : fixed_search_->filter(balls_)) {
     const std::int64_t ahead = std::max<std::int64_t>(plan_.bucket_of(time) - bucket_, 0);
     assert(ahead < static_cast<std::int64_t>(plan_.ring));
     index_->fixed_candidates.add(slot_ahead(ahead), candidate);

@@ -34,39 +34,23 @@ class FixedSearch {
   FixedSearch(const EventRules& rules, const Plan& plan, const SceneryGrid& grid,
               const SegmentPool& segments);
 
-  /// Has a segment look, from `since` on, with the proxies that begin at `first_ball`.
-  void ask(std::uint32_t index, double since, const BallBatch& balls, std::uint32_t first_ball);
-  /// The candidates of all that have asked since the last call.
-  std::span<const Dated> filter();
+  /// Begins a batch of proxies.
+  void open(const BallBatch& balls);
+  /// Has a segment look, with those that begin at `first_ball`.
+  void ask(std::uint32_t index, std::uint32_t first_ball);
+  /// The candidates of all that have asked.
+  std::span<const Dated> filter(const BallBatch& balls);
   /// Adds their contacts to `found`.
   void search(std::span<const FixedCandidate> candidates, std::vector<Contact>& found);
 
  private:
-  /// A proxy, in the frame of the flights.
-  struct Path {
-    Vec3 place;  ///< at time 0
-    Vec3 velocity;
-    double radius;
-    double drift;  ///< the most that its velocity errs by
-  };
-  /// What a chord stands for.
-  struct Source {
-    FixedCandidate candidate;
-    double from;
-    double length;
-  };
   struct Waiting {
     std::uint32_t segment;
     EventKey key;
   };
 
-  Vec3 world_place(const Path& path, double time) const {
-    return path.place + (path.velocity + gravity_ * (0.5 * time)) * time;
-  }
-  /// Narrows a stretch of time to where a path is near the grid. Returns false if it never is.
-  bool clip(const Path& path, double& from, double& until) const;
-  void add_chords(const Path& path, FixedCandidate candidate, double from, double until);
-  /// Whether the same search is among the last candidates, whose time it then brings forward.
+  /// Whether the same search is among the candidates, whose time it then brings forward. One that
+  /// is overlooked is only searched twice.
   bool is_known(const Dated& dated);
   std::array<std::int32_t, 3> image_of(const FixedCandidate& candidate) const;
   void search(const FixedCandidate& candidate, std::vector<Contact>& found);
@@ -76,15 +60,12 @@ class FixedSearch {
   const Plan& plan_;
   const SceneryGrid& grid_;
   const SegmentPool& segments_;
-  Vec3 gravity_;
-  double weight_;  ///< its size
-  bool bounded_;   ///< some axis has walls
-  bool simple_;    ///< every ball on either side is a sphere of a body
+  bool simple_;  ///< every ball on either side is a sphere of a body
 
-  std::vector<Chord> chords_;
-  std::vector<Source> sources_;
-  ChordHits hits_;
+  ChordFilter chords_;
+  std::vector<FixedCandidate> askers_;  ///< by the owners of its balls
   std::vector<Dated> dated_;
+  std::array<std::uint32_t, 1024> known_{};  ///< a hash table of places in that
   PieceFilter pieces_;
   std::vector<EndPair> end_pairs_;
   std::vector<Waiting> waiting_;  ///< for each of those

@@ -34,7 +34,6 @@ SceneryGrid::SceneryGrid(const EventRules& rules) : per_unit(1 / rules.diameter(
   add_balls(rules);
   all_spheres = std::ranges::count(balls, any_end, &Ball::end) == 0;
   choose_cells(rules);
-  diagonal = norm(width);
   fill_pages();
 }
 

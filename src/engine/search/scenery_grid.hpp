@@ -92,7 +92,6 @@ struct SceneryGrid {
   /// Along an axis with walls, no contact lies within the margin of a point outside these corners.
   Vec3 low, high;
   Vec3 width, per_width;
-  double diagonal = 0;  ///< of a cell
   Cell cells{1, 1, 1};
   std::array<bool, 3> repeats{};
   std::vector<std::uint32_t> first_pages;  ///< by cell, and one more
