@@ -38,8 +38,9 @@ Vec3 held_separation(const EventRules& rules, const EventKey& key, const Motion&
 }
 
 /// For flights that start now. Against a fixed body the outcome has the lever for a separation.
-Outcome collide_held(const EventRules& rules, const EventKey& key, const BodyState& a,
-                     const BodyState& b, Vec3 separation, double contact_duration) {
+[[gnu::flatten]] Outcome collide_held(const EventRules& rules, const EventKey& key,
+                                      const BodyState& a, const BodyState& b, Vec3 separation,
+                                      double contact_duration) {
   const InWorld own(rules, a.motion);
   const InWorld other(rules, b.motion);
   Side first{rules.shape(a.motion), a, first_end(key.ends), 1};

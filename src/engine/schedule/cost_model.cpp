@@ -20,6 +20,8 @@ constexpr double per_rod_search = 45;
 constexpr double per_top_search = 600;
 constexpr double per_top_pose = 130;
 constexpr double per_tree_search = 250;
+/// In searches of a pair, of which each body pays half.
+constexpr double per_fixed_search = 2;
 
 /// With more, a grid is faster even where its cells spill.
 constexpr double most_gridless_balls = 640;
@@ -79,6 +81,10 @@ CostModel::CostModel(const EventRules& rules, const Tuning& tuning)
     : rules_(rules),
       given_skin_(tuning.skin),
       bodies_(static_cast<double>(rules.physics().moving_count())) {
+  for (const Species& kind : rules.physics().species) {
+    if (kind.fixed)
+      fixed_density_ += static_cast<double>(kind.count) * kind.ends() / rules.box().volume();
+  }
   if (tuning.balls) {
     coverings_.emplace_back(rules.physics(), std::min(*tuning.balls, 32));
     return;
@@ -133,7 +139,7 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
   const double slack = covering.arm * std::min(angle * angle * (0.25 + angle / 6), 1.0);
   const double reach = 2 * (covering.radius + slack);
   const double exact = covering.is_exact ? 2 * covering.radius : 0;
-  double searches = density * covering.balls *
+  double searches = (density + per_fixed_search * fixed_density_) * covering.balls *
                     (queries * (covering.is_exact ? 0.7 : 1) *
                          (volume_within(box, reach) - volume_within(box, exact)) +
                      0.7 * gas.speed * (section_of(box, reach) - section_of(box, exact)));

@@ -57,6 +57,7 @@ class CostModel {
   const EventRules& rules_;
   std::optional<double> given_skin_;
   double bodies_;
+  double fixed_density_ = 0;  ///< of the fixed bodies' spheres
   std::vector<Covering> coverings_;
   double hit_rate_ = 0;
   bool may_be_gridless_ = false;

@@ -133,7 +133,14 @@ void FixedSearch::search(const FixedCandidate& candidate, std::vector<Contact>& 
   }
 }
 
-void FixedSearch::search(std::span<const FixedCandidate> candidates, std::vector<Contact>& found) {
+[[gnu::flatten]] void FixedSearch::search(std::span<const FixedCandidate> candidates,
+                                          std::vector<Contact>& found) {
+  for (const FixedCandidate& candidate : candidates) {
+    prefetch(&grid_.slots[candidate.slot]);
+    segments_.fetch_flight(candidate.segment);
+  }
+  for (const FixedCandidate& candidate : candidates)
+    prefetch(&grid_.balls[grid_.slots[candidate.slot].ball]);
   for (const FixedCandidate& candidate : candidates) search(candidate, found);
   if (end_pairs_.empty()) return;
   times_.resize(end_pairs_.size() + most_searches);
