@@ -54,7 +54,7 @@ double simulation_bytes(const Physics& physics) {
   double bytes = 2'000'000;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];
-    double each = 700;
+    double each = kind.fixed ? 1100 : 700;
     if (kind.has_frame()) {
       // What the engine keeps of a cluster's spheres is bounded. A frame has a row for each one.
       each += std::min(100.0 * kind.ends(), 2500.0) + 24.0 * kind.ends();

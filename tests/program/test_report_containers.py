@@ -115,3 +115,19 @@ def test_an_obstacle_comes_in_again_across_a_periodic_edge(rotorgas, page):
         body = [{species = "post", position = [1, 6]}]
         run.time = 1.0"""))
     assert drawn(page)[1][5:, :2] == pytest.approx(np.array([[1, 6], [13, 6]]), abs=1e-5)
+
+
+def test_a_huge_obstacle_is_cut_off_at_the_walls(rotorgas, page):
+    page.open(rotorgas, rotorgas.simulate("""
+        box.size = 20.0
+        species.ball = {shape = "sphere", count = 5}
+        species.dome = {shape = "sphere", radius = 25.0, fixed = true}
+        body = [{species = "dome", position = [10, -21, 10]}]
+        run.time = 1.0"""))
+    corners = np.array(page("""(({scene}) => scene.shapes(
+        Object.assign(([x, y, z]) => ({x, y, z}), {eye: [0, 4, 0]}), scene.moving)
+        .flatMap(({corners}) => corners.map(({x, y, z}) => [x, y, z].map((n) => n * scene.unit))))
+        (report.player)""")) + 10
+    assert corners.min() > -1e-6 and corners.max() < 20 + 1e-6
+    assert corners[:, 1].max() == pytest.approx(4, abs=1e-4)
+    assert np.abs(np.linalg.norm(corners - [10, -21, 10], axis=1) - 25).max() < 0.1

@@ -56,8 +56,7 @@ class Scene {
     const scales = each(({shown, scales}) => scales ?? Array(shown).fill(1));
     this.moving = kinds.length;
     this.scaleRange = [Math.min, Math.max].map((pick) => scales.reduce((a, b) => pick(a, b)));
-    this.fixed = unpackFixed(playback, this.unit);
-    if (this.flat) this.fixed = withImages(this.fixed, playback, this.unit);
+    this.fixed = withImages(unpackFixed(playback, this.unit), playback, this.unit);
     this.kinds = kinds.concat(this.fixed.map(({kind}) => kind));
     this.scales = scales.concat(this.fixed.map(({scale}) => scale));
     this.bodies = new Float32Array(STRIDE * this.kinds.length);
@@ -213,7 +212,14 @@ class Scene {
       const unit = this.unit / this.scales[i];
       const along = (direction, length) => centre.map((x, k) => x + direction[k] * length / unit);
       const colour = this.colourOf(i);
-      const ball = (point, radius) => shapes.push(Object.assign(project(point), {colour, radius}));
+      const ball = (point, radius) => {
+        const large = i >= this.moving && radius > LARGE_RADIUS && !this.flat;
+        const facets = large && ballFacets(this, project, point, radius, colour);
+        if (facets)
+          shapes.push(...facets);
+        else
+          shapes.push(Object.assign(project(point), {colour, radius}));
+      };
       const axle = this.playback.species[s].axle ?? this.fixed[i - this.moving]?.axle;
       if (!turns && axle) {
         const radius = sites[0].radius / unit;
@@ -402,6 +408,10 @@ class Scene {
       // A rod is painted in many layers.
       const faint = this.clear && shape.colour >= FIRST_FIXED_COLOUR;
       if (this.clear) ctx.globalAlpha = faint ? (shape.caps ? 0.03 : 0.12) : 1;
+      if (shape.corners) {
+        paintFacet(ctx, shape);
+        continue;
+      }
       if (shape.dot) {
         ctx.beginPath();
         ctx.arc(shape.x, shape.y, Math.max(shape.dot, ratio), 0, 2 * Math.PI);
