@@ -11,6 +11,7 @@
 #include "rotorgas/config/config.hpp"
 #include "rotorgas/model/remedies.hpp"
 #include "storage/frames.hpp"
+#include "storage/sized_frame.hpp"
 
 namespace rotorgas {
 namespace {
@@ -96,7 +97,7 @@ bool ParticleRun::needs_orientations() const {
 BodyFrame ParticleRun::read_bodies(std::size_t frame) const {
   const double time = run_.read_rows("bodies/time", frame, 1).as<double>().at(0);
   const auto [gas, corner] = storage::gas_of_frame(config, run_, frame);
-  BodyFrame result{time, gas.box, gas.box.shear_offset, run_.read_frame(frame)};
+  BodyFrame result{time, gas.box, gas.box.shear_offset, sized_frame(run_, physics, frame)};
   if (gas.box.round()) result.wall_radius = gas.box.radius() + gas.walls[side_face].displacement(0);
   const bool own_box = storage::has_frame_boxes(run_);
   for (Body& body : result.bodies) {

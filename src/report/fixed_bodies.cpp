@@ -37,8 +37,6 @@ void pack_fixed(const Body& body, bool has_axis, bool spinning, std::string& byt
 
 double add_fixed_bodies(const Physics& physics, double time, const std::vector<Body>& bodies,
                         double most_bytes, Playback& playback) {
-  if (bodies.size() != physics.body_count())
-    throw InputError("the run's frames contradict its config");
   const auto own = [&](std::size_t s) {
     return std::span(bodies).subspan(physics.first_body(s), physics.species[s].count);
   };

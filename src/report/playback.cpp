@@ -21,6 +21,7 @@
 #include "rotorgas/cost/cost.hpp"
 #include "rotorgas/start/start.hpp"
 #include "storage/frames.hpp"
+#include "storage/sized_frame.hpp"
 
 namespace rotorgas {
 namespace {
@@ -60,8 +61,6 @@ class FramePacker {
 
   /// Fills in the bodies of a `frame` that has its time, its stage and its box.
   ClipFrame pack(ClipFrame frame, std::vector<Body> bodies) const {
-    if (bodies.size() != physics_.body_count())
-      throw InputError("the run's frames contradict its config");
     Physics now = stages_[frame.stage].config.physics;
     now.box.size = frame.box.size;
     const auto flow = imposed_flow(now);
@@ -193,7 +192,8 @@ double smooth_step(const StoredRun& run, const std::vector<PlayedStage>& stages,
     box.size = frames[k].box.size;
     box.pressure.reset();
     box.compression.reset();
-    step = std::min(step, smooth_step(std::move(config), run.read_frame(k)));
+    step = std::min(
+        step, smooth_step(std::move(config), sized_frame(run, stages[stage].config.physics, k)));
   }
   return step;
 }
@@ -332,8 +332,8 @@ Playback make_playback(const Config& config, const StoredRun& run,
   const std::size_t stored = frames.size();
   if (physics.has_fixed_bodies()) {
     if (stored == 0) return {.shown = std::vector<std::size_t>(physics.species.size())};
-    most_bytes -=
-        add_fixed_bodies(physics, frames[0].time, run.read_frame(0), most_bytes / 2, playback);
+    most_bytes -= add_fixed_bodies(physics, frames[0].time, sized_frame(run, physics, 0),
+                                   most_bytes / 2, playback);
   }
   note_thinned_bodies(physics, playback);
   const FramePacker packer(stages, playback);
@@ -373,7 +373,7 @@ Playback make_playback(const Config& config, const StoredRun& run,
   Clip& whole = playback.clips.emplace_back(Clip{"whole run", is_smooth(stride)});
   for (std::size_t k = 0; k < stored + stride - 1; k += stride) {
     const std::size_t frame = std::min(k, stored - 1);
-    whole.frames.push_back(packer.pack(frames[frame], run.read_frame(frame)));
+    whole.frames.push_back(packer.pack(frames[frame], sized_frame(run, physics, frame)));
   }
   if (stride > 1) {
     playback.notes.push_back(fmt::format("Thinned: the page plays {} of the {} stored frames.",

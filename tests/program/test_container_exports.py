@@ -97,3 +97,18 @@ def test_a_fixed_body_is_not_set_free_unawares(rotorgas, run, name, column):
     assert f'"{column}" holds particles in place' in rotorgas("check", config, status=2).stderr
     checked = rotorgas("check", config, "--set", f'initial.ignore=["{column}"]')
     assert "12 bodies (1 on an axle) and 1 fixed" in checked.stdout
+
+
+def test_a_run_that_jammed_is_exported_with_its_sizes(rotorgas):
+    config = rotorgas.write("jam.toml", """
+        box.size = 8.0
+        walls.z_low = {amplitude = 0.5, frequency = 1.0}
+        species.pear = {shape = "rotor", scales = [0.7, 1.2]}
+        species.wheel = {shape = "sphere", axle = [1, 0, 0]}
+        body = [{species = "pear", position = [2, 2, 5], axis = [1, 0, 0]},
+                {species = "pear", position = [5, 5, 5], axis = [1, 0, 0]},
+                {species = "wheel", position = [4, 4, 0.7]}]
+        run.time = 1.0""")
+    assert "jammed" in rotorgas("run", config, "-o", "jam.h5md", status=None).stderr
+    ends = ase.io.read(export(rotorgas, "jam.h5md", "gas.xyz")).positions
+    assert ends[[0, 2], 0] - ends[[1, 3], 0] == pytest.approx([0.7, 1.2])

@@ -21,6 +21,16 @@ def crystal(packing):
     return text
 
 
+def rough_floor():
+    """Most of the surface of its spheres lies in each other, or under the floor."""
+    text = ('box = {size = [8, 8, 6], boundary = ["periodic", "periodic", "wall"]}\n'
+            'species.a = {shape = "sphere", count = 10}\n'
+            'species.floor = {shape = "sphere", fixed = true}\nrun.time = 200\n')
+    for x, y in itertools.product(range(16), repeat=2):
+        text += f'[[body]]\nspecies = "floor"\nposition = [{x / 2}, {y / 2}, 0]\n'
+    return text
+
+
 def spheres(count, packing, time, kinds=1):
     species = "".join(f'species.s{k} = {{shape = "sphere", count = {count}}}\n'
                       for k in range(kinds))
@@ -35,6 +45,11 @@ GASES = {
     "glass": spheres(200, 0.6, 2),
     "tight slit": 'box = {size = [15, 15, 1.002], boundary = ["periodic", "periodic", "wall"]}\n'
                   'species.a = {shape = "sphere", count = 20}\nrun.time = 1\n',
+    "circle": 'box = {dimensions = 2, size = 20, container = "circle"}\n'
+              'species.a = {shape = "sphere", count = 5}\nrun.time = 500\n',
+    "porous": f'{PERIODIC}box.size = 14\nspecies.a = {{shape = "sphere", count = 5}}\n'
+              'species.post = {shape = "sphere", count = 500, fixed = true}\nrun.time = 200\n',
+    "rough floor": rough_floor(),
 }
 
 
