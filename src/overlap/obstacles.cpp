@@ -77,6 +77,14 @@ bool Obstacles::touches(const Species& kind, const Body& body, double skin) cons
   return any;
 }
 
+double Obstacles::pressing(const Species& kind, const Body& body) const {
+  double sum = 0;
+  Ends::for_each_of(kind, body, [&](Vec3 centre, double, const Ends::Rod& rod) {
+    search(centre, rod, 0, [&](const Near& near) { sum += (near.gap / rod.radius) * (near.gap / rod.radius); });
+  });
+  return sum;
+}
+
 bool Obstacles::parts(const Species& kind, const Body& body) const {
   if (kind.shape->parts.size() == 1) return false;
   return std::ranges::any_of(kind.sites(), [&](const Site& site) {

@@ -33,6 +33,8 @@ class Obstacles {
   bool touches(Vec3 centre, const Ends::Rod& rod) const;
   /// Whether any gap to a body is less than `skin` times the radius of the body's part.
   bool touches(const Species& kind, const Body& body, double skin) const;
+  /// The sum of the squares of a body's overlaps, in radii of its parts.
+  double pressing(const Species& kind, const Body& body) const;
   /// Whether one passes between the spheres of a body, which then lies on both sides of it.
   bool parts(const Species& kind, const Body& body) const;
 

@@ -141,7 +141,17 @@ void add_missing(const Physics& physics, const InitialConfig& start, const Regio
     (physics.species[s].held() ? free : held)[s] = false;
   const bool crystal = start.lattice != Lattice::none;
   add_species(physics, start, regions, held, crystal && held == missing, bodies, note);
-  add_species(physics, start, regions, free, crystal, bodies, note);
+  try {
+    add_species(physics, start, regions, free, crystal, bodies, note);
+  } catch (const JammedStart&) {
+    if (free == missing) throw;
+    std::erase_if(bodies, [&](const Body& body) { return held[body.species]; });
+    add_species(physics, start, regions, missing, false, bodies, note);
+    if (note) {
+      note("the gas did not fit between held bodies that were placed without it, so all were "
+           "placed together; the held bodies have left it room");
+    }
+  }
   for (std::uint32_t i = 0; i < bodies.size(); ++i) {
     bodies[i].id = i;
     const auto spin = start.fixed_spins.find(bodies[i].species);

@@ -40,14 +40,14 @@ class Minimiser {
 
   /// Returns whether it got rid of every overlap. The energy has stalled if 100 iterations leave
   /// more than the share `stalled` of it.
-  bool run(double margin, double stalled) {
+  bool run(double margin, double stalled, int most_iterations = 20000) {
     margin_ = margin;
     double step = 0.5;
     double steering = 0.2;
     double earlier_energy = HUGE_VAL;
     double drift = HUGE_VAL;  // since the neighbours were listed, in radii
     int focused = 0;          // the iteration at which most bodies were held still
-    for (int iteration = 1; iteration <= 20000; ++iteration) {
+    for (int iteration = 1; iteration <= most_iterations; ++iteration) {
       // A focus starts and ends before the first test for a stall.
       if (end_count() >= very_many && focused == 0 && iteration > 1 && iteration < 50 &&
           latest_.overlaps < 0.03 * static_cast<double>(end_count())) {

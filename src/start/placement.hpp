@@ -11,6 +11,7 @@
 #include "numerics/random.hpp"
 #include "overlap/obstacles.hpp"
 #include "rotorgas/model/config.hpp"
+#include "rotorgas/model/errors.hpp"
 #include "start/regions.hpp"
 
 namespace rotorgas {
@@ -27,7 +28,13 @@ struct Confines {
   const Obstacles* obstacles = nullptr;  ///< the bodies that have their places already
 };
 
-/// Throws InputError if the obstacles leave a species no room at all.
+/// Bodies cannot be placed at random where they should be.
+class JammedStart : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// Throws JammedStart if the obstacles leave a species no room at all.
 void require_room(const Physics& physics, const Confines& confines);
 
 /// Puts a body at a random place of its region and in a random direction. Returns whether it is
@@ -37,6 +44,12 @@ bool draw_place(const Physics& physics, const Confines& confines, std::span<cons
 
 /// Bodies at random places and in random directions, clear of the walls where they easily can be.
 std::vector<Body> scatter_bodies(const Physics& physics, const Confines& confines);
+
+/// Gives each of the `leaving` bodies, by rising number, the least crowded of some places that it
+/// draws. `draw` counts the random numbers.
+void move_to_roomy_places(const Physics& physics, const Confines& confines,
+                          std::span<const std::uint32_t> leaving, std::uint64_t draw,
+                          std::vector<Body>& bodies);
 
 /// Shrinks each scattered place into a cell that holds about one body, dealt out at random.
 void spread_evenly(const Physics& physics, std::vector<Body>& bodies);

@@ -123,17 +123,27 @@ bool regrow(const Physics& physics, const Confines& confines, std::vector<Body>&
                   [](auto& minimiser) { return minimiser.run(0.01, 0.9); });
 }
 
+/// How the search for places among obstacles ended.
+enum class Pockets {
+  clear,
+  tight,     ///< the overlaps that are left may yet be worked out
+  overfull,  ///< they are too deep for that
+};
+
 /// Obstacles make pockets, and no spring takes a body out of one that has got too many. So bodies
-/// that stay caught, or that have been pushed astride an obstacle, draw other places. Returns
-/// whether it got rid of every overlap.
-bool empty_pockets(const Physics& physics, const Confines& confines, std::vector<Body>& bodies) {
-  const std::vector<Boundary> walls = boundaries(physics);
-  constexpr std::uint64_t rounds = 40;
-  std::size_t fewest = bodies.size() + 1;
+/// that stay caught, or that have been pushed astride an obstacle, look for other places.
+Pockets empty_pockets(const Physics& physics, const Confines& confines, std::vector<Body>& bodies) {
+  constexpr std::uint64_t rounds = 60;
+  const std::uint64_t patience = bodies.size() > 2000 ? 3 : 8;
+  double fewest = HUGE_VAL;
   for (std::uint64_t round = 0, idle = 0;; ++round) {
     std::vector<std::uint32_t> caught;
+    double depth = 0;
     minimise(physics, confines, bodies, [&](auto& minimiser) {
-      if (!minimiser.run(first_margin(physics, confines), 0.8)) caught = minimiser.caught_bodies();
+      if (round == 0 && minimiser.run(first_margin(physics, confines), 0.8, 200)) return true;
+      if (minimiser.run(0.01, 0.9, 200)) return true;
+      depth = minimiser.mean_overlap();
+      caught = minimiser.caught_bodies();
       return true;
     });
     return_to_regions(physics.box, confines.regions, bodies);
@@ -142,17 +152,29 @@ bool empty_pockets(const Physics& physics, const Confines& confines, std::vector
       if (confines.obstacles->parts(physics.species[bodies[i].species], bodies[i]))
         caught.push_back(i);
     }
-    idle = caught.size() < fewest ? 0 : idle + 1;
-    fewest = std::min(fewest, caught.size());
-    const bool jammed = 10 * caught.size() > 8 * bodies.size() && bodies.size() > 20;
-    if (caught.empty() || jammed || idle > 6 || round == rounds) return clear;
+    const auto count = static_cast<double>(caught.size());
+    idle = count < 0.9 * fewest ? 0 : idle + 1;
+    if (idle == 0) fewest = count;
+    const bool jammed = 10 * caught.size() > 9 * bodies.size() && bodies.size() > 20;
+    if (caught.empty() || jammed || idle > patience || round == rounds)
+      return clear ? Pockets::clear : depth < 0.03 ? Pockets::tight : Pockets::overfull;
     // A large crowd needs to lose only a few.
-    const std::size_t stride = clear ? 1 : 10 * caught.size() < bodies.size() ? 2 : 8;
-    for (std::size_t k = round % std::min(stride, caught.size()); k < caught.size(); k += stride) {
-      Random random(physics, Purpose::placement, caught[k], 900 + round);
-      draw_place(physics, confines, walls, random, bodies[caught[k]]);
-    }
+    const std::size_t stride = clear ? 1 : 10 * caught.size() < bodies.size() ? 2 : 6;
+    std::vector<std::uint32_t> leaving;
+    for (std::size_t k = round % std::min(stride, caught.size()); k < caught.size(); k += stride)
+      leaving.push_back(caught[k]);
+    move_to_roomy_places(physics, confines, leaving, 900 + round, bodies);
   }
+}
+
+/// Returns whether it got rid of every overlap.
+bool settle_among_obstacles(const Physics& physics, const Confines& confines,
+                            std::vector<Body>& bodies) {
+  const Pockets pockets = empty_pockets(physics, confines, bodies);
+  if (pockets == Pockets::overfull && bodies.size() > 200) return false;
+  return pockets == Pockets::clear || minimise(physics, confines, bodies, [&](auto& minimiser) {
+           return work_denser(minimiser, physics, confines, true);
+         });
 }
 
 /// The share by which bulky bodies may grow at a time. Straight ones with room around them slide
@@ -192,7 +214,7 @@ bool swell(Minimiser<BulkyBodies>& minimiser, double scale, double step) {
       return region_packing(physics, confines.regions, entry.second);
     };
     const auto densest = std::ranges::max_element(regions, {}, packing);
-    throw InputError(
+    throw JammedStart(
         fmt::format("cannot place {} bodies in their regions without overlap: they jam. They fill "
                     "{:.3g} of the "
                     "region of species {}, and {:.3g} of the box. Random packings jam near {}, and "
@@ -202,14 +224,14 @@ bool swell(Minimiser<BulkyBodies>& minimiser, double scale, double step) {
                     physics.packing_fraction(), physics.box.flat() ? 0.84 : 0.64));
   }
   if (confines.obstacles != nullptr) {
-    throw InputError(fmt::format(
+    throw JammedStart(fmt::format(
         "cannot place {} bodies without overlap among those that are given or held: they jam, and "
         "fill {:.3g} of the room that is left. Random packings jam near {}, and far sooner in "
         "narrow "
         "pores. Lower the counts, or raise box.size",
         physics.body_count(), physics.packing_fraction(), physics.box.flat() ? 0.84 : 0.64));
   }
-  throw InputError(fmt::format(
+  throw JammedStart(fmt::format(
       "cannot place {} bodies without overlap at a packing fraction of {:.4g}: they jam. Random "
       "packings jam near {}, and sooner for long bodies, in a small box or between close walls. "
       "Lower box.packing_fraction or raise box.size, or start from a crystal with initial.lattice",
@@ -241,7 +263,15 @@ bool push_apart(const Physics& physics, const Obstacles* obstacles, std::vector<
 
 void relax_overlaps(const Physics& physics, const Confines& confines, std::vector<Body>& bodies) {
   if (is_narrow(physics)) grow_bonds(physics, confines, bodies);
-  if (confines.obstacles != nullptr && empty_pockets(physics, confines, bodies)) return;
+  if (confines.obstacles != nullptr) {
+    if (settle_among_obstacles(physics, confines, bodies)) return;
+    if (is_narrow(physics) || densest_packing(physics, confines.regions) >= 0.4 ||
+        std::ranges::none_of(physics.species, [](auto& kind) { return kind.count > 0 && kind.has_axis(); }))
+      refuse_jam(physics, confines);
+    grow_bonds(physics, confines, bodies);
+    if (settle_among_obstacles(physics, confines, bodies)) return;
+    refuse_jam(physics, confines);
+  }
   const auto work = [&](auto& minimiser) {
     return work_denser(minimiser, physics, confines, true);
   };
@@ -258,12 +288,13 @@ void place_bulky_bodies(const Physics& physics, const Confines& confines,
   const double scale = add_bulky_bodies(physics, confines, bodies);
   if (scale == 1) return;
   Minimiser<BulkyBodies> minimiser(physics, confines, bodies);
-  const bool clear = swell(minimiser, scale, growth_step(physics)) &&
-                     work_denser(minimiser, physics, confines, false);
-  minimiser.write_back(bodies);
-  if (confines.obstacles != nullptr) return_to_regions(physics.box, confines.regions, bodies);
-  if (confines.obstacles != nullptr ? !empty_pockets(physics, confines, bodies) : !clear)
+  const bool grown = swell(minimiser, scale, growth_step(physics));
+  if (confines.obstacles == nullptr && !(grown && work_denser(minimiser, physics, confines, false)))
     refuse_jam(physics, confines);
+  minimiser.write_back(bodies);
+  if (confines.obstacles == nullptr) return;
+  return_to_regions(physics.box, confines.regions, bodies);
+  if (!settle_among_obstacles(physics, confines, bodies)) refuse_jam(physics, confines);
 }
 
 }  // namespace rotorgas

@@ -106,7 +106,7 @@ void require_room(const Physics& physics, const Confines& confines) {
     Random random(physics, Purpose::placement, physics.body_count() + 1 + s);
     if (kind.count == 0 || draw_open_place(physics, confines, walls, 200'000, random, body))
       continue;
-    throw InputError(fmt::format(
+    throw JammedStart(fmt::format(
         "cannot place the species {}: the bodies that are given or held leave it no room{}",
         kind.name, confines.regions.contains(s) ? " in its region" : ""));
   }
@@ -159,6 +159,37 @@ std::vector<Body> scatter_bodies(const Physics& physics, const Confines& confine
     first += count;
   }
   return bodies;
+}
+
+void move_to_roomy_places(const Physics& physics, const Confines& confines,
+                          std::span<const std::uint32_t> leaving, std::uint64_t draw,
+                          std::vector<Body>& bodies) {
+  std::vector<Body> staying;
+  for (std::uint32_t i = 0; i < bodies.size(); ++i) {
+    if (!std::ranges::binary_search(leaving, i)) staying.push_back(bodies[i]);
+  }
+  const Obstacles crowd(physics, staying);
+  const std::vector<Boundary> walls = boundaries(physics);
+  // The last few may try for longer, since a round costs something for each body anyway.
+  const std::size_t tries = std::clamp<std::size_t>((bodies.size() + 1000) / leaving.size(), 8, 500);
+  const std::size_t shares = std::min(leaving.size(), share_count(64 * tries * leaving.size()));
+  for_each_share(leaving.size(), shares, [&](std::size_t begin, std::size_t end) {
+    for (const std::uint32_t i : leaving.subspan(begin, end - begin)) {
+      const Species& kind = physics.species[bodies[i].species];
+      Random random(physics, Purpose::placement, i, draw);
+      Body tried = bodies[i];
+      double least = HUGE_VAL;
+      for (std::size_t k = 0; k < tries && least > 0; ++k) {
+        // An obstacle does not give way, so one that is touched counts for far more.
+        const bool clear = draw_place(physics, confines, walls, random, tried);
+        const double pressed = crowd.pressing(kind, tried) +
+                               (clear ? 0 : 1 + 10 * confines.obstacles->pressing(kind, tried));
+        if (pressed >= least) continue;
+        least = pressed;
+        bodies[i] = tried;
+      }
+    }
+  });
 }
 
 void spread_evenly(const Physics& physics, std::vector<Body>& bodies) {

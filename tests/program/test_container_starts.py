@@ -18,7 +18,7 @@ body = [{ species = "post", position = [4, 4, 0], angular_velocity = [0, 0, 1] }
         { species = "post", position = [5, 4, 0] },
         { species = "vane", position = [4.5, 4.5, 6], axis = [1, 0, 0] }]
 """
-TABLE = """species,x,y,z,ux,uy,uz
+TABLE = """species,x,y,z,ax,ay,az
 post,4,4,0,0,0,1
 post,5,4,0,0,0,1
 vane,4.5,4.5,6,1,0,0
@@ -107,7 +107,8 @@ sweep = { "box.container" = ["box", "cylinder"], "species.vane.fixed" = [false, 
     assert len(runs) == 8
     assert len({bodies(run, "post")["position"].tobytes() for run in runs}) == 1
     assert len({bodies(run, "gas")["position"].tobytes() for run in runs}) == 8
-    rotorgas("ensemble", "study.toml", "-o", "second", "--threads", 1, "--set", "initial.from=first")
+    rotorgas("ensemble", "study.toml", "-o", "second", "--threads", 1,
+             "--set", "initial.from=first", "--set", "output.snapshot_interval=1")
     later = sorted((rotorgas.folder / "second").glob("runs/*/replica*.h5md"))
     assert ({bodies(run, "gas")["position"].tobytes() for run in later}
             == {bodies(run, "gas", -1)["position"].tobytes() for run in runs})
