@@ -39,15 +39,19 @@ Obstacles::Obstacles(const Physics& physics, std::span<const Body> bodies)
       hash_(physics.box, pieces_, 0),
       least_radius_(bodies.empty() ? 1 : std::ranges::min(pieces_.radii)) {}
 
-/// A long rod is searched around stretch by stretch, so it may find a piece more than once.
+/// A long rod is searched around stretch by stretch, so it may find a piece more than once. The
+/// search ends when `found` returns false.
 template <class Found>
 void Obstacles::search(Vec3 centre, const Ends::Rod& rod, double skin, Found&& found) const {
   const double half_length = 3 * std::max(rod.radius, least_radius_);
+  bool goes_on = true;
   for_each_stretch(centre, rod.half, half_length, 256, [&](Vec3 middle, Vec3 half) {
+    if (!goes_on) return;
     hash_.for_each_near(middle, rod.radius + norm(half) + skin, [&](std::uint32_t k, Vec3 apart) {
+      if (!goes_on) return;
       apart += middle - centre;
       const double gap = -Ends::overlap(rod, pieces_.rods[k], apart);
-      if (gap < skin) found(Near{k, apart, gap});
+      if (gap < skin) goes_on = found(Near{k, apart, gap});
     });
   });
 }
@@ -60,12 +64,13 @@ void Obstacles::find_near(Vec3 centre, const Ends::Rod& rod, double skin,
       return known.piece == near.piece && norm(known.apart - near.apart) < least_radius_;
     };
     if (rod.half == Vec3{} || std::ranges::none_of(found, is_same)) found.push_back(near);
+ return true;
   });
 }
 
 bool Obstacles::touches(Vec3 centre, const Ends::Rod& rod) const {
   bool any = false;
-  search(centre, rod, 0, [&](const Near&) { any = true; });
+  search(centre, rod, 0, [&](const Near&) { any = true; return false; });
   return any;
 }
 
@@ -80,7 +85,8 @@ bool Obstacles::touches(const Species& kind, const Body& body, double skin) cons
 double Obstacles::pressing(const Species& kind, const Body& body) const {
   double sum = 0;
   Ends::for_each_of(kind, body, [&](Vec3 centre, double, const Ends::Rod& rod) {
-    search(centre, rod, 0, [&](const Near& near) { sum += (near.gap / rod.radius) * (near.gap / rod.radius); });
+    search(centre, rod, 0,
+           [&](const Near& near) { sum += (near.gap / rod.radius) * (near.gap / rod.radius); });
   });
   return sum;
 }

@@ -1,5 +1,6 @@
 // A start is made in three steps, and no step moves the bodies of an earlier one: the bodies that
-// are given, then the held ones that are not, and then the free ones.
+// are given, then the held ones that are not, and then the free ones. Only if the last step jams is
+// it taken again, as one with the step before.
 
 #include <fmt/core.h>
 
@@ -131,6 +132,7 @@ void add_species(const Physics& physics, const InitialConfig& start, const Regio
 }
 
 /// Places the species that have no bodies yet. A lattice is for the free ones, if there are any.
+/// Pores hold far less than their volume, so a gas that they cannot hold is placed with their walls.
 void add_missing(const Physics& physics, const InitialConfig& start, const Regions& regions,
                  const std::vector<bool>& missing, std::vector<Body>& bodies,
                  const StartNote& note) {
@@ -143,13 +145,18 @@ void add_missing(const Physics& physics, const InitialConfig& start, const Regio
   add_species(physics, start, regions, held, crystal && held == missing, bodies, note);
   try {
     add_species(physics, start, regions, free, crystal, bodies, note);
-  } catch (const JammedStart&) {
+  } catch (const JammedStart& apart) {
     if (free == missing) throw;
     std::erase_if(bodies, [&](const Body& body) { return held[body.species]; });
-    add_species(physics, start, regions, missing, false, bodies, note);
+    try {
+      add_species(physics, start, regions, missing, false, bodies, note);
+    } catch (const JammedStart&) {
+      throw JammedStart(apart);
+    }
     if (note) {
-      note("the gas did not fit between held bodies that were placed without it, so all were "
-           "placed together; the held bodies have left it room");
+      note(
+          "the gas did not fit between held bodies that were placed without it, so all were "
+          "placed together; the held bodies have left it room");
     }
   }
   for (std::uint32_t i = 0; i < bodies.size(); ++i) {

@@ -266,7 +266,8 @@ void relax_overlaps(const Physics& physics, const Confines& confines, std::vecto
   if (confines.obstacles != nullptr) {
     if (settle_among_obstacles(physics, confines, bodies)) return;
     if (is_narrow(physics) || densest_packing(physics, confines.regions) >= 0.4 ||
-        std::ranges::none_of(physics.species, [](auto& kind) { return kind.count > 0 && kind.has_axis(); }))
+        std::ranges::none_of(physics.species,
+                             [](auto& kind) { return kind.count > 0 && kind.has_axis(); }))
       refuse_jam(physics, confines);
     grow_bonds(physics, confines, bodies);
     if (settle_among_obstacles(physics, confines, bodies)) return;

@@ -171,7 +171,8 @@ void move_to_roomy_places(const Physics& physics, const Confines& confines,
   const Obstacles crowd(physics, staying);
   const std::vector<Boundary> walls = boundaries(physics);
   // The last few may try for longer, since a round costs something for each body anyway.
-  const std::size_t tries = std::clamp<std::size_t>((bodies.size() + 1000) / leaving.size(), 8, 500);
+  const std::size_t tries =
+      std::clamp<std::size_t>((bodies.size() + 1000) / leaving.size(), 8, 500);
   const std::size_t shares = std::min(leaving.size(), share_count(64 * tries * leaving.size()));
   for_each_share(leaving.size(), shares, [&](std::size_t begin, std::size_t end) {
     for (const std::uint32_t i : leaving.subspan(begin, end - begin)) {

@@ -201,6 +201,20 @@ position = [7, 7, -45]
   }
 }
 
+TEST(HeldStart, SaysIfHeldBodiesHadToLeaveTheGasRoom) {
+  const std::string text = R"(box = {packing_fraction = 0.4, boundary = "periodic"}
+species.gas = {shape = "sphere", count = 500}
+species.rock = {shape = "sphere", count = 600, fixed = true}
+)";
+  for (const bool crowded : {false, true}) {
+    const Config config = gas_with(text, {crowded ? "seed=0" : "species.rock.count=100"});
+    std::string said;
+    const auto bodies = initial_bodies(config, [&](const std::string& note) { said += note; });
+    EXPECT_GT(least_moving_gap(config.physics, bodies), 0);
+    EXPECT_EQ(said.find("placed together") != std::string::npos, crowded);
+  }
+}
+
 TEST(HeldStart, KeepsAGasToItsSideOfADividingWall) {
   for (const auto& [shape, count] : {std::pair{"shape = 'sphere'", 170},
                                      {"shape = 'rotor'\nbond_length = 2.5", 60},
