@@ -260,8 +260,9 @@ double seconds_per_frame(const Physics& physics) {
 /// Placing the bodies, and predicting their first contacts.
 double start_seconds(const Config& config) {
   const Physics& physics = config.physics;
-  const bool is_random = config.initial.bodies.empty() && !config.initial.from &&
-                         config.initial.lattice == Lattice::none;
+  const bool is_random =
+      (!config.initial.placed.empty() || (config.initial.bodies.empty() && !config.initial.from)) &&
+      config.initial.lattice == Lattice::none;
   const double density = static_cast<double>(physics.body_count()) / physics.box.volume();
   const double packing = physics.packing_fraction();
   const double jam = physics.box.flat() ? 0.88 : 0.68;

@@ -158,7 +158,7 @@ double energy_at_start(const Config& config) {
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const auto count = static_cast<double>(physics.species[s].count);
     if (physics.species[s].held()) continue;
-    if (start.bodies.empty())
+    if (start.bodies.empty() || std::ranges::count(start.placed, s) > 0)
       energy += physics.species[s].total_mass() * box.potential(box.size / 2);
     if (!start.thermal()) continue;
     energy += count *

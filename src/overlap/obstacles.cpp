@@ -64,13 +64,16 @@ void Obstacles::find_near(Vec3 centre, const Ends::Rod& rod, double skin,
       return known.piece == near.piece && norm(known.apart - near.apart) < least_radius_;
     };
     if (rod.half == Vec3{} || std::ranges::none_of(found, is_same)) found.push_back(near);
- return true;
+    return true;
   });
 }
 
 bool Obstacles::touches(Vec3 centre, const Ends::Rod& rod) const {
   bool any = false;
-  search(centre, rod, 0, [&](const Near&) { any = true; return false; });
+  search(centre, rod, 0, [&](const Near&) {
+    any = true;
+    return false;
+  });
   return any;
 }
 
@@ -85,8 +88,10 @@ bool Obstacles::touches(const Species& kind, const Body& body, double skin) cons
 double Obstacles::pressing(const Species& kind, const Body& body) const {
   double sum = 0;
   Ends::for_each_of(kind, body, [&](Vec3 centre, double, const Ends::Rod& rod) {
-    search(centre, rod, 0,
-           [&](const Near& near) { sum += (near.gap / rod.radius) * (near.gap / rod.radius); });
+    search(centre, rod, 0, [&](const Near& near) {
+      sum += (near.gap / rod.radius) * (near.gap / rod.radius);
+      return true;
+    });
   });
   return sum;
 }

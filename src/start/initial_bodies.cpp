@@ -132,7 +132,8 @@ void add_species(const Physics& physics, const InitialConfig& start, const Regio
 }
 
 /// Places the species that have no bodies yet. A lattice is for the free ones, if there are any.
-/// Pores hold far less than their volume, so a gas that they cannot hold is placed with their walls.
+/// Pores hold far less than their volume, so a gas that they cannot hold is placed with their
+/// walls.
 void add_missing(const Physics& physics, const InitialConfig& start, const Regions& regions,
                  const std::vector<bool>& missing, std::vector<Body>& bodies,
                  const StartNote& note) {

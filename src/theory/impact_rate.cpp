@@ -62,7 +62,8 @@ double mean_mobility(const Species& kind) {
 bool is_crystal(const Config& config) {
   const double packing = config.physics.packing_fraction();
   if (config.initial.lattice != Lattice::none) return packing > melting_packing;
-  return packing > (config.initial.bodies.empty() ? jammed_packing : 0.6);
+  const bool is_random = config.initial.bodies.empty() || !config.initial.placed.empty();
+  return packing > (is_random ? jammed_packing : 0.6);
 }
 
 /// (Z - 1)/2y of equal discs. Past the fluid, Z stays level until the free area takes over.

@@ -144,10 +144,14 @@ TEST(ContainerStart, CutsALatticeToTheContainerAndAroundPosts) {
       "initial.lattice = 'fcc'\nbox = {size = 10, container = 'sphere'}\nspecies.gas.shape = "
       "'sphere'";
   const std::vector<Body> bodies = clear_start(gas_with(crystal, {"species.gas.count=555"}));
-  const auto distance = [&](const Body& body) {
-    return norm(body.position - bodies[277].position);
-  };
-  EXPECT_EQ(std::ranges::count_if(bodies, [&](auto& body) { return distance(body) < 1.1; }), 13);
+  std::ptrdiff_t most_neighbours = 0;
+  for (const Body& body : bodies) {
+    const auto is_near = [&](const Body& other) {
+      return norm(other.position - body.position) < 1.1;
+    };
+    most_neighbours = std::max(most_neighbours, std::ranges::count_if(bodies, is_near) - 1);
+  }
+  EXPECT_EQ(most_neighbours, 12);
   EXPECT_THAT(refusal([&] { initial_bodies(gas_with(crystal, {"species.gas.count=600"})); }),
               testing::HasSubstr("bodies on this lattice, and not for 600"));
 }

@@ -123,8 +123,9 @@ TEST(Lattice, NeverChangesAGivenSize) {
   EXPECT_GT(least_gap(strained.physics, initial_bodies(strained)), 0);
   EXPECT_THAT(refusal([] { crystal("hcp", 256, 0, 0, {"box.size=5.7"}); }),
               HasSubstr("does not suit the lattice"));
-  EXPECT_THAT(refusal([] { crystal("fcc", 4, 0, 0.1, {"initial.from=a.csv"}); }),
-              HasSubstr("cannot go with given ones"));
+  EXPECT_THAT(
+      refusal([] { crystal("fcc", 1, 0, 0.1, {"body=[{species='sphere', position=[1,1,1]}]"}); }),
+      HasSubstr("cannot go with given ones"));
 }
 
 }  // namespace
