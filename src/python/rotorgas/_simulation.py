@@ -102,7 +102,7 @@ class Simulation:
 
     @property
     def box_size(self) -> NDArray[np.float64]:
-        """The box's three edges now, in which a round container is inscribed. In a plane, z is 1."""
+        """The box's three edges now, around any round container. In a plane the last is 1."""
         with self._lock:
             return np.array(self._gas.box()[:3])
 
