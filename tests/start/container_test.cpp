@@ -245,9 +245,14 @@ TEST(HeldStart, PlacesHeldBodiesFirstAndNeverMovesGivenOnes) {
   const std::string text = R"(box.size = 12
 walls.z_low = {amplitude = 0.3, frequency = 1, phase = 1}
 species.ball = {shape = "sphere", radius = 1.5}
-species.floor = {shape = "sphere", count = 100, fixed = true, angular_velocity = [0, 0, 2], region = {low = [0, 0, 0], high = [12, 12, 0]}}
 species.gas = {shape = "rotor", count = 500}
 species.mill = {shape = "capsule", count = 10, axle = [1, 1, 0], rotational_temperature = 3}
+[species.floor]
+shape = "sphere"
+count = 100
+fixed = true
+angular_velocity = [0, 0, 2]
+region = {low = [0, 0, 0], high = [12, 12, 0]}
 [[body]]
 species = "ball"
 position = [6.1, 6.2, 6.3]
@@ -277,7 +282,9 @@ velocity = [0, 0, -5]
 TEST(HeldStart, FitsFreeBodiesAroundHeldOnes) {
   const Config config = gas_with(R"(box = {size = [10, 10], container = "circle"}
 initial.fit = true
-species = {gas.shape = "sphere", post = {shape = "sphere", fixed = true}, vane = {shape = "capsule", axle = true}}
+species.gas.shape = "sphere"
+species.post = {shape = "sphere", fixed = true}
+species.vane = {shape = "capsule", axle = true}
 body = [{species = "gas", position = [3, 3]}, {species = "gas", position = [5.3, 5.1]},
         {species = "gas", position = [8.4, 8.4]}, {species = "post", position = [3, 3]},
         {species = "vane", position = [5, 5], axis = [1, 0], angular_velocity = 1}]
