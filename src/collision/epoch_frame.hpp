@@ -20,7 +20,7 @@
 namespace rotorgas {
 
 /// The shape and the motion of the curved wall.
-struct Curve {
+struct CurvedWall {
   /// To a point in the world, from the centre or the axis.
   Vec3 radial(Vec3 point, double time) const { return each_times(point - centre_at(time), across); }
   Vec3 centre_at(double time) const { return centre + drift * time; }
@@ -75,7 +75,7 @@ struct Face {
   double shake = 0;       ///< the greatest acceleration of the vibration
   Vec3 slide;             ///< its velocity in its own plane
   /// The curved wall has no axis, size, growth or fall but these.
-  std::optional<Curve> curve;
+  std::optional<CurvedWall> curve;
 };
 
 class EpochFrame {
@@ -184,7 +184,7 @@ inline unsigned EpochFrame::faces_near(const Motion& motion, double from, double
   }
   unsigned near = 0;
   if (box_.round()) {
-    const Curve& curve = *faces_[0].curve;
+    const CurvedWall& curve = *faces_[0].curve;
     const double bulge = plain_ ? 0 : norm(box_.gravity) * ((until - from) * (until - from) / 8);
     const double room = std::min(curve.radius_at(from), curve.radius_at(until)) -
                         (std::abs(faces_[0].amplitude) + reach + bulge);

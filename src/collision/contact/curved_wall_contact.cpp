@@ -111,7 +111,7 @@ class CurvedSearch {
 
   const WholeFlight& body_;
   const Face& wall_;
-  const Curve& curve_;
+  const CurvedWall& curve_;
   double birth_;
   Vec3 fall_;
   Moving centre_;  ///< at birth, in the world
@@ -120,7 +120,7 @@ class CurvedSearch {
 }  // namespace
 
 bool meets_curve_exactly(const BodyShape& shape, const Face& wall) {
-  const Curve& curve = *wall.curve;
+  const CurvedWall& curve = *wall.curve;
   return !shape.turns && wall.amplitude == 0 && curve.growth == 0 &&
          each_times(curve.gravity, curve.across) == Vec3{};
 }

@@ -43,7 +43,12 @@ inline Vec3 gravity_on(const BodyShape& shape, const Box& box) {
   return shape.held ? Vec3{} : box.gravity;
 }
 
-/// Whether a fixed body is met as spheres that stand still. If not, it is by held_contact().
+/// Whether a body meets a fixed one as a RodPair, in which it comes first.
+inline bool meets_as_rods(const BodyShape& shape, const BodyShape& fixed, Vec3 gravity) {
+  return shape.rod && fixed.rod && gravity == Vec3{};
+}
+
+/// Whether a fixed body is met as spheres that stand still. Any other is by held_contact().
 inline bool is_still_spheres(const BodyShape& shape, const HeldState& fixed) {
   return !shape.rod && stands_still(shape, fixed);
 }

@@ -54,7 +54,7 @@ double held_contact(const WholeFlight& body, const WholeFlight& held, std::uint3
 double still_piece_contact(const WholeFlight& body, std::uint32_t end, Vec3 centre, double radius,
                            Vec3 gravity, double horizon);
 
-/// Two capsules, in the order of their ids.
+/// Two capsules, in the order of their ids. A fixed one comes last.
 struct RodPair : EndPair {
   /// b is moved by `offset`.
   RodPair(const WholeFlight& a, const WholeFlight& b, Vec3 offset, double until, std::size_t number)

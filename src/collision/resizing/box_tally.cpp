@@ -17,7 +17,7 @@ void BoxTally::add(const EventRules& rules, const EventKey& key, const Motion& f
   if (key.second == kick_partner) return work.add(dot(impulse, frame.strain_at(first, key.time)));
   Vec3 lever = outcome.separation;
   if (key.is_on_wall() && rules.face_of(key).curve) {
-    const Curve& curve = *rules.face_of(key).curve;
+    const CurvedWall& curve = *rules.face_of(key).curve;
     const Vec3 contact = curve.centre_at(key.time) + outcome.separation;
     const Vec3 out = normalized(each_times(outcome.separation, curve.across));
     lever = first.at(key.time) + frame.fallen(key.time) - contact -

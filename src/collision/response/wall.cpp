@@ -77,7 +77,7 @@ Outcome bounce(const EventRules& rules, const EventKey& key, const Side& side, c
 
 Outcome bounce_off_curve(const EventRules& rules, const EventKey& key, const Side& side,
                          const Face& wall, double contact_duration) {
-  const Curve& curve = *wall.curve;
+  const CurvedWall& curve = *wall.curve;
   const double time = key.time;
   Motion& motion = side.state.motion;
   const Vec3 falling = curve.gravity * time;

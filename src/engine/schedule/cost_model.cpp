@@ -20,6 +20,7 @@ constexpr double per_rod_search = 45;
 constexpr double per_top_search = 600;
 constexpr double per_top_pose = 130;
 constexpr double per_tree_search = 250;
+constexpr double per_chord = 10;
 /// In searches of a pair, of which each body pays half.
 constexpr double per_fixed_search = 2;
 
@@ -111,6 +112,14 @@ double CostModel::guess_hit_rate(const Survey& gas) const {
   const double packing = std::min(gas.density * volume, 0.6);
   double rate = 1.4 * gas.speed * gas.density * section_of(physics.box, 2 * radius) *
                 (1 - packing / 2) / std::pow(1 - packing, 3);
+  for (const Species& species : physics.species) {
+    if (!species.fixed) continue;
+    const double own = std::sqrt(species.largest_radius() * species.reach());
+    // One that is larger than the box is as good as a wall.
+    const double section =
+        section_of(physics.box, std::min(radius + own, longest_side(physics.box) / 2));
+    rate += gas.speed * static_cast<double>(species.count) * section / physics.box.volume();
+  }
   for (std::size_t k = 0; k < 3; ++k)
     rate += physics.box.periodic[k] ? 0 : gas.speed / (2 * physics.box.size[k]);
   return rate + (physics.thermostat ? physics.thermostat->rate : 0);
@@ -180,8 +189,11 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
   // A gridless sieve places a face to a 256th of the box, which must be well within a ball's reach.
   const bool gridless = may_be_gridless_ && balls < most_gridless_balls && in_all < in_grid &&
                         longest_side(box) < 64 * (covering.radius + skin);
-  return {queries * (per_query + per_pose + (gridless ? in_all : in_grid) * covering.balls +
-                     per_pass * passes) +
+  // A path is cut into chords about as long as fixed spheres are apart.
+  const double chords =
+      fixed_density_ > 0 ? 2 * half * gas.speed / side_within(box, 1 / fixed_density_) : 0;
+  return {queries * (per_query + per_pose + per_chord * chords * covering.balls +
+                     (gridless ? in_all : in_grid) * covering.balls + per_pass * passes) +
               searches * per_search,
           &covering,
           skin,

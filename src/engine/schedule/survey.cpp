@@ -30,17 +30,19 @@ Survey::Survey(const EventRules& rules, const Population& bodies, double now, Gr
   }
   const double weight = 1 / static_cast<double>(sample_.size());
 
+  // Past held bodies, a drift is a speed like any other.
+  const bool held_back = rules.physics().has_held_bodies();
   Vec3 momentum;
   double mass = 0;
   for (const std::uint32_t id : sample_) {
     const Motion& motion = bodies.motions[id];
-    if (rules.shape(motion).held) continue;
+    if (held_back) break;
     momentum += grid.velocity_of(motion, now) / rules.shape(motion).inverse_mass;
     mass += 1 / rules.shape(motion).inverse_mass;
   }
   for (std::size_t k = 0; k < 3; ++k) {
     const bool may_drift =
-        !(k == 1 && rules.frame().sheared()) && !rules.frame().strained() && mass > 0;
+        !(k == 1 && rules.frame().sheared()) && !rules.frame().strained() && !held_back;
     grid.drift[k] = rules.box().periodic[k] && may_drift ? momentum[k] / mass : 0;
   }
 

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <tuple>
 
 #include "collision/contact/fixed_contact.hpp"
-#include "numerics/digest.hpp"
 
 namespace rotorgas {
 namespace {
@@ -47,20 +45,16 @@ std::array<std::int32_t, 3> FixedSearch::image_of(const FixedCandidate& candidat
 }
 
 bool FixedSearch::is_known(const Dated& dated) {
-  const auto search_of = [&](const FixedCandidate& candidate) {
-    const SceneryGrid::Ball& ball = grid_.balls[grid_.slots[candidate.slot].ball];
-    return std::tuple(candidate.segment, candidate.end, ball.place, ball.end, image_of(candidate));
-  };
-  const auto search = search_of(dated.candidate);
-  const std::uint64_t hash =
-      split_mix(std::uint64_t{dated.candidate.segment} << 32U |
-                (std::get<2>(search) * 61 + std::get<3>(search) * 7 + dated.candidate.end));
-  std::uint32_t& known = known_[hash % known_.size()];
-  if (known < dated_.size() && search_of(dated_[known].candidate) == search) {
-    dated_[known].time = std::min(dated_[known].time, dated.time);
+  const FixedCandidate& own = dated.candidate;
+  const Search search{own.segment, own.end, grid_.slots[own.slot].ball, image_of(own)};
+  const std::uint32_t hash =
+      (search.segment * 0x9e3779b1U + search.ball * 0x85ebca6bU + search.end * 0xc2b2ae35U);
+  Known& known = known_[hash >> 23U];
+  if (known.batch == batch_ && known.search == search) {
+    dated_[known.place].time = std::min(dated_[known.place].time, dated.time);
     return true;
   }
-  known = static_cast<std::uint32_t>(dated_.size());
+  known = {search, static_cast<std::uint32_t>(dated_.size()), batch_};
   return false;
 }
 
@@ -68,6 +62,9 @@ std::span<const FixedSearch::Dated> FixedSearch::filter(const BallBatch& balls) 
   using Chords = ChordFilter::Chords;
   chords_.filter(balls);
   dated_.clear();
+  ++batch_;
+  for (std::size_t k = 0; k < chords_.hit_count && !simple_; ++k)
+    prefetch(&grid_.slots[chords_.hit_slots[k]]);
   const double unit_time = plan_.unit_length / plan_.unit_speed;
   for (std::size_t k = 0; k < chords_.hit_count; ++k) {
     const Chords& chord = chords_.chords[chords_.hit_chords[k] / Chords::size];
@@ -104,6 +101,10 @@ void FixedSearch::search(const FixedCandidate& candidate, std::vector<Contact>& 
   if (ball.end == any_end) {
     const HeldState& fixed = rules_.scenery().bodies[ball.place];
     const WholeFlight held = WholeFlight::of(rules_.shape(fixed.motion), fixed);
+    if (meets_as_rods(body.shape, held.shape, gravity)) {
+      rod_pairs_.emplace_back(body, held, shift, segment.end, rod_pairs_.size());
+      return waiting_rods_.push_back({candidate.segment, key});
+    }
     pieces_.take_body(body, only, gravity, segment.from, segment.end);
     for (const std::uint32_t ends : pieces_.meet(held, shift)) {
       key.ends = ends;
@@ -124,7 +125,7 @@ void FixedSearch::search(const FixedCandidate& candidate, std::vector<Contact>& 
     if (meets_by_ends(body.shape, gravity)) {
       end_pairs_.push_back(still_end_pair(body, first_end(ends), centre, ball.radius, segment.end,
                                           end_pairs_.size()));
-      waiting_.push_back({candidate.segment, key});
+      waiting_ends_.push_back({candidate.segment, key});
       continue;
     }
     key.time =
@@ -142,15 +143,19 @@ void FixedSearch::search(const FixedCandidate& candidate, std::vector<Contact>& 
   for (const FixedCandidate& candidate : candidates)
     prefetch(&grid_.balls[grid_.slots[candidate.slot].ball]);
   for (const FixedCandidate& candidate : candidates) search(candidate, found);
-  if (end_pairs_.empty()) return;
-  times_.resize(end_pairs_.size() + most_searches);
-  end_contacts(end_pairs_, times_.data());
-  for (std::size_t k = 0; k < waiting_.size(); ++k) {
-    waiting_[k].key.time = times_[k];
-    offer(waiting_[k].segment, waiting_[k].key, found);
-  }
-  end_pairs_.clear();
-  waiting_.clear();
+  const auto flush = [&](auto& pairs, std::vector<Waiting>& waiting, auto contacts) {
+    if (pairs.empty()) return;
+    times_.resize(pairs.size() + most_searches);
+    contacts(pairs, times_.data());
+    for (std::size_t k = 0; k < waiting.size(); ++k) {
+      waiting[k].key.time = times_[k];
+      offer(waiting[k].segment, waiting[k].key, found);
+    }
+    pairs.clear();
+    waiting.clear();
+  };
+  flush(end_pairs_, waiting_ends_, end_contacts);
+  flush(rod_pairs_, waiting_rods_, rod_contacts);
 }
 
 }  // namespace rotorgas

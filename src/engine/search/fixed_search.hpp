@@ -44,6 +44,18 @@ class FixedSearch {
   void search(std::span<const FixedCandidate> candidates, std::vector<Contact>& found);
 
  private:
+  /// What tells one search from another.
+  struct Search {
+    std::uint32_t segment, end, ball;
+    std::array<std::int32_t, 3> image;
+
+    bool operator==(const Search&) const = default;
+  };
+  struct Known {
+    Search search;
+    std::uint32_t place;  ///< in `dated_`
+    std::uint64_t batch;
+  };
   struct Waiting {
     std::uint32_t segment;
     EventKey key;
@@ -65,10 +77,12 @@ class FixedSearch {
   ChordFilter chords_;
   std::vector<FixedCandidate> askers_;  ///< by the owners of its balls
   std::vector<Dated> dated_;
-  std::array<std::uint32_t, 1024> known_{};  ///< a hash table of places in that
+  std::array<Known, 512> known_{};  ///< a hash table
+  std::uint64_t batch_ = 0;
   PieceFilter pieces_;
   std::vector<EndPair> end_pairs_;
-  std::vector<Waiting> waiting_;  ///< for each of those
+  std::vector<RodPair> rod_pairs_;
+  std::vector<Waiting> waiting_ends_, waiting_rods_;  ///< for each of those
   std::vector<double> times_;
 };
 

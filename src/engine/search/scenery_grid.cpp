@@ -119,8 +119,9 @@ void SceneryGrid::choose_cells(const EventRules& rules) {
 void SceneryGrid::fill_pages() {
   const double listed = margin * (1 + rounding);
   const auto for_each_listing = [&](auto&& each) {
-    for (std::uint32_t index = 0; index < balls.size(); ++index) {
+    for (std::uint32_t index = 0, first = 0; index < balls.size(); ++index) {
       const Ball& ball = balls[index];
+      if (ball.end != any_end || ball.place != balls[first].place) first = index;
       const double reach = ball.radius * (1 + rounding) + listed;
       for_each_cell(ball.centre, reach, [&](Cell cell) {
         const Vec3 offset = ball.centre - centre_of(cell);
@@ -130,12 +131,12 @@ void SceneryGrid::fill_pages() {
         if (dot(outside, outside) > reach * reach) return;
         std::array<std::int32_t, 3> image;
         const std::size_t number = number_of(cell, image);
-        each(number, Slot{index, {-image[0], -image[1], -image[2]}}, offset);
+        each(number, ball, Slot{first, {-image[0], -image[1], -image[2]}}, offset);
       });
     }
   };
   std::vector<std::uint32_t> counts(static_cast<std::size_t>(cells[0] * cells[1] * cells[2]));
-  for_each_listing([&](std::size_t number, Slot, Vec3) { ++counts[number]; });
+  for_each_listing([&](std::size_t number, const Ball&, Slot, Vec3) { ++counts[number]; });
   first_pages.assign(1, 0);
   for (std::uint32_t& count : counts) {
     first_pages.push_back(first_pages.back() +
@@ -145,9 +146,8 @@ void SceneryGrid::fill_pages() {
   empty.place[0].fill(1e18F);
   pages.assign(first_pages.back(), empty);
   slots.resize(pages.size() * Page::slots);
-  for_each_listing([&](std::size_t number, Slot slot, Vec3 offset) {
+  for_each_listing([&](std::size_t number, const Ball& ball, Slot slot, Vec3 offset) {
     const std::size_t at = std::size_t{first_pages[number]} * Page::slots + counts[number]++;
-    const Ball& ball = balls[slot.ball];
     const double radius = (ball.radius + rounding * (ball.radius + norm(offset))) * per_unit;
     Page& page = pages[at / Page::slots];
     for (std::size_t k = 0; k < 3; ++k)

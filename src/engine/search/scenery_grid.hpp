@@ -36,7 +36,7 @@ struct SceneryGrid {
     std::array<float, slots> radius;
   };
   struct Slot {
-    std::uint32_t ball;
+    std::uint32_t ball;  ///< those of one capsule all have its first
     std::array<std::int32_t, 3> image;
   };
   using Cell = std::array<std::int64_t, 3>;
