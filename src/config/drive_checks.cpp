@@ -71,12 +71,14 @@ void warn_of_drives(const Section& top, const Config& config) {
               "at 0, a body that comes to rest under gravity makes impacts almost without end");
   }
   if (loses || physics.hottest_bath()) return;
+  const bool may_turn_along =
+      turns_with_wall(physics) || (physics.box.round() && has_stirrer(physics));
   const char* const endless = "heats the gas without end, since no impact or bath takes energy out";
   if (physics.box.shear_rate != 0) {
     top.section("box", {}).warn("shear_rate", endless);
   } else if (physics.has_noise()) {
     top.section("thermostat", {}).warn("strength", endless);
-  } else if (has_free_flow(physics) || has_vibrating_wall(physics)) {
+  } else if ((has_free_flow(physics) && !may_turn_along) || has_vibrating_wall(physics)) {
     top.diagnostics().warn({}, "", fmt::format("the drive {}", endless));
   }
 }

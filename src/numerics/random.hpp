@@ -17,6 +17,7 @@ enum class Purpose : std::uint64_t {
   kick_velocity = 6,
   test = 7,
   piston = 8,
+  ideal_gas = 9,
 };
 
 /// Counter-based random numbers (Philox): a function of the seed, the stream, a purpose, a body

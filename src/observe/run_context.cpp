@@ -25,7 +25,7 @@ constexpr double sticky_heating = 1e6;
 
 bool may_swirl(const Config& config) {
   const Physics& physics = config.physics;
-  if (Freedom(physics).swirl_axes.empty()) return false;
+  if (!physics.box.round() || Freedom(physics).swirl_axes.empty()) return false;
   const InitialConfig& start = config.initial;
   if (is_turned_by_wall(physics) || physics.has_noise() || !start.thermal()) return true;
   if (free_count(physics) < 3) return true;

@@ -96,6 +96,7 @@ Fluid::Fluid(const Physics& physics)
     large_ = bulk_ = false;
   }
   if (!large_) return;
+  if (physics.box.round()) swirl_terms_ = Freedom(physics).swirl_axes.size();
 
   const std::size_t kinds = physics.species.size();
   const int steps = present_.size() <= 4 ? 128 : 24;

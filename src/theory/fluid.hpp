@@ -92,6 +92,8 @@ class Fluid {
   double bulk_rate(std::size_t a, std::size_t b, double temperature) const;
   /// Z, if the gas is thin enough that its bodies meet the walls independently.
   std::optional<double> thin_compressibility() const;
+  /// What is left of the push on a curved wall, in a gas whose angular momentum stays 0.
+  double unswirled_share(const Boundary& wall) const;
   /// The law of a bulk fluid of one species of spheres, if this is one.
   std::optional<Law> sphere_law() const;
   const PairIntegrals& integrals(std::size_t a, std::size_t b) const;
@@ -101,6 +103,7 @@ class Fluid {
   std::vector<std::size_t> present_;            ///< the species that have bodies
   std::vector<std::vector<ScaleShare>> sizes_;  ///< of each species
   std::vector<PairIntegrals> integrals_;
+  std::size_t swirl_terms_ = 0;
   double packing_ = 0;
   double surface_moment_ = 0;  ///< zeta_2: pi/6 times the squared diameters in a unit of volume
   bool spheres_ = true;

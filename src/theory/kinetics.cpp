@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "model/freedom.hpp"
 #include "theory/fluid.hpp"
 #include "theory/impact_rate.hpp"
 
@@ -25,13 +24,6 @@ struct Exchange {
 
   double a, b, c;
 };
-
-/// What is left of the push on a curved wall, in a gas whose angular momentum stays 0.
-double unswirled_share(const Physics& physics, const Boundary& wall) {
-  if (!wall.curved) return 1;
-  return 1 - static_cast<double>(Freedom(physics).swirl_axes.size()) /
-                 (dot(wall.across, wall.across) * static_cast<double>(physics.body_count()));
-}
 
 }  // namespace
 
@@ -56,6 +48,12 @@ std::optional<double> Fluid::thin_compressibility() const {
   return state_->value;
 }
 
+double Fluid::unswirled_share(const Boundary& wall) const {
+  if (!wall.curved) return 1;
+  return 1 - static_cast<double>(swirl_terms_) /
+                 (dot(wall.across, wall.across) * static_cast<double>(physics_.body_count()));
+}
+
 Fluid::Result Fluid::wall_pressure(const Boundary& wall, double temperature) const {
   const auto z = thin_compressibility();
   if (!z) return std::nullopt;
@@ -67,7 +65,7 @@ Fluid::Result Fluid::wall_pressure(const Boundary& wall, double temperature) con
       contact_density += share * density(s) * size / (size - 2 * clearance * scale);
     }
   }
-  return {{*z * contact_density * temperature * unswirled_share(physics_, wall), "dilute gas"}};
+  return {{*z * contact_density * temperature * unswirled_share(wall), "dilute gas"}};
 }
 
 Fluid::Result Fluid::wall_impact_rate(std::size_t species, double temperature) const {
@@ -77,7 +75,7 @@ Fluid::Result Fluid::wall_impact_rate(std::size_t species, double temperature) c
   const WallIntegrals body = wall_integrals(kind);
   double area_per_volume = 0;
   for (const Boundary& wall : boundaries(physics_)) {
-    const double faces = faces_of(wall) * unswirled_share(physics_, wall);
+    const double faces = faces_of(wall) * unswirled_share(wall);
     for (const auto [scale, share] : sizes_[species]) {
       area_per_volume += faces * share / std::sqrt(kind.mass_factor(scale)) /
                          (wall.depth - 2 * body.clearance * scale);

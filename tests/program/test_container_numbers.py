@@ -189,6 +189,21 @@ def test_beside_a_large_obstacle_the_pressure_is_that_of_the_bulk(rotorgas):
     assert summary["pressure"]["mean"] == pytest.approx(density, 1e-3)
 
 
+@pytest.mark.parametrize("shape", ["sphere", "capsule"])
+def test_a_thin_gas_among_fixed_bodies_has_no_structure(rotorgas, shape):
+    _, data = analysed(rotorgas, """
+        box = {dimensions = 2, container = "circle", size = 60.0}
+        species.gas = {shape = "sphere", count = 40}
+        species.rock = {shape = "sphere", radius = 15.0, fixed = true}
+        body = [{species = "rock", position = [25.0, 30.0]}]
+        run = {time = 30000.0, equilibration = 0.0}
+        observe.pair_distribution = true""", f"species.gas.shape={shape}")
+    for name in ("centres", "ends"):
+        found, errors = (data[f"pair_distribution/{name}{part}"][-40:] for part in ("", "_error"))
+        error = np.linalg.norm(errors) / 40
+        assert abs(found.mean() - 1) < 4 * error < 0.15  # the rock alone would add a third
+
+
 def test_a_lone_body_among_fixed_ones_has_its_mean_free_path_and_diffuses(rotorgas):
     summary, _ = analysed(rotorgas, """
         box = {dimensions = 2, size = [3.0, 3.0], boundary = "periodic"}

@@ -239,6 +239,7 @@ std::string note_chatter(const Config& config, const Estimates& estimates) {
 
 void predict_impact_rates(const Predictions& theory) {
   const std::vector<Species>& species = theory.physics.species;
+  const bool swirls = may_swirl(theory.config);
   for (std::size_t s = 0; s < species.size() && theory.in_equilibrium(); ++s) {
     if (species[s].count == 0) continue;
     Fluid::Result all;
@@ -249,7 +250,7 @@ void predict_impact_rates(const Predictions& theory) {
       if (rate) all = Prediction{rate->value + (all ? all->value : 0), rate->source};
     }
     theory.set(s, "impact_rate", all);
-    if (may_swirl(theory.config)) continue;
+    if (swirls) continue;
     theory.set(s, "wall_impact_rate", theory.fluid.wall_impact_rate(s, theory.temperature));
   }
 }

@@ -1,10 +1,12 @@
 // g(r) of centres of mass and of ends: the pairs at each distance, over those of an ideal gas in
 // the same box. A body's own ends are not a pair. Under a pressure, that box is the mean one.
+// Among held bodies no formula gives that ideal gas, so one is drawn and counted at each look.
 
 #include <algorithm>
 #include <cmath>
 
 #include "observe/free_bodies.hpp"
+#include "observe/ideal_gas.hpp"
 #include "observe/ideal_pairs.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
@@ -53,12 +55,19 @@ std::pair<double, double> near_pairs(const Physics& physics) {
           bodies * bodies + (ends > bodies ? ends * ends : 0)};
 }
 
+const TableKind ideal_pair_table{
+    .name = "ideal_pairs",
+    .description = "The same as pair_distribution, of an ideal gas among the held bodies",
+    .counts = true};
+
 class PairDistribution final : public Observable {
  public:
   explicit PairDistribution(const RunContext& context)
       : physics_(context.physics),
         species_(paired_species(physics_, context.observe)),
         sums_(context.blocks.table(pair_table, weight_column(species_) + 1)) {
+    if (physics_.has_held_bodies())
+      ideal_sums_ = &context.blocks.table(ideal_pair_table, weight_column(species_) + 1);
     // Half way round the box, or half way across one that is closed.
     Physics settled = free_part_of(physics_);
     const Box& box = settled.box = context.settled_box;
@@ -77,7 +86,23 @@ class PairDistribution final : public Observable {
 
   void stop(Stop& when, NamedArrays& /*rows*/) override {
     time_ = when.time;
-    const std::span<const Body> bodies = when.bodies();
+    const double weight = when.weight.thinned(stride_);
+    count_pairs(when.bodies(), weight, sums_);
+    if (ideal_sums_ == nullptr) return;
+    count_pairs(ideal_gas_among(physics_, when.gas.bodies(), time_, when.weight.number), weight,
+                *ideal_sums_);
+  }
+
+  void serialize(Archive& archive) override {
+    // A run keeps the bins that it began with.
+    archive.value("pair_distribution_limit", limit_);
+    choose_bins(limit_);
+  }
+
+ private:
+  static constexpr double most_bins = 1000;
+
+  void count_pairs(std::span<const Body> bodies, double weight, BlockSums& sums) const {
     std::vector<Vec3> centres;
     std::vector<Vec3> ends;
     std::vector<std::uint32_t> owners;
@@ -105,19 +130,10 @@ class PairDistribution final : public Observable {
     auto& counts = tally.gather().counts;
     for (std::size_t bin = 0; bin < bins_; ++bin) {
       counts[column(weight_column(species_), bin)] = 1;
-      if (sums_.keys().size() == bin) sums_.add_key(edge(bin + 1));
+      if (sums.keys().size() == bin) sums.add_key(edge(bin + 1));
     }
-    sums_.add(std::vector<double>(counts.begin(), counts.end()), when.weight.thinned(stride_));
+    sums.add(std::vector<double>(counts.begin(), counts.end()), weight);
   }
-
-  void serialize(Archive& archive) override {
-    // A run keeps the bins that it began with.
-    archive.value("pair_distribution_limit", limit_);
-    choose_bins(limit_);
-  }
-
- private:
-  static constexpr double most_bins = 1000;
 
   /// They reach past the longest body by three typical diameters, but not past `limit`.
   void choose_bins(double limit) {
@@ -163,6 +179,7 @@ class PairDistribution final : public Observable {
   const Physics& physics_;
   std::size_t species_;
   BlockSums& sums_;
+  BlockSums* ideal_sums_ = nullptr;
   std::uint64_t stride_ = 1;
   double limit_ = 0;
   double width_ = 0;
@@ -176,10 +193,6 @@ std::unique_ptr<Observable> make_pair_distribution(const RunContext& context) {
 }
 
 std::string pair_distribution_note(const Config& config, const Estimates& /*estimates*/) {
-  if (config.physics.has_held_bodies()) {
-    return "g(r) is that of the free bodies, over an ideal gas that fills the whole container, so "
-           "it includes the shape of the space between the held ones.";
-  }
   return config.physics.box.compression
              ? "g(r) is not averaged over a compression; a stage after it gives g(r)."
              : "";
@@ -194,10 +207,19 @@ void put_pair_distribution(Averages& averages) {
   std::vector<double> edges{0};
   edges.insert(edges.end(), columns.keys.begin(), columns.keys.end());
   averages.arrays.put("pair_distribution/edges", edges, {}, "The edges of the bins of distance");
+  const auto drawn = averages.columns(ideal_pair_table, columns.width);
+  if (drawn && drawn->keys != columns.keys) throw InputError("the stored sums of g(r) are damaged");
   // `shares` are those of an ideal gas's pairs that are nearer than each edge.
   const auto curve = [&](std::size_t which, double pairs, const std::vector<double>& shares) {
     std::vector<Formula> points;
     for (std::size_t bin = 0; bin + 1 < edges.size(); ++bin) {
+      if (drawn) {
+        points.emplace_back(
+            [own = columns(which, bin), ideal = (*drawn)(which, bin)](const Sums& sums) {
+              return sums(own) == 0 ? 0 : sums(ideal) != 0 ? sums(own) / sums(ideal) : NAN;
+            });
+        continue;
+      }
       const double ideal = pairs * (shares[bin + 1] - shares[bin]);
       points.push_back(ratio_or_zero(columns(which, bin), columns(weight_column(species), bin),
                                      ideal > 0 ? 1 / ideal : 0));
@@ -259,7 +281,8 @@ ObserveCost pair_distribution_cost(const Config& config) {
   if (free_count(config.physics) == 0) return {};
   const auto [near, pairs] = near_pairs(free_part_of(config.physics));
   const double each = 2.5e-8 * near * pairs / static_cast<double>(free_count(config.physics));
-  return {.seconds_per_event = std::min(each / 3, 1e-6)};
+  return {.seconds_per_event =
+              std::min(each / 3, 1e-6) * (config.physics.has_held_bodies() ? 2 : 1)};
 }
 
 }  // namespace
@@ -278,7 +301,7 @@ ObservableKind observe_pair_distribution() {
                       {"pair_distribution/centres", Combine::none},
                       {"pair_distribution/centres_by_species", Combine::none},
                       {"pair_distribution/ends", Combine::none}},
-          .tables = {&pair_table},
+          .tables = {&pair_table, &ideal_pair_table},
           .curves = put_pair_distribution,
           .note = pair_distribution_note,
           .plot = plot_pair_distribution,
