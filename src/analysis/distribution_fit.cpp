@@ -162,6 +162,10 @@ std::vector<DistributionFit> fit_distributions(const Config& config, const Array
   std::vector<DistributionFit> fits;
   if (!temperature || !is_all_thermal(series)) return fits;
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
+    // Among fixed bodies the temperature may be known long before the energies have been shared.
+    const auto shape = estimates.find(species_path(physics.species[s], "kurtosis"));
+    if (physics.has_fixed_bodies() && shape != estimates.end() && shape->second.withheld())
+      continue;
     for (std::size_t m = 0; m < (physics.spin_freedom(s) > 0 ? energy_mode_names.size() : 1); ++m) {
       const auto mode = static_cast<EnergyMode>(m);
       const auto law = energy_law(physics, freedom, s, mode, *temperature);

@@ -72,6 +72,11 @@ double Averages::flights() const {
          static_cast<double>(std::max<std::size_t>(1, physics.moving_count()));
 }
 
+double Averages::meetings() const {
+  const double all = sum(events_ + EventColumn::flights);
+  return all > 0 ? 2 * flights() * (1 - sum(events_ + EventColumn::events) / all) : 0;
+}
+
 std::vector<std::int64_t> Averages::counts(std::size_t first, std::size_t size) const {
   std::vector<std::int64_t> whole(size);
   for (std::size_t k = 0; k < size; ++k) whole[k] = std::llround(sum(first + k));

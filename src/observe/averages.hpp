@@ -90,7 +90,7 @@ struct Average {
   Estimate verdict;
 };
 
-struct Curve {
+struct CurveFormulas {
   std::vector<Formula> points;
   std::string description;
   std::vector<std::size_t> shape;
@@ -130,6 +130,8 @@ class Averages {
   double duration() const { return end() - start(); }
   /// The flights of each body, in one run.
   double flights() const;
+  /// Those that end on another moving body.
+  double meetings() const;
   double sum(std::size_t column) const { return totals_[column]; }
   /// The sums of some columns, as whole numbers.
   std::vector<std::int64_t> counts(std::size_t first, std::size_t size) const;
@@ -163,7 +165,7 @@ class Averages {
   double memory = 0;        ///< of the slowest mode of the whole gas
   double until = HUGE_VAL;  ///< that the user has chosen
   std::map<std::string, Average> results;
-  std::map<std::string, Curve> curves;
+  std::map<std::string, CurveFormulas> curves;
   std::map<std::string, double> fit_lags;  ///< at which results were read off their curves
   NamedArrays arrays;                      ///< that go with the curves, and have no errors
 

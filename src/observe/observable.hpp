@@ -35,13 +35,7 @@ struct Stop {
 
   /// The bodies that are not held, in order of id. The first call copies them, so default
   /// observables do without.
-  std::span<const Body> bodies() {
-    if (!copy.empty()) return copy;
-    release_memory();
-    copy = gas.bodies();
-    std::erase_if(copy, [&](const Body& body) { return physics.species[body.species].held(); });
-    return copy;
-  }
+  std::span<const Body> bodies();
 };
 
 /// One measurement. Nothing that it hands out may depend on the order or batching of its input.

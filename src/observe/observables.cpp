@@ -49,6 +49,21 @@ void require_declared(const NamedArrays& arrays) {
 
 }  // namespace
 
+std::span<const Body> Stop::bodies() {
+  if (!copy.empty()) return copy;
+  release_memory();
+  std::vector<std::size_t> held_before{0};
+  for (const Species& kind : physics.species)
+    held_before.push_back(held_before.back() + (kind.held() ? kind.count : 0));
+  copy.resize(gas.body_count() - held_before.back());
+  gas.visit([&](std::span<const Body> batch) {
+    for (const Body& body : batch) {
+      if (!physics.species[body.species].held()) copy[body.id - held_before[body.species]] = body;
+    }
+  });
+  return copy;
+}
+
 struct Observables::Parts {
   explicit Parts(const Config& config) : context(config) {}
 

@@ -181,11 +181,12 @@ def test_fixed_bodies_carry_the_weight_of_a_gas(rotorgas):
 def test_beside_a_large_obstacle_the_pressure_is_that_of_the_bulk(rotorgas):
     summary, _ = analysed(rotorgas, """
         box = {dimensions = 2, size = 30.0, boundary = "periodic"}
-        species.gas = {shape = "sphere", count = 100, radius = 0.01}
+        species.gas = {shape = "sphere", count = 100, radius = 0.001}
         species.rock = {shape = "sphere", radius = 10.0, fixed = true}
         body = [{species = "rock", position = [15.0, 15.0]}]
         run.time = 300.0""")
-    density = 100 / (900 - math.pi * 10.01**2)
+    assert "too seldom" in summary["species"]["gas"]["kurtosis"]["reason"]
+    density = 100 / (900 - math.pi * 10.001**2)
     assert summary["pressure"]["mean"] == pytest.approx(density, 1e-3)
 
 

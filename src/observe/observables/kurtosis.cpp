@@ -13,6 +13,7 @@
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
 #include "observe/predictions.hpp"
+#include "observe/span.hpp"
 #include "observe/statistics/tally.hpp"
 #include "observe/tables.hpp"
 #include "theory/fluid.hpp"
@@ -169,6 +170,26 @@ void average_kurtosis(Averages& averages) {
   }
 }
 
+// An elastic impact on a fixed body leaves a body its energy, so the distribution of energies
+// changes only as moving bodies meet. That takes a few meetings of each.
+void object_to_rare_meetings(Averages& averages) {
+  constexpr double meetings_to_forget = 3;
+  const Physics& physics = averages.physics;
+  if (!physics.has_fixed_bodies() || physics.moving_count() < 2) return;
+  if (physics.hottest_bath() || physics.driven() || is_dissipative(physics)) return;
+  const double memory =
+      meetings_to_forget * averages.duration() / std::max(averages.meetings(), 0.1);
+  for (auto& [path, average] : averages.results) {
+    if (!path.ends_with("/kurtosis")) continue;
+    average.memory = std::max(average.memory, memory);
+    if (averages.is_named || averages.duration() >= 4 * memory) continue;
+    withhold(averages, average,
+             withheld("the moving bodies have met each other too seldom to share their energy; a "
+                      "longer run would give it",
+                      12 * memory));
+  }
+}
+
 void count_velocity_components(Averages& averages) {
   const std::vector<Species>& all = averages.physics.species;
   const std::size_t axes = averages.physics.box.dimensions;
@@ -258,6 +279,7 @@ ObservableKind observe_kurtosis() {
                       {"velocity_components/{species}/counts", Combine::none}},
           .tables = {&kurtosis_table, &components_table},
           .averages = average_kurtosis,
+          .object = object_to_rare_meetings,
           .curves = count_velocity_components,
           .quantities = {{.pattern = "species/{species}/kurtosis", .rank = 95}},
           .theory = predict_kurtosis,
