@@ -33,7 +33,15 @@ def turn_of(row: Table) -> Rotation:
     return Rotation.from_euler("yz", [np.arctan2(np.hypot(x, y), z), np.arctan2(y, x)])
 
 
+def spin_of(row: Table) -> Array:
+    spin = row.get("angular_velocity", 0.0)
+    return in_space([0, 0, spin] if np.isscalar(spin) else spin)
+
+
 class Body:
+    held = False  # its centre stays where it is
+    fixed = False  # and no impulse turns it
+
     def __init__(self, row: Table, shape: Shape, gravity: Array) -> None:
         """`row` is one of a config's [[body]] tables."""
         self.species: str = row["species"]
@@ -44,9 +52,7 @@ class Body:
         self.turn = turn_of(row)
         # Point masses on a line have no inertia about it, and never turn about it.
         self._inverse_inertia: Array = np.linalg.pinv(shape.inertia, rcond=1e-10)
-        spin = row.get("angular_velocity", 0.0)
-        spin = AXES[2] * spin if np.isscalar(spin) else np.array(spin, dtype=float)
-        self.angular_momentum: Array = self._in_world(shape.inertia) @ spin
+        self.angular_momentum: Array = self._in_world(shape.inertia) @ spin_of(row)
         self._launch()
 
     @property

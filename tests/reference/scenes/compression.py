@@ -43,6 +43,8 @@ class Heat:
         rough_walls = any(wall.law.get("law", "smooth") != "smooth" for wall in world.walls)
         if rough_walls and not self.rough:
             raise SceneError("the integrator compresses between rough walls only rough bodies")
+        if world.box.curved.any() and not rough_walls:
+            raise SceneError("the integrator compresses a round container only if it is rough")
         self.conserved = world.box.periodic * (not rough_walls)
         self.freedom = float(world.box.dimensions * len(self.bodies) - self.conserved.sum()
                              + sum(np.trace(self.free_spin(body)) for body in self.bodies))
@@ -73,7 +75,7 @@ def compress(world: World, keys: Table, turns: list[float]) -> None:
     held = heat.temperature(np.array([body.velocity for body in bodies]))
     diameter = 2 * min(part.radius for body in bodies for part in world.shape(body.species).parts)
     rate = keys["rate"] * np.sqrt(held / heat.masses.mean()) / diameter
-    packing = sum(volume_of(body.shape, heat.plane) for body in bodies) / box.size.prod()
+    packing = sum(volume_of(body.shape, heat.plane) for body in bodies) / box.volume()
     end = float(np.log(keys["packing_fraction"] / packing) / box.dimensions / rate)
     first_size, shrinks = box.size, np.arange(3) < box.dimensions
 

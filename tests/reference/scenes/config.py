@@ -8,11 +8,11 @@ Table = dict[str, Any]
 LAW = {"law", "restitution", "tangential_restitution", "friction", "stickiness",
        "restitution_speed"}
 WALL = LAW | {"amplitude", "frequency", "velocity"}
-FACES = {f"{axis}_{side}" for axis in "xyz" for side in ("low", "high")}
+FACES = {"side", *(f"{axis}_{side}" for axis in "xyz" for side in ("low", "high"))}
 SPECIES = {"shape", "count", "radius", "mass", "length", "spheres", "end_radius", "end_mass",
-           "bond_length", "ends", "inertia", "size_spread"}
+           "bond_length", "ends", "inertia", "size_spread", "fixed", "axle"}
 BODY = {"species", "position", "velocity", "axis", "orientation", "angular_velocity", "scale"}
-TABLES = {"box": {"size", "boundary", "gravity", "shear_rate"},
+TABLES = {"box": {"size", "boundary", "gravity", "shear_rate", "container"},
           "impact": LAW | {"contact_duration"},
           "walls": WALL | FACES,
           "run": {"time"},
@@ -35,7 +35,8 @@ def parse(text: str) -> Table:
     for name, keys in TABLES.items():
         require_known(scene.get(name, {}), keys, f"{name}.")
     for face in FACES:
-        require_known(scene.get("walls", {}).get(face, {}), WALL, f"walls.{face}.")
+        keys = WALL | {"angular_velocity"} if face == "side" else WALL
+        require_known(scene.get("walls", {}).get(face, {}), keys, f"walls.{face}.")
     for name, species in scene["species"].items():
         require_known(species, SPECIES, f"species.{name}.")
         require_known(species.get("size_spread", {}), {"mass"}, f"species.{name}.size_spread.")

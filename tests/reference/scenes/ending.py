@@ -63,7 +63,7 @@ def difference(one: Table, other: Table) -> float:
 
 def error_growth(scene: Table, ending: Table) -> float:
     """The factor by which a small change of the starting velocities has grown at the end."""
-    rows = [row | {"velocity": [v * (1 + NUDGE * k) for v in row["velocity"]]}
+    rows = [row | {"velocity": [v * (1 + NUDGE * k) for v in row.get("velocity", [0, 0, 0])]}
             for k, row in enumerate(scene["body"], start=1)]
     nudged = ending_of(scene | {"body": rows}, ending["wrapped"], ending.get("turns", []))
     return difference(ending, nudged) / NUDGE

@@ -86,7 +86,10 @@ class WallGap:
 
 
 def gaps_of(body: Body, others: list[Body], walls: list[Wall], box: Box, law: Table) -> list[Gap]:
-    """Those between a body and the others, under `law`, and between it and the walls."""
+    """Those between a body and the others, under `law`, and between it and the walls.
+    A fixed body may overlap its like, and the walls."""
+    if body.fixed:
+        others, walls = [other for other in others if not other.fixed], []
     gaps: list[Gap] = []
     for part in body.shape.parts:
         gaps += [PairGap([other, body], law, (its_part, part), box)

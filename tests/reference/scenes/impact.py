@@ -72,12 +72,15 @@ def strike(gap: Gap, time: float) -> None:
     motions = [body.at(instant) for body in gap.bodies]
     approach = gap.approach(motions, instant)
     sides = list(zip(gap.bodies, (lever[0] for lever in approach.levers), (1, -1)))
+    yielding = sum(body.inverse_mass for body in gap.bodies)
     contact = Contact(
         normal=approach.normal[0],
         passing=approach.passing(motions)[0],
         mobility=np.sum([body.mobility(lever) for body, lever, _ in sides], axis=0),
         centres_passing=sum(sign * body.velocity for body, _, sign in sides) - approach.frame[0],
-        reduced_mass=1 / sum(body.inverse_mass for body in gap.bodies))
-    impulse = LAWS[gap.law.get("law", "smooth")](contact, gap.law)
+        reduced_mass=1 / yielding if yielding else np.inf)
+    # Where no centre can give way, friction could lock the bodies, so there is none.
+    is_held = all(body.held for body in gap.bodies)
+    impulse = LAWS["smooth" if is_held else gap.law.get("law", "smooth")](contact, gap.law)
     for body, lever, sign in sides:
         body.push(sign * impulse, lever)

@@ -24,6 +24,8 @@ def random_row(species: str, world: World, random: np.random.Generator) -> Table
     if shape.pose:
         numbers = 4 if shape.pose == "orientation" else dimensions
         row[shape.pose] = random.normal(size=numbers).round(2).tolist()
+        if numbers == 4 and dimensions == 2:  # it turns about z alone
+            row[shape.pose][1:3] = [0.0, 0.0]
     # Point masses on a line can have no spin about it.
     possible = np.linalg.pinv(shape.inertia, rcond=1e-10) @ shape.inertia
     turn = turn_of(row).as_matrix()
@@ -43,10 +45,16 @@ def place(species: str, world: World, random: np.random.Generator) -> Table:
     raise SceneError(f"there is no room for another {species}")
 
 
+def unlisted(scene: Table) -> list[str]:
+    """The species that no [[body]] table names."""
+    listed = {row["species"] for row in scene.get("body", [])}
+    return [name for name in scene["species"] if name not in listed]
+
+
 def drawn_bodies(scene: Table) -> str:
     """The [[body]] tables, as text to add to the scene's config."""
     world, random = World(scene), np.random.default_rng(scene.get("seed", 0))
     rows = [place(name, world, random)
-            for name, species in scene["species"].items() for _ in range(species["count"])]
+            for name in unlisted(scene) for _ in range(scene["species"][name]["count"])]
     return "".join("\n[[body]]\n" + "".join(f"{key} = {json.dumps(value)}\n"
                                             for key, value in row.items()) for row in rows)

@@ -67,8 +67,8 @@ def capsule(species: Table, _plane: bool) -> Shape:
 
 
 Makers = dict[str, Callable[[Table, bool], Shape]]
-IN_PLANE: Makers = {"sphere": sphere, "rotor": rotor}
-IN_SPACE: Makers = {**IN_PLANE, "cluster": cluster, "capsule": capsule}
+IN_PLANE: Makers = {"sphere": sphere, "rotor": rotor, "cluster": cluster}
+IN_SPACE: Makers = {**IN_PLANE, "capsule": capsule}
 
 
 def scaled(table: Table, length: float, mass: float) -> Table:

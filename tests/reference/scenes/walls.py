@@ -41,9 +41,37 @@ class FlatWall:
                 + self.box.contraction(feet, times))
 
 
+@dataclass(frozen=True)
+class RoundWall:
+    """The sphere or the upright cylinder that is inscribed in the box. It may breathe, turn about
+    z, slide along its axis, or shrink with the box."""
+
+    box: Box
+    law: Table
+
+    def seen_from(self, points: Array, times: Array) -> tuple[Array, Array, Array]:
+        rate, amplitude = 2 * np.pi * self.law.get("frequency", 0), self.law.get("amplitude", 0)
+        size = self.box.size_at(times)
+        radius = size[:, self.box.curved].min(axis=1) / 2 + amplitude * np.sin(rate * times)
+        outward = (points - size / 2) * self.box.curved
+        out = np.linalg.norm(outward, axis=1)
+        normal = -outward / np.maximum(out, 1e-300)[:, None]
+        arm = -radius[:, None] * normal
+        breathing = -amplitude * rate * np.cos(rate * times)[:, None] * normal
+        turning = np.cross(self.law.get("angular_velocity", 0.0) * AXES[2], arm)
+        return (radius - out, normal,
+                in_space(self.law.get("velocity", [0, 0, 0])) + breathing + turning
+                + self.box.contraction(points - outward + arm, times))
+
+
 def walls_of(scene: Table, box: Box) -> list[Wall]:
     keys = scene.get("walls", {})
     shared = {key: value for key, value in keys.items() if key not in FACES}
-    return [FlatWall(box, axis, inward, shared | keys.get(f"{'xyz'[axis]}_{side}", {}))
-            for axis, boundary in enumerate(scene["box"]["boundary"]) if boundary == "wall"
-            for side, inward in (("low", 1), ("high", -1))]
+    walls: list[Wall] = [
+        FlatWall(box, axis, inward, shared | keys.get(f"{'xyz'[axis]}_{side}", {}))
+        for axis, boundary in enumerate(scene["box"]["boundary"])
+        if boundary == "wall" and not box.curved[axis]
+        for side, inward in (("low", 1), ("high", -1))]
+    if box.curved.any():
+        walls.append(RoundWall(box, shared | keys.get("side", {})))
+    return walls

@@ -4,6 +4,7 @@ from .body import LOOKAHEAD, Body
 from .box import Box
 from .config import SceneError, Table
 from .gaps import Gap, gaps_of
+from .held import body_of
 from .impact import strike
 from .search import next_impact
 from .shapes import Shape, shape_of
@@ -29,7 +30,8 @@ class World:
         return shape_of(self.species[species], self.box.dimensions == 2, scale)
 
     def make(self, row: Table) -> Body:
-        return Body(row, self.shape(row["species"], row.get("scale", 1.0)), self.box.gravity)
+        shape = self.shape(row["species"], row.get("scale", 1.0))
+        return body_of(row, self.species[row["species"]], shape, self.box.gravity)
 
     def gaps_around(self, newcomer: Body) -> list[Gap]:
         return gaps_of(newcomer, self.bodies, self.walls, self.box, self.law)
