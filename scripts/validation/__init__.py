@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
-from . import (baths, drives, equilibrium, grains, granular, plane, rates, resizing, shapes,
-               structure, transport)
+from . import (baths, containers, drives, equilibrium, grains, granular, held, plane, rates,
+               resizing, shapes, structure, transport)
 from .lab import Lab, Row
 
 CHECKS: dict[str, Callable[[Lab], Iterator[Row]]] = {check.__name__: check for check in (
@@ -52,4 +52,13 @@ CHECKS: dict[str, Callable[[Lab], Iterator[Row]]] = {check.__name__: check for c
     plane.hard_discs,
     plane.seventy_two_discs,
     plane.flat_equipartition,
+    containers.kept_rotation,
+    containers.swirl_is_flow,
+    containers.wall_virial,
+    containers.free_paths,
+    containers.turning_wall,
+    held.axle_equilibrium,
+    held.ratchet,
+    held.fixed_floor,
+    held.stirrer,
 )}

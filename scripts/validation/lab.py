@@ -88,6 +88,13 @@ def compare(name: str, estimate: dict[str, float], reference: float | Sampled,
                reference_error=error)
 
 
+def against(name: str, estimate: dict[str, float], other: dict[str, float], scale: float = 1,
+            other_scale: float = 1) -> Row:
+    """A row for two estimates of one truth, once each is multiplied by its scale."""
+    return Row(name, scale * estimate["mean"], abs(scale) * estimate["error"],
+               other_scale * other["mean"], reference_error=abs(other_scale) * other["error"])
+
+
 def pooled(estimates: list[dict[str, float]]) -> dict[str, float]:
     """The mean of equally long runs with different seeds."""
     return {"mean": math.fsum(one["mean"] for one in estimates) / len(estimates),
