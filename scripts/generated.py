@@ -1,7 +1,8 @@
 """Valid configs from a seed, over every feature.
 
 A new feature adds a step at the end of STEPS, so that a case which does not draw it keeps its
-config. Those that change the gas while it runs are in generated_stages.py.
+config. Those that change the gas while it runs are in generated_stages.py, and round
+containers and held bodies in generated_containers.py.
 """
 
 import json
@@ -29,6 +30,7 @@ class Case:
         self.frictionless = False  # some body cannot take friction
         self.flat = False
         self.walled: list[str] = []  # the faces that are walls
+        self.held = False  # some body is fixed, or on an axle
         self.time = 0.0  # of the run, or about that of its stages with a time
         self.shares: dict[int, float] = {}  # of that time, for each such stage
 
@@ -40,6 +42,9 @@ class Case:
             stages[number]["time"] = share * time
         if "target" in self.table("run"):
             self.table("run")["max_time"] = 2 * stages[-1]["time"]
+
+    def is_bounded(self, axis: str) -> bool:
+        return bool(self.table("box")["boundary"]["xyz".index(axis)] == "wall")
 
     def unit(self, length: int = 0, mass: int = 0, time: int = 0) -> float:
         return math.prod(unit**power for unit, power in zip(self.units, (length, mass, time)))

@@ -67,7 +67,8 @@ def kick_rate(case: Case) -> float:
 
 def takes_pressure(case: Case) -> bool:
     """The volume of a few bodies swings so far that one would soon touch its own image."""
-    return not case.walled and case.bodies >= 20 and packing_with_room(case) > 3 * case.packing
+    return (not case.walled and not case.held and case.bodies >= 20
+            and packing_with_room(case) > 3 * case.packing)
 
 
 def pressure_keys(case: Case) -> Table:
@@ -125,19 +126,22 @@ def change_walls(case: Case, plan: Plan) -> None:
             plan.set(f"walls.{face}", temperature=case.temperature())
         if "velocity" in plan.wall(face):
             plan.set(f"walls.{face}", velocity=[-part for part in plan.wall(face)["velocity"]])
+        if "angular_velocity" in plan.wall(face):
+            plan.set(f"walls.{face}", angular_velocity=case.random.choice([0.0, -1.0])
+                     * plan.wall(face)["angular_velocity"])
 
 
 def change_gravity(case: Case, plan: Plan) -> None:
     if case.walled:
         most = case.spread(0.01, 2) * case.unit(1, 0, -2) * case.chance(0.7)
-        plan.set("box", gravity=[most * case.between(-1, 1) if f"{axis}_low" in case.walled else 0
+        plan.set("box", gravity=[most * case.between(-1, 1) if case.is_bounded(axis) else 0
                                  for axis in ("xy" if case.flat else "xyz")])
 
 
 def change_shear(case: Case, plan: Plan) -> None:
     slips = all(face[0] == "z" and plan.wall(face).get("law", "smooth") == "smooth"
                 for face in case.walled)
-    if slips and not plan.has_pressure:
+    if slips and not plan.has_pressure and not case.held:
         signs = [-1, 0, 0, 1] if plan.leans else [-1, 1]
         plan.set("box", shear_rate=case.random.choice(signs) * kick_rate(case))
         plan.leans = True
@@ -192,7 +196,7 @@ def stages(case: Case) -> None:
     for number in range(count):
         plan.stage = {}
         # A jammed gas could do nothing else in any time that counts.
-        compresses = plan.jammed or (not plan.leans and case.chance(0.35))
+        compresses = plan.jammed or (not plan.leans and not case.held and case.chance(0.35))
         for change in CHANGES:
             is_barred = compresses and change in (change_shear, change_pressure)
             if not is_barred and case.chance(0.35 if number else 0.05):

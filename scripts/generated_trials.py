@@ -113,9 +113,11 @@ def true_reason(case: Case, ending: Ending) -> str:
     # Shear, or a sliding wall, wedges bodies in a box that is hardly wider than they are.
     dragged = "shear_rate" in text or "velocity = " in text
     crowded = case.packing > 0.25 or "packing_fraction" in text or (dragged and case.bodies <= 20)
+    # Nothing gives way between an axle and a wall that shakes, or under a stirrer's arm.
+    crushed = ("axle" in text and "amplitude" in text) or "stirrer" in text
     possible = {"runaway heating": '"sticky"' in text,
                 "collapse": "restitution" in text,
-                "jammed": crowded or ("pressure" in text and "restitution" in text),
+                "jammed": crowded or crushed or ("pressure" in text and "restitution" in text),
                 "own image": "pressure" in text}.get(reason[0], crowded)
     assert possible, f"a false reason: {ending.message}"
     return reason[0]

@@ -16,6 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from generated import Case, Table, config_text, generate
+from generated_containers import CONTAINER_STEPS
 from generated_stages import ALL_STEPS
 from generated_trials import Trial, lengthen, most_stopped, run, try_case, try_packs
 from printing import verdict
@@ -74,7 +75,10 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("count", type=int, nargs="?", default=1000)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--events", type=int, default=20000, help="about how many in each run")
+    parser.add_argument("--containers", action="store_true",
+                        help="configs that each have a round container, fixed bodies or an axle")
     options = parser.parse_args(arguments)
+    steps = CONTAINER_STEPS if options.containers else ALL_STEPS
     if options.count < 1:
         parser.error("the count must be at least 1")
     endings: Counter[str] = Counter()
@@ -83,7 +87,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     for seed in range(options.first, options.first + options.count):
         with scratch() as folder:
             try:
-                case = generate(seed, ALL_STEPS)
+                case = generate(seed, steps)
                 trial = try_case(PROGRAM, folder, case, options.events)
                 endings[trial.reason or "finished"] += 1
                 deepest = max(deepest, trial.overlap)
@@ -93,7 +97,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
                     assert cost <= most, f"an event costs {cost:.1f} plain ones, over {most:g}"
                 if seed % 10 == 0:
                     with scratch() as another:
-                        try_packs(PROGRAM, another, generate(seed, ALL_STEPS))
+                        try_packs(PROGRAM, another, generate(seed, steps))
             except AssertionError as failure:
                 faults.append(f"seed {seed}: {failure}")
                 print(f"{faults[-1]}\n{(folder / 'case.toml').read_text()}", flush=True)

@@ -1,9 +1,10 @@
 """Packed ensembles that are killed at random times.
 
 Each is run again and again, as shards or whole and on any threads, until it ends. Its averages,
-its files and every dataset of its packs must equal those of an unbroken one. A third of the kills
-go to an experiment of many sizes, at a pressure and then up to a jam. Then a long ensemble with the
-default checkpoint_seconds is killed, and no kill may cost over a minute's work.
+its files and every dataset of its packs must equal those of an unbroken one. A quarter of the
+kills go to an experiment of many sizes, at a pressure and then up to a jam, and a quarter to a vane
+among posts in a cylinder. Then a long ensemble with the default checkpoint_seconds is killed, and
+no kill may cost over a minute's work.
 """
 
 import argparse
@@ -32,6 +33,15 @@ species.ball = {shape = "sphere", count = 24, size_spread = {kind = "uniform", w
 stage = [{time = 2.0},
          {set = {"box.pressure" = "none"}, compress = {rate = 0.1, compressibility = 500}}]
 ensemble = {replicas = 400, run_files = 5}
+"""
+CONTAINER = """
+box = {size = [7, 7, 5], container = "cylinder"}
+species.ball = {shape = "sphere", count = 40}
+species.post = {shape = "sphere", count = 4, fixed = true}
+species.vane = {shape = "rotor", count = 1, axle = [0, 0, 1]}
+walls.side = {law = "rough", temperature = 1.0, angular_velocity = 0.3}
+run.time = 6.0
+ensemble = {replicas = 1500, run_files = 5}
 """
 COMMAND = ["ensemble", "gas.toml", "--quiet"]
 
@@ -107,10 +117,12 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args(arguments)
     dice = random.Random(options.seed)
-    with scratch(EXPERIMENT) as folder:
-        faults = play(folder, options.kills // 3, dice)
+    faults = []
+    for config in (EXPERIMENT, CONTAINER):
+        with scratch(config) as folder:
+            faults += play(folder, options.kills // 4, dice)
     with scratch(GAS) as folder:
-        faults += play(folder, options.kills - options.kills // 3, dice)
+        faults += play(folder, options.kills - 2 * (options.kills // 4), dice)
         if not faults and any([lost_seconds(folder, dice) > 60 for _ in range(options.long_kills)]):
             faults.append("a kill cost over a minute's work")
     return verdict(faults)

@@ -1,7 +1,8 @@
 """Runs that are killed, or whose writes fail, at random.
 
-They cover the laws, the baths, sizes, a pressure, stages up to a jam and several thread counts.
-Each resumed or extended run must equal the unbroken one in every dataset.
+They cover the laws, the baths, sizes, a pressure, stages up to a jam, round containers, fixed
+bodies, axles and several thread counts. Each resumed or extended run must equal the unbroken one in
+every dataset.
 """
 
 import argparse
@@ -85,6 +86,19 @@ CASES = [
             {"time": 5.0}, {"time": 10.0, "set": {"box.pressure": 1.0}},
             {"compress": {"rate": 0.03, "compressibility": 1e4},
              "set": {"box.pressure": "none"}}]),
+    Case(100, 30.0, EVERYTHING, 'container = "sphere"', stages=[
+        {"time": 8.0}, {"compress": {"rate": 0.02, "packing_fraction": 0.22}},
+        {"time": 8.0, "set": {"walls.side.law": "rough", "walls.side.angular_velocity": 0.2}}]),
+    Case(100, 30.0, 'impact = {law = "rough", restitution = 0.9}\n'
+         'walls.z_low = {amplitude = 0.2, frequency = 1.0}\n'
+         'species.post = {shape = "sphere", count = 10, fixed = true}\n'
+         'species.vane = {shape = "capsule", count = 2, length = 2, axle = [0, 1, 2]}' + EVERYTHING,
+         'container = "cylinder", gravity = [0.0, 0.0, -0.5]'),
+    Case(100, 30.0, 'impact.restitution = 0.9\n'
+         'species.stirrer = {shape = "capsule", length = 3, fixed = true}\n'
+         'body = [{species = "stirrer", position = [1, 5, 5], axis = [1, 0, 0.2], '
+         'angular_velocity = [0, 0, 2]}]' + EVERYTHING, stages=[
+             {"time": 14.0}, {"time": 16.0, "set": {"thermostat.temperature": 2.0}}]),
     Case(3000, 2.0, 'impact.restitution = 0.9')]
 
 

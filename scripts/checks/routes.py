@@ -14,6 +14,7 @@ from pathlib import Path
 
 from printing import verdict
 from routes import tally
+from routes.containers import generate_container
 from routes.gases import generate
 from routes.runs import Runner
 from routes.trial import Trial, try_alone, try_routes
@@ -21,7 +22,10 @@ from running import PROGRAM
 
 
 def parse(parser: argparse.ArgumentParser, arguments: list[str]) -> argparse.Namespace:
-    parser.add_argument("--withheld", action="store_true",
+    family = parser.add_mutually_exclusive_group()
+    family.add_argument("--containers", action="store_true",
+                        help="gases in round containers, or around a fixed body or an axle")
+    family.add_argument("--withheld", action="store_true",
                         help="instead, require values for 95%% of the estimates of steady fluids "
                         "up to packing 0.4, after 3,000 mean free times with transport")
     parser.add_argument("--count", type=int, help="of gases: 300, or 60 with --withheld")
@@ -43,7 +47,7 @@ def main(parser: argparse.ArgumentParser, arguments: list[str]) -> int:
     runner = Runner(PROGRAM, folder, options.walltime)
 
     def attempt(seed: int) -> Trial:
-        gas = generate(seed, fluid=options.withheld)
+        gas = generate_container(seed) if options.containers else generate(seed, options.withheld)
         trial = try_alone(runner, gas) if options.withheld else try_routes(runner, gas)
         # The configs stay in any case, since the report names them.
         for path in [] if options.keep else list(folder.glob(f"{seed}-*")):

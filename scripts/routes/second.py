@@ -278,6 +278,8 @@ ROUTES: dict[Change, float] = {interval: 1, lattice: 1, spin: 1, unguarded: 2, m
                                other_units: 0.8, replicas: 1, balances: 1.5, later_stage: 0.5,
                                quenched: 0.7, compressed: 0.7, listed: 3, piston: 4, fixed_box: 4}
 ROUTES_TO_A_JAM = (other_units, replicas, later_stage, listed)
+# The others count the freedom, the volume or the faces of a plain box.
+ROUTES_IN_A_CONTAINER = (interval, unguarded, other_units, replicas, later_stage, quenched)
 
 
 def routes_of(gas: Gas) -> list[Route]:
@@ -287,6 +289,8 @@ def routes_of(gas: Gas) -> list[Route]:
     order = sorted(ROUTES, key=lambda change: draw.expovariate(ROUTES[change]))
     if gas.family == "jam":
         order = [change for change in order if change in ROUTES_TO_A_JAM]
+    if "container" in gas.table("box") or "body" in gas.config:
+        order = [change for change in order if change in ROUTES_IN_A_CONTAINER]
     found: list[Route] = []
     for change in [longer, *order] if gas.long else order:
         config = copy.deepcopy(gas.config)

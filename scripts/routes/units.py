@@ -14,7 +14,7 @@ KEYS: dict[str, Powers] = {
     **dict.fromkeys(["size", "radius", "end_radius", "bond_length", "length", "position",
                      "amplitude", "low", "high"], LENGTH),
     **dict.fromkeys(["mass", "end_mass"], MASS),
-    **dict.fromkeys(["rate", "shear_rate", "frequency"], RATE),
+    **dict.fromkeys(["rate", "shear_rate", "frequency", "angular_velocity"], RATE),
     **dict.fromkeys(["temperature", "rotational_temperature"], ENERGY),
     **dict.fromkeys(["velocity", "restitution_speed"], (1, 0, -1)),
     "time": TIME, "gravity": (1, 0, -2), "strength": POWER}
@@ -28,17 +28,19 @@ def kinds_of_estimate(dimensions: int) -> dict[str, Powers]:
                          "mean_packing_fraction", "jammed_packing_fraction", "contact_number",
                          "region_share"], NUMBER),
         **dict.fromkeys(["temperature", "translational_temperature", "rotational_temperature",
-                         "fitted_temperature", "potential_energy"], ENERGY),
+                         "fitted_temperature", "potential_energy", "torque", "wall_torque"],
+                        ENERGY),
         **dict.fromkeys(["pressure", "normal_stress", "shear_stress", "wall_pressure"],
                         (2 - dimensions, 1, -2)),
         **dict.fromkeys(["heat_flow", "power", "dissipation_rate"], POWER),
-        **dict.fromkeys(["impact_rate", "impact_rate_with", "wall_impact_rate", "encounter_rate"],
-                        RATE),
+        **dict.fromkeys(["impact_rate", "impact_rate_with", "wall_impact_rate", "encounter_rate",
+                         "mean_spin"], RATE),
         **dict.fromkeys(["cooling_time", "rotational_relaxation_time"], TIME),
         **dict.fromkeys(["shear_viscosity", "bulk_viscosity"], (2 - dimensions, 1, -1)),
         "thermal_conductivity": (2 - dimensions, 0, -1),
         **dict.fromkeys(["contact_density", "density"], (-dimensions, 0, 0)),
-        "volume_variance": (2 * dimensions, 0, 0), "diffusion": (2, 0, -1)}
+        "volume_variance": (2 * dimensions, 0, 0), "diffusion": (2, 0, -1), "force": (1, 1, -2),
+        "angular_momentum": (2, 1, -1)}
 
 
 def factor(units: Units, powers: Powers) -> float:

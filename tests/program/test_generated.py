@@ -5,11 +5,13 @@ import re
 
 import pytest
 from generated import STEPS, config_text, generate, target
+from generated_containers import CONTAINER_STEPS
 from generated_stages import ALL_STEPS
 from generated_trials import most_stopped, try_case, try_packs
 from running import PROGRAM
 
 SEEDS = range(40)
+CONTAINER_SEEDS = [6, 7, 10, 13, 20, 28, 35]  # few, but with every container and hold
 # 179 wedges between sliding walls, 246 sticks spheres to rods that do not turn yet, 423 piles up.
 HARD_SEEDS = [179, 246, 423]
 # With the steps that there were when these were found, so that later ones cannot make them easy.
@@ -43,6 +45,17 @@ def test_the_seeds_draw_every_feature_of_an_experiment():
 def test_nine_in_ten_finish(trial_of):
     stopped = {seed: reason for seed in SEEDS if (reason := trial_of(seed).reason)}
     assert len(stopped) <= most_stopped(len(SEEDS)), stopped
+
+
+@pytest.mark.parametrize("seed", CONTAINER_SEEDS)
+def test_a_generated_container_finishes_exactly(tmp_path, seed):
+    assert try_case(PROGRAM, tmp_path, generate(seed, CONTAINER_STEPS), events=3000).bodies > 0
+
+
+def test_the_seeds_draw_every_container_and_hold():
+    texts = "".join(config_text(generate(seed, CONTAINER_STEPS).config) for seed in CONTAINER_SEEDS)
+    for words in ('container = "sphere"', '"cylinder"', '"circle"', "posts", "stirrer", "axle"):
+        assert words in texts
 
 
 def test_generated_ensembles_are_the_same_in_packs(tmp_path_factory):
