@@ -13,6 +13,7 @@
 #include "engine/driven_gases.hpp"
 #include "engine/flat_gases.hpp"
 #include "engine/gases.hpp"
+#include "engine/held_gases.hpp"
 #include "engine/reference_engine.hpp"
 #include "engine/shaped_gases.hpp"
 #include "rotorgas/model/errors.hpp"
@@ -58,6 +59,7 @@ Engine run_somehow(const Gas& gas, Random& random, Effort& stats) {
 bool is_brief(const Gas& gas, ReferenceEngine& reference) {
   reference.most_impacts = 2000 + 40 * std::ssize(gas.bodies);
   reference.most_depth = 500;
+  if (gas.physics.has_held_bodies()) reference.most_impulse = 300;
   try {
     reference.advance_to(gas.time);
   } catch (const ReferenceEngine::TooLong&) {
@@ -183,6 +185,44 @@ TEST(Equivalence, CompressionAndConstantPressure) {
   });
   EXPECT_GT(stats.events.impacts, 2000);
   EXPECT_GT(stats.events.wall_impacts, 500);
+}
+
+TEST(Equivalence, RoundContainers) {
+  const Effort stats = check_each_against_reference([](auto seed) {
+    Gas gas = any_shapes(seed, false);
+    if (seed % 11 >= 8) gas = with_real_grains(with_sizes(gas, seed), seed);
+    gas = in_container(gas, seed);
+    return seed % 13 >= 10 ? with_resizing(gas, seed) : gas;
+  });
+  EXPECT_GT(stats.events.impacts, 1000);
+  EXPECT_GT(stats.events.wall_impacts, 1000);
+}
+
+Gas held_gas(Gas gas, std::uint64_t seed) {
+  if (seed % 11 >= 9) gas = with_real_grains(with_sizes(gas, seed), seed);
+  if (seed % 13 >= 10) gas = in_container(gas, seed);
+  return among_held_bodies(gas, seed);
+}
+
+TEST(Equivalence, FixedBodiesAndAxles) {
+  const Effort stats = check_each_against_reference([](auto seed) {
+    return held_gas(seed % 17 >= 12 ? driven_gas(seed, 24, false) : any_shapes(seed, false), seed);
+  });
+  EXPECT_GT(stats.events.impacts, 2000);
+  EXPECT_GT(stats.events.wall_impacts, 500);
+}
+
+TEST(Equivalence, LargeGasesAmongHeldBodiesInManyDomainsAndInOne) {
+  Effort stats;
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    Gas gas = held_gas(
+        seed % 2 == 0 ? driven_gas(seed, 400, false) : random_gas(seed, 500, seed % 4 == 1), seed);
+    gas.time /= 2;
+    Engine whole(gas.physics, gas.bodies, {.tiles = 1});
+    whole.advance_to(gas.time);
+    EXPECT_TRUE(runs_equal(gas, whole, whole.counts(), seed, stats)) << seed;
+  }
+  expect_hard_work(stats);
 }
 
 TEST(Equivalence, ColdClustersThatJamWithoutWarning) {

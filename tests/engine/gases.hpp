@@ -80,22 +80,33 @@ inline double overlap(const Physics& physics, const Body& a, const Body& b, doub
   return deepest;
 }
 
-/// The deepest that a body reaches into a wall or any of `others`.
+/// The deepest that a body reaches into a wall or any of `others`. A fixed one may be in walls and
+/// in its like.
 inline double overlap(const Physics& physics, const Body& body, std::span<const Body> others,
                       double time = 0) {
   double deepest = -1e300;
   const Species& kind = physics.species[body.species];
-  for (int end = 0; end < kind.ends(); ++end) {
+  const Box& box = physics.box;
+  for (int end = 0; end < kind.ends() && !kind.fixed; ++end) {
     const Vec3 place = end_position(kind, body, end);
+    if (box.round()) {
+      Vec3 out = place - box.centre();
+      if (!box.curves(2)) out.z = 0;
+      const double radius = box.radius() + physics.walls[side_face].displacement(time);
+      deepest = std::max(deepest, norm(out) + end_radius(kind, body, end) - radius);
+    }
     for (std::size_t k = 0; k < 3; ++k) {
-      if (physics.box.periodic[k]) continue;
+      if (physics.box.periodic[k] || box.curves(k)) continue;
       const double low = physics.walls[2 * k].displacement(time);
       const double high = physics.box.size[k] + physics.walls[2 * k + 1].displacement(time);
       deepest = std::max(deepest,
                          end_radius(kind, body, end) - std::min(place[k] - low, high - place[k]));
     }
   }
-  for (const Body& other : others) deepest = std::max(deepest, overlap(physics, body, other, time));
+  for (const Body& other : others) {
+    if (kind.fixed && physics.species[other.species].fixed) continue;
+    deepest = std::max(deepest, overlap(physics, body, other, time));
+  }
   return deepest;
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "collision/contact/contact.hpp"
+#include "collision/contact/fixed_contact.hpp"
 #include "collision/contact/piece.hpp"
 #include "collision/epoch.hpp"
 #include "collision/resizing/box_course.hpp"
@@ -20,8 +21,14 @@ namespace rotorgas::testing {
 class ReferenceEngine {
  public:
   ReferenceEngine(const Physics& physics, const std::vector<Body>& bodies)
-      : rules_(physics), entries_(bodies.size()) {
-    for (const Body& body : bodies) rules_.start(body, entries_[body.id].state());
+      : rules_(physics), entries_(physics.moving_count()), places_(bodies.size()) {
+    for (const Body& body : bodies) {
+      const std::uint32_t place = rules_.scenery().place_of(body.id, body.species);
+      const bool fixed = physics.species[body.species].fixed;
+      places_[body.id] = place;
+      rules_.start(body, fixed ? rules_.fixed_state(place) : entries_[place].state());
+    }
+    rules_.settle_scenery();
     if (physics.box.resizes()) course_.emplace(rules_, each_body());
     begin_epoch(0);
   }
@@ -33,17 +40,17 @@ class ReferenceEngine {
       if (course_ ? now_ < epoch_.length : epoch_.within(time) <= epoch_.length) return;
       if (course_) course_->close(rules_, now_, each_body());
       for (Entry& entry : entries_) carry_over(rules_, epoch_, entry.state());
+      rules_.carry_scenery(now_);
       rules_.set_box(rules_.frame().size_at(now_), {});
       begin_epoch(epoch_.origin + epoch_.length);
     }
   }
 
   std::vector<Body> bodies() {
-    std::vector<Body> all;
-    all.reserve(entries_.size());
-    for (Entry& entry : entries_) {
-      all.push_back(rules_.body_at(entry.state(), now_));
-    }
+    std::vector<Body> all(places_.size());
+    for (Entry& entry : entries_) all[entry.motion.id] = rules_.body_at(entry.state(), now_);
+    for (HeldState fixed : rules_.scenery().bodies)
+      all[fixed.motion.id] = rules_.body_at(fixed.state(), now_);
     return all;
   }
 
@@ -52,28 +59,17 @@ class ReferenceEngine {
   /// advance_to() throws TooLong after so many impacts, or at so long a chain at one instant.
   std::int64_t most_impacts = std::numeric_limits<std::int64_t>::max();
   std::uint32_t most_depth = std::numeric_limits<std::uint32_t>::max();
+  double most_impulse = never;  ///< or at such an impulse, which shows a body that a drive crushes
   struct TooLong {};
 
  private:
-  struct Entry {
-    Motion motion;
-    Rotation rotation;
-    BodyExtras extras;
-    Image image;
+  struct Entry : HeldState {
     std::optional<std::uint32_t> depth;  ///< of the event that began the flight
-
-    BodyState state() { return {motion, rotation, extras, image}; }
-    Flight flight() const { return {motion, rotation}; }
   };
 
-  const BodyShape& shape(const Entry& entry) const { return rules_.shape(entry.motion); }
-
-  WholeFlight whole(const Entry& entry) const {
-    return {shape(entry), entry.motion, entry.rotation, entry.extras.roll_axis};
-  }
-  std::uint32_t pieces(const Entry& entry) const {
-    return shape(entry).rod ? 1 : rules_.physics().species[entry.motion.species].ends();
-  }
+  const BodyShape& shape(const HeldState& body) const { return rules_.shape(body.motion); }
+  WholeFlight whole(const HeldState& body) const { return WholeFlight::of(shape(body), body); }
+  std::uint32_t pieces(const HeldState& body) const { return whole(body).pieces(); }
 
   BoxCourse::EachBody each_body() {
     return [this](const auto& visitor) {
@@ -99,8 +95,8 @@ class ReferenceEngine {
     while (const std::optional<EventKey> key = earliest(end)) {
       if (counts.impacts + counts.wall_impacts >= most_impacts || key->depth >= most_depth)
         throw TooLong();
-      Entry& a = entries_[key->first];
-      Entry& b = key->has_two_bodies() ? entries_[key->second] : a;
+      Entry& a = entries_[places_[key->first]];
+      Entry& b = key->has_two_bodies() ? entries_[places_[key->second]] : a;
       const BodyState second = b.state();
       const std::array before{a, b};
       const Outcome outcome =
@@ -115,10 +111,11 @@ class ReferenceEngine {
         ++brakes;
         return;
       }
+      if (!(norm(outcome.impulse) <= most_impulse)) throw TooLong();
       if (course_) course_->tally.add(rules_, *key, before[0].motion, outcome);
       a.depth = b.depth = key->depth;
       now_ = key->time;
-      ++(&a != &b                      ? counts.impacts
+      ++(key->second < wall_partner    ? counts.impacts
          : key->second == kick_partner ? counts.kicks
                                        : counts.wall_impacts);
     }
@@ -139,54 +136,88 @@ class ReferenceEngine {
       horizon = std::nextafter(key.time, never);
     };
     const Box& box = rules_.box();
+    const auto each_pair_of_pieces = [&](const HeldState& a, const HeldState& b, auto&& each) {
+      for_each_image(
+          a, b, horizon,
+          [&](const HeldState& own, const HeldState& other, std::array<std::int32_t, 3> image) {
+            for (std::uint32_t k = 0; k < pieces(a) * pieces(b); ++k)
+              each(own, other, pack_ends(k % pieces(a), k / pieces(a)), image);
+          });
+    };
     for (std::uint32_t i = 0; i < entries_.size(); ++i) {
       const Entry& a = entries_[i];
-      consider({a.extras.next_kick, 0, i, kick_partner, 0, {}}, a, a);
+      const std::uint32_t id = a.motion.id;
+      consider({a.extras.next_kick, 0, id, kick_partner, 0, {}}, a, a);
       for (std::uint32_t face = 0; face < rules_.frame().faces().size(); ++face) {
-        const Face& wall = rules_.frame().faces()[face];
-        const Touch touch = shape(a).top ? top_wall_contact(whole(a), wall, horizon)
-                                         : wall_contact(shape(a), a.flight(), wall, horizon);
-        consider({touch.time, 0, i, wall_partner + face, touch.end, {}}, a, a);
+        const Touch touch =
+            any_wall_contact(whole(a), rules_.frame().faces(shape(a))[face], horizon);
+        consider({touch.time, 0, id, wall_partner + face, touch.end, {}}, a, a);
       }
-      for (std::uint32_t j = i + 1; j < entries_.size(); ++j) {
-        const Entry& b = entries_[j];
-        for_each_image(
-            a, b, horizon,
-            [&](const Entry& own, const Entry& other, std::array<std::int32_t, 3> image) {
-              for (std::uint32_t k = 0; k < pieces(a) * pieces(b); ++k) {
-                const std::uint32_t ends = pack_ends(k % pieces(a), k / pieces(a));
-                consider({contact(own, other, ends, image_shift(box, image), horizon), 0, i, j,
-                          ends, image},
-                         a, b);
-              }
-            });
+      for (const Entry& b : std::span(entries_).subspan(i + 1)) {
+        each_pair_of_pieces(a, b, [&](const auto& own, const auto& other, auto ends, auto image) {
+          const double time = contact(own, other, ends, image_shift(box, image), horizon);
+          consider({time, 0, id, b.motion.id, ends, image}, a, b);
+        });
+      }
+      for (const HeldState& fixed : rules_.scenery().bodies) {
+        each_pair_of_pieces(a, fixed, [&](const auto&, const auto&, auto ends, auto image) {
+          const double time = fixed_contact(a, fixed, ends, image_shift(box, image), horizon);
+          consider({time, 0, id, fixed_partner + places_[fixed.motion.id], ends, image}, a, a);
+        });
       }
     }
     return best;
   }
 
-  double contact(const Entry& a, const Entry& b, std::uint32_t ends, Vec3 shift,
+  template <class Pair, class Contacts = decltype(&end_contacts)>
+  static double contact_of(const Pair& pair, Contacts contacts = end_contacts) {
+    std::array<double, most_searches> times{};
+    contacts({&pair, 1}, times.data());
+    return times[0];
+  }
+
+  double fixed_contact(const HeldState& a, const HeldState& fixed, std::uint32_t ends, Vec3 shift,
+                       double horizon) const {
+    const Vec3 gravity = gravity_on(shape(a), rules_.box());
+    if (meets_as_rods(shape(a), shape(fixed), gravity))
+      return contact_of(RodPair(whole(a), whole(fixed), shift, horizon, 0), rod_contacts);
+    if (!is_still_spheres(shape(fixed), fixed))
+      return held_contact(whole(a), whole(fixed), ends, shift, gravity, horizon);
+    const Vec3 centre = still_centre(shape(fixed), fixed, second_end(ends)) + shift;
+    const double radius = shape(fixed).radius_of(second_end(ends));
+    return meets_by_ends(shape(a), gravity)
+               ? contact_of(still_end_pair(whole(a), first_end(ends), centre, radius, horizon, 0))
+               : still_sphere_contact(whole(a), first_end(ends), centre, radius, gravity, horizon);
+  }
+
+  double contact(const HeldState& a, const HeldState& b, std::uint32_t ends, Vec3 shift,
                  double horizon) const {
+    if (const Box& box = rules_.box(); box.has_gravity() && shape(a).held != shape(b).held) {
+      return shape(b).held ? held_contact(whole(a), whole(b), ends, shift, box.gravity, horizon)
+                           : held_contact(whole(b), whole(a), swapped_ends(ends), -shift,
+                                          box.gravity, horizon);
+    }
     if (meet_as_pieces(shape(a), shape(b)))
       return piece_contact(whole(a), whole(b), ends, shift, horizon);
     if (!shape(a).turns && !shape(b).turns) {
       return sphere_contact(shape(a), a.flight(), shape(b), b.flight(), shift);
     }
-    const EndPair pair =
-        EndPair::of_sites(shape(a), a.flight(), shape(b), b.flight(), ends, shift, horizon, 0);
-    std::array<double, most_searches> times{};
-    end_contacts({&pair, 1}, times.data());
-    return times[0];
+    return contact_of(
+        EndPair::of_sites(shape(a), a.flight(), shape(b), b.flight(), ends, shift, horizon, 0));
   }
 
   /// The first and last image of b that comes near a along one axis, between now and `horizon`.
-  std::array<int, 2> images_along(std::size_t k, const Entry& a, const Entry& b,
+  std::array<int, 2> images_along(std::size_t k, const HeldState& a, const HeldState& b,
                                   double horizon) const {
     if (!rules_.box().periodic[k]) return {0, 0};
-    const double reach = 1.01 * (shape(a).reach + shape(b).reach);
+    const double fall = shape(a).held != shape(b).held ? std::abs(rules_.box().gravity[k]) : 0;
+    const double reach =
+        1.01 * (shape(a).reach + shape(b).reach) + fall * (horizon - now_) * (horizon - now_) / 8;
+    const auto place = [&](const HeldState& body, double time) {
+      return body.motion.at(time)[k] - (shape(body).held ? rules_.frame().fallen(time)[k] : 0);
+    };
     const auto boxes = [&](double time, double beyond) {
-      return (a.motion.at(time)[k] - b.motion.at(time)[k] + beyond) /
-             rules_.frame().size_at(time)[k];
+      return (place(a, time) - place(b, time) + beyond) / rules_.frame().size_at(time)[k];
     };
     return {static_cast<int>(std::ceil(std::min(boxes(now_, -reach), boxes(horizon, -reach)))),
             static_cast<int>(std::floor(std::max(boxes(now_, reach), boxes(horizon, reach))))};
@@ -195,16 +226,16 @@ class ReferenceEngine {
   /// Calls `each(a, b, image)` for those of all axes. Under shear, a or b is slid to match, and
   /// in a box that resizes b moves with its image.
   template <class Each>
-  void for_each_image(const Entry& a, const Entry& b, double horizon, Each&& each) const {
+  void for_each_image(const HeldState& a, const HeldState& b, double horizon, Each&& each) const {
     const std::array ys = images_along(1, a, b, horizon);
     for (int y = ys[0]; y <= ys[1]; ++y) {
-      std::optional<Entry> slid;
+      std::optional<HeldState> slid;
       if (y != 0 && rules_.frame().sheared()) {
         slid = y > 0 ? b : a;
         slid->motion = rules_.frame().slid(slid->motion, std::abs(y));
       }
-      const Entry& own = slid && y < 0 ? *slid : a;
-      const Entry& other = slid && y > 0 ? *slid : b;
+      const HeldState& own = slid && y < 0 ? *slid : a;
+      const HeldState& other = slid && y > 0 ? *slid : b;
       const std::array xs = images_along(0, own, other, horizon);
       if (xs[0] > xs[1]) continue;
       const std::array zs = images_along(2, own, other, horizon);
@@ -214,7 +245,7 @@ class ReferenceEngine {
             each(own, other, {x, y, z});
             continue;
           }
-          Entry moved = other;
+          HeldState moved = other;
           moved.motion = rules_.frame().receded(other.motion, {x, y, z});
           each(own, moved, {x, y, z});
         }
@@ -223,7 +254,8 @@ class ReferenceEngine {
   }
 
   EventRules rules_;
-  std::vector<Entry> entries_;
+  std::vector<Entry> entries_;         ///< of the bodies that move
+  std::vector<std::uint32_t> places_;  ///< by id
   Epoch epoch_;
   std::optional<BoxCourse> course_;
   double now_ = 0;
