@@ -139,7 +139,8 @@ def test_the_mean_spin_of_an_axle_is_no_heat(rotorgas):
     # The vane's mean spin holds several kT.
     summary, _ = analysed(rotorgas, VANE, "box.boundary=wall", "box.container=circle",
                           "species.vane.mass=100", "impact.law=rough", "walls.law=rough",
-                          "walls.temperature=1", "walls.side.angular_velocity=0.2", "run.time=15000")
+                          "walls.temperature=1", "walls.side.angular_velocity=0.2",
+                          "run.time=15000")
     vane = summary["species"]["vane"]
     assert_near(vane["mean_spin"], 0.2, 0.01)
     assert_near(vane["rotational_temperature"], 1, 0.15)
@@ -229,7 +230,7 @@ def test_the_work_of_a_stirrer_is_its_torque_times_its_turning(rotorgas):
         -summary["species"]["blade"]["torque"]["z"]["mean"])
     assert summary["power"]["side"]["mean"] == pytest.approx(
         0.2 * summary["wall_torque"]["z"]["mean"])
-    assert sorted({name.split("/")[1] for name in data if name.startswith("profiles/")}) == ["r", "z"]
+    assert {name.split("/")[1] for name in data if name.startswith("profiles/")} == {"r", "z"}
     on_fixed = data["impact_log/bodies"][data["impact_log/kind"] == 3]
     assert set(on_fixed[:, 1]) == {0, 31}
     with h5py.File(rotorgas.folder / "run.h5md") as file:

@@ -85,10 +85,8 @@ class Encounters final : public EventObservable {
     for (; next != pending_.end() && (all || next->time < pending_.back().time); ++next) {
       const auto [a, b] = next->body;
       // What else hits a fixed body changes nothing.
-      const auto has_left = [&] {
-        return !species_.at(next->species[1]).fixed && partners_.at(b) != a;
-      };
-      if (a != b && (partners_.at(a) != b || has_left())) {
+      const bool has_left = a != b && !species_.at(next->species[1]).fixed && partners_.at(b) != a;
+      if (a != b && (partners_.at(a) != b || has_left)) {
         for (const std::uint16_t s : next->species) ++counts_.at(s);
       }
       partners_.at(a) = b;
