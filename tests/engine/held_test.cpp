@@ -63,8 +63,11 @@ TEST(Held, EnergyBalancesNothingOverlapsAndHeldBodiesStay) {
     if (gas.bodies.empty()) continue;
     Engine engine(gas.physics, gas.bodies);
     Ledger ledger;
+    // A stirrer that wedges an axle spins it up, and every search is then slow.
     const auto too_long = [&] {
-      return engine.counts().impacts + engine.counts().wall_impacts > 20000;
+      const auto whirls = [](const Body& body) { return norm(body.angular_velocity) > 300; };
+      return engine.counts().impacts + engine.counts().wall_impacts > 20000 ||
+             std::ranges::any_of(engine.bodies(), whirls);
     };
     try {
       for (int k = 1; k <= 20 && engine.advance_to(gas.time * k / 5, ledger.observer(), too_long);
@@ -120,6 +123,18 @@ TEST(Held, AGrazeHasTheImpactsOfItsAngle) {
     EXPECT_NEAR(norm(engine.bodies()[0].velocity), 1, 1e-13);
     EXPECT_LT(core_of(engine).steps, 4 * chords);
   }
+}
+
+TEST(Held, ALoneBodyGainsNoEnergyByRounding) {
+  Gas gas = lone_sphere(Container::sphere, {.position = {4, 5, 6}, .velocity = {0.3, 0.5, 0.8}});
+  gas.physics.box.size = {9, 9, 9};
+  gas.physics.species.emplace_back(Species::sphere("post", 1, 1.5)).fixed = true;
+  gas.bodies.push_back({.position = {4, 3, 4}, .id = 1, .species = 1});
+  Engine engine(gas.physics, gas.bodies);
+  engine.advance_to(1e6);
+  EXPECT_GT(engine.counts().impacts, 10000);
+  // A random walk of 200,000 roundings goes about 2e-13, and a bias would go 5e-11.
+  EXPECT_NEAR(energy(gas.physics, engine.bodies()), energy(gas.physics, gas.bodies), 3e-12);
 }
 
 TEST(Held, ABodyThatSlidesAlongTheWallRunsOn) {

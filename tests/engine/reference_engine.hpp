@@ -169,24 +169,24 @@ class ReferenceEngine {
     return best;
   }
 
-  template <class Pair, class Contacts = decltype(&end_contacts)>
-  static double contact_of(const Pair& pair, Contacts contacts = end_contacts) {
+  static double contact_of(const auto& pair, auto contacts, Vec3 gravity = {}) {
     std::array<double, most_searches> times{};
-    contacts({&pair, 1}, times.data());
+    contacts({&pair, 1}, times.data(), gravity);
     return times[0];
   }
 
   double fixed_contact(const HeldState& a, const HeldState& fixed, std::uint32_t ends, Vec3 shift,
                        double horizon) const {
     const Vec3 gravity = gravity_on(shape(a), rules_.box());
-    if (meets_as_rods(shape(a), shape(fixed), gravity))
-      return contact_of(RodPair(whole(a), whole(fixed), shift, horizon, 0), rod_contacts);
+    if (meets_as_rods(shape(a), shape(fixed), rules_.box()))
+      return contact_of(RodPair(whole(a), whole(fixed), shift, horizon, 0), rod_contacts, gravity);
     if (!is_still_spheres(shape(fixed), fixed))
       return held_contact(whole(a), whole(fixed), ends, shift, gravity, horizon);
     const Vec3 centre = still_centre(shape(fixed), fixed, second_end(ends)) + shift;
     const double radius = shape(fixed).radius_of(second_end(ends));
-    return meets_by_ends(shape(a), gravity)
-               ? contact_of(still_end_pair(whole(a), first_end(ends), centre, radius, horizon, 0))
+    return meets_by_ends(shape(a), radius, rules_.box())
+               ? contact_of(still_end_pair(whole(a), first_end(ends), centre, radius, horizon, 0),
+                            end_contacts, gravity)
                : still_sphere_contact(whole(a), first_end(ends), centre, radius, gravity, horizon);
   }
 
@@ -203,7 +203,8 @@ class ReferenceEngine {
       return sphere_contact(shape(a), a.flight(), shape(b), b.flight(), shift);
     }
     return contact_of(
-        EndPair::of_sites(shape(a), a.flight(), shape(b), b.flight(), ends, shift, horizon, 0));
+        EndPair::of_sites(shape(a), a.flight(), shape(b), b.flight(), ends, shift, horizon, 0),
+        end_contacts);
   }
 
   /// The first and last image of b that comes near a along one axis, between now and `horizon`.

@@ -31,6 +31,9 @@ inline constexpr double gap_tolerance = 1e-13;
 /// How deep, in contact distances, surfaces that rest on each other may sink in one step.
 inline constexpr double resting_depth = 1e-12;
 
+/// A held piece that is wider than this many of the other's sets no tolerance by its own size.
+inline constexpr double widest_alike = 64;
+
 /// Beyond this many squared contact distances, b^2 - ac cancels too many digits. It is then taken
 /// from the cross product of the offset and the velocity, which loses only those of the positions.
 inline constexpr double far_apart = 1024;
@@ -114,7 +117,8 @@ inline constexpr std::size_t most_searches = 8;
 
 /// Writes the time of each pair's first contact before its horizon, or `never`. A contact later
 /// than another of its group may be left out. Up to a whole vector of `times` is written.
-void end_contacts(std::span<const EndPair> pairs, double* times);
+/// With `gravity`, each second body is held, and the frame of each first one falls so.
+void end_contacts(std::span<const EndPair> pairs, double* times, Vec3 gravity = {});
 
 /// The first contact before `horizon` with a face of the box.
 Touch wall_contact(const BodyShape& shape, Flight flight, const Face& wall, double horizon);

@@ -1,8 +1,9 @@
 #pragma once
 
 // Contacts with fixed bodies. A sphere that stands still is met as if it were a body of its own, at
-// rest in the world, so the fast searches serve wherever nothing falls.
+// rest in the world, so the vector searches serve for it.
 
+#include <algorithm>
 #include <cstdint>
 
 #include "collision/contact/piece.hpp"
@@ -10,10 +11,19 @@
 
 namespace rotorgas {
 
-/// Whether a body meets spheres that stand still by still_end_pair(). If not, it is by
+/// Whether a vector search may take a body and a fixed piece of this `radius`. Its tolerances are
+/// shares of the contact distance, and all its bodies fall alike.
+inline bool suits_vectors(const BodyShape& shape, double radius, const Box& box) {
+  return radius <=
+             widest_alike * std::min(shape.radius_of(0), shape.radius_of(shape.end_count() - 1)) &&
+         !(shape.held && box.has_gravity());
+}
+
+/// Whether a body meets a sphere that stands still by still_end_pair(). If not, it is by
 /// still_sphere_contact().
-inline bool meets_by_ends(const BodyShape& shape, Vec3 gravity) {
-  return shape.turns && !shape.top && !shape.rod && gravity == Vec3{};
+inline bool meets_by_ends(const BodyShape& shape, double radius, const Box& box) {
+  return (shape.turns || box.has_gravity()) && !shape.top && !shape.rod &&
+         suits_vectors(shape, radius, box);
 }
 
 /// For end_contacts(): one end of a body, and a sphere that stands still.
@@ -44,8 +54,8 @@ inline Vec3 gravity_on(const BodyShape& shape, const Box& box) {
 }
 
 /// Whether a body meets a fixed one as a RodPair, in which it comes first.
-inline bool meets_as_rods(const BodyShape& shape, const BodyShape& fixed, Vec3 gravity) {
-  return shape.rod && fixed.rod && gravity == Vec3{};
+inline bool meets_as_rods(const BodyShape& shape, const BodyShape& fixed, const Box& box) {
+  return shape.rod && fixed.rod && suits_vectors(shape, fixed.radius_of(0), box);
 }
 
 /// Whether a fixed body is met as spheres that stand still. Any other is by held_contact().

@@ -147,10 +147,40 @@ struct Path {
   HWY_INLINE Lanes3 velocity() const { return quarter * (cosine * rate) - start * (sine * rate); }
 };
 
+/// The acceleration of a's centre against b's, in a search in which b is held.
+struct Fall {
+  Lanes3 gravity;
+  Lanes weight;  ///< its size
+
+  /// Takes the offset and the velocity at `start` from the falling frame into the world's. Returns
+  /// the speed that this adds to their resolution.
+  HWY_INLINE Lanes begin(Vec3 acceleration, Lanes start, Lanes3& d, Lanes3& w) {
+    gravity = {all(acceleration.x), all(acceleration.y), all(acceleration.z)};
+    weight = all(norm(acceleration));
+    d = d + gravity * (all(0.5) * start * start);
+    w = w + gravity * start;
+    return weight * start;
+  }
+
+  /// A time before which the offset stays longer than `bound`, since a plane stays between.
+  HWY_INLINE Lanes entry(const Lanes3& d, const Lanes3& w, Lanes bound) const {
+    const Lanes distance = hn::Sqrt(dot(d, d));
+    const Lanes gap = distance * (distance - bound);
+    const Lanes closing = hn::Neg(dot(d, w));
+    const Lanes bend = distance * weight;
+    const Lanes root = hn::Sqrt(closing * closing + (bend + bend) * hn::Max(gap, all(0)));
+    return hn::IfThenElseZero(
+        gap > all(0), hn::IfThenElse(closing > all(0), (gap + gap) / (root + closing), (root - closing) / bend));
+  }
+
+  HWY_INLINE Lanes3 drop(Lanes lapse) const { return gravity * (all(0.5) * lapse * lapse); }
+};
+
 /// Runs a Search for each vector of `pairs`, `stretch` of them at a time, for at most `most_steps`.
 /// They take each part of a step in turn: one alone is a single long chain of instructions.
 template <class Search, std::size_t stretch, class Pair>
-HWY_INLINE void search_batches(std::span<const Pair> pairs, std::size_t most_steps, double* times) {
+HWY_INLINE void search_batches(std::span<const Pair> pairs, std::size_t most_steps, double* times,
+                               Vec3 gravity = {}) {
   Search searches[stretch];
   Search* active[stretch];
   for (std::size_t first = 0; first < pairs.size(); first += stretch * lane_count) {
@@ -162,6 +192,7 @@ HWY_INLINE void search_batches(std::span<const Pair> pairs, std::size_t most_ste
         lanes[k] = &pairs[std::min(first + i * lane_count + k, pairs.size() - 1)];
       }
       searches[i].load(lanes);
+      if constexpr (Search::falling) searches[i].let_fall(gravity);
       active[i] = &searches[i];
     }
     if constexpr (requires { searches[0].bracket(); }) {

@@ -47,9 +47,9 @@ double piece_contact_after(const WholeFlight& a, const WholeFlight& b, std::uint
                            Vec3 shift, double horizon, double lapse);
 
 /// As piece_contact(), for a held body that is moved by `shift`. `gravity` is that with which the
-/// frame of the other's flight falls.
+/// frame of the other's flight falls. The search begins `lapse` after the later birth.
 double held_contact(const WholeFlight& body, const WholeFlight& held, std::uint32_t ends,
-                    Vec3 shift, Vec3 gravity, double horizon);
+                    Vec3 shift, Vec3 gravity, double horizon, double lapse = 0);
 /// The same for one piece of a body, and a sphere that stands still.
 double still_piece_contact(const WholeFlight& body, std::uint32_t end, Vec3 centre, double radius,
                            Vec3 gravity, double horizon);
@@ -64,8 +64,9 @@ struct RodPair : EndPair {
   std::array<const BodyShape*, 2> shape;
 };
 
-/// Writes what piece_contact() gives for each pair, and up to a whole vector of `times`.
-void rod_contacts(std::span<const RodPair> pairs, double* times);
+/// Writes what piece_contact() gives for each pair, and up to a whole vector of `times`. `gravity`
+/// is as for end_contacts().
+void rod_contacts(std::span<const RodPair> pairs, double* times, Vec3 gravity = {});
 
 /// Where two pieces that touch press on each other, for flights that start now. A capsule's value
 /// is the distance of that point along its axis. `separation` is a's centre less b's.

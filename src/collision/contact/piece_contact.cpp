@@ -173,13 +173,13 @@ double PiecePair<falls>::search(double horizon, double lapse) {
 }
 
 /// Searches the PiecePair of these `parts`, whose second piece is held.
-double search_held(Vec3 gravity, double horizon, const auto&... parts) {
+double search_held(Vec3 gravity, double horizon, double lapse, const auto&... parts) {
   const auto search = [&](auto pair) {
     // An obstacle may be far wider than the body that rests on it.
     pair.scale = std::max(2 * std::min(pair.a.radius, pair.b.radius),
-                          (pair.touching + pair.a.length + pair.b.length) / 64);
+                          (pair.touching + pair.a.length + pair.b.length) / widest_alike);
     if (gravity != Vec3{}) pair.let_fall(gravity);
-    return pair.search(horizon, 0);
+    return pair.search(horizon, lapse);
   };
   return gravity == Vec3{} ? search(PiecePair<false>(parts...)) : search(PiecePair<true>(parts...));
 }
@@ -220,16 +220,16 @@ double piece_contact_after(const WholeFlight& a, const WholeFlight& b, std::uint
 }
 
 double held_contact(const WholeFlight& body, const WholeFlight& held, std::uint32_t ends,
-                    Vec3 shift, Vec3 gravity, double horizon) {
+                    Vec3 shift, Vec3 gravity, double horizon, double lapse) {
   const double start = std::max(body.motion.birth, held.motion.birth);
-  return search_held(gravity, horizon, body, held, ends, start,
+  return search_held(gravity, horizon, lapse, body, held, ends, start,
                      body.motion.at(start) - held.motion.position - shift);
 }
 
 double still_piece_contact(const WholeFlight& body, std::uint32_t end, Vec3 centre, double radius,
                            Vec3 gravity, double horizon) {
   const double start = body.motion.birth;
-  return search_held(gravity, horizon, start, PiecePath(body, end, start), PiecePath(radius),
+  return search_held(gravity, horizon, 0, start, PiecePath(body, end, start), PiecePath(radius),
                      Moving{body.motion.position - centre, body.motion.velocity},
                      speed_resolution(body.shape, body.flight()));
 }

@@ -45,12 +45,17 @@ struct Rod {
   }
 };
 
-/// A vector's worth of searches.
+/// A vector's worth of searches. If a `falls`, b is held.
+template <bool falls>
 struct RodSearch {
+  static constexpr bool falling = falls;
+
   Rod a, b;
+  Fall fall;
+  Vec3 gravity;
   Lanes3 d, w;  ///< of a's centre against b's
-  Lanes start, touching, scale, horizon, exit, pull, resolution, lapse;
-  Lanes3 middle, normal, turning;  ///< at `lapse`
+  Lanes start, touching, bound, scale, horizon, exit, pull, resolution, lapse;
+  Lanes3 middle, drift, normal, turning;  ///< at `lapse`
   Lanes floor;
   Truth searching, touched, left_over;
 
@@ -81,11 +86,22 @@ struct RodSearch {
     resolution = speeds * all(-speed_rounding);
     pull = (a.path.radius * a.path.rate * a.path.rate + b.path.radius * b.path.rate * b.path.rate) *
            all(longest_normal);
-    bracket((touching + arm_a + arm_b) * all(1 + 0x1p-20));
+    bound = (touching + arm_a + arm_b) * all(1 + 0x1p-20);
+    touched = left_over = hn::FirstN(Doubles(), 0);
+    if constexpr (!falls) pass();
+  }
+
+  HWY_INLINE void let_fall(Vec3 acceleration) {
+    gravity = acceleration;
+    resolution = resolution - fall.begin(gravity, start, d, w) * all(speed_rounding);
+    pull = pull + fall.weight * all(longest_normal);
+    lapse = fall.entry(d, w, bound);
+    exit = all(never);
+    searching = lapse + start < horizon;
   }
 
   /// As passage().
-  HWY_INLINE void bracket(Lanes bound) {
+  HWY_INLINE void pass() {
     const Lanes zero = all(0);
     const Lanes approach = hn::Neg(dot(d, w));
     const Lanes excess = dot(d, d) - bound * bound;
@@ -97,13 +113,16 @@ struct RodSearch {
     exit = hn::IfThenElse(dot(w, w) > zero, far_root / dot(w, w), all(never));
     searching = hn::Or(hn::Not(outside), hn::And(approach > zero, discriminant > zero));
     searching = hn::And(searching, lapse + start < horizon);
-    touched = left_over = hn::FirstN(Doubles(), 0);
   }
 
   /// Finds the nearest points, and lays the plane between them: Sticks::nearest() and
   /// normal_rate().
   HWY_INLINE void measure() {
     middle = d + w * lapse;
+    if constexpr (falls) {
+      middle = middle + fall.drop(lapse);
+      drift = w + fall.gravity * lapse;
+    }
     const Lanes3 across = cross(a.half, b.half);
     const Lanes skew = dot(across, across);
     const Lanes ab = dot(a.half, b.half);
@@ -111,7 +130,7 @@ struct RodSearch {
     const Lanes u = within_rod((dot(middle, b.half) + guess * ab) * b.inverse_square);
     const Lanes s = within_rod((u * ab - dot(middle, a.half)) * a.inverse_square);
     const Lanes3 between = middle + (a.half * s - b.half * u);
-    const Lanes3 velocity = w + (a.velocity * s - b.velocity * u);
+    const Lanes3 velocity = (falls ? drift : w) + (a.velocity * s - b.velocity * u);
     const Lanes distance = hn::Sqrt(dot(between, between));
     const Lanes inverse_distance = all(1) / distance;
     normal = between * inverse_distance;
@@ -159,7 +178,8 @@ struct RodSearch {
       return hn::IfThenElse(rises, bend, sum) / hn::IfThenElse(rises, sum, twice_gap);
     };
     const Lanes turn = dot(turning, turning);
-    const Lanes3 centre = terms(middle, w) + Lanes3{hn::Neg(floor), all(0), pull + floor * turn};
+    const Lanes3 centre =
+        terms(middle, falls ? drift : w) + Lanes3{hn::Neg(floor), all(0), pull + floor * turn};
     const Lanes3 first = terms(a.half, a.velocity);
     const Lanes3 second = terms(b.half, b.velocity);
     const Lanes3 sum = first + second;
@@ -182,9 +202,11 @@ struct RodSearch {
       if (lapses[k] == never) continue;
       const RodPair& pair = pairs[k];
       const Vec3 no_roll;
-      times[k] = piece_contact_after({*pair.shape[0], *pair.motion[0], *pair.rotation[0], no_roll},
-                                     {*pair.shape[1], *pair.motion[1], *pair.rotation[1], no_roll},
-                                     0, pair.shift, pair.horizon, lapses[k]);
+      const WholeFlight first{*pair.shape[0], *pair.motion[0], *pair.rotation[0], no_roll};
+      const WholeFlight second{*pair.shape[1], *pair.motion[1], *pair.rotation[1], no_roll};
+      times[k] = falls
+                     ? held_contact(first, second, 0, pair.shift, gravity, pair.horizon, lapses[k])
+                     : piece_contact_after(first, second, 0, pair.shift, pair.horizon, lapses[k]);
     }
   }
 };
@@ -192,7 +214,11 @@ struct RodSearch {
 }  // namespace
 
 void search_rods(std::span<const RodPair> pairs, double* times) {
-  search_batches<RodSearch, (lane_count > 4 ? 4 : 8)>(pairs, hasty_steps, times);
+  search_batches<RodSearch<false>, (lane_count > 4 ? 4 : 8)>(pairs, hasty_steps, times);
+}
+
+void search_falling_rods(std::span<const RodPair> pairs, Vec3 gravity, double* times) {
+  search_batches<RodSearch<true>, (lane_count > 4 ? 4 : 8)>(pairs, hasty_steps, times, gravity);
 }
 
 }  // namespace rotorgas::HWY_NAMESPACE
@@ -202,8 +228,10 @@ HWY_AFTER_NAMESPACE();
 namespace rotorgas {
 
 HWY_EXPORT(search_rods);
+HWY_EXPORT(search_falling_rods);
 
-void rod_contacts(std::span<const RodPair> pairs, double* times) {
+void rod_contacts(std::span<const RodPair> pairs, double* times, Vec3 gravity) {
+  if (gravity != Vec3{}) return HWY_DYNAMIC_DISPATCH(search_falling_rods)(pairs, gravity, times);
   HWY_DYNAMIC_DISPATCH(search_rods)(pairs, times);
 }
 

@@ -54,9 +54,13 @@ HWY_INLINE Lanes lingering_step(const Path& a, const Path& b, Lanes separation, 
   return hn::IfThenElseZero(bend > all(0), hn::Min((opening + reach) / bend, longest));
 }
 
-/// A vector's worth of searches.
+/// A vector's worth of searches. If a `falls`, b is held.
+template <bool falls>
 struct Search {
+  static constexpr bool falling = falls;
+
   Path a, b;
+  Fall fall;
   Lanes3 d, w;  ///< of a's centre against b's
   Lanes start, distance, horizon, exit, pull, least_root, resolution;
   Lanes lapse, contact;
@@ -85,10 +89,30 @@ struct Search {
     }
   }
 
+  HWY_INLINE void let_fall(Vec3 gravity) { resolution = fall.begin(gravity, start, d, w); }
+
   /// Ends can only touch while the spheres that bound their circles overlap.
   HWY_INLINE void bracket() {
-    const Lanes zero = all(0);
     const Lanes bound = (distance + (a.radius + b.radius)) * all(1 + 0x1p-30);
+    pull = a.radius * a.rate * a.rate + b.radius * b.rate * b.rate;
+    Lanes speeds = a.speed() + b.speed();
+    if constexpr (falls) {
+      lapse = fall.entry(d, w, bound);
+      exit = all(never);
+      searching = lapse + start < horizon;
+      pull = pull + fall.weight;
+      speeds = speeds + resolution;
+    } else {
+      pass(bound);
+    }
+    least_root = hn::Sqrt((pull + pull) * (distance * all(resting_depth)));
+    resolution = speeds * distance * all(-speed_rounding);
+    contact = all(never);
+  }
+
+  /// Finds when centres in straight flight are within `bound`.
+  HWY_INLINE void pass(Lanes bound) {
+    const Lanes zero = all(0);
     const Lanes approach = hn::Neg(dot(d, w));
     const Lanes excess = dot(d, d) - bound * bound;
     Lanes discriminant = approach * approach - dot(w, w) * excess;
@@ -103,17 +127,17 @@ struct Search {
     exit = hn::IfThenElse(dot(w, w) > zero, far_root / dot(w, w), all(never));
     searching = hn::Or(hn::Not(outside), hn::And(approach > zero, discriminant > zero));
     searching = hn::And(searching, lapse + start < horizon);
-    pull = a.radius * a.rate * a.rate + b.radius * b.rate * b.rate;
-    least_root = hn::Sqrt((pull + pull) * (distance * all(resting_depth)));
-    resolution = (a.speed() + b.speed()) * distance * all(-speed_rounding);
-    contact = all(never);
   }
 
   HWY_INLINE Lanes3 place() const { return (d + w * lapse) + (a.place() - b.place()); }
 
   HWY_INLINE void measure() {
-    const Lanes3 between = place();
-    const Lanes3 velocity = w + (a.velocity() - b.velocity());
+    Lanes3 between = place();
+    Lanes3 velocity = w + (a.velocity() - b.velocity());
+    if constexpr (falls) {
+      between = between + fall.drop(lapse);
+      velocity = velocity + fall.gravity * lapse;
+    }
     separation = hn::Sqrt(dot(between, between));
     opening = dot(between, velocity);
     speed_squared = dot(velocity, velocity);
@@ -133,7 +157,7 @@ struct Search {
                    hn::IfThenElse(closing, reach - opening, bend);
     const Lanes doubt = (pull * distance + speed_squared) * (length * length);
     const auto converged = hn::And(closing, doubt <= distance * distance * all(gap_tolerance));
-    if (HWY_UNLIKELY(steps >= steps_before_lingering)) {
+    if (!falls && HWY_UNLIKELY(steps >= steps_before_lingering)) {
       const Lanes3 pulled = b.place() * (b.rate * b.rate) - a.place() * (a.rate * a.rate);
       const Lanes longer = lingering_step(a, b, separation, clearance * all(0.5), opening,
                                           speed_squared + dot(place(), pulled));
@@ -157,7 +181,11 @@ struct Search {
 }  // namespace
 
 void search_pairs(std::span<const EndPair> pairs, double* times) {
-  search_batches<Search, (lane_count > 4 ? 6 : 12)>(pairs, SIZE_MAX, times);
+  search_batches<Search<false>, (lane_count > 4 ? 6 : 12)>(pairs, SIZE_MAX, times);
+}
+
+void search_falling_pairs(std::span<const EndPair> pairs, Vec3 gravity, double* times) {
+  search_batches<Search<true>, (lane_count > 4 ? 6 : 12)>(pairs, SIZE_MAX, times, gravity);
 }
 
 }  // namespace rotorgas::HWY_NAMESPACE
@@ -167,8 +195,10 @@ HWY_AFTER_NAMESPACE();
 namespace rotorgas {
 
 HWY_EXPORT(search_pairs);
+HWY_EXPORT(search_falling_pairs);
 
-void end_contacts(std::span<const EndPair> pairs, double* times) {
+void end_contacts(std::span<const EndPair> pairs, double* times, Vec3 gravity) {
+  if (gravity != Vec3{}) return HWY_DYNAMIC_DISPATCH(search_falling_pairs)(pairs, gravity, times);
   HWY_DYNAMIC_DISPATCH(search_pairs)(pairs, times);
 }
 

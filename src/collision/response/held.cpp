@@ -51,7 +51,7 @@ Vec3 held_separation(const EventRules& rules, const EventKey& key, const Motion&
   const Vec3 reached = end_offset(second);
   const Vec3 between = separation + (end_offset(first) - reached);
   const double distance = norm(between);
-  const Vec3 normal = between * (1 / distance);
+  const Vec3 normal = unbiased_normal(between);
   Outcome outcome;
   outcome.separation = fixed ? reached + normal * second.radius : separation;
   outcome.overlap =
@@ -76,8 +76,11 @@ Vec3 held_separation(const EventRules& rules, const EventKey& key, const Motion&
   double wanted = -verdict.restitution * approach.speed;
   if (!rule.elastic && outcome.overlap > sunk)
     wanted = std::max(wanted, climbing_speed(first, second, outcome.overlap, rules.diameter()));
-  const double reach = std::max((own.falls ? first : second).shape.reach,
-                                (first.shape.reach + second.shape.reach) / 128);
+  // No search lets the sides sink by more than `resting_depth` of twice this.
+  const double both = (first.shape.reach + second.shape.reach) / 2;
+  const double own_reach = (own.falls ? first : second).shape.reach;
+  const double reach =
+      std::max({own_reach, std::min(both, widest_alike * own_reach), both / widest_alike});
   const double sinking = sinking_squared(weight, reach);
   const bool lies = wanted * wanted < sinking;
   if (lies) wanted = std::max(2 * std::sqrt(sinking), weight * guard.duration());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 
 #include "collision/contact/contact.hpp"
 #include "collision/response/event_rules.hpp"
@@ -59,6 +60,11 @@ struct Approach {
     return side.axes().to_world(side.shape.sites[side.end].position);
   return side.shape.turns ? side.state.rotation.axis * side.arm : Vec3{};
 }
+
+/// The normal along a vector. Near a length of 1, or any power of 2, the root and the division
+/// would round one way, and a lone body would gain energy at each impact. So it is first given
+/// another.
+inline Vec3 unbiased_normal(Vec3 along) { return normalized(along * std::numbers::inv_sqrt3); }
 
 /// A body that lies on a surface has no speed to bounce with, but that of sinking by resting_depth.
 /// This is the square of the most that can be, if the two are pressed together so.

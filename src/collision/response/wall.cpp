@@ -84,7 +84,7 @@ Outcome bounce_off_curve(const EventRules& rules, const EventKey& key, const Sid
   const Vec3 place = motion.position + falling * (0.5 * time) + end_offset(side);
   const Vec3 out = curve.radial(place, time);
   const double distance = norm(out);
-  const Vec3 normal = out * (-1 / distance);
+  const Vec3 normal = -unbiased_normal(out);
   const Vec3 lever = place - curve.centre_at(time) - normal * side.radius;
 
   const Vec3 velocity = each_times(motion.velocity + falling, curve.across);

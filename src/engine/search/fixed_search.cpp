@@ -101,7 +101,7 @@ void FixedSearch::search(const FixedCandidate& candidate, std::vector<Contact>& 
   if (ball.end == any_end) {
     const HeldState& fixed = rules_.scenery().bodies[ball.place];
     const WholeFlight held = WholeFlight::of(rules_.shape(fixed.motion), fixed);
-    if (meets_as_rods(body.shape, held.shape, gravity)) {
+    if (meets_as_rods(body.shape, held.shape, rules_.box())) {
       rod_pairs_.emplace_back(body, held, shift, segment.end, rod_pairs_.size());
       return waiting_rods_.push_back({candidate.segment, key});
     }
@@ -122,7 +122,7 @@ void FixedSearch::search(const FixedCandidate& candidate, std::vector<Contact>& 
   }
   for (const std::uint32_t ends : pairs) {
     key.ends = ends;
-    if (meets_by_ends(body.shape, gravity)) {
+    if (meets_by_ends(body.shape, ball.radius, rules_.box())) {
       end_pairs_.push_back(still_end_pair(body, first_end(ends), centre, ball.radius, segment.end,
                                           end_pairs_.size()));
       waiting_ends_.push_back({candidate.segment, key});
@@ -146,7 +146,7 @@ void FixedSearch::search(const FixedCandidate& candidate, std::vector<Contact>& 
   const auto flush = [&](auto& pairs, std::vector<Waiting>& waiting, auto contacts) {
     if (pairs.empty()) return;
     times_.resize(pairs.size() + most_searches);
-    contacts(pairs, times_.data());
+    contacts(pairs, times_.data(), rules_.box().gravity);
     for (std::size_t k = 0; k < waiting.size(); ++k) {
       waiting[k].key.time = times_[k];
       offer(waiting[k].segment, waiting[k].key, found);
