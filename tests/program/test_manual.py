@@ -88,6 +88,16 @@ def test_the_page_on_drives_works_and_says_what_happens(rotorgas):
     assert bed["wall_pressure"]["z_low"]["mean"] == pytest.approx(1, rel=0.05)
 
 
+def test_the_page_on_containers_works_and_says_what_happens(rotorgas):
+    follow("docs/containers.md", rotorgas)
+    drum, stirred = (json.loads((rotorgas.folder / f"{name}.json").read_text())
+                     for name in ("drum", "stirred"))
+    assert abs(drum["temperature"]["mean"] - 1) < 4 * drum["temperature"]["error"]
+    assert drum["angular_momentum"]["mean"] > 20 * drum["angular_momentum"]["error"]
+    power = stirred["power"]["fixed"]
+    assert abs(power["mean"] - stirred["dissipation_rate"]["mean"]) < 4 * power["error"]
+
+
 def test_the_page_on_the_plane_works(rotorgas):
     follow("docs/plane.md", rotorgas)
     z = json.loads((rotorgas.folder / "discs.json").read_text())["compressibility"]
