@@ -52,6 +52,7 @@ double section_of(const Box& box, double radius) {
 
 Covering::Covering(const Physics& physics, std::size_t most) {
   const auto bodies = static_cast<double>(physics.moving_count());
+  double inexact = 0;
   for (const Species& species : physics.species) {
     const Cover& cover =
         covers.emplace_back(Cover::of(species, flying_count(species) > 0 ? most : 1));
@@ -59,6 +60,7 @@ Covering::Covering(const Physics& physics, std::size_t most) {
     const double share = static_cast<double>(species.count) / bodies;
     most_balls = std::max(most_balls, cover.balls.size());
     is_exact &= cover.is_exact;
+    inexact += cover.is_exact ? 0 : share;
     balls += share * static_cast<double>(cover.balls.size());
     const double scale = species.sizes ? species.sizes->moments[1] : 1;
     // Cells must hold all but a few.
@@ -74,6 +76,7 @@ Covering::Covering(const Physics& physics, std::size_t most) {
     }
     arm += share * scale * cover.arm;
   }
+  mostly_exact = inexact < 0.1;
   radius /= balls;
   cell_radius /= balls;
 }
@@ -147,9 +150,9 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
   const double angle = gas.spin * half;
   const double slack = covering.arm * std::min(angle * angle * (0.25 + angle / 6), 1.0);
   const double reach = 2 * (covering.radius + slack);
-  const double exact = covering.is_exact ? 2 * covering.radius : 0;
+  const double exact = covering.mostly_exact ? 2 * covering.radius : 0;
   double searches = (density + per_fixed_search * fixed_density_) * covering.balls *
-                    (queries * (covering.is_exact ? 0.7 : 1) *
+                    (queries * (covering.mostly_exact ? 0.7 : 1) *
                          (volume_within(box, reach) - volume_within(box, exact)) +
                      0.7 * gas.speed * (section_of(box, reach) - section_of(box, exact)));
   // The filter tells less along an axis where a second image is in reach.
@@ -158,7 +161,7 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
     if (box.periodic[k] && doubt > 0) searches += 0.2 * doubt * queries * passes;
   }
   // Balls of one body that overlap meet the same bodies.
-  if (!covering.is_exact) searches /= covering.balls;
+  if (!covering.mostly_exact) searches /= covering.balls;
 
   double per_search = 0;
   double per_pose = 0;
@@ -171,7 +174,7 @@ Forecast CostModel::forecast(const Covering& covering, double skin, const Survey
                          : shape.end_count() <= 2 ? pieces * (shape.turns ? 1.2 : 1)
                                                   : per_tree_search + pieces / 2;
     const double share = static_cast<double>(flying_count(rules_.physics().species[s])) / bodies_;
-    per_search += share * (covering.is_exact ? pieces : whole);
+    per_search += share * (covering.mostly_exact && covering.covers[s].is_exact ? pieces : whole);
     per_pose += shape.top && covering.covers[s].arm > 0 ? share * per_top_pose : 0;
   }
   // Cells must be wider than that reach, and cost far more once they spill.

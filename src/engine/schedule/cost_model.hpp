@@ -21,6 +21,7 @@ struct Covering {
   std::vector<Cover> covers;
   std::size_t most_balls = 1;
   bool is_exact = true;
+  bool mostly_exact = false;  ///< nine bodies in ten have exact covers, or all
   double balls = 0;
   double radius = 0;       ///< by ball, where all else is by body
   double cell_radius = 0;  ///< the same, for the larger bodies of a spread of sizes

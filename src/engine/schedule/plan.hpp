@@ -91,7 +91,10 @@ struct Plan {
   double reach = 0;             ///< of the largest body
   std::vector<double> reaches;  ///< by species
   bool by_pieces = true;        ///< all covers are exact, so a candidate is one pair of spheres
-  bool roomy = false;           ///< two segments can meet only through their nearest image
+  /// If not, but most are: the balls of the others have all of these bits in their handles. Then
+  /// only a candidate that has such a ball stands for two whole bodies.
+  std::uint32_t whole_mark = 0;
+  bool roomy = false;  ///< two segments can meet only through their nearest image
   HandleLayout handles;
 
   const SceneryGrid* scenery = nullptr;  ///< if there are fixed bodies

@@ -98,10 +98,13 @@ Plan Planner::plan(const Population& bodies, double now, double last, double fre
   if (rate != Vec3{}) plan.longest = std::min(plan.longest, last);
   reach_ = plan.reach;
   plan.grid.swell = 1.1 * plan.grid.strain * plan.reach;
-  const auto ball_bits = static_cast<std::uint32_t>(std::bit_width(plan.most_balls - 1));
+  const bool marks = covering.mostly_exact && !covering.is_exact && bodies.size < 1U << 22U;
+  const auto ball_bits =
+      static_cast<std::uint32_t>(std::bit_width(plan.most_balls - (marks ? 0 : 1)));
   const auto index_bits =
       std::min<std::uint32_t>(std::bit_width(16 * bodies.size + 4096), 30 - ball_bits);
   plan.handles = {32 - index_bits - ball_bits, 32 - index_bits};
+  plan.whole_mark = marks ? plan.handles.ball_bits() : 0;
   plan.unit_length = rules_.diameter();
   plan.unit_speed = gas.speed + gas.spin * covering.arm;
 

@@ -50,8 +50,8 @@ struct Swing {
   Lanes drift;
 };
 
-/// A vector of segments. `turns` and `tops` are as in the BallMaker, and `sizes` says
-/// whether bodies have scales or axles.
+/// A vector of segments. `turns` says whether some ball lies off its body's centre, `tops`
+/// whether a top's does, and `sizes` whether bodies have scales or axles.
 template <bool turns, bool tops, bool sizes>
 class Sweep {
  public:
@@ -353,8 +353,9 @@ class Sweep {
         hn::AndNot(hn::Set(w, 0xfff), hn::BitCast(w, narrowed(reach)) + hn::Set(w, 0x1000));
     const auto low = hn::ShiftRight<19>(hn::BitCast(w, narrowed(hn::Min(drift, all(boundless))))) +
                      hn::Set(w, 1);
-    const auto handle = hn::LoadU(w, &queries_.handle[first_]) +
-                        hn::Set(w, static_cast<std::uint32_t>(ball) << plan_.handles.ball_shift);
+    const auto handle =
+        hn::Or(hn::LoadU(w, &queries_.handle[first_]),
+               hn::Set(w, static_cast<std::uint32_t>(ball) << plan_.handles.ball_shift));
     hn::StoreInterleaved4(narrowed(place.x * per_length), narrowed(place.y * per_length),
                           narrowed(place.z * per_length), hn::BitCast(Floats(), hn::Or(top, low)),
                           Floats(), balls.place[at].data());
@@ -424,18 +425,27 @@ HWY_NOINLINE void sweep_all(const BallMaker& maker, QueryBatch& queries, BallBat
 }
 
 template <bool sizes>
-auto sweep_for(const BallMaker& maker) {
-  return maker.tops    ? sweep_all<true, true, sizes>
-         : maker.turns ? sweep_all<true, false, sizes>
-                       : sweep_all<false, false, sizes>;
+auto sweep_for(bool turns, bool tops) {
+  return tops    ? sweep_all<true, true, sizes>
+         : turns ? sweep_all<true, false, sizes>
+                 : sweep_all<false, false, sizes>;
 }
 
 }  // namespace
 
 void make_balls(const BallMaker& maker, QueryBatch& queries, BallBatch& balls,
                 std::int64_t bucket) {
-  const auto sweep =
-      maker.rules.has_sizes || maker.lifts ? sweep_for<true>(maker) : sweep_for<false>(maker);
+  // A batch pays only for the shapes that it has.
+  bool turns = false;
+  bool tops = false;
+  for (std::size_t k = 0; k < (maker.body_rows.size() > 1 ? queries.size : 1); ++k) {
+    const BallMaker::BodyRow& row = maker.body_rows[queries.segment[k]->motion.species];
+    turns |= row.arm > 0;
+    tops |= row.arm > 0 && row.top;
+    queries.handle[k] |= row.mark;
+  }
+  const auto sweep = maker.rules.has_sizes || maker.lifts ? sweep_for<true>(turns, tops)
+                                                          : sweep_for<false>(turns, tops);
   sweep(maker, queries, balls, bucket);
 }
 
@@ -452,8 +462,9 @@ BallMaker::BallMaker(const EventRules& event_rules, const Plan& agreed)
   for (std::uint32_t species = 0; species < plan.covers.size(); ++species) {
     const Cover& cover = plan.covers[species];
     const BodyShape& shape = rules.species_shape(species);
-    BodyRow& row = body_rows.emplace_back(
-        BodyRow{cover.arm, 0, cover.is_exact ? 0 : never, shape.held ? 1.0 : 0.0});
+    BodyRow& row = body_rows.emplace_back(BodyRow{cover.arm, 0, cover.is_exact ? 0 : never,
+                                                  shape.held ? 1.0 : 0.0,
+                                                  cover.is_exact ? 0 : plan.whole_mark, shape.top});
     for (std::size_t k = 0; k < plan.most_balls; ++k) {
       const auto& [place, radius] = cover.balls[std::min(k, cover.balls.size() - 1)];
       ball_rows.push_back({place.x, place.y, place.z, radius});
@@ -463,7 +474,6 @@ BallMaker::BallMaker(const EventRules& event_rules, const Plan& agreed)
     }
     counts.push_back(static_cast<std::uint32_t>(cover.balls.size()));
     turns |= cover.arm > 0;
-    tops |= cover.arm > 0 && shape.top;
   }
 }
 

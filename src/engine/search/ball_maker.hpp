@@ -36,6 +36,8 @@ struct BallMaker {
     double mobility;  ///< of a top: no ball is faster than this times the root of twice its energy
     double drift;     ///< `never` if its balls may touch while they part
     double held;      ///< 1 or 0
+    std::uint32_t mark;  ///< what the handles of its balls have of Plan::whole_mark
+    bool top;
   };
   /// Of each ball of each species. One that has fewer than the most repeats its last.
   struct BallRow {
@@ -54,7 +56,6 @@ struct BallMaker {
   std::vector<BallRow> ball_rows;
   std::vector<std::uint32_t> counts;  ///< of balls, by species
   bool turns = false;                 ///< some ball lies off its body's centre
-  bool tops = false;                  ///< some top's does
 };
 
 }  // namespace rotorgas

@@ -32,6 +32,24 @@ BodyFilter::BodyFilter(const EventRules& rules, const Plan& plan, const SegmentP
 }
 
 void BodyFilter::thin_out(SieveHits& hits, const Sieve& sieve, std::int64_t bucket) {
+  if (plan_.whole_mark == 0) return thin_out_wholes(hits, sieve, bucket);
+  const auto append = [](SieveHits& to, const SieveHits& from, std::size_t k, std::uint32_t mark) {
+    to.own[to.size] = from.own[k] | mark;
+    to.other[to.size] = from.other[k] | mark;
+    to.bucket[to.size++] = from.bucket[k];
+  };
+  const std::uint32_t mark = plan_.whole_mark;
+  for (auto* list : {&wholes_.own, &wholes_.other, &wholes_.bucket}) list->ensure_size(hits.size);
+  wholes_.size = 0;
+  for (std::size_t k = 0, count = std::exchange(hits.size, 0); k < count; ++k) {
+    const bool whole = (hits.own[k] & mark) == mark || (hits.other[k] & mark) == mark;
+    append(whole ? wholes_ : hits, hits, k, 0);
+  }
+  if (wholes_.size > 0) thin_out_wholes(wholes_, sieve, bucket);
+  for (std::size_t k = 0; k < wholes_.size; ++k) append(hits, wholes_, k, mark);
+}
+
+void BodyFilter::thin_out_wholes(SieveHits& hits, const Sieve& sieve, std::int64_t bucket) {
   merge(hits);
   if (!sticks_.empty()) put_off_sticks(hits, sieve, bucket);
 }

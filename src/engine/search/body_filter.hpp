@@ -37,12 +37,14 @@ class BodyFilter {
     float radius = 0;
   };
 
+  void thin_out_wholes(SieveHits& hits, const Sieve& sieve, std::int64_t bucket);
   void merge(SieveHits& hits);
   void put_off_sticks(SieveHits& hits, const Sieve& sieve, std::int64_t bucket);
 
   const EventRules& rules_;
   const Plan& plan_;
   const SegmentPool& segments_;
+  SieveHits wholes_;           ///< those that have Plan::whole_mark
   std::vector<Known> known_;   ///< a table by pair of handles, which is empty between calls
   std::vector<Stick> sticks_;  ///< by species; none unless two capsules meet through one image
   Buffer<StickPair> pairs_;

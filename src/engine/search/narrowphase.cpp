@@ -46,14 +46,18 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
   meeting.motion = {&a.motion, &b.motion};
   meeting.from = std::max(a.from, b.from);
   meeting.until = std::min(a.end, b.end);
-  meeting.ends = pack_ends(layout.ball(candidate.a), layout.ball(candidate.b));
+  const std::uint32_t mark = plan_.whole_mark;
+  const bool whole =
+      !plan_.by_pieces && ((candidate.a & mark) == mark || (candidate.b & mark) == mark);
+  meeting.ends = whole ? none : pack_ends(layout.ball(candidate.a), layout.ball(candidate.b));
   // Of the domains that hold both, the lowest and the highest take half of the pairs each.
   const std::uint64_t both = a.holders & b.holders;
   const std::uint64_t rivals = (first_id + second_id) % 2 == 0 ? own_bit_ - 1 : 0 - 2 * own_bit_;
   // A stale handle may name a ball that the segment's body does not have.
   const auto has = [&](const Segment& segment, std::uint32_t handle) {
-    return plan_.covers.size() == 1 ||
-           layout.ball(handle) < plan_.covers[segment.motion.species].balls.size();
+    if (plan_.covers.size() == 1 || whole) return true;
+    const Cover& cover = plan_.covers[segment.motion.species];
+    return cover.is_exact && layout.ball(handle) < cover.balls.size();
   };
   return meeting.from < meeting.until && first_id != second_id && (both & rivals) == 0 &&
          has(a, candidate.a) && has(b, candidate.b);
@@ -126,7 +130,7 @@ Narrowphase::Narrowphase(const EventRules& rules, const Plan& plan, const Segmen
     return wait(meeting);
   }
   if (rules_.has_compound) return test_sites(meeting, a, b, shift);
-  if (plan_.by_pieces) {
+  if (meeting.ends != none) {
     end_pairs_.emplace_back(a.shape, a.flight(), b.shape, b.flight(), meeting.ends, shift,
                             meeting.until, waiting_.size());
     return wait(meeting);
@@ -251,8 +255,8 @@ Narrowphase::Images Narrowphase::images_in_reach(const Meeting& meeting) const {
     return wait(meeting);
   }
   const std::span<const std::uint32_t> pairs =
-      plan_.by_pieces ? std::span(&meeting.ends, 1)
-                      : site_filter_.meet(a, b, shift, meeting.from, meeting.until);
+      meeting.ends != none ? std::span(&meeting.ends, 1)
+                           : site_filter_.meet(a, b, shift, meeting.from, meeting.until);
   if (pairs.empty()) return;
   if (!meet_as_pieces(a.shape, b.shape)) {
     for (const std::uint32_t ends : pairs) {
@@ -282,13 +286,13 @@ Narrowphase::Images Narrowphase::images_in_reach(const Meeting& meeting) const {
   meeting.motion[swapped ? 0 : 1] = &tangent;
   const Images images = images_in_reach(meeting);
   const Vec3 reach = images.reach() + inverse_period_ * (0.5 * norm(gravity) * half * half);
-  if (!plan_.by_pieces) piece_filter_.take_body(body, {}, gravity, meeting.from, meeting.until);
+  if (meeting.ends == none) piece_filter_.take_body(body, {}, gravity, meeting.from, meeting.until);
   const auto test = [&] {
     ++searches;
     const Vec3 shift = image_shift(rules_.box(), meeting.image) * (swapped ? -1 : 1);
     const std::uint32_t one = swapped ? swapped_ends(meeting.ends) : meeting.ends;
     for (const std::uint32_t ends :
-         plan_.by_pieces ? std::span(&one, 1) : piece_filter_.meet(held, shift)) {
+         meeting.ends != none ? std::span(&one, 1) : piece_filter_.meet(held, shift)) {
       offer(meeting, held_contact(body, held, ends, shift, gravity, meeting.until),
             swapped ? swapped_ends(ends) : ends);
     }

@@ -41,7 +41,7 @@ class Narrowphase {
     std::array<std::uint32_t, 2> index;
     std::array<const Motion*, 2> motion;  ///< with the image's movement
     std::array<std::int32_t, 3> image;
-    std::uint32_t ends;  ///< if the plan goes by pieces
+    std::uint32_t ends;  ///< of one pair of spheres, or `none` for the whole bodies
     double from;
     double until;
   };

@@ -62,6 +62,7 @@ struct HandleLayout {
 
   std::uint32_t version_bits() const { return (1U << ball_shift) - 1; }
   std::uint32_t owner_bits() const { return ~0U << index_shift; }
+  std::uint32_t ball_bits() const { return ~(owner_bits() | version_bits()); }
   std::uint32_t index(std::uint32_t handle) const { return handle >> index_shift; }
   std::uint32_t ball(std::uint32_t handle) const { return (handle & ~owner_bits()) >> ball_shift; }
   std::uint32_t handle(std::uint32_t segment, std::uint32_t version) const {
