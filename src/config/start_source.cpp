@@ -176,11 +176,19 @@ void report_strays(const Section& tables, const StatedGas& stated,
     if (species_named_in(stated.species, one.kind.name) == nullptr && !one.kind.held())
       fresh.push_back(one.kind.name);
   }
+  // One of those that has no count is more likely meant than a gas that has.
+  const auto is_bare = [&](const PartSpecies& one) {
+    return one.kind.held() && !tables.section(one.kind.name, {}).has("count") &&
+           species_named_in(found, one.kind.name) == nullptr;
+  };
+  const bool has_bare = std::ranges::any_of(stated.species, is_bare);
   for (const PartSpecies& one : stated.species) {
     const std::string& name = one.kind.name;
     const bool empty = tables.section(name, {}).has("count") && one.kind.count == 0;
-    if (fresh.empty() || empty || one.kind.held() || species_named_in(found, name) != nullptr)
+    if (fresh.empty() || empty || (has_bare ? !is_bare(one) : one.kind.held()) ||
+        species_named_in(found, name) != nullptr) {
       continue;
+    }
     tables.error(name,
                  "has no bodies in initial.from, which has a species that the config lacks; " +
                      suggestion(name, fresh));

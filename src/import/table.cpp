@@ -90,7 +90,7 @@ class TableFile final : public StartFile {
   }
 
   GivenBodies bodies(const Physics& physics, bool /*fit*/) override {
-    check_table_header(layout_, physics, ignored_, diagnostics_);
+    check_table_header(layout_, physics, is_of_held_, ignored_, diagnostics_);
     diagnostics_.raise();
     GivenBodies given{.origin = diagnostics_.origin(),
                       .box_size = box.size,
@@ -227,6 +227,13 @@ class TableFile final : public StartFile {
     const bool numbered = !layout_.has(species_at) ||
                           plain_heading(layout_.cell(layout_.headings, species_at)) != "species";
     if (!s && numbered && kinds.size() == 1 && types_.size() == 1) s = 0;
+    // Or else its only held species that has no count, and so must get its bodies from here.
+    if (!s && exported == nullptr && (numbered || cell.empty()) && types_.size() == 1 &&
+        std::ranges::count(kinds, 0U, &Species::count) == 1) {
+      const auto bare = std::ranges::find(kinds, 0U, &Species::count);
+      is_of_held_ = bare->held();
+      if (is_of_held_) s = bare - kinds.begin();
+    }
     const PartSpecies* const in_config = s ? &stated.species[*s] : nullptr;
     const PartSpecies said = in_config != nullptr ? *in_config : PartSpecies{};
     const Site size = type.sizes.divide_out(said, exported, stated.flat);
@@ -254,6 +261,7 @@ class TableFile final : public StartFile {
   Diagnostics diagnostics_;
   TableLayout layout_;
   std::map<std::string, Type> types_;
+  bool is_of_held_ = false;  ///< all rows are of a held species that they do not name
 };
 
 }  // namespace

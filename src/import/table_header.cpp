@@ -131,7 +131,7 @@ std::optional<TableLayout> find_table_header(std::string_view& text, const State
   return std::nullopt;
 }
 
-void check_table_header(const TableLayout& layout, const Physics& physics,
+void check_table_header(const TableLayout& layout, const Physics& physics, bool implied,
                         const std::vector<std::string>& ignored, Diagnostics& diagnostics) {
   const SourceLocation place{layout.line};
   std::vector<std::string> unknown;
@@ -146,6 +146,7 @@ void check_table_header(const TableLayout& layout, const Physics& physics,
   }
   for (std::size_t column = 0; column < table_columns; ++column) {
     if (layout.has(column) || !is_needed(column, layout, physics)) continue;
+    if (column == species_at && implied) continue;
     const auto near = nearest_word(column_names[column], unknown);
     diagnostics.error(place, "",
                       fmt::format("the column \"{}\" is missing{}", column_names[column],

@@ -60,8 +60,9 @@ struct TableLayout {
 /// usual order needs none.
 std::optional<TableLayout> find_table_header(std::string_view& text, const StatedGas& stated);
 
-/// Reports columns that are missing or there twice, and warns of those that are not used.
-void check_table_header(const TableLayout& layout, const Physics& physics,
+/// Reports columns that are missing or there twice, and warns of those that are not used. The
+/// rows need not name their species if that is `implied`.
+void check_table_header(const TableLayout& layout, const Physics& physics, bool implied,
                         const std::vector<std::string>& ignored, Diagnostics& diagnostics);
 
 /// Nothing is converted, so units in the headings, or in a row of their own, must agree.

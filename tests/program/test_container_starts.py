@@ -43,6 +43,15 @@ def test_a_table_of_held_bodies_needs_no_velocities_and_may_go_before_a_resume(r
     assert differing(run, whole) == []
 
 
+def test_a_table_without_names_is_of_the_held_species_that_has_no_count(rotorgas):
+    config = FROM_TABLE.replace("axle = [0, 0, 1]", "axle = [0, 0, 1], count = 1")
+    rotorgas.write("held.csv", "x,y,z,radius\n4,4,0,1.5\n5,4,0,1.5\n")
+    assert checked(rotorgas, config)["species"]["post"]["count"] == 2
+    rotorgas.write("held.csv", "species,x,y,z,radius\npillar,4,4,0,1.5\n")
+    message = refusal(rotorgas, config, None)
+    assert "species.post: has no bodies" in message and "species.gas" not in message
+
+
 def test_a_resolved_config_gives_the_same_run(rotorgas, mill):
     rotorgas.write("held.csv", TABLE)
     for name, config in [("listed", MILL + LISTED), ("tabled", FROM_TABLE)]:
