@@ -117,8 +117,8 @@ void adopt_bodies(GivenBodies given, const Section& initial, Config& config) {
     digest = digest_of(config);
     if (start.from_replica > 0 && !start.from_point.empty()) {
       EarlierReplicas earlier(start);
-      if (const std::string note = earlier.box_note(start.from_replica); !note.empty())
-        initial.warn("from", note);
+      const std::string note = earlier.box_note(start.from_replica);
+      if (!note.empty() && !start.own_boxes) initial.warn("from", note);
       earlier.load_bodies(config);
     }
   } catch (const InputError& error) {

@@ -15,6 +15,7 @@
 #include "cost/run_size.hpp"
 #include "input/text.hpp"
 #include "model/start_digest.hpp"
+#include "overlap/sweeps.hpp"
 #include "rotorgas/model/errors.hpp"
 
 namespace rotorgas {
@@ -56,14 +57,18 @@ void warn_of_surprises(const Section& top, const Config& config) {
     thermostat.warn(
         "rate", "at its default of one kick in ten mean free times, few bodies are ever kicked");
   }
+  if (const std::string struck = struck_axle(config, config.initial.bodies); !struck.empty())
+    top.diagnostics().warn({}, "", struck + "; it cannot give way, so an impact may jam the run");
   warn_of_drives(top, config);
   warn_of_observables(top.section("observe", {}), config);
 }
 
 /// Refuses a species that would take the place of a series which this run may have.
-void check_names(const Section& top, const Physics& physics) {
+void check_names(const Section& top, const Config& config) {
+  const Physics& physics = config.physics;
+  const bool varies = physics.box.resizes() || top.has("stage") || config.initial.own_boxes;
   for (const Species& kind : physics.species) {
-    if (kind.name != "packing_fraction" || !(physics.box.resizes() || top.has("stage"))) continue;
+    if (kind.name != "packing_fraction" || !varies) continue;
     top.section("species", {}).error(kind.name, "is the name of a series if the box may change");
   }
 }
@@ -161,6 +166,7 @@ struct ConfigSteps {
     if (!sized) return;
     const bool crystal = config.initial.lattice != Lattice::none;
     if (sound() && use != Use::stored) check_box(top, config, given.bodies);
+    if (sound() && use != Use::stored) choose_own_boxes(top, config);
     // A resolved config, which has the digest, has its stream keyed already.
     const bool keyed = given.from_simulation && use == Use::run && !initial.has("from_digest");
     if (sound() && !given.bodies.empty()) adopt_bodies(std::move(given), initial, config);
@@ -184,7 +190,7 @@ struct ConfigSteps {
     if (sound(gas_sound)) check_drives(top, config);
     if (sound(gas_sound) && !(use == Use::stored && config.initial.from))
       note_plane(initial, config);
-    if (sound(gas_sound)) check_names(top, config.physics);
+    if (sound(gas_sound)) check_names(top, config);
     if (sound(all_sound) && top.has("stage")) {
       choose_thermostat_rate(top, use, config);
       read_stages(root, top, use, ending, config);
@@ -217,11 +223,12 @@ struct ConfigSteps {
 
     if (ends) choose_times(run, output, use, wanted, config);
     diagnostics.raise();
-    if (use == Use::stored) return;
+    if (use == Use::stored) return allow_own_boxes(config);
     check_stage_times(top, config);
     if (ends) check_cost(run, output, config);
     diagnostics.raise();
     warn_of_surprises(top, config);
+    allow_own_boxes(config);
     config.warnings.insert(config.warnings.end(), diagnostics.warnings().begin(),
                            diagnostics.warnings().end());
   }

@@ -78,11 +78,53 @@ std::string matching_point(const Section& top, const std::filesystem::path& fold
   return std::ranges::find_if(points, chosen)->id;
 }
 
+void choose_own_boxes(const Section& top, Config& config) {
+  InitialConfig& start = config.initial;
+  const Section initial = top.section("initial", {});
+  const Section box = top.section("box", {});
+  const bool is_open = !initial.has("own_boxes") && !initial.has("from_digest") &&
+                       box.has("size") && box.place("size").from_start;
+  if (start.from_point.empty() || !(is_open || start.own_boxes)) return;
+  try {
+    EarlierReplicas earlier(start);
+    if (is_open) {
+      start.own_boxes = earlier.boxes_differ();
+      start.sources["initial.own_boxes"] = KeySource::file;
+    }
+    for (std::size_t k = 0; k < config.physics.box.dimensions && start.own_boxes; ++k) {
+      if (config.physics.box.size[k] == earlier.box().size[k]) continue;
+      return initial.error("own_boxes",
+                           "keeps the box of each replica, so it cannot go with a box.size or a "
+                           "box.packing_fraction");
+    }
+  } catch (const InputError& error) {
+    initial.error("from", error.what());
+  }
+}
+
+void allow_own_boxes(Config& config) {
+  if (!config.initial.own_boxes) return;
+  if (config.stages.empty()) {
+    config.stages.push_back({config.physics});
+    config.initial.sources[lent_stage_key] = KeySource::config;
+  }
+  ObserveConfig& observe = config.observe;
+  const auto value_of = [&](const char* key) {
+    return observe.contains(key) ? observe.at(key) : 0;
+  };
+  if (value_of("profiles") == 0 || value_of("profile_bins") > 0) return;
+  const Box& box = config.physics.box;
+  const double side = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
+  observe["profile_bins"] = static_cast<std::int64_t>(
+      std::clamp(10 * side / config.physics.diameter() + 0.5, 16.0, 500.0));
+  config.initial.sources[lent_bins_key] = KeySource::config;
+}
+
 void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count) {
   try {
     if (start.from_point.empty()) return;
     const std::string note = EarlierReplicas(start).box_note(start.from_replica + count - 1);
-    if (!note.empty() && start.from_replica == 0) initial.warn("from", note);
+    if (!note.empty() && start.from_replica == 0 && !start.own_boxes) initial.warn("from", note);
   } catch (const InputError& error) {
     initial.error("from", error.what());
   }

@@ -8,6 +8,7 @@
 #include "config/held_bodies.hpp"
 #include "config/reading.hpp"
 #include "migrate/stored_files.hpp"
+#include "model/stages.hpp"
 #include "storage/disk.hpp"
 #include "storage/ensemble_paths.hpp"
 #include "storage/frames.hpp"
@@ -37,6 +38,19 @@ void strain_to(Vec3 size, const Physics& physics, GivenBodies& given) {
   given.box_size = size;
 }
 
+/// The start of the config's gas in the box of a replica. `first` is the gas of replica 0, and what
+/// the config does not have from that, it has not from this replica either.
+StageStart start_in_box_of(const Physics& own, const Physics& first, const Physics& wanted) {
+  StageStart start = StageStart::of(wanted);
+  for (std::size_t k = 0; k < wanted.box.dimensions; ++k) start.size[k] = own.box.size[k];
+  if (wanted.box.shear_offset == first.box.shear_offset) start.shear_offset = own.box.shear_offset;
+  for (std::size_t face = 0; face < start.phases.size(); ++face) {
+    if (wanted.walls[face].amplitude != 0 && start.phases[face] == first.walls[face].phase)
+      start.phases[face] = own.walls[face].phase;
+  }
+  return start;
+}
+
 }  // namespace
 
 EarlierReplicas::EarlierReplicas(std::filesystem::path folder, std::string point,
@@ -54,11 +68,15 @@ EarlierReplicas::EarlierReplicas(std::filesystem::path folder, std::string point
     return false;
   });
   const StoredRun first = open(0);
-  gas_ = storage::has_frame_boxes(first)
-             ? storage::gas_of_frame(parse_stored_config(first.config_text()), first,
-                                     first.frame_count() - 1)
-                   .physics
-             : parse_gas(first.config_text());
+  if (!storage::has_frame_boxes(first)) {
+    gas_ = parse_gas(first.config_text());
+    return;
+  }
+  const Config config = parse_stored_config(first.config_text());
+  gas_ = storage::gas_of_frame(config, first, first.frame_count() - 1).physics;
+  resized_ = config.initial.own_boxes || config.physics.box.resizes() ||
+             std::ranges::any_of(config.stages,
+                                 [](const Stage& stage) { return stage.physics.box.resizes(); });
 }
 
 EarlierReplicas::EarlierReplicas(const InitialConfig& start, storage::FileStore files)
@@ -128,10 +146,36 @@ std::string EarlierReplicas::box_note(std::size_t number) {
   const double ratio = open_start(number)->own.value_or(gas_).box.volume() / gas_.box.volume();
   if (std::abs(ratio - 1) < 1e-9) return {};
   return fmt::format(
-      "its replicas ended in boxes of their own, and all go on in that of replica 0: places are "
-      "scaled, and overlaps pushed apart. The volume of replica {} differs by {:.2g}%. A start "
-      "from one replica's file keeps its box",
+      "its replicas ended in boxes of their own, and this config has one for all: places are "
+      "scaled, and overlaps pushed apart. The volume of replica {} differs from that of replica 0 "
+      "by {:.2g}%. Without a size, a packing fraction or initial.own_boxes = false, each keeps its "
+      "box",
       number, 100 * std::abs(ratio - 1));
+}
+
+bool EarlierReplicas::boxes_differ() {
+  // If so many have all reached one packing fraction, the rest are taken to have.
+  constexpr std::size_t most_compared = 4096;
+  const auto differs = [&](const StoredRun& run) {
+    const Array sizes = run.read_rows("box/size", run.frame_count() - 1, 1);
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (std::abs(sizes.as<double>().at(k) / gas_.box.size[k] - 1) > 1e-12) return true;
+    }
+    return false;
+  };
+  std::size_t absent = 0;
+  for (std::size_t number = 1; number < most_compared && resized_; ++number) {
+    if (!run_files_.contains(number) && (packs_.empty() || number < packs_[0])) continue;
+    bool exists = false;
+    const auto accepts = [&](const StoredRun& run) {
+      exists = true;
+      return differs(run);
+    };
+    if (find(number, accepts)) return true;
+    // Some replicas may have failed, but each look for one that is absent opens its pack again.
+    if (!exists && ++absent > 16) break;
+  }
+  return false;
 }
 
 void EarlierReplicas::load_bodies(Config& config) {
@@ -139,9 +183,29 @@ void EarlierReplicas::load_bodies(Config& config) {
   GivenBodies given = file->bodies(config.physics, config.initial.fit);
   hold_file_bodies(given, file->own, config);
   take_scales(config.physics, given);
-  if (given.box_size != gas_.box.size) strain_to(gas_.box.size, config.physics, given);
   std::vector<std::string> known_warnings;  // they are the first replica's
-  take_file_bodies(std::move(given), config, known_warnings);
+  if (!config.initial.own_boxes) {
+    if (given.box_size != gas_.box.size) strain_to(gas_.box.size, config.physics, given);
+    return take_file_bodies(std::move(given), config, known_warnings);
+  }
+  const StageStart start = start_in_box_of(file->own.value_or(gas_), gas_, config.physics);
+  Config own{stage_physics(config.physics, start), config.initial};
+  own.initial.own_box = start.numbers();
+  take_file_bodies(std::move(given), own, known_warnings);
+  config.initial = std::move(own.initial);
+}
+
+bool forgo_own_boxes(Config& config) {
+  InitialConfig& start = config.initial;
+  if (!start.own_boxes || !start.sources.contains("initial.own_boxes") ||
+      start.sources.at("initial.own_boxes") != KeySource::file) {
+    return false;
+  }
+  start.own_boxes = false;
+  start.own_box.clear();
+  if (start.sources.erase(lent_stage_key) > 0) config.stages.clear();
+  if (start.sources.erase(lent_bins_key) > 0) config.observe.erase("profile_bins");
+  return true;
 }
 
 }  // namespace rotorgas

@@ -33,12 +33,15 @@ class EarlierReplicas {
 
   /// A replica, with at least its last frame. Throws InputError unless it ended with replica 0.
   StoredRun open(std::size_t number);
-  /// Replaces the bodies of a start from these by those of `initial.from_replica`. All replicas
-  /// of a point share one box, so those of a replica that ended in another than replica 0 are
-  /// fitted.
+  /// Replaces the bodies of a start from these by those of `initial.from_replica`. Without
+  /// `initial.own_boxes`, those of a replica that ended in another box than replica 0 are fitted.
   void load_bodies(Config& config);
   /// What to tell the user if that is so for this replica; else empty.
   std::string box_note(std::size_t number);
+  /// Whether the finished replicas ended in different boxes.
+  bool boxes_differ();
+  /// That of replica 0.
+  const Box& box() const { return gas_.box; }
 
  private:
   /// Every finished copy of a replica, until `accepts` takes one.
@@ -54,9 +57,19 @@ class EarlierReplicas {
   std::set<std::size_t> run_files_;
   std::vector<std::size_t> packs_;  ///< the first number of each
   double length_ = 0;               ///< of the last stage
+  bool resized_ = false;            ///< whether each replica found its box for itself
   Physics gas_;                     ///< of replica 0
   std::mutex mutex_;
   std::list<storage::PackFile> recent_;
 };
+
+/// Among InitialConfig::sources if the only stage, or the count of slabs, is there for the sake of
+/// `initial.own_boxes`.
+inline constexpr const char* lent_stage_key = "initial.own_boxes.stage";
+inline constexpr const char* lent_bins_key = "initial.own_boxes.profile_bins";
+
+/// Turns `initial.own_boxes` off if only its default turned it on, for the sake of runs that were
+/// stored without it. Returns whether it did.
+bool forgo_own_boxes(Config& config);
 
 }  // namespace rotorgas

@@ -10,6 +10,7 @@
 #include "model/boundary.hpp"
 #include "model/plane.hpp"
 #include "overlap/body_search.hpp"
+#include "overlap/sweeps.hpp"
 #include "spatial/end_hash.hpp"
 
 namespace rotorgas {
@@ -193,7 +194,7 @@ class BodyChecker {
     if (!kind.axle) return;
     if (norm(cross(body.angular_velocity, *kind.axle)) > 1e-3 * norm(body.angular_velocity))
       error(i, "can turn only about its axle, so its angular_velocity must be along that");
-    if (axle_inertia(kind, body) < 1e-12 * kind.inertia() * kind.inertia_factor(body.scale))
+    if (lacks_axle_inertia(kind, body))
       error(i, "has point ends that lie on its axle, and so no inertia about it");
   }
 

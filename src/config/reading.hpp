@@ -64,6 +64,11 @@ std::string matching_point(const Section& top, const std::filesystem::path& fold
                            const std::string& id);
 /// Refuses an earlier ensemble that has too few replicas for `count` more.
 void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count);
+/// Settles `initial.own_boxes`, whose default is true if the box is left to replicas that differ.
+void choose_own_boxes(const Section& top, Config& config);
+/// Only a stage can begin in another box than the config's, so such a run gets one if it has none.
+/// Profiles get one count of slabs, which would else follow each replica's box.
+void allow_own_boxes(Config& config);
 /// Takes bodies from a file into the config's box, and checks them. Throws InputError.
 void take_file_bodies(GivenBodies given, Config& config, std::vector<std::string>& warnings);
 /// Makes them the config's start. Their faults belong to the file that they came from.

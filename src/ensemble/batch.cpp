@@ -5,6 +5,7 @@
 
 #include "arrays/rows.hpp"
 #include "migrate/stored_files.hpp"
+#include "model/stages.hpp"
 #include "observe/measurement.hpp"
 #include "run/runner.hpp"
 #include "storage/frames.hpp"
@@ -108,10 +109,14 @@ std::size_t FlatBatch::bytes() const {
          8 * (sums.reals.capacity() + sums.counts.capacity());
 }
 
+std::string own_box_path() { return storage::pack_start_group + "box/stage"; }
+
 NamedArrays start_frame(const Config& config) {
   NamedArrays frame;
   put_group(frame, storage::pack_start_group,
             storage::capture_frame(config.physics, 0, GivenGas(config.initial.bodies)));
+  if (const std::vector<double>& box = config.initial.own_box; !box.empty())
+    frame.put(own_box_path(), box, {1, box.size()}, stage_start_description);
   return frame;
 }
 

@@ -46,5 +46,7 @@ struct FlatBatch {
 
 /// A frame of the bodies that a config starts from, under the paths of a pack.
 NamedArrays start_frame(const Config& config);
+/// Where that has the box, if the replica has one of its own.
+std::string own_box_path();
 
 }  // namespace rotorgas

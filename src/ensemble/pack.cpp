@@ -178,6 +178,10 @@ Config Pack::config_of(std::size_t replica) const {
       storage::load_frame(pack.file(), split_lines(pack.file().text("parameters/species")),
                           config.initial.from_point.empty() ? 0 : pack.row_of(replica).value(),
                           storage::pack_start_group);
+  if (config.initial.own_boxes) {
+    config.initial.own_box =
+        pack.file().read_rows(own_box_path(), pack.row_of(replica).value(), 1).as<double>();
+  }
   std::erase_if(config.initial.bodies, [&](const Body& body) {
     return std::ranges::count(config.initial.placed, body.species) > 0;
   });

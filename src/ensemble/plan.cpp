@@ -12,6 +12,7 @@
 #include <set>
 #include <utility>
 
+#include "config/earlier_replicas.hpp"
 #include "ensemble/batches.hpp"
 #include "ensemble/earlier_averages.hpp"
 #include "ensemble/sweep_source.hpp"
@@ -105,17 +106,22 @@ void continue_point(Config& config, Config old, const std::filesystem::path& fol
 /// The sweep's `fresh` points, as they were read when the `stored` ones were planned.
 std::vector<SweepPoint> points_as_stored(const Sweep& sweep, const std::vector<SweepPoint>& fresh,
                                          const std::vector<SweepPoint>& stored) {
+  std::set<std::string> ids;
+  for (const SweepPoint& point : stored) ids.insert(point.id);
+  const auto is_stored = [&](const SweepPoint& point) { return ids.contains(point.id); };
   const auto named = [&](std::vector<SweepPoint> points) {
     for (SweepPoint& point : points) {
       std::vector<std::string*> keys;
       for (Parameter& parameter : point.parameters) keys.push_back(&parameter.key);
       if (migrate::point_as_stored(point.config, keys, stored[0].config)) name_point(point);
+      if (is_stored(point) || !point.config.initial.own_boxes) continue;
+      SweepPoint in_one_box = point;
+      if (!forgo_own_boxes(in_one_box.config)) continue;
+      name_point(in_one_box);
+      if (is_stored(in_one_box)) point = std::move(in_one_box);
     }
     return points;
   };
-  std::set<std::string> ids;
-  for (const SweepPoint& point : stored) ids.insert(point.id);
-  const auto is_stored = [&](const SweepPoint& point) { return ids.contains(point.id); };
   std::vector<SweepPoint> points = named(fresh);
   if (!points[0].config.initial.from || std::ranges::any_of(points, is_stored)) return points;
   std::vector<SweepPoint> reread = fresh;

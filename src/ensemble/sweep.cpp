@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "config/earlier_replicas.hpp"
 #include "config/target.hpp"
 #include "ensemble/plan.hpp"
 #include "ensemble/sweep_source.hpp"
@@ -172,7 +173,8 @@ Sweep Sweep::parse(std::string_view text, const std::filesystem::path& origin,
 }
 
 std::optional<Difference> foreign_physics(const Sweep& sweep, const SweepPoint& earlier) {
-  const auto physical_difference = [&](const Config& config) -> std::optional<Difference> {
+  const auto physical_difference = [&](Config config) -> std::optional<Difference> {
+    if (!earlier.config.initial.own_boxes) forgo_own_boxes(config);
     const bool picks_rate = config.physics.thermostat && config.physics.thermostat->automatic_rate;
     for (const Difference& difference : differences(earlier.config, config)) {
       if (picks_rate && difference.key == "thermostat.rate") continue;  // it follows from the rest

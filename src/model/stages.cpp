@@ -71,6 +71,11 @@ std::vector<double> StageStart::numbers() const {
   return all;
 }
 
+StageStart first_start(const Config& config) {
+  const std::vector<double>& own = config.initial.own_box;
+  return own.empty() ? StageStart::of(config.physics) : StageStart::from(own);
+}
+
 std::string stage_group(std::size_t number) { return "stages/" + std::to_string(number) + "/"; }
 
 std::string_view stage_group_of(std::string_view path) {
@@ -111,6 +116,7 @@ Config stage_config(const Config& whole, const StageStart& start, double tempera
     own.initial.from.emplace();
   }
   own.initial.planar = first.planar;
+  own.initial.own_boxes = first.own_boxes;
   own.initial.regions = first.regions;
   for (auto& entry : own.initial.regions) {
     for (Vec3* corner : {&entry.second.low, &entry.second.high}) {

@@ -33,6 +33,9 @@ struct StageStart {
   std::array<double, 6> phases{};  ///< of the walls
 };
 
+/// That of a run's first stage, which is in the box that its bodies come from.
+StageStart first_start(const Config& config);
+
 /// The group of a file that has the arrays of one stage, with its last slash.
 std::string stage_group(std::size_t number);
 /// The group that a path begins with, if it is that of a stage; else empty.

@@ -38,6 +38,7 @@ bool may_swirl(const Config& config) {
 
 RunContext::RunContext(const Config& config)
     : physics(config.physics),
+      own_box(config.initial.own_boxes),
       observe(config.observe),
       equilibration(config.equilibration),
       lattice(config.initial.lattice),

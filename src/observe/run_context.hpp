@@ -142,6 +142,7 @@ struct RunContext {
   Box first_box = physics.box;
   Box settled_box = physics.box;      ///< a guess of where a pressure takes that one
   std::optional<BoxState> box_state;  ///< at the stop in hand, if the box resizes
+  bool own_box;                       ///< whether other replicas may start in another
   ObserveConfig observe;
   std::optional<double> equilibration;
   Lattice lattice = Lattice::none;

@@ -76,7 +76,8 @@ void Runner::start() {
   if (config_.initial.bodies.empty() && !config_.initial.from_point.empty()) {
     policy_.load_bodies(replica.emplace(config_));
   }
-  gas_.emplace(config_, initial_bodies(replica ? *replica : config_, options_.warn));
+  const Config& begun = replica ? *replica : config_;
+  gas_.emplace(begun, initial_bodies(begun, options_.warn));
   adopt_stage();
   observables_.emplace(stage(), engine());
 }
@@ -235,7 +236,8 @@ void Runner::take_sample(double label, bool last) {
   if (is_large()) queue_.wait();
   NamedArrays rows = observables_->sample(engine().time(), engine(), last, [this] { make_room(); });
   if (const Physics& gas = gas_->physics();
-      !gas.box.resizes() && gas.box.size != config_.physics.box.size) {
+      !gas.box.resizes() &&
+      (config_.initial.own_boxes || gas.box.size != config_.physics.box.size)) {
     rows.put(packing_path, std::vector{gas.packing_fraction()}, {}, packing_description);
   }
   add_rows(std::move(rows), label);

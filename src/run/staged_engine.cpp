@@ -35,7 +35,7 @@ Engine engine_of(const Physics& physics, std::optional<double> temperature,
 StagedEngine::StagedEngine(const Config& config, std::vector<Body> bodies)
     : tuning_(config.tuning),
       has_stages_(!config.stages.empty()),
-      start_(StageStart::of(config.physics)),
+      start_(first_start(config)),
       planned_(planned_gas(config, 0)),
       physics_(stage_physics(planned_, start_)),
       engine_(engine_of(physics_, has_stages_ ? config.stages[0].temperature : std::nullopt,

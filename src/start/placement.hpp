@@ -76,6 +76,17 @@ void relax_overlaps(const Physics& physics, const Confines& confines, std::vecto
 bool push_apart(const Physics& physics, const Obstacles* obstacles, std::vector<Body>& bodies,
                 double deepest);
 
+/// Draws again for the stirrers of the `placed` species that could strike a given body on an axle.
+/// Returns one for which it finds no place, or null.
+const Body* move_stirrers_clear(const Physics& physics, const Regions& regions,
+                                const std::vector<bool>& placed, std::vector<Body>& bodies);
+
+/// The same for the placed bodies on axles that a stirrer or one of the `strokes` could strike.
+/// Unless they `may_move`, it only finds one.
+const Body* move_axles_clear(const Physics& physics, const Regions& regions,
+                             std::span<const Boundary> strokes, const std::vector<bool>& placed,
+                             bool may_move, std::vector<Body>& bodies);
+
 /// How far bodies were moved, each by the furthest of its spheres.
 struct Moves {
   std::size_t bodies = 0;

@@ -1,5 +1,6 @@
 """A run's first frame worked out again in NumPy: its gaps, masses and energies."""
 
+import h5py
 import numpy as np
 from scipy.spatial.transform import Rotation
 from starting import bodies, config_of, inertia_of, spheres_of
@@ -69,6 +70,9 @@ def least_gap(run):
     owners = np.concatenate(owners)
     walled = np.array([word == "wall" for word in config["box"]["boundary"]] + [False])[:3]
     size = np.array(config["box"]["size"] + [1])[:3]
+    if config["initial"].get("own_boxes"):
+        with h5py.File(run) as file:
+            size = file["box/size"][0]
     room = np.minimum(centres, size - centres) - np.abs(halves) - radii[:, None]
     least = room[:, walled].min(initial=np.inf)
     for i in range(len(centres) - 1):

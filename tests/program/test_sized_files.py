@@ -202,7 +202,7 @@ def test_an_ensemble_goes_on_from_one_whose_boxes_changed(rotorgas, config):
     done = rotorgas("ensemble", rotorgas.write("next.toml", BARE), "-o", "next",
                     "--set", "initial.from=first", "--set", "ensemble.replicas=4",
                     "--set", "output.snapshot_interval=1e-3")
-    assert ("boxes of their own" in done.stderr) == (config == PRESSED)
+    assert "scaled" not in done.stderr
     point = next((rotorgas.folder / "first/runs").iterdir()).name
     for number, run in enumerate(sorted(rotorgas.folder.glob("next/runs/*/*.h5md"))):
         rotorgas("copy", "first", "--point", point, "--replica", number, "-o", f"{number}.h5md")

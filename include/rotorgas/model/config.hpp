@@ -56,6 +56,12 @@ struct InitialConfig {
   /// Physics::held as it would be if no law had friction.
   HeldLayout held;
 
+  /// Whether each replica of `from_point` goes on in the box that it ended in. Config::physics then
+  /// has that of replica 0, and there is at least one stage, since a stage has a box of its own.
+  bool own_boxes = false;
+  /// The box that `bodies` are then in, as the numbers of the first stage's start.
+  std::vector<double> own_box;
+
   /// Whether the start has the temperatures above, rather than only velocities that were given.
   bool thermal() const { return redraw_velocities || !placed.empty() || (!from && bodies.empty()); }
 };

@@ -194,6 +194,7 @@ const Keys<Config>& initial_keys() {
       {"from_point", read_point_id, point_id_text, Role::source, {.applies = starts_from_ensemble}},
       {"from_replica", &InitialConfig::from_replica, value::Integer{0, limits::ensemble_runs},
        Role::physics},
+      {"own_boxes", &InitialConfig::own_boxes, value::Flag{}, Role::physics},
       {"ignore", &InitialConfig::ignored, NameList{}, Role::source, {.applies = starts_from_file}},
       // Follows from the bodies, which a stored config lacks.
       {"planar",
@@ -245,6 +246,7 @@ void read_start(const Section& top, const Section& initial, const std::filesyste
     start.from_point.clear();
     start.placed.clear();
     start.from_replica = 0;
+    start.own_boxes = false;
     if (initial.has("ignore")) initial.error("ignore", "has no effect without initial.from");
   }
   if (!top.has("body") && !initial.has("from")) {
@@ -272,7 +274,7 @@ GivenBodies find_bodies(const Section& top, const StartSource& source, bool spec
   if (start.from) {
     if (!source.file || !species_are_sound) return {};
     start.from_point = source.point;
-    for (const char* key : {"from_point", "from_replica"}) {
+    for (const char* key : {"from_point", "from_replica", "own_boxes"}) {
       if (!source.point.empty() || !initial.has(key)) continue;
       initial.error(key, "needs an ensemble's folder as initial.from");
     }

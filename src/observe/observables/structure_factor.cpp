@@ -36,7 +36,12 @@ Vec3 wave_steps(const Box& box) {
   return steps;
 }
 
-std::size_t shell_columns(const Box& box) { return box.resizes() ? 3 : 2; }
+/// Whether the wavenumbers differ from look to look, or from replica to replica.
+bool measures_waves(const RunContext& context) {
+  return context.physics.box.resizes() || context.own_box;
+}
+
+std::size_t shell_columns(const RunContext& context) { return measures_waves(context) ? 3 : 2; }
 
 /// The wavenumber of the longest waves; infinite if none fits.
 double least_wavenumber(Vec3 steps) {
@@ -90,7 +95,7 @@ class StructureFactor final : public Observable {
   explicit StructureFactor(const RunContext& context)
       : context_(context),
         longest_(context.blocks.table(longest_waves_table, 2)),
-        sums_(context.blocks.table(structure_table, shell_columns(context.physics.box))) {
+        sums_(context.blocks.table(structure_table, shell_columns(context))) {
     // The longest waves have a shell of their own. The others reach past the second peak.
     const Physics physics = free_part_of(context.physics);
     const Vec3 steps = wave_steps(context.settled_box);
@@ -111,8 +116,8 @@ class StructureFactor final : public Observable {
         for (std::size_t k = 0; k < 3; ++k) half_turns_[k].push_back(wave[k] / std::numbers::pi);
       }
       // Replicas expect boxes of their own, but must agree on the keys.
-      keys_.push_back(physics.box.resizes() ? static_cast<double>(shell)
-                                            : wavenumbers / static_cast<double>(waves.size()));
+      keys_.push_back(measures_waves(context) ? static_cast<double>(shell)
+                                              : wavenumbers / static_cast<double>(waves.size()));
       shell_starts_.push_back(half_turns_[0].size());
     }
   }
@@ -122,7 +127,7 @@ class StructureFactor final : public Observable {
     const Box& box = context_.physics.box;
     const double weight = box.compression ? 0 : when.weight.thinned_clock(4);
     const std::size_t shells = weight > 0 ? keys_.size() : 1;
-    const std::size_t width = shell_columns(box);
+    const std::size_t width = shell_columns(context_);
     std::vector<double> factors(width * shells, 1.0);  // each after a weight
     for (std::size_t k = 0; k < 3; ++k) stretch_[k] = context_.settled_box.size[k] / box.size[k];
     // Each wave sums the bodies in order of id, so threads change no bit.
@@ -130,7 +135,7 @@ class StructureFactor final : public Observable {
     for_each_share(shells, shares, [&](std::size_t begin, std::size_t end) {
       for (std::size_t shell = begin; shell < end; ++shell) {
         factors[width * shell + 1] = factor_of(shell, bodies);
-        if (box.resizes()) factors[width * shell + 2] = wavenumber_of(shell);
+        if (measures_waves(context_)) factors[width * shell + 2] = wavenumber_of(shell);
       }
     });
     longest_.add(std::span(factors).first(2), when.weight.clock);
@@ -180,7 +185,7 @@ class StructureFactor final : public Observable {
   BlockSums& sums_;
   std::array<std::vector<double>, 3> half_turns_;  ///< of each wave, in a unit of length
   std::vector<std::size_t> shell_starts_{0};
-  std::vector<double> keys_;  ///< of each shell: its wavenumber, or its number if the box resizes
+  std::vector<double> keys_;  ///< of each shell: its wavenumber, or its number if that is measured
   Vec3 stretch_;              ///< of the waves, at the stop in hand
 };
 
