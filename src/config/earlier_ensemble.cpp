@@ -108,16 +108,6 @@ void allow_own_boxes(Config& config) {
     config.stages.push_back({config.physics});
     config.initial.sources[lent_stage_key] = KeySource::config;
   }
-  ObserveConfig& observe = config.observe;
-  const auto value_of = [&](const char* key) {
-    return observe.contains(key) ? observe.at(key) : 0;
-  };
-  if (value_of("profiles") == 0 || value_of("profile_bins") > 0) return;
-  const Box& box = config.physics.box;
-  const double side = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
-  observe["profile_bins"] = static_cast<std::int64_t>(
-      std::clamp(10 * side / config.physics.diameter() + 0.5, 16.0, 500.0));
-  config.initial.sources[lent_bins_key] = KeySource::config;
 }
 
 void check_earlier_replicas(const Section& initial, const InitialConfig& start, std::size_t count) {

@@ -204,7 +204,6 @@ bool forgo_own_boxes(Config& config) {
   start.own_boxes = false;
   start.own_box.clear();
   if (start.sources.erase(lent_stage_key) > 0) config.stages.clear();
-  if (start.sources.erase(lent_bins_key) > 0) config.observe.erase("profile_bins");
   return true;
 }
 

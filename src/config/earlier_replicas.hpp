@@ -63,10 +63,8 @@ class EarlierReplicas {
   std::list<storage::PackFile> recent_;
 };
 
-/// Among InitialConfig::sources if the only stage, or the count of slabs, is there for the sake of
-/// `initial.own_boxes`.
+/// Among InitialConfig::sources if the only stage is there for the sake of `initial.own_boxes`.
 inline constexpr const char* lent_stage_key = "initial.own_boxes.stage";
-inline constexpr const char* lent_bins_key = "initial.own_boxes.profile_bins";
 
 /// Turns `initial.own_boxes` off if only its default turned it on, for the sake of runs that were
 /// stored without it. Returns whether it did.

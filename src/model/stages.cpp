@@ -36,6 +36,22 @@ double next_phase(const Wall& now, const Wall& planned, const Wall& next) {
   return std::numbers::pi * half_turns_with(now.displacement(0) / next.amplitude, heading);
 }
 
+/// Whether replicas end a stage in boxes of their own.
+bool ends_by_chance(const Stage& stage) {
+  const Box& box = stage.physics.box;
+  return box.pressure || (box.compression && box.compression->compressibility);
+}
+
+/// Gives profiles a count of slabs that follows from the `planned` box, which replicas share.
+void agree_on_slabs(const Physics& planned, ObserveConfig& observe) {
+  const auto is_set = [&](const char* key) { return observe.contains(key) && observe.at(key) > 0; };
+  if (!is_set("profiles") || is_set("profile_bins")) return;
+  const Box& box = planned.box;
+  const double side = std::max({box.size.x, box.size.y, box.flat() ? 0 : box.size.z});
+  observe["profile_bins"] =
+      static_cast<std::int64_t>(std::clamp(10 * side / planned.diameter() + 0.5, 16.0, 500.0));
+}
+
 }  // namespace
 
 StageStart StageStart::of(const Physics& physics) {
@@ -116,7 +132,10 @@ Config stage_config(const Config& whole, const StageStart& start, double tempera
     own.initial.from.emplace();
   }
   own.initial.planar = first.planar;
-  own.initial.own_boxes = first.own_boxes;
+  own.initial.own_boxes =
+      first.own_boxes ||
+      std::ranges::any_of(std::span(whole.stages).first(start.number), ends_by_chance);
+  if (own.initial.own_boxes) agree_on_slabs(stage.physics, own.observe);
   own.initial.regions = first.regions;
   for (auto& entry : own.initial.regions) {
     for (Vec3* corner : {&entry.second.low, &entry.second.high}) {

@@ -107,3 +107,17 @@ def test_a_given_size_is_that_of_all_replicas(rotorgas, first):
     assert 30 * np.pi / 6 / size_of(replica(rotorgas, folder, 1), 0).prod() == pytest.approx(0.2)
     assert "cannot go with a box.size" in refusal(rotorgas, NEXT % first, None, *loose,
                                                   "initial.own_boxes=true")
+
+
+def test_a_stage_after_a_jam_averages_over_every_box(rotorgas):
+    folder, _ = ensemble(rotorgas, "staged", """
+box = { packing_fraction = 0.2, boundary = ["periodic", "periodic", "wall"] }
+species.a = { shape = "sphere", count = 40 }
+stage = [{ compress = { rate = 0.05, compressibility = 8 } }, { time = 5, equilibration = 0 }]
+observe = { structure = true, profiles = true }
+ensemble = { replicas = 8, run_files = 2 }
+""")
+    with h5py.File(folder / "ensemble.h5") as file:
+        point = file["points/00000"]
+        assert len(point["structure/wavenumber"]) <= 48
+        assert point["profiles/z/a/density"][:].max() > 0
