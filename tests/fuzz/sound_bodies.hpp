@@ -21,7 +21,7 @@ inline void require_sound_bodies(std::string_view config, std::string_view bytes
     Physics physics = read_gas(root, diagnostics);
     GivenBodies given = source.file->bodies(physics, fit);
     for (const Body& body : given.bodies) ++physics.species.at(body.species).count;
-    check_box(Section(&root, "", {}, diagnostics), physics, false);
+    check_box(Section(&root, "", {}, diagnostics), {.physics = physics}, given.bodies);
     diagnostics.raise();
     Config taken{physics, {.fit = fit}};
     take_checked_bodies(std::move(given), diagnostics, taken);
