@@ -23,7 +23,7 @@ def axle_equilibrium(lab: Lab) -> Iterator[Row]:
     for name, dimensions, law in (("plane", 2, "smooth"), ("space", 3, "smooth"),
                                   ("space, rough", 3, "rough"))[lab.pick(0, 2):]:
         result = lab.run({**vane(dimensions), "impact.law": law,
-                          **span(lab.pick(80000, 20000), 50)})
+                          **span(lab.pick(80000, 50000), 50)})
         found = result["species"]["vane"]
         yield compare(f"{name}: ⟨I ω²⟩", found["rotational_temperature"], 1)
         yield Row(f"{name}: mean spin", found["mean_spin"]["mean"], found["mean_spin"]["error"], 0,
@@ -34,7 +34,7 @@ def ratchet(lab: Lab) -> Iterator[Row]:
     """The same vane in a plane, where its impacts have e = 0.15"""
     law = {"impact.pair": [{"species": ["sphere", "vane"], "restitution": 0.15}]}
     left, right = (lab.run({**vane(2, hand), **law, "seed": 2 + hand,
-                            **span(lab.pick(60000, 15000), 50)})["species"]["vane"]["mean_spin"]
+                            **span(lab.pick(60000, 40000), 50)})["species"]["vane"]["mean_spin"]
                    for hand in (1, -1))
     yield Bound("its mean spin, in standard errors", abs(left["mean"]) / left["error"], 5,
                 below=False)
