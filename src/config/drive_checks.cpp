@@ -72,7 +72,7 @@ void warn_of_drives(const Section& top, const Config& config) {
   }
   if (loses || physics.hottest_bath()) return;
   const bool may_turn_along =
-      turns_with_wall(physics) || (physics.box.round() && has_stirrer(physics));
+      turns_rigidly(physics) || (physics.box.round() && has_stirrer(physics));
   const char* const endless = "heats the gas without end, since no impact or bath takes energy out";
   if (physics.box.shear_rate != 0) {
     top.section("box", {}).warn("shear_rate", endless);

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "import/names.hpp"
+#include "model/freedom.hpp"
 #include "numerics/angle.hpp"
 #include "overlap/taken_volume.hpp"
 #include "rotorgas/model/errors.hpp"
@@ -15,23 +16,46 @@
 namespace rotorgas {
 namespace {
 
-double distance_from_axis(Vec3 vector, std::size_t axis) {
-  vector[axis] = 0;
-  return norm(vector);
+/// The `axis` is a unit vector through the centre.
+bool is_on_axis(const Box& box, Vec3 place, Vec3 axis) {
+  return norm(cross(place - box.centre(), axis)) <= 1e-13 * norm(box.centre());
 }
 
-/// Whether a held body, if it is smooth, exerts no torque about an axis through the centre.
-bool is_even_about(const Box& box, const Species& kind, const Body& body, std::size_t axis) {
-  const auto is_on_axis = [&](Vec3 place) {
-    return distance_from_axis(place - box.centre(), axis) <= 1e-13 * norm(box.centre());
-  };
-  if (!is_on_axis(body.position)) return false;
-  if (kind.axle) return distance_from_axis(*kind.axle, axis) == 0;
-  if (kind.has_axis() && distance_from_axis(body.angular_velocity, axis) != 0) return false;
+/// Whether a held body, if it is smooth, exerts no torque about such an axis.
+bool is_even_about(const Box& box, const Species& kind, const Body& body, Vec3 axis) {
+  const auto is_along = [&](Vec3 turn) { return norm(cross(turn, axis)) <= 1e-15 * norm(turn); };
+  if (!is_on_axis(box, body.position, axis)) return false;
+  if (kind.axle) return is_along(*kind.axle);
+  if (kind.has_axis() && !is_along(body.angular_velocity)) return false;
   for (int end = 0; end < kind.ends(); ++end) {
-    if (!is_on_axis(end_position(kind, body, end))) return false;
+    if (!is_on_axis(box, end_position(kind, body, end), axis)) return false;
   }
   return true;
+}
+
+/// Looks for a turning frame in which the held ones among the `bodies` seem to stand still.
+void find_rotation(const Physics& physics, const std::vector<Body>& bodies, HeldLayout& layout) {
+  Vec3 rotation;
+  for (const Body& body : bodies) {
+    const Species& kind = physics.species[body.species];
+    if (!kind.fixed || body.angular_velocity == Vec3{}) continue;
+    if (rotation == Vec3{} ||
+        !is_even_about(physics.box, kind, body, normalized(body.angular_velocity)))
+      rotation = body.angular_velocity;
+  }
+  if (rotation == Vec3{} || !physics.box.round()) return;
+  const Vec3 axis = normalized(rotation);
+  bool rigid = true;
+  for (const Body& body : bodies) {
+    const Species& kind = physics.species[body.species];
+    const bool turns_along = kind.fixed && body.angular_velocity == rotation &&
+                             is_on_axis(physics.box, body.position, axis);
+    if (!kind.held() || turns_along) continue;
+    if (!is_even_about(physics.box, kind, body, axis)) return;
+    rigid = rigid && !kind.fixed;
+  }
+  layout.rotation = rotation;
+  layout.rigid = rigid;
 }
 
 double surface_speed(const Species& kind, const Body& body) {
@@ -107,17 +131,23 @@ HeldLayout held_layout(const Config& config) {
   std::vector<Body> fixed;
   for (const Body& body : start.bodies) {
     const Species& kind = physics.species[body.species];
-    for (std::size_t k = 0; k < 3 && kind.held(); ++k)
-      layout.symmetric[k] = layout.symmetric[k] && is_even_about(physics.box, kind, body, k);
+    for (std::size_t k = 0; k < 3 && kind.held(); ++k) {
+      Vec3 axis;
+      axis[k] = 1;
+      layout.symmetric[k] = layout.symmetric[k] && is_even_about(physics.box, kind, body, axis);
+    }
     if (!kind.fixed) continue;
     layout.turning_speed = std::max(layout.turning_speed, surface_speed(kind, body));
     fixed.push_back(body);
   }
+  find_rotation(physics, start.bodies, layout);
   double volume = fixed.empty() ? 0 : taken_volume(physics, fixed);
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];
     if (!kind.held() || kind.count == 0 || !is_placed(start, s)) continue;
     layout.symmetric = {};
+    layout.rotation = {};
+    layout.rigid = false;
     if (kind.fixed) volume += placed_volume(physics.box, kind, region_of(start.regions, s));
     if (const auto spin = start.fixed_spins.find(s); spin != start.fixed_spins.end()) {
       layout.turning_speed =
@@ -131,8 +161,11 @@ HeldLayout held_layout(const Config& config) {
 void apply_held_layout(HeldLayout layout, Physics& physics) {
   for (std::size_t s = 0; s < physics.species.size(); ++s) {
     const Species& kind = physics.species[s];
-    if (kind.fixed && kind.count > 0 && std::ranges::any_of(physics.laws_met_by(s), &Law::grips))
-      layout.symmetric = {};
+    if (!kind.fixed || kind.count == 0 || std::ranges::none_of(physics.laws_met_by(s), &Law::grips))
+      continue;
+    if (!layout.rigid) layout.rotation = {};
+    // Spheres that roll round a post keep something like their angular momentum.
+    if (rolling_radius_of(physics) == 0) layout.symmetric = {};
   }
   physics.held = layout;
 }

@@ -12,7 +12,7 @@ namespace {
 /// Whether gravity does work on the gas, other than on its drift; or a rotation presses it
 /// outwards.
 bool weighs(const Physics& physics) {
-  if (turns_with_wall(physics)) return true;
+  if (turns_rigidly(physics)) return true;
   const Freedom freedom(physics);
   for (std::size_t k = 0; k < 3; ++k) {
     if (physics.box.gravity[k] != 0 && !freedom.conserved[k]) return true;
@@ -55,10 +55,8 @@ Fate fate_of(const Physics& physics) {
   return weighs(physics) ? Fate::rests : Fate::cools;
 }
 
-bool turns_with_wall(const Physics& physics) {
-  if (!is_turned_by_wall(physics)) return false;
-  const Freedom freedom(physics);
-  return !freedom.swirl_axes.empty() && freedom.swirl_spin == 1;
+bool turns_rigidly(const Physics& physics) {
+  return physics.box.round() && Freedom(physics).rotation != Vec3{};
 }
 
 std::array<bool, 3> flowing_axes(const Physics& physics) {
@@ -66,7 +64,11 @@ std::array<bool, 3> flowing_axes(const Physics& physics) {
   const std::vector<Drive> drives = drives_of(physics);
   std::array<bool, 3> axes{};
   bool turns_back = false;
-  for (std::size_t k = turns_with_wall(physics) ? 2 : 0; k < physics.box.dimensions; ++k) {
+  const bool turns = freedom.rotation != Vec3{};
+  const Wall& side = physics.walls[side_face];
+  const bool is_dragged = side.velocity != Vec3{} && side.law.grips();
+  if (turns && !is_dragged && !falls_without_end(physics.box)) return axes;
+  for (std::size_t k = turns ? 2 : 0; k < physics.box.dimensions; ++k) {
     const auto imposes = [k](const Drive& drive) { return drive.carries[k] && drive.flow; };
     axes[k] =
         flows_along(physics, k) && std::ranges::none_of(drives, imposes) && !freedom.conserved[k];

@@ -30,8 +30,9 @@ bool has_vibrating_wall(const Physics& physics);
 /// Whether nothing can change the kinetic energy, apart from the drift of the whole gas.
 bool keeps_temperature(const Physics& physics);
 
-/// Whether a turning wall brings the whole gas to a rigid rotation, as nothing holds it back.
-bool turns_with_wall(const Physics& physics);
+/// Whether a turning wall or stirrer brings the whole gas to a rigid rotation, as nothing holds it
+/// back.
+bool turns_rigidly(const Physics& physics);
 
 /// The axes along which walls, stirrers or a slope make the gas flow, in a way that it finds for
 /// itself.

@@ -22,9 +22,15 @@ struct Freedom {
   /// which a rigid rotation is flow. Each takes one degree of freedom, shared by inertia. The
   /// shares below are those of bodies spread evenly, and Swirl has the exact ones.
   std::vector<Vec3> swirl_axes;
-  /// A free body's spin in that flow, over the flow's angular velocity. It is negative where the
-  /// flow is no rigid rotation, but that of spheres which roll round the wall.
-  double swirl_spin = 1;
+  /// If not 0, that flow is no rigid rotation, but that of spheres which roll round a wall or a
+  /// post. It is then rolling_radius_of() the gas.
+  double rolling_radius = 0;
+  /// The angular velocity of a frame in which all that the gas feels stands still; 0 if nothing
+  /// turns, or there is no such frame. Its axis is a swirl axis.
+  Vec3 rotation;
+  /// The axis of a rigid rotation that spheres which roll have as well, since what grips them turns
+  /// or is on an axle. It takes one more degree of freedom.
+  std::optional<Vec3> second_swirl;
   double mass = 0;                    ///< of the bodies that are not held
   std::vector<double> translational;  ///< for each species, of all its bodies together
   std::vector<double> rotational;
@@ -37,6 +43,13 @@ struct Freedom {
 
 /// Whether the curved wall turns, and has the friction to take the gas with it.
 bool is_turned_by_wall(const Physics& physics);
+
+/// Whether a species is held, and has friction with any that is not.
+bool grips_gas(const Physics& physics, std::size_t species);
+
+/// The one radius of all that grips the spheres of a round container, if they have no friction
+/// among themselves: the wall's, or minus that of held bodies. It is 0 for any other gas.
+double rolling_radius_of(const Physics& physics);
 
 /// The laws that can act, between bodies or on a wall without a temperature.
 std::vector<Law> athermal_laws(const Physics& physics);

@@ -108,6 +108,15 @@ Physics stage_physics(Physics planned, const StageStart& start) {
   return planned;
 }
 
+bool has_given_motion(const Config& config) {
+  const InitialConfig& start = config.initial;
+  const auto moves = [&](const Body& body) {
+    return !config.physics.species[body.species].fixed &&
+           (body.velocity != Vec3{} || body.angular_velocity != Vec3{});
+  };
+  return !start.redraw_velocities && (start.from || std::ranges::any_of(start.bodies, moves));
+}
+
 Config stage_config(const Config& whole, const StageStart& start, double temperature) {
   const Stage& stage = whole.stages.at(start.number);
   const InitialConfig& first = whole.initial;
@@ -126,9 +135,11 @@ Config stage_config(const Config& whole, const StageStart& start, double tempera
   own.physics.stream = whole.physics.stream;
   own.physics = stage_physics(std::move(own.physics), start);
   if (start.number == 0) own.initial.lattice = first.lattice;
-  if (start.number == 0 && first.thermal() && !stage.temperature) {
+  const bool is_drawn = start.number == 0 && first.thermal() && !stage.temperature;
+  if (is_drawn && !has_given_motion(whole)) {
     own.initial.redraw_velocities = true;
   } else {
+    if (is_drawn) own.initial.placed = first.placed;
     own.initial.from.emplace();
   }
   own.initial.planar = first.planar;

@@ -62,4 +62,7 @@ std::vector<Config> planned_stages(const Config& whole);
 StageStart hand_over(const Physics& ending, const Physics& planned, const StageStart& begun,
                      double lapse, Vec3 size, const Physics& next, std::vector<Body>& bodies);
 
+/// Whether any body that is not fixed may start with a motion that is given, and not drawn.
+bool has_given_motion(const Config& config);
+
 }  // namespace rotorgas

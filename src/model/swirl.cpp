@@ -8,14 +8,47 @@
 namespace rotorgas {
 namespace {
 
-/// An inertia about the swirl's axes, by rows.
-struct SwirlInertia {
-  std::array<Vec3, 3> rows{};
+constexpr std::size_t most_turns = 4;
 
-  double between(Vec3 a, Vec3 b) const {
-    return dot(a, {dot(rows[0], b), dot(rows[1], b), dot(rows[2], b)});
+/// How much there is of each of the swirl's turns.
+using TurnMix = std::array<double, most_turns>;
+
+/// An inertia in those turns, by rows.
+struct SwirlInertia {
+  std::array<TurnMix, most_turns> rows{};
+
+  double between(const TurnMix& a, const TurnMix& b) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < most_turns; ++i) {
+      for (std::size_t j = 0; j < most_turns; ++j) sum += a[i] * rows[i][j] * b[j];
+    }
+    return sum;
   }
 };
+
+/// Mixes that are orthonormal under an inertia. A lone sphere has none about its own radius.
+std::vector<TurnMix> orthonormal_mixes(const SwirlInertia& whole, std::size_t count) {
+  std::vector<TurnMix> left(count);
+  double least = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    left[i][i] = 1;
+    least += 1e-12 * whole.rows[i][i];
+  }
+  const auto inertia = [&](const TurnMix& mix) { return whole.between(mix, mix); };
+  std::vector<TurnMix> modes;
+  while (modes.size() < count) {
+    TurnMix mode = std::ranges::max(left, {}, inertia);
+    const double heaviest = inertia(mode);
+    if (!(heaviest > least)) break;
+    for (double& part : mode) part /= std::sqrt(heaviest);
+    for (TurnMix& mix : left) {
+      const double shared = whole.between(mode, mix);
+      for (std::size_t i = 0; i < count; ++i) mix[i] -= mode[i] * shared;
+    }
+    modes.push_back(mode);
+  }
+  return modes;
+}
 
 }  // namespace
 
@@ -30,98 +63,101 @@ Vec3 spin_momentum(const Species& species, const Body& body, Vec3 spin) {
 }
 
 Swirl::Swirl(const Physics& physics, const Freedom& freedom)
-    : species_(physics.species),
-      axes_(freedom.swirl_axes),
-      spin_ratio_(freedom.swirl_spin),
-      shares_(species_.size()) {
-  for (std::size_t s = 0; s < species_.size(); ++s)
+    : species_(physics.species), rolling_radius_(freedom.rolling_radius), shares_(species_.size()) {
+  for (std::size_t s = 0; s < species_.size(); ++s) {
     spin_freedom_.push_back(physics.spin_freedom(s));
+    is_rolled_on_.push_back(freedom.rolling_radius != 0 && grips_gas(physics, s));
+  }
+  for (const Vec3 axis : freedom.swirl_axes)
+    turns_.push_back({axis, rolling_radius_ != 0 ? axis : Vec3{}});
+  if (freedom.second_swirl) turns_.push_back({*freedom.second_swirl, {}});
 }
 
-Vec3 Swirl::free_part(const Body& body, Vec3 spin) const {
+Vec3 Swirl::spin_in(const Turn& turn, const Body& body) const {
   const Species& kind = species_[body.species];
   const int freedom = spin_freedom_[body.species];
   if (freedom == 0) return {};
-  if (kind.axle) return *kind.axle * dot(spin, *kind.axle);
+  if (kind.axle) {
+    const Vec3 rate = is_rolled_on_[body.species] ? turn.rate - turn.rolling : turn.rate;
+    return *kind.axle * dot(rate, *kind.axle);
+  }
+  if (turn.rolling != Vec3{})
+    return turn.rate - turn.rolling * (rolling_radius_ / (kind.reach() * body.scale));
   const bool across = freedom == 2 || (kind.has_axis() && kind.axial_inertia() == 0);
-  return across ? spin - body.axis * dot(spin, body.axis) : spin * spin_ratio_;
+  return across ? turn.rate - body.axis * dot(turn.rate, body.axis) : turn.rate;
 }
 
 Vec3 Swirl::velocity(const Body& body) const {
-  return species_[body.species].held() ? Vec3{} : cross(rate_, body.position - centre_);
+  return species_[body.species].held() ? Vec3{} : cross(motion_.rate, body.position - centre_);
 }
 
 std::array<double, 2> Swirl::share(const Body& body) const {
   const Species& kind = species_[body.species];
   const double mass = kind.held() ? 0 : kind.mass() * kind.mass_factor(body.scale);
   std::array<double, 2> shares{};
-  for (const Vec3 mode : modes_) {
-    const Vec3 move = cross(mode, body.position - centre_);
-    const Vec3 turn = free_part(body, mode);
+  for (const Turn& mode : modes_) {
+    const Vec3 move = cross(mode.rate, body.position - centre_);
+    const Vec3 spin = spin_in(mode, body);
     shares[0] += mass * dot(move, move);
-    shares[1] += dot(turn, spin_momentum(kind, body, turn));
+    shares[1] += dot(spin, spin_momentum(kind, body, spin));
   }
   return shares;
 }
 
+// The sums are the momentum of each turn, and then the inertias of each species' flight and spin.
 void Swirl::add(const Box& box, const Body& body, std::span<ExactSum> sums) const {
   const Species& kind = species_[body.species];
   if (kind.fixed) return;
   const double mass = kind.axle ? 0 : kind.mass() * kind.mass_factor(body.scale);
-  const std::span<ExactSum> own = sums.subspan(3 + 18 * body.species);
-  std::array<Vec3, 3> moves;
-  std::array<Vec3, 3> turns;
-  for (std::size_t i = 0; i < axes_.size(); ++i) {
-    moves[i] = cross(axes_[i], body.position - box.centre());
-    turns[i] = free_part(body, axes_[i]);
-    const Vec3 momentum = spin_momentum(kind, body, turns[i]);
+  const std::size_t n = turns_.size();
+  const std::span<ExactSum> own = sums.subspan(n + 2 * n * n * body.species);
+  std::array<Vec3, most_turns> moves;
+  std::array<Vec3, most_turns> spins;
+  for (std::size_t i = 0; i < n; ++i) {
+    moves[i] = cross(turns_[i].rate, body.position - box.centre());
+    spins[i] = spin_in(turns_[i], body);
+    const Vec3 momentum = spin_momentum(kind, body, spins[i]);
     sums[i].add(mass * dot(moves[i], body.velocity) + dot(momentum, body.angular_velocity));
     for (std::size_t j = 0; j <= i; ++j) {
-      own[3 * i + j].add(mass * dot(moves[i], moves[j]));
-      own[9 + 3 * i + j].add(dot(momentum, turns[j]));
+      own[n * i + j].add(mass * dot(moves[i], moves[j]));
+      own[n * (n + i) + j].add(dot(momentum, spins[j]));
     }
   }
 }
 
 void Swirl::fit(const Box& box, std::span<const ExactSum> sums) {
   centre_ = box.centre();
+  const std::size_t n = turns_.size();
   std::vector<SwirlInertia> parts(2 * species_.size());
   SwirlInertia whole;
-  Vec3 momentum;
-  for (std::size_t i = 0; i < axes_.size(); ++i) {
-    momentum[i] = sums[i].value();
+  for (std::size_t i = 0; i < n; ++i) {
     for (std::size_t j = 0; j <= i; ++j) {
       for (std::size_t p = 0; p < parts.size(); ++p) {
-        parts[p].rows[j][i] = parts[p].rows[i][j] = sums[3 + 9 * p + 3 * i + j].value();
+        parts[p].rows[j][i] = parts[p].rows[i][j] = sums[n + n * (n * p + i) + j].value();
         whole.rows[j][i] = whole.rows[i][j] += parts[p].rows[i][j];
       }
     }
   }
-  // Rotations that are orthonormal under the inertia. A lone sphere has none about its own radius.
-  const double least = 1e-12 * (whole.rows[0].x + whole.rows[1].y + whole.rows[2].z);
-  std::vector<Vec3> modes;
-  std::array<Vec3, 3> left{Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}};
-  while (modes.size() < axes_.size()) {
-    const auto inertia = [&](Vec3 turn) { return whole.between(turn, turn); };
-    const Vec3 heaviest = std::ranges::max(left, {}, inertia);
-    if (!(inertia(heaviest) > least)) break;
-    const Vec3 mode = modes.emplace_back(heaviest / std::sqrt(inertia(heaviest)));
-    for (Vec3& turn : left) turn -= mode * whole.between(mode, turn);
-  }
-  rate_ = {};
+  motion_ = {};
   modes_.clear();
   shares_.assign(species_.size(), {});
-  for (const Vec3 mode : modes) {
-    Vec3& turn = modes_.emplace_back();
-    for (std::size_t i = 0; i < axes_.size(); ++i) turn += axes_[i] * mode[i];
-    rate_ += turn * dot(mode, momentum);
+  for (const TurnMix& mix : orthonormal_mixes(whole, n)) {
+    Turn& mode = modes_.emplace_back();
+    double momentum = 0;
+    for (std::size_t i = 0; i < n; ++i) {
+      mode.rate += turns_[i].rate * mix[i];
+      mode.rolling += turns_[i].rolling * mix[i];
+      momentum += sums[i].value() * mix[i];
+    }
+    motion_.rate += mode.rate * momentum;
+    motion_.rolling += mode.rolling * momentum;
     for (std::size_t p = 0; p < parts.size(); ++p)
-      shares_[p / 2][p % 2] += parts[p].between(mode, mode);
+      shares_[p / 2][p % 2] += parts[p].between(mix, mix);
   }
 }
 
 void Swirl::fit(const Box& box, std::span<const Body> bodies) {
-  if (axes_.empty()) return;
+  if (turns_.empty()) return;
   std::vector<ExactSum> sums(sum_count());
   for (const Body& body : bodies) add(box, body, sums);
   fit(box, sums);

@@ -6,7 +6,7 @@
 // L is linear in the same terms. So the rotation I^-1 L takes exactly one term for each axis, and
 // what is left is shared equally among the others. I is the inertia of the whole gas about the
 // container's centre, with the spins that the laws can change. The same goes for spheres that roll
-// round the wall, with their spins weighted by Freedom::swirl_spin.
+// round the wall, each with the spin that its radius then gives it.
 
 #include <array>
 #include <span>
@@ -27,32 +27,41 @@ class Swirl {
   Swirl(const Physics& physics, const Freedom& freedom);
 
   /// How many sums add() adds to.
-  std::size_t sum_count() const { return 3 + 18 * species_.size(); }
+  std::size_t sum_count() const {
+    return turns_.size() * (1 + 2 * turns_.size() * species_.size());
+  }
   void add(const Box& box, const Body& body, std::span<ExactSum> sums) const;
   /// Takes the rotation that has the angular momentum of all the bodies that were added.
   void fit(const Box& box, std::span<const ExactSum> sums);
   void fit(const Box& box, std::span<const Body> bodies);
 
-  Vec3 angular_velocity() const { return rate_; }
+  Vec3 angular_velocity() const { return motion_.rate; }
   /// What the rotation gives a body.
   Vec3 velocity(const Body& body) const;
-  Vec3 spin(const Body& body) const { return free_part(body, rate_); }
+  Vec3 spin(const Body& body) const { return spin_in(motion_, body); }
   /// The degrees of freedom that it takes from a species' translation, and from its rotation.
   std::array<double, 2> share(std::size_t species) const { return shares_[species]; }
   /// The same for one body.
   std::array<double, 2> share(const Body& body) const;
 
  private:
-  /// The spin that a rotation of the gas gives a body, as far as the laws in use can change it.
-  Vec3 free_part(const Body& body, Vec3 spin) const;
+  /// A motion of the whole gas.
+  struct Turn {
+    Vec3 rate;     ///< its angular velocity
+    Vec3 rolling;  ///< the part of that in which spheres roll
+  };
+
+  /// The spin that it gives a body, as far as the laws in use can change that.
+  Vec3 spin_in(const Turn& turn, const Body& body) const;
 
   std::span<const Species> species_;
   std::vector<int> spin_freedom_;
-  std::vector<Vec3> axes_;
-  double spin_ratio_;
+  double rolling_radius_;
+  std::vector<bool> is_rolled_on_;  ///< of each species
+  std::vector<Turn> turns_;         ///< those that are flow
   Vec3 centre_;
-  Vec3 rate_;
-  std::vector<Vec3> modes_;  ///< rotations that are orthonormal under the inertia
+  Turn motion_;
+  std::vector<Turn> modes_;  ///< sums of them that are orthonormal under the inertia
   std::vector<std::array<double, 2>> shares_;
 };
 

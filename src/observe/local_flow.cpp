@@ -1,6 +1,7 @@
 #include "observe/local_flow.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace rotorgas {
 
@@ -24,31 +25,12 @@ MeanField::MeanField(const Physics& physics, std::size_t bodies, std::array<bool
     ++cells_[widest];
   }
   for (std::size_t k = 0; k < 3; ++k) {
-    if (!is_even(k) && bodies >= 8) per_length_[k] = cells_[k] / box.size[k];
+    if (!is_even(k) && (bodies >= 8 || box.round() || physics.has_held_bodies()))
+      per_length_[k] = cells_[k] / box.size[k];
   }
   levels_.resize(cells_[0] * cells_[1] * cells_[2]);
   slopes_.resize(levels_.size());
   sums_.resize(levels_.size() * 3 * sum_count);
-}
-
-std::pair<std::size_t, Vec3> MeanField::locate(Vec3 position) const {
-  std::size_t cell = 0;
-  Vec3 offset;
-  for (std::size_t k = 0; k < 3; ++k) {
-    if (per_length_[k] == 0) continue;
-    const double along = position[k] * per_length_[k];
-    const auto index = static_cast<std::size_t>(std::clamp(along, 0.0, cells_[k] - 1.0));
-    cell = cell * cells_[k] + index;
-    offset[k] = along - static_cast<double>(index) - 0.5;
-  }
-  return {cell, offset};
-}
-
-Vec3 MeanField::at(Vec3 position) const {
-  const auto [cell, offset] = locate(position);
-  const std::array<Vec3, 3>& slopes = slopes_[cell];
-  return levels_[cell] +
-         Vec3{dot(slopes[0], offset), dot(slopes[1], offset), dot(slopes[2], offset)};
 }
 
 void MeanField::fade(double kept) {
@@ -56,17 +38,20 @@ void MeanField::fade(double kept) {
 }
 
 void MeanField::add(Vec3 position, Vec3 weights, Vec3 moments) {
-  const auto [cell, offset] = locate(position);
+  const auto [cell, within] = locate(position);
+  const std::array offset{within.x, within.y, within.z};
   for (std::size_t part = 0; part < 3; ++part) {
     if (!parts_[part]) continue;
     double* sums = &sums_[(cell * 3 + part) * sum_count];
+    const double own_weight = weights[part];
+    const double own_moment = moments[part];
     sums[count] += 1;
-    sums[weight] += weights[part];
-    sums[moment] += moments[part];
+    sums[weight] += own_weight;
+    sums[moment] += own_moment;
     for (std::size_t k = 0; k < 3; ++k) {
-      sums[place + k] += weights[part] * offset[k];
-      sums[square + k] += weights[part] * offset[k] * offset[k];
-      sums[product + k] += moments[part] * offset[k];
+      sums[place + k] += own_weight * offset[k];
+      sums[square + k] += own_weight * offset[k] * offset[k];
+      sums[product + k] += own_moment * offset[k];
     }
   }
 }

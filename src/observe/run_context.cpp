@@ -5,6 +5,7 @@
 
 #include "arrays/stored_name.hpp"
 #include "model/drives/drive.hpp"
+#include "model/stages.hpp"
 #include "observe/declaration.hpp"
 #include "observe/free_bodies.hpp"
 #include "observe/statistics/tally.hpp"
@@ -21,19 +22,20 @@ constexpr double free_cooling = 1e-24;
 constexpr double driven_cooling = 1e-8;
 constexpr double sticky_heating = 1e6;
 
+/// Whether something sets a gas turning that starts without rotation.
+bool is_spun_up(const Physics& physics) {
+  return is_turned_by_wall(physics) || turns_rigidly(physics) || physics.has_noise();
+}
+
 }  // namespace
 
 bool may_swirl(const Config& config) {
   const Physics& physics = config.physics;
   if (!physics.box.round() || Freedom(physics).swirl_axes.empty()) return false;
   const InitialConfig& start = config.initial;
-  if (is_turned_by_wall(physics) || physics.has_noise() || !start.thermal()) return true;
+  if (is_spun_up(physics) || !start.thermal()) return true;
   if (free_count(physics) < 3) return true;
-  const auto moves = [&](const Body& body) {
-    return !physics.species[body.species].fixed &&
-           (body.velocity != Vec3{} || body.angular_velocity != Vec3{});
-  };
-  return !start.redraw_velocities && (start.from || std::ranges::any_of(start.bodies, moves));
+  return has_given_motion(config);
 }
 
 RunContext::RunContext(const Config& config)
@@ -205,7 +207,7 @@ void RunContext::survey(const BodySource& start) {
     fit_swirl(start);
     const Vec3 rim = swirl_->angular_velocity() * physics.box.radius();
     const bool turns = freedom.mass * dot(rim, rim) > 1e-18 * twice_energy;
-    swirls_ = turns || is_turned_by_wall(physics) || physics.has_noise() ? 1 : 0;
+    swirls_ = turns || is_spun_up(physics) ? 1 : 0;
   }
   // One look at a few bodies would take their heat for flow.
   if (!learns_flow() || thermal_start || free_count(physics) < 16) return;

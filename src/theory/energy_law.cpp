@@ -11,16 +11,16 @@
 namespace rotorgas {
 namespace {
 
-/// Whether nothing feeds the gas but a curved wall that turns, and that to no more than a rigid
-/// rotation.
+/// Whether nothing feeds the gas but a curved wall or stirrers that turn, and those to no more than
+/// a rigid rotation.
 bool only_turns(const Physics& physics) {
   const Wall& side = physics.walls[side_face];
   if (!physics.box.round() || side.amplitude != 0 || side.velocity != Vec3{}) return false;
   const auto is_another = [](const Drive& drive) {
-    return drive.feeds && drive.column != side_face;
+    return drive.feeds && drive.column != side_face && drive.column != fixed_column;
   };
   return std::ranges::none_of(drives_of(physics), is_another) &&
-         is_turned_by_wall(physics) == turns_with_wall(physics);
+         (is_turned_by_wall(physics) || has_stirrer(physics)) == turns_rigidly(physics);
 }
 
 }  // namespace

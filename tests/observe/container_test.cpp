@@ -75,7 +75,7 @@ TEST(Swirl, EachAxisThatNothingTurnsTakesADegreeOfFreedom) {
 TEST(Swirl, ATurningWallGivesAnEquilibriumUnlessSomethingHoldsTheGasBack) {
   Physics physics = round_gas(Container::cylinder, {Species::sphere("a", 10)});
   physics.walls[side_face] = {.law = rough, .angular_velocity = 1};
-  EXPECT_FALSE(turns_with_wall(physics));
+  EXPECT_EQ(Freedom(physics).total, 58);  // it rolls, and turns too
   physics.law = rough;
   EXPECT_TRUE(has_equilibrium(physics));
   EXPECT_FALSE(keeps_temperature(physics));

@@ -116,6 +116,78 @@ def test_discs_that_only_the_wall_grips_keep_rolling_round_it(rotorgas, turning)
         assert_near(summary["species"]["gas"][f"{mode}_temperature"], 1, 0.03)
 
 
+POST = """
+box = {container = "sphere", size = 8.0}
+species.gas = {shape = "sphere", count = 4}
+species.post = {shape = "sphere", radius = 1.5, fixed = true}
+body = [{species = "post", position = [4, 4, 4], angular_velocity = [0, 0, 0.6]}]
+walls.temperature = 1.0
+run.time = 40000.0
+"""
+BLADE = 'species.post={shape = "capsule", length = 3.0, fixed = true}'
+ROUGH_POST = 'impact.pair=[{species = ["gas", "post"], law = "rough"}]'
+
+
+def post_with(keys):
+    return f'body=[{{species = "post", position = [4, 4, 4], {keys}}}]'
+
+
+@pytest.mark.parametrize("config, settings", [
+    (CIRCLE, ["impact.law=smooth", "species.gas.count=5", "run.time=200000",
+              'species.gas.size_spread={kind = "uniform", width = 0.3}']),
+    (BALL, ["species.gas.count=2", 'species.small={shape = "sphere", count = 2, radius = 0.3}',
+            'walls.side={law = "rough", temperature = 1.0}', "run.time=100000"]),
+    (POST, [ROUGH_POST]),
+    (POST, [ROUGH_POST, "species.post.fixed=false", "species.post.axle=[0, 0, 1]"]),
+    (POST, [BLADE, post_with("axis = [1, 0, 0], angular_velocity = [0, 0, 0.6]")]),
+    (POST, [BLADE, post_with("axis = [1, 0, 0], angular_velocity = [0, 0.3, 0.4]")]),
+    (POST, [BLADE, post_with("axis = [1, 0, 0], angular_velocity = [0, 0, 0.6]"),
+            "box.container=cylinder", "box.gravity=[0, 0, -0.1]"]),
+    (POST, ["species.gas.shape=rotor", "impact.law=rough", "walls.side.law=rough",
+            "walls.side.angular_velocity=0.6"]),
+], ids=["spread", "mixture", "post", "axle", "blade", "tilted", "cylinder", "wall_and_post"])
+def test_a_few_bodies_that_roll_or_turn_along_have_the_temperature_of_the_wall(
+        rotorgas, config, settings):
+    summary, _ = analysed(rotorgas, config, *settings)
+    assert summary["temperature"]["theory"] == 1
+    assert_near(summary["temperature"], 1, 0.025)
+    assert_near(summary["species"]["gas"]["translational_temperature"], 1, 0.035)
+
+
+def test_a_flow_too_fine_to_be_learnt_is_not_given_as_heat(rotorgas):
+    # A wide rough post whirls what hits it, and the rough walls stop that.
+    summary, _ = analysed(rotorgas, """
+        box = {dimensions = 2, size = 10.0}
+        species.gas = {shape = "sphere", count = 10, radius = 0.3}
+        species.post = {shape = "sphere", radius = 1.8, fixed = true}
+        body = [{species = "post", position = [2.8, 5], angular_velocity = 3.0},
+                {species = "post", position = [7.2, 5], angular_velocity = -3.0}]
+        impact.law = "rough"
+        walls = {law = "rough", temperature = 1.0}
+        run.time = 5000.0""")
+    assert "too fine" in summary["temperature"]["reason"]
+    assert summary["power"]["fixed"]["mean"] > 0
+
+
+def test_a_given_spin_swirls_the_gas_in_a_first_stage_too(rotorgas):
+    summary, _ = analysed(rotorgas, """
+        box = {container = "sphere", size = 8.0}
+        species.gas = {shape = "sphere", count = 10}
+        species.post = {shape = "capsule", length = 3.0, axle = [0, 0, 1]}
+        stage = [{time = 1000.0}, {time = 1.0}]""",
+        post_with("axis = [1, 0, 0], angular_velocity = [0, 0, 5]"))
+    first = summary["stages"][0]
+    assert first["temperature"]["error"] > 1e-8
+    assert first["species"]["post"]["mean_spin"].get("theory") is None
+
+
+def test_slanting_gravity_leaves_the_shear_stress_without_a_theory(rotorgas):
+    for gravity, theory in (([0, 0, -0.4], 0), ([0.3, 0, -0.4], None)):
+        summary, _ = analysed(rotorgas, BALL, f"box.gravity={gravity}", "walls.temperature=1",
+                              "run.time=100", name=str(theory))
+        assert summary["pressure_tensor"]["xz"].get("theory") == theory
+
+
 def test_an_axle_in_an_elastic_gas_has_its_temperature_and_no_mean_spin(rotorgas):
     summary, _ = analysed(rotorgas, VANE)
     vane = summary["species"]["vane"]

@@ -146,6 +146,10 @@ struct HeldLayout {
   double turning_speed = 0;  ///< the greatest at which a fixed body's surface moves
   /// The axes through the container's centre about which no held body exerts a torque from outside.
   std::array<bool, 3> symmetric{};
+  /// The angular velocity, about that centre, of a frame in which the held bodies seem to stand
+  /// still if they are smooth; 0 if there is none.
+  Vec3 rotation{};
+  bool rigid = false;  ///< all fixed bodies turn with that frame, so they may have friction too
 
   bool operator==(const HeldLayout&) const = default;
 };

@@ -86,12 +86,16 @@ struct PlacedNames {
 struct HeldValue {
   static std::optional<HeldLayout> read(const Section& outer, const std::string& key,
                                         const Config&) {
-    const Section table = outer.section(key, {"volume", "turning_speed", "symmetric"});
+    const Section table =
+        outer.section(key, {"volume", "turning_speed", "symmetric", "rotation", "rigid"});
     HeldLayout layout{table.number("volume", {0, HUGE_VAL}),
                       table.number("turning_speed", {0, HUGE_VAL}).value_or(0)};
     const std::string axes = table.text("symmetric").value_or("");
     for (std::size_t k = 0; k < 3; ++k)
       layout.symmetric[k] = axes.find("xyz"[k]) != std::string::npos;
+    if (const auto parts = table.numbers("rotation", 3, {-HUGE_VAL, HUGE_VAL}, false))
+      layout.rotation = {(*parts)[0], (*parts)[1], (*parts)[2]};
+    layout.rigid = table.flag("rigid").value_or(false);
     return layout;
   }
   static std::string text(const HeldLayout& layout, const Config&) {
@@ -104,6 +108,11 @@ struct HeldValue {
       if (layout.symmetric[k]) axes += "xyz"[k];
     }
     if (!axes.empty()) keys.push_back("symmetric = " + in_quotes(axes));
+    if (const Vec3 turn = layout.rotation; turn != Vec3{}) {
+      keys.push_back("rotation = " +
+                     list_text({real_text(turn.x), real_text(turn.y), real_text(turn.z)}));
+    }
+    if (layout.rigid) keys.emplace_back("rigid = true");
     return list_text(keys, '{', '}');
   }
 };

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "model/drives/drive.hpp"
 #include "model/swirl.hpp"
 #include "observe/observable.hpp"
 #include "observe/plot_maker.hpp"
@@ -22,10 +23,19 @@ const TableKind angular_momentum_table{
     .name = "angular_momentum",
     .description =
         "The integrals of the torque on the curved wall; the weight of the looks, and that times "
-        "the angular momentum about z"};
+        "the angular momentum about z, or about the axis of a stirrer that the gas turns with"};
 
 bool has_rough_side(const Physics& physics) {
   return physics.box.round() && physics.walls[side_face].law.grips();
+}
+
+bool is_turned(const Physics& physics) {
+  return is_turned_by_wall(physics) || turns_rigidly(physics);
+}
+
+Vec3 turning_axis(const Freedom& freedom) {
+  const Vec3 rotation = freedom.rotation;
+  return rotation.x != 0 || rotation.y != 0 ? normalized(rotation) : Vec3{0, 0, 1};
 }
 
 class AngularMomentum final : public Observable {
@@ -34,7 +44,7 @@ class AngularMomentum final : public Observable {
       : context_(context), sums_(context.blocks.table(angular_momentum_table, TurnColumn::count)) {}
 
   bool attends(const Stop& when) const override {
-    return when.is_sample || (rough_ && (when.weight.looks() || when.ends_block));
+    return when.is_sample || (averaged_ && (when.weight.looks() || when.ends_block));
   }
 
   void accept(std::span<const Impact> impacts) override {
@@ -65,9 +75,11 @@ class AngularMomentum final : public Observable {
       rows.put(angular_momentum_path, momentum, {1, 3},
                "The angular momentum of the gas about the container's centre, spins included");
     }
-    if (!rough_) return;
+    if (!averaged_) return;
     std::vector<double> row = torques_.take_sums();
-    row.insert(row.end(), {when.weight.time, when.weight.time * momentum[2]});
+    const double along =
+        dot({momentum[0], momentum[1], momentum[2]}, turning_axis(context_.freedom));
+    row.insert(row.end(), {when.weight.time, when.weight.time * along});
     sums_.add(row);
   }
 
@@ -77,6 +89,7 @@ class AngularMomentum final : public Observable {
   const RunContext& context_;
   BlockSums& sums_;
   bool rough_ = has_rough_side(context_.physics);
+  bool averaged_ = rough_ || is_turned(context_.physics);
   SharedTally momenta_{3, 0};
   SharedTally torques_{3, 0};
 };
@@ -88,10 +101,17 @@ std::unique_ptr<Observable> make_angular_momentum(const RunContext& context) {
 void average_angular_momentum(Averages& averages) {
   const Physics& physics = averages.physics;
   const auto columns = averages.columns(angular_momentum_table, TurnColumn::count);
-  if (!columns || !has_rough_side(physics)) return;
+  if (!columns) return;
+  if (is_turned(physics)) {
+    averages.put("angular_momentum", {.formula = ratio_of((*columns)(TurnColumn::momentum),
+                                                          (*columns)(TurnColumn::weight)),
+                                      .course = Course::decisive,
+                                      .looked_at = true});
+  }
+  if (!has_rough_side(physics)) return;
   // About an axis on which nothing else acts, the torque is the change of the angular momentum.
-  const bool is_stored_up =
-      std::ranges::count(Freedom(physics).swirl_axes, Vec3{0, 0, 1}) > 0 && !physics.has_noise();
+  const bool is_stored_up = std::ranges::count(Freedom(physics).swirl_axes, Vec3{0, 0, 1}) > 0 &&
+                            !physics.has_noise() && !has_stirrer(physics);
   for (std::size_t k = physics.box.curves(2) ? 0 : 2; k < 3; ++k) {
     averages.put(std::string("wall_torque/") + "xyz" [k], {
       .formula = averages.rate_of((*columns)(TurnColumn::torque + k)), .scale = Scale::load,
@@ -99,11 +119,6 @@ void average_angular_momentum(Averages& averages) {
       .event = typical_impulse(averages) * physics.box.radius() / 2
     });
   }
-  if (!is_turned_by_wall(physics)) return;
-  averages.put("angular_momentum", {.formula = ratio_of((*columns)(TurnColumn::momentum),
-                                                        (*columns)(TurnColumn::weight)),
-                                    .course = Course::decisive,
-                                    .looked_at = true});
 }
 
 void plot_angular_momentum(PlotMaker& plots) {
@@ -116,7 +131,9 @@ std::string rough_side_obstacle(const Physics& physics) {
 }
 
 std::string turning_side_obstacle(const Physics& physics) {
-  return is_turned_by_wall(physics) ? "" : "a curved wall with friction that turns";
+  return is_turned(physics)
+             ? ""
+             : "a curved wall with friction that turns, or a stirrer that the gas turns with";
 }
 
 }  // namespace

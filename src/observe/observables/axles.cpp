@@ -214,8 +214,8 @@ void predict_mean_spin(const Predictions& theory) {
   if (!theory.in_equilibrium()) return;
   for (const std::size_t s : axle_species(physics)) {
     if (physics.spin_freedom(s) == 0) continue;
-    if (is_turned_by_wall(physics)) {
-      const double spin = physics.walls[side_face].angular_velocity * physics.species[s].axle->z;
+    if (const Freedom freedom(physics); freedom.rotation != Vec3{} && freedom.rolling_radius == 0) {
+      const double spin = dot(freedom.rotation, *physics.species[s].axle);
       theory.set(s, "mean_spin", Prediction{spin, "rigid rotation"});
     } else if (!may_swirl(theory.config)) {
       theory.set(s, "mean_spin", Prediction{0, "equilibrium"});

@@ -1,11 +1,13 @@
-// A large inelastic gas forms vortices, clusters or shear bands of its own. That flow is unsteady,
-// and has no scale below which the rest is plainly heat. So it is not taken out but measured, as
-// the share of the energy that lies in the mean motion of cells, beyond what chance puts there.
+// A large inelastic gas forms vortices, clusters or shear bands of its own, and a blade leaves a
+// wake. That flow is unsteady, and has no scale below which the rest is plainly heat. So it is not
+// taken out but measured, as the share of the energy that lies in the mean motion of cells, beyond
+// what chance puts there.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "model/drives/drive.hpp"
 #include "model/plane.hpp"
 #include "observe/free_bodies.hpp"
 #include "observe/observable.hpp"
@@ -73,8 +75,8 @@ class FlowShare final : public Observable {
 
 std::unique_ptr<Observable> make_flow_share(const RunContext& context) {
   const Physics& physics = context.physics;
-  const bool unstable =
-      context.fate == Fate::cools || (physics.box.shear_rate != 0 && is_dissipative(physics));
+  const bool unstable = context.fate == Fate::cools || has_stirrer(physics) ||
+                        (physics.box.shear_rate != 0 && is_dissipative(physics));
   return unstable && free_count(physics) >= 64 ? construct<FlowShare>(context) : nullptr;
 }
 
@@ -82,14 +84,16 @@ void object_to_flow(Averages& averages) {
   const auto columns = averages.columns(flow_share_table, 2);
   const double share = columns ? averages.value(ratio_or_zero((*columns)(1), (*columns)(0))) : 0;
   if (share <= most_flow_share) return;
+  const bool is_stirred = has_stirrer(averages.physics);
   for (auto& [path, average] : averages.results) {
     if (average.heat != Heat::translation && average.heat != Heat::both) continue;
     const std::optional<double> last = average.verdict.last;
     average.verdict = withheld(
-        fmt::format("the gas has formed vortices, clusters or bands, and {:.0f}% of its motion is "
-                    "that flow and "
-                    "not heat; a smaller or more elastic gas, or an earlier span, would give it",
-                    100 * share));
+        fmt::format("the gas has formed {}, and {:.0f}% of its motion is that flow and not heat; a "
+                    "{} would give it",
+                    is_stirred ? "wakes or clusters" : "vortices, clusters or bands", 100 * share,
+                    is_stirred ? "slower stirrer or a more elastic gas"
+                               : "smaller or more elastic gas, or an earlier span,"));
     average.verdict.last = last;
   }
 }

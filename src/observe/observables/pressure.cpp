@@ -313,6 +313,8 @@ void predict_pressure(const Predictions& theory) {
   theory.set("compressibility", z);
   theory.set("pressure", pressure);
   if (physics.has_held_bodies() || may_swirl(theory.config)) return;
+  const Vec3 gravity = physics.box.gravity;
+  if (std::ranges::count(std::array{gravity.x, gravity.y, gravity.z}, 0.0) < 2) return;
   for (const auto [i, j] : tensor_parts) {
     if (i == j) {
       theory.set(tensor_path(i, j), pressure);
