@@ -155,18 +155,27 @@ def test_a_few_bodies_that_roll_or_turn_along_have_the_temperature_of_the_wall(
 
 
 def test_a_flow_too_fine_to_be_learnt_is_not_given_as_heat(rotorgas):
-    # A wide rough post whirls what hits it, and the rough walls stop that.
+    # Wide rough posts whirl what hits them, and the rough walls stop that.
     summary, _ = analysed(rotorgas, """
         box = {dimensions = 2, size = 10.0}
-        species.gas = {shape = "sphere", count = 10, radius = 0.3}
+        species.gas = {shape = "sphere", count = 20, radius = 0.3}
         species.post = {shape = "sphere", radius = 1.8, fixed = true}
         body = [{species = "post", position = [2.8, 5], angular_velocity = 3.0},
                 {species = "post", position = [7.2, 5], angular_velocity = -3.0}]
-        impact.law = "rough"
+        impact = {law = "rough", restitution = 0.8}
         walls = {law = "rough", temperature = 1.0}
-        run.time = 5000.0""")
+        run.time = 2000.0""")
     assert "too fine" in summary["temperature"]["reason"]
     assert summary["power"]["fixed"]["mean"] > 0
+
+
+def test_the_loads_of_a_turning_gas_wait_for_a_heavy_body_to_find_its_place(rotorgas):
+    summary, _ = analysed(rotorgas, BALL.replace(", equilibration = 20.0", ""),
+                          "species.gas.shape=rotor", "run.time=400", "box.size=13",
+                          'species.ball={shape = "sphere", count = 1, mass = 170.0}',
+                          'walls.side={law = "rough", temperature = 1.0, angular_velocity = 0.03}')
+    for estimate in (summary["angular_momentum"], summary["wall_pressure"]["side"]):
+        assert "too short for ball to roam" in estimate["reason"]
 
 
 def test_a_given_spin_swirls_the_gas_in_a_first_stage_too(rotorgas):
@@ -189,7 +198,7 @@ def test_slanting_gravity_leaves_the_shear_stress_without_a_theory(rotorgas):
 
 
 def test_an_axle_in_an_elastic_gas_has_its_temperature_and_no_mean_spin(rotorgas):
-    summary, _ = analysed(rotorgas, VANE)
+    summary, _ = analysed(rotorgas, VANE, "run.time=15000")
     vane = summary["species"]["vane"]
     assert_near(vane["rotational_temperature"], summary["temperature"]["mean"], 0.1)
     assert_near(vane["mean_spin"], 0, 0.02)

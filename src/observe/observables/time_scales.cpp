@@ -291,6 +291,13 @@ struct Bond {
   double power = 0;      ///< of the mode's temperature, at least
 };
 
+/// Whether a few bodies carry so much of a turning gas's mass that its loads depend on where they
+/// are.
+bool is_flung_out(const Physics& physics, const Species& kind) {
+  return (is_turned_by_wall(physics) || turns_rigidly(physics)) && kind.count <= few_bodies &&
+         kind.total_mass() > 0.05 * physics.total_mass();
+}
+
 Bond bond_of(const Physics& physics, const ModeCourse& course, const std::string& path,
              const Average& average) {
   const Mode& mode = course.mode;
@@ -309,6 +316,9 @@ Bond bond_of(const Physics& physics, const ModeCourse& course, const std::string
   }
   if (mode.kind == Mode::place) {
     const bool is_even = is_athermal(physics) && bath_temperatures(physics).size() < 2;
+    const bool is_load = path == "angular_momentum" || path.starts_with("wall_pressure/") ||
+                         path.starts_with("pressure") || path == "compressibility";
+    if (is_load && is_flung_out(physics, physics.species[mode.species])) return {true, true};
     const bool follows = (is_own || is_partner) && (average.heat == Heat::none || !is_even);
     return {follows, follows && physics.species[mode.species].count <= few_bodies};
   }
