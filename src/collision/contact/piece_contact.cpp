@@ -16,22 +16,22 @@ namespace {
 /// Two pieces, from the later birth on. If the first `falls`, its centre accelerates.
 template <bool falls>
 struct PiecePair {
-  PiecePair(double from, const PiecePath& first, const PiecePath& second, Moving apart,
-            double least_speed)
-      : start(from),
-        a(first),
-        b(second),
-        centres(apart),
-        touching(a.radius + b.radius),
-        scale(std::max(touching, (a.length + b.length) / 64)),
-        resolution(least_speed) {}
-
   PiecePair(const WholeFlight& first, const WholeFlight& second, std::uint32_t ends, double from,
             Vec3 apart)
-      : PiecePair(from, {first, first_end(ends), from}, {second, second_end(ends), from},
-                  {apart, first.motion.velocity - second.motion.velocity},
-                  speed_resolution(first.shape, first.flight()) +
-                      speed_resolution(second.shape, second.flight())) {}
+      : start(from),
+        a(first, first_end(ends), from),
+        b(second, second_end(ends), from),
+        centres{apart, first.motion.velocity - second.motion.velocity},
+        resolution(speed_resolution(first.shape, first.flight()) +
+                   speed_resolution(second.shape, second.flight())) {}
+
+  /// With a sphere that stands still.
+  PiecePair(const WholeFlight& body, std::uint32_t end, Vec3 centre, double radius)
+      : start(body.motion.birth),
+        a(body, end, start),
+        b(radius),
+        centres{body.motion.position - centre, body.motion.velocity},
+        resolution(speed_resolution(body.shape, body.flight())) {}
 
   /// Takes the first body from the falling frame into the world's.
   void let_fall(Vec3 acceleration) {
@@ -125,8 +125,9 @@ struct PiecePair {
   PiecePath a;
   PiecePath b;
   Moving centres;
-  double touching;
-  double scale;  ///< of tolerances: the contact distance, or more for very long bodies
+  double touching = a.radius + b.radius;
+  /// Of tolerances: the contact distance, or more for very long bodies.
+  double scale = std::max(touching, (a.length + b.length) / 64);
   double resolution;
   Vec3 gravity;
 };
@@ -228,14 +229,11 @@ double held_contact(const WholeFlight& body, const WholeFlight& held, std::uint3
 
 double still_piece_contact(const WholeFlight& body, std::uint32_t end, Vec3 centre, double radius,
                            Vec3 gravity, double horizon) {
-  const double start = body.motion.birth;
-  return search_held(gravity, horizon, 0, start, PiecePath(body, end, start), PiecePath(radius),
-                     Moving{body.motion.position - centre, body.motion.velocity},
-                     speed_resolution(body.shape, body.flight()));
+  return search_held(gravity, horizon, 0, body, end, centre, radius);
 }
 
-std::array<double, 2> pressed_arms(const WholeFlight& a, const WholeFlight& b, std::uint32_t ends,
-                                   Vec3 separation) {
+[[gnu::flatten]] std::array<double, 2> pressed_arms(const WholeFlight& a, const WholeFlight& b,
+                                                    std::uint32_t ends, Vec3 separation) {
   const PiecePair<false> pair(a, b, ends, std::max(a.motion.birth, b.motion.birth), separation);
   const Sticks sticks = pair.at(0);
   const StickPoints points =

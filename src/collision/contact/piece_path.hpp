@@ -23,6 +23,7 @@ class PiecePath {
     length = body.shape.top ? norm(offset_) : std::abs(offset_.z);
     first_ = body.rotation.axis * offset_.z;
     momentum_ = body.rotation.momentum;
+    inverse_inertia_ = body.shape.inverse_inertia;
     if (!body.shape.top || is_top_) return;
     // A held top turns as steadily as any symmetric body.
     const Axes axes = Axes::of(body.rotation.axis, body.roll_axis);
@@ -57,7 +58,8 @@ class PiecePath {
   Moving at(double lapse, bool core = false) const {
     const double age = age_ + lapse;
     if (is_top_) {
-      const TopPose pose = age == 0 ? top_pose(body_->rotation, body_->roll_axis) : top_->at(age);
+      const TopPose pose =
+          age == 0 || top_ == nullptr ? top_pose(body_->rotation, body_->roll_axis) : top_->at(age);
       const Vec3 offset = core ? Vec3{0, 0, offset_.z} : offset_;
       const Vec3 spin = each_times(body_->shape.inverse_moments, pose.momentum);
       return {pose.axes.to_world(offset), pose.axes.to_world(cross(spin, offset))};
@@ -65,7 +67,7 @@ class PiecePath {
     if (length == 0) return {};
     const Vec3 place =
         age == 0 || rate_ == 0 ? first_ : orbit_.at(elementary::sin_cos_pi(half_turn_rate_ * age));
-    return {place, cross(momentum_, place) * body_->shape.inverse_inertia};
+    return {place, cross(momentum_, place) * inverse_inertia_};
   }
 
   /// The greatest part of the acceleration along a unit vector.
@@ -90,6 +92,7 @@ class PiecePath {
   // Of a steady turn:
   Vec3 first_;  ///< the vector at birth
   Vec3 momentum_;
+  double inverse_inertia_ = 0;
   Orbit orbit_{};
   double half_turn_rate_ = 0;
   double rate_ = 0;
