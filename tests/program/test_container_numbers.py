@@ -184,7 +184,7 @@ def test_a_given_spin_swirls_the_gas_in_a_first_stage_too(rotorgas):
         species.gas = {shape = "sphere", count = 10}
         species.post = {shape = "capsule", length = 3.0, axle = [0, 0, 1]}
         stage = [{time = 1000.0}, {time = 1.0}]""",
-        post_with("axis = [1, 0, 0], angular_velocity = [0, 0, 5]"))
+                          post_with("axis = [1, 0, 0], angular_velocity = [0, 0, 5]"))
     first = summary["stages"][0]
     assert first["temperature"]["error"] > 1e-8
     assert first["species"]["post"]["mean_spin"].get("theory") is None

@@ -192,7 +192,8 @@ position = [7, 7, -45]
     SCOPED_TRACE(shape);
     const auto filled = [&, shape = shape](const std::string& rest, const Words& box,
                                            double packing) {
-      const std::string text = "box.size = 14\n[species.gas]\ncount = 1\n" + shape + rest;
+      const std::string text =
+          fmt::format("box.size = 14\n[species.gas]\ncount = 1\n{}{}", shape, rest);
       Words settings = box;
       const double one = gas_with(text, box).physics.packing_fraction();
       settings.push_back(fmt::format("species.gas.count={}", std::floor(packing / one)));
