@@ -40,9 +40,9 @@ double top_pull(const Side& side) {
   return norm(cross(spin, cross(spin, offset)) + cross(change, offset));
 }
 
-/// The lighter side's mass over the heavier one's. A wall's is infinite.
+/// The lighter side's mass over the heavier one's. That of a wall or a held body is infinite.
 double mass_ratio(std::span<const Side> sides) {
-  if (sides.size() == 1) return 0;
+  if (sides.size() == 1 || sides[0].shape.held || sides[1].shape.held) return 0;
   const double ratio = sides[0].shape.inverse_mass / sides[1].shape.inverse_mass;
   return std::min(ratio, 1 / ratio);
 }
