@@ -31,6 +31,7 @@ std::vector<Boundary> boundaries(const Physics& physics, double time) {
   std::vector<Boundary> all;
   for (std::size_t face = 0; face < face_names.size(); ++face) {
     if (!physics.has_wall(face)) continue;
+    all.reserve(face_names.size());
     Boundary wall{physics.walls[face], face, std::string(physics.wall_name(face))};
     if (physics.box.curves(face / 2)) {
       bend(all.emplace_back(std::move(wall)), physics.box, time);

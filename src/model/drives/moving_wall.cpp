@@ -66,6 +66,10 @@ bool Physics::has_moving_wall() const {
 }
 
 void add_moving_walls(const Physics& physics, std::vector<Drive>& drives) {
+  const auto is_plain = [](const Wall& wall) {
+    return !wall.moves() && std::isfinite(wall.frequency + wall.phase);
+  };
+  if (std::ranges::all_of(physics.walls, is_plain)) return;
   for (const Boundary& wall : boundaries(physics)) {
     Drive drive{.name = wall.name,
                 .speed = vibration_speed(wall) + norm(wall.velocity) +
