@@ -92,6 +92,16 @@ StageStart first_start(const Config& config) {
   return own.empty() ? StageStart::of(config.physics) : StageStart::from(own);
 }
 
+std::map<std::size_t, Region> scaled_regions(std::map<std::size_t, Region> regions, Vec3 from,
+                                             Vec3 to) {
+  for (auto& entry : regions) {
+    for (Vec3* corner : {&entry.second.low, &entry.second.high}) {
+      for (std::size_t k = 0; k < 3; ++k) (*corner)[k] = (*corner)[k] / from[k] * to[k];
+    }
+  }
+  return regions;
+}
+
 std::string stage_group(std::size_t number) { return "stages/" + std::to_string(number) + "/"; }
 
 std::string_view stage_group_of(std::string_view path) {
@@ -147,13 +157,7 @@ Config stage_config(const Config& whole, const StageStart& start, double tempera
       first.own_boxes ||
       std::ranges::any_of(std::span(whole.stages).first(start.number), ends_by_chance);
   if (own.initial.own_boxes) agree_on_slabs(stage.physics, own.observe);
-  own.initial.regions = first.regions;
-  for (auto& entry : own.initial.regions) {
-    for (Vec3* corner : {&entry.second.low, &entry.second.high}) {
-      for (std::size_t k = 0; k < 3; ++k)
-        (*corner)[k] = (*corner)[k] / whole.physics.box.size[k] * start.size[k];
-    }
-  }
+  own.initial.regions = scaled_regions(first.regions, whole.physics.box.size, start.size);
   if (is_last) {
     own.target = whole.target;
     own.max_time = whole.max_time;

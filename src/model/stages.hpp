@@ -36,6 +36,10 @@ struct StageStart {
 /// That of a run's first stage, which is in the box that its bodies come from.
 StageStart first_start(const Config& config);
 
+/// The regions of a box of the size `from`, in one of the size `to`.
+std::map<std::size_t, Region> scaled_regions(std::map<std::size_t, Region> regions, Vec3 from,
+                                             Vec3 to);
+
 /// The group of a file that has the arrays of one stage, with its last slash.
 std::string stage_group(std::size_t number);
 /// The group that a path begins with, if it is that of a stage; else empty.

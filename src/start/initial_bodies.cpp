@@ -65,12 +65,7 @@ Config in_own_box(Config config) {
   const Vec3 planned = config.physics.box.size;
   config.physics = stage_physics(config.physics, first_start(config));
   config.initial.own_box.clear();
-  for (auto& entry : config.initial.regions) {
-    for (Vec3* corner : {&entry.second.low, &entry.second.high}) {
-      for (std::size_t k = 0; k < 3; ++k)
-        (*corner)[k] = (*corner)[k] / planned[k] * config.physics.box.size[k];
-    }
-  }
+  config.initial.regions = scaled_regions(config.initial.regions, planned, config.physics.box.size);
   return config;
 }
 
